@@ -1,0 +1,1 @@
+"""Drives the search and the gate: speculation, cache, budgets and confirmation."""

@@ -1,0 +1,31 @@
+"""Errors that a user can act on. Each message names the cause and the remedy."""
+
+
+class ParedownError(Exception):
+    """A job that could not be done. `code` is for programs, the message for people."""
+
+    def __init__(self, code: str, message: str, exit_status: int) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.exit_status = exit_status
+
+
+def nothing_to_reduce(code: str, message: str) -> ParedownError:
+    return ParedownError(code, message, 1)
+
+
+def bad_input(code: str, message: str) -> ParedownError:
+    return ParedownError(code, message, 2)
+
+
+def not_confirmed(code: str, message: str) -> ParedownError:
+    return ParedownError(code, message, 3)
+
+
+def system_error(code: str, message: str) -> ParedownError:
+    return ParedownError(code, message, 4)
+
+
+def interrupted() -> ParedownError:
+    return ParedownError("interrupted", "Stopped before there was a result.", 130)

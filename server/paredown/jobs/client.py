@@ -1,0 +1,73 @@
+"""Starts a job in its own process, and hears its events."""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from paredown.errors import system_error
+from paredown.jobs.events import Ending, Event, Failed
+from paredown.jobs.requests import Request
+
+
+class Job:
+    """A running job. It ends, and cleans up after itself, if this process dies."""
+
+    def __init__(self, request: Request) -> None:
+        # -P keeps the project off the job's import path. Its own session keeps a terminal's
+        # Ctrl-C from reaching it before we can say what that means.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "paredown.jobs"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=-1,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._send(msgspec.json.encode(request))
+
+    def events(self) -> Iterator[Event]:
+        """Block for each event. The last is always an `Ending`, even if the job crashes."""
+        assert self._process.stdout
+        decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+        ending = None
+        try:
+            for line in self._process.stdout:
+                if not line.endswith(b"\n"):
+                    break
+                event = decoder.decode(line)
+                if isinstance(event, Ending):
+                    ending = event
+                else:
+                    yield event
+        finally:
+            self.abort()
+            self._process.stdout.close()
+            status = self._process.wait()
+        yield ending or self._crashed(status)
+
+    def stop(self) -> None:
+        """Confirm the best version so far and finish. A second call skips the confirmation."""
+        self._send(b"stop")
+
+    def abort(self) -> None:
+        """End as soon as possible. `events` still runs to its end."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def _send(self, line: bytes) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError, ValueError):  # it has ended already
+            self._process.stdin.write(line + b"\n")
+            self._process.stdin.flush()
+
+    def _crashed(self, status: int) -> Failed:
+        from paredown.sandbox.scratch import sweep  # slow to import, and rarely needed
+
+        sweep()
+        how = f"signal {-status}" if status < 0 else f"status {status}"
+        message = f"The job ended unexpectedly, with {how}. Your files are unchanged; try again."
+        return Failed.of(system_error("crashed", message))

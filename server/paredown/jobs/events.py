@@ -1,0 +1,96 @@
+"""All that a job says. The terminal, the editor and the Python API draw the same events."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from paredown.errors import ParedownError
+from paredown.results.report import Report
+
+
+class _Event(Struct, frozen=True, tag_field="event"):
+    pass
+
+
+class Started(_Event, frozen=True, tag="started"):
+    root: str
+    """The project root. Every other path in events is relative to it."""
+    file: str
+    bytes: int
+    lines: int
+
+
+class Progress(_Event, frozen=True, tag="progress"):
+    doing: str
+    bytes: int
+    lines: int
+    lines_before: int
+    candidates: int
+    runs: int
+    seconds: float
+
+
+class FileNow(Struct, frozen=True):
+    path: str
+    text: str
+    """Decoded, without a BOM, with the file's own line ends."""
+    cut: list[tuple[int, int]]
+    """What has gone, as ranges of code points in the original's text, decoded likewise."""
+
+
+class Improved(_Event, frozen=True, tag="improved"):
+    """A smaller version has passed the gate. The test's own file comes first."""
+
+    bytes: int
+    lines: int
+    files: list[FileNow]
+
+
+class Notice(_Event, frozen=True, tag="notice"):
+    message: str
+
+
+class Tried(_Event, frozen=True, tag="tried"):
+    """One candidate's verdict. Sent only with the `verbose` option."""
+
+    edit: str
+    accepted: bool
+    reason: str
+
+
+class Finished(_Event, frozen=True, tag="finished"):
+    report: Report
+    interrupted: bool = False
+
+
+class TestResult(Struct, frozen=True):
+    name: str
+    """As the runner spells it, without the file: `TestCart::test_total[empty]`."""
+    outcome: Literal["passed", "failed", "skipped"]
+    message: str = ""
+    line: int | None = None
+    """The failing line in the test's file, from 1."""
+
+
+class Tested(_Event, frozen=True, tag="tested"):
+    results: list[TestResult]
+
+
+class Added(_Event, frozen=True, tag="added"):
+    name: str
+    text: str
+    """The whole file with the new test in it, decoded like `FileNow.text`."""
+
+
+class Failed(_Event, frozen=True, tag="failed"):
+    code: str
+    message: str
+    exit_status: int
+
+    @classmethod
+    def of(cls, error: ParedownError) -> "Failed":
+        return cls(error.code, error.message, error.exit_status)
+
+
+Ending = Finished | Tested | Added | Failed
+Event = Started | Progress | Improved | Notice | Tried | Ending

@@ -1,0 +1,1 @@
+"""Which candidate to try next. Pure and deterministic: no I/O and no clock."""

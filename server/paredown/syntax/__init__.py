@@ -1,0 +1,1 @@
+"""Source text in, edits out: parsing, names, slices and static guards."""
