@@ -1,0 +1,116 @@
+"""A job's options: what the request says, laid over the project's configuration file."""
+
+import difflib
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from paredown.errors import bad_input
+
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
+    out: str | None = None
+    apply: Literal["add", "replace"] | None = None
+    baseline: str = "auto"
+    match: str | None = None
+    exit_code: int | None = None
+    hang: bool = False
+    deeper: bool = False
+    python: str | None = None
+    default_python: str | None = None
+    """An editor's choice of interpreter, which yields to the project's `python`."""
+    runner: Literal["pytest"] | None = None
+    env: list[str] = []
+    jobs: Annotated[int, Meta(ge=1, le=256)] = 1
+    cold: bool = False
+    timeout: Seconds | None = None
+    max_seconds: Seconds | None = None
+    max_candidates: Annotated[int, Meta(ge=0)] | None = None
+    keep: list[str] = []
+    ignore: list[str] = []
+    verbose: bool = False
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {name: value for name, _, value in (pair.partition("=") for pair in self.env)}
+
+
+NAMES = frozenset(Options.__struct_encode_fields__)
+_NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url"})
+_LISTS = ("env", "keep", "ignore")
+
+
+def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
+    """`given` overrides the configuration nearest to `directory`, at or below `root`."""
+    given = _checked(given, "the options", directory)
+    return msgspec.convert(_configured(directory, root) | given, Options)
+
+
+def _configured(directory: Path, root: Path) -> dict[str, Any]:
+    for folder in (directory, *directory.parents):
+        file, table = folder / "paredown.toml", None
+        if file.is_file():
+            table = _read_toml(file)
+        elif (file := folder / "pyproject.toml").is_file() and b"paredown" in file.read_bytes():
+            table = _read_toml(file).get("tool", {}).get("paredown")
+        if table is not None:
+            if not isinstance(table, dict):
+                raise bad_input("bad-option", f"In {file}, write the options as [tool.paredown].")
+            if refused := sorted(_NOT_FOR_PROJECTS & table.keys()):
+                raise bad_input(
+                    "bad-option",
+                    f"{file} sets `{refused[0]}`, which a project may not decide for you. "
+                    f"Remove it there, and pass --{refused[0]} yourself.",
+                )
+            return _checked(table, str(file), folder)
+        if folder == root:
+            break
+    return {}
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    data = file.read_bytes()
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("latin-1")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise bad_input("bad-config", f"{file} is not valid TOML: {error}. Correct it.") from None
+
+
+def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
+    """The table in its one spelling, with paths made absolute from `folder`."""
+    table = {name.replace("_", "-"): value for name, value in table.items() if value is not None}
+    for name in sorted(table.keys() - NAMES):
+        near = difflib.get_close_matches(name, NAMES, n=1)
+        remedy = f"Did you mean `{near[0]}`?" if near else "See `paredown test --help`."
+        raise bad_input("bad-option", f"There is no option `{name}` (in {where}). {remedy}")
+    if isinstance(table.get("env"), dict):
+        table["env"] = [f"{name}={value}" for name, value in table["env"].items()]
+    table |= {name: [table[name]] for name in _LISTS if isinstance(table.get(name), str)}
+    try:
+        options = msgspec.convert(table, Options)
+        re.compile(options.match or "")
+    except msgspec.ValidationError as error:
+        problem, _, name = str(error).partition(" - at `$.")
+        raise bad_input("bad-option", f"Correct `{name} in {where}. {problem}.") from None
+    except re.error as error:
+        message = f"`match` in {where} is not a regular expression: {error}. Escape it with \\."
+        raise bad_input("bad-option", message) from None
+    if not all(pair.find("=") > 0 for pair in options.env):
+        raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
+    if options.out is not None:
+        table["out"] = str(folder / Path(options.out).expanduser())
+    if options.python and re.search(r"[/\\]|^\.", options.python):
+        table["python"] = str(folder / Path(options.python).expanduser())
+    if options.baseline not in ("auto", "none") and (folder / options.baseline).is_dir():
+        table["baseline"] = str(folder / options.baseline)
+    return table
