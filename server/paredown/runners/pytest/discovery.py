@@ -19,19 +19,19 @@ class FoundTest:
     name_start: int
     name_end: int
 
+    @property
+    def named_as_test(self) -> bool:
+        return self.name.rpartition("::")[2].startswith("test")
+
 
 def find_tests(source: bytes) -> list[FoundTest]:
     """The functions that pytest's default conventions would collect, in order."""
-    return [found for found in find_functions(source) if _is_named_as_test(found.name)]
+    return [found for found in find_functions(source) if found.named_as_test]
 
 
 def find_functions(source: bytes) -> list[FoundTest]:
     """Every function and method that some configuration of pytest could collect."""
     return list(_functions_in(Parser(get_language("python")).parse(source).root_node, ""))
-
-
-def _is_named_as_test(name: str) -> bool:
-    return name.rpartition("::")[2].startswith("test")
 
 
 def _functions_in(block: Node, prefix: str) -> Iterator[FoundTest]:
