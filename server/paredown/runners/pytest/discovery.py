@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Tree
 from tree_sitter_language_pack import get_language
 
 _CONDITIONAL = {"if_statement", "elif_clause", "else_clause", "try_statement", "block"}
@@ -31,7 +31,11 @@ def find_tests(source: bytes) -> list[FoundTest]:
 
 def find_functions(source: bytes) -> list[FoundTest]:
     """Every function and method that some configuration of pytest could collect."""
-    return list(_functions_in(Parser(get_language("python")).parse(source).root_node, ""))
+    return functions_in(Parser(get_language("python")).parse(source))
+
+
+def functions_in(tree: Tree) -> list[FoundTest]:
+    return list(_functions_in(tree.root_node, ""))
 
 
 def _functions_in(block: Node, prefix: str) -> Iterator[FoundTest]:
