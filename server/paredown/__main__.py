@@ -1,0 +1,3 @@
+from paredown.cli import main
+
+main()

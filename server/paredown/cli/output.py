@@ -1,0 +1,82 @@
+"""Runs a job for a terminal: the result goes to standard output, all else to standard error."""
+
+import contextlib
+import os
+import signal
+import sys
+from enum import Enum, auto
+from pathlib import Path
+
+import msgspec
+
+from paredown.cli.progress import Log, printable, progress_display
+from paredown.jobs.client import Job
+from paredown.jobs.events import Failed, Finished
+from paredown.jobs.requests import Request
+from paredown.results.report import Report
+
+
+class Format(Enum):
+    TEXT = auto()
+    JSON = auto()
+    EVENTS = auto()
+
+
+def run_job(request: Request, form: Format) -> int:
+    """Returns the exit status."""
+    job = Job(request)
+    signal.signal(signal.SIGINT, lambda *_: job.stop())
+    signal.signal(signal.SIGTERM, lambda *_: job.stop())
+    with Log() if form is Format.EVENTS else progress_display() as display:
+        for event in job.events():
+            display.show(event)
+            if form is Format.EVENTS and not isinstance(event, Failed):
+                _print(msgspec.json.encode(event) + b"\n")
+    if isinstance(event, Failed):
+        return print_error(event, form)
+
+    assert isinstance(event, Finished)
+    report = event.report
+    if form is Format.JSON:
+        _print(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    elif form is Format.TEXT:
+        _print_result(report)
+    print(printable(_summary(report)), file=sys.stderr)
+    return 130 if event.interrupted else 3 if report.status == "unconfirmed" else 0
+
+
+def print_error(error: Failed, form: Format) -> int:
+    if form is not Format.TEXT:
+        _print(
+            msgspec.json.encode({"error": {"code": error.code, "message": error.message}}) + b"\n"
+        )
+    print(printable(f"paredown: {error.message}"), file=sys.stderr)
+    return error.exit_status
+
+
+def _print_result(report: Report) -> None:
+    texts = {file.path: Path(report.path, "files", file.path).read_bytes() for file in report.files}
+    if len(texts) == 1:
+        _print(*texts.values())
+        return
+    for path, text in texts.items():
+        print(printable(f"# {path}\n{text.decode(errors='replace').rstrip()}\n"), file=sys.stderr)
+    _print(os.fsencode(report.path) + b"\n")
+
+
+def _summary(report: Report) -> str:
+    failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
+    sizes = ", ".join(f"{f.path} {f.lines_before} -> {f.lines_after} lines" for f in report.files)
+    return (
+        f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidates, "
+        f"{report.runs} runs, {report.seconds:.1f} s.\n"
+        f"{failure.type}{': ' * bool(first_line)}{first_line}\n"
+        f"{report.explanation}\n"
+        f"Result: {report.path}"
+    )
+
+
+def _print(data: bytes) -> None:
+    with contextlib.suppress(BrokenPipeError):  # `| head`
+        while data:
+            data = data[os.write(sys.stdout.fileno(), data) :]

@@ -1,0 +1,78 @@
+"""Progress on standard error: one live line on a terminal, plain lines in a log."""
+
+import os
+import re
+import sys
+from typing import Self
+
+from paredown.jobs.events import Event, Improved, Notice, Progress, Tried
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SECONDS_BETWEEN_LINES = 10
+
+
+def printable(text: str) -> str:
+    """A test's message must not be able to steer the terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def progress_display() -> "Log":
+    return Live() if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" else Log()
+
+
+def _status(progress: Progress) -> str:
+    size = f"{progress.lines_before} -> {progress.lines} lines, {progress.bytes} bytes"
+    return f"{size}, {progress.runs} runs, {progress.seconds:.1f} s: {progress.doing}"
+
+
+class Log:
+    def __init__(self) -> None:
+        self._latest: Progress | None = None
+        self._next_line_due = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Notice():
+                self._say(event.message)
+            case Tried():
+                self._say(
+                    f"{'accepted' if event.accepted else 'rejected'} {event.edit}: {event.reason}"
+                )
+            case Progress():
+                self._latest = event
+                self._update(event, is_news=event.seconds >= self._next_line_due)
+            case Improved() if self._latest:
+                self._update(self._latest, is_news=True)
+
+    def _update(self, progress: Progress, is_news: bool) -> None:
+        if is_news:
+            self._next_line_due = progress.seconds + _SECONDS_BETWEEN_LINES
+            self._say(_status(progress))
+
+    def _say(self, line: str) -> None:
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+class Live(Log):
+    def __enter__(self) -> Self:
+        from rich.console import Console  # slow to import; the job is starting meanwhile
+
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._line = self._console.status("starting")
+        self._line.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._line.stop()
+
+    def _update(self, progress: Progress, is_news: bool) -> None:
+        self._line.update(_status(progress))
+
+    def _say(self, line: str) -> None:
+        self._console.print(printable(line), soft_wrap=True)

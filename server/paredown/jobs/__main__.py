@@ -1,0 +1,80 @@
+"""A job's process. It reads its request from standard input, and writes events to standard output.
+
+Each further line of input asks it to stop. The end of input means that its client has gone.
+"""
+
+import contextlib
+import errno
+import os
+import signal
+import sys
+import threading
+import traceback
+
+import msgspec
+
+from paredown.errors import ParedownError, interrupted, system_error
+from paredown.jobs.applying import add_test
+from paredown.jobs.control import Control
+from paredown.jobs.events import Ending, Event, Failed
+from paredown.jobs.minimize import minimize
+from paredown.jobs.narrator import Emit
+from paredown.jobs.requests import AddTest, Minimize, Request, RunTests
+from paredown.jobs.testing import run_tests
+from paredown.sandbox.processes import Cancelled, adopt_orphans, kill_children
+
+
+def main() -> None:
+    events, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(2, 1)  # nothing else may write among the events
+
+    def emit(event: Event) -> None:
+        with lock, contextlib.suppress(OSError):
+            events.write(msgspec.json.encode(event) + b"\n")
+            events.flush()
+
+    if not (line := sys.stdin.buffer.readline()):
+        return
+    control = Control()
+    threading.Thread(target=_listen, args=[control], daemon=True).start()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: control.ask_to_abort())
+    adopt_orphans()
+    decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
+    ending = _run(decoder.decode(line), emit, control)
+    kill_children()
+    emit(ending)
+    os._exit(0)  # the listener still holds standard input
+
+
+def _listen(control: Control) -> None:
+    for _ in sys.stdin.buffer:
+        control.ask_to_stop()
+    control.ask_to_abort()
+
+
+def _run(request: Request, emit: Emit, control: Control) -> Ending:
+    try:
+        match request:
+            case Minimize():
+                return minimize(request, emit, control)
+            case RunTests():
+                return run_tests(request, emit, control)
+            case AddTest():
+                return add_test(request, emit, control)
+    except ParedownError as error:
+        return Failed.of(error)
+    except Cancelled:
+        return Failed.of(interrupted())
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Free some space, or point TMPDIR elsewhere" if full else "Put that right"
+        return Failed.of(system_error("system", f"{error}. {remedy}, and try again."))
+    except Exception as error:
+        if request.options.get("verbose"):
+            traceback.print_exc()
+        message = f"paredown has a bug: {error!r}. Please report it, with the output of --verbose."
+        return Failed.of(system_error("internal", message))
+
+
+main()

@@ -1,0 +1,93 @@
+"""Puts a result back into its project. Only the test's own file is ever written."""
+
+import hashlib
+from pathlib import Path
+
+from paredown.errors import bad_input, not_confirmed
+from paredown.gate.outcome import Outcome
+from paredown.jobs.control import Control
+from paredown.jobs.events import Added
+from paredown.jobs.narrator import Emit
+from paredown.jobs.project import Bench, Project, open_bench
+from paredown.jobs.reporting import reported_failure
+from paredown.jobs.requests import AddTest
+from paredown.results.folder import ResultFolder, replace_file
+from paredown.results.report import Report
+from paredown.runners.pytest.record import Record
+from paredown.syntax.encoding import decode
+from paredown.syntax.languages import parse
+from paredown.syntax.python.adding import ways_to_add
+from paredown.syntax.version import Source, Version
+
+
+def add_test(request: AddTest, emit: Emit, control: Control) -> Added:
+    project = Project.of(request)
+    report, files = ResultFolder(Path(request.result)).read()
+    with open_bench(project, lambda message: None) as bench:
+        bench.runner.limits.give_up = control.stop.is_set
+        name, text = _with_test_added(bench, report, files[report.files[0].path])
+    return Added(name, decode(text))
+
+
+def apply_result(bench: Bench, result: Path, mode: str) -> str:
+    """Write it, and say what was done."""
+    report, files = ResultFolder(result).read()
+    path, text = report.files[0].path, files[report.files[0].path]
+    file, said = (
+        bench.project.root / path,
+        f"Replaced {path}. Its old text is in {result / 'original'}.",
+    )
+
+    def check_unchanged() -> None:
+        now = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+        if now != report.files[0].sha256_before:
+            message = f"{path} changed meanwhile, so it was left alone. The result is in {result}."
+            raise bad_input("changed", message)
+
+    check_unchanged()
+    if mode == "add":
+        name, text = _with_test_added(bench, report, text)
+        said = f"Added {name} to {path}."
+        check_unchanged()
+    replace_file(file, text)
+    return said
+
+
+def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str, bytes]:
+    path = bench.project.file
+    present, smaller = (
+        parse(path, Source.original(t)) for t in (bench.project.read(path), reduced)
+    )
+    test = report.reduced_test.partition("::")[2].partition("[")[0]
+    problem = f"{path} no longer has {test}"
+    for name, text in ways_to_add(present, smaller, test):
+        version = Version({path: Source.original(text)}, (*report.after, f"{path}::{name}"))
+        outcome = _outcome_of(bench, version)
+        if _is_the_reported_failure(bench, report, version, outcome):
+            return name, text
+        problem = f"there, {outcome.summary}"
+    raise not_confirmed(
+        "not-added",
+        f"The reduced test does not fail the same way beside the other tests ({problem}), so it "
+        f"was not added. Save it as a file of its own: it is in {report.path}.",
+    )
+
+
+def _outcome_of(bench: Bench, version: Version) -> Outcome:
+    record: Record = bench.runner.run(version, by_name=True, until_failure=True, plain=True)
+    return record.outcome()
+
+
+def _is_the_reported_failure(
+    bench: Bench, report: Report, version: Version, outcome: Outcome
+) -> bool:
+    wanted, seen = report.failure, reported_failure(version, outcome)
+    functions = {(failure.raised_in or "").rpartition(" in ")[2] for failure in (wanted, seen)}
+    if (seen.type, seen.phase) != (wanted.type, wanted.phase):
+        return False
+    if len(functions) > 1 and len(report.files) == 1:
+        return False
+    # A message that differs even from itself says nothing.
+    return seen.message == wanted.message or seen != reported_failure(
+        version, _outcome_of(bench, version)
+    )

@@ -1,0 +1,122 @@
+"""Looks for a version of the code on which today's test passes."""
+
+import filecmp
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from paredown.errors import bad_input, nothing_to_reduce
+from paredown.gate.gate import objection_to_baseline
+from paredown.gate.outcome import Side
+from paredown.jobs.project import Bench, Project
+from paredown.sandbox.copy import Overlay
+from paredown.sandbox.git import Commit
+from paredown.sandbox.snapshot import matcher, take_snapshot
+from paredown.syntax.version import Version
+
+Contender = Commit | Path
+
+
+@dataclass(frozen=True)
+class Baseline:
+    label: str
+    """For people: "HEAD (1a2b3c4)"."""
+    identity: str
+    """The commit's id, or the folder."""
+
+
+def contenders(project: Project) -> list[Contender]:
+    choice, repository = project.options.baseline, project.repository
+    if choice in ("auto", "none"):
+        return [*repository.likely_baselines()] if repository and choice == "auto" else []
+    if Path(choice).is_absolute() and Path(choice).is_dir():
+        return [Path(choice)]
+    if repository and (commits := repository.commits([choice])):
+        return [*commits]
+    message = f"The baseline {choice} is neither a commit nor a folder. Give one, or auto or none."
+    raise bad_input("bad-baseline", message)
+
+
+def find_baseline(bench: Bench, version: Version, choices: list[Contender]) -> Baseline | None:
+    """The first on which the test passes. The runner is left set to it."""
+    problem = "its code is the same as yours"
+    for baseline, overlay in _distinct(bench, choices):
+        bench.runner.use_baseline(overlay)
+        outcome = bench.runner.execute(version, Side.BASELINE)
+        if objection_to_baseline(outcome) is None:
+            return baseline
+        problem = next(iter(outcome.other_errors), None) or outcome.summary
+    if (choice := bench.project.options.baseline) not in ("auto", "none"):
+        raise nothing_to_reduce(
+            "baseline-fails",
+            f"The test does not pass on the baseline {choice} ({problem}), so that cannot vouch "
+            "for a result. Name a version on which it passes, or use --baseline auto.",
+        )
+    return None
+
+
+def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline, Overlay]]:
+    """Each contender as its differences from the project, unless that code was tried already."""
+    tried: list[dict[str, Path | None]] = [{}]
+    for number, choice in enumerate(choices):
+        if isinstance(choice, Path):
+            baseline = Baseline(str(choice), str(choice))
+            folder, paths = choice, _paths_in_folder(bench, choice)
+        else:
+            short = choice.id[:7]
+            label = short if choice.id.startswith(choice.name) else f"{choice.name} ({short})"
+            baseline, folder = Baseline(label, choice.id), bench.scratch / f"commit-{number}"
+            paths = _export(bench, choice, folder)
+        root, unsaved = bench.project.root, bench.project.unsaved
+        files = {path: folder / path if _is_file(folder / path) else None for path in paths}
+        overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, root / p)}
+        if not any(
+            overlay.keys() == other.keys() and all(_same(overlay[p], other[p]) for p in other)
+            for other in tried
+        ):
+            tried.append(overlay)
+            yield baseline, overlay
+
+
+def _export(bench: Bench, commit: Commit, folder: Path) -> set[str]:
+    project = bench.project
+    assert project.repository
+    paths = _code_among(
+        bench, project.repository.paths_changed_since(commit) | set(project.unsaved)
+    )
+    if paths:
+        project.repository.export(commit, paths, folder)
+    return paths
+
+
+def _paths_in_folder(bench: Bench, folder: Path) -> set[str]:
+    theirs = take_snapshot(folder, bench.project.options.ignore).files.keys()
+    only_ours = bench.snapshot.files.keys() - theirs
+    repository = bench.project.repository
+    generated = repository.ignored(only_ours) if repository else set()
+    return _code_among(bench, theirs | only_ours - generated)
+
+
+def _code_among(bench: Bench, paths: set[str]) -> set[str]:
+    """Today's tests, and what they lean on, stay as they are; so do the dependency folders."""
+    shared = tuple(f"{folder}/" for folder in bench.snapshot.shared)
+    is_ignored = matcher(bench.project.options.ignore)
+    return {
+        path
+        for path in paths
+        if not (bench.runner.support.search(path) or is_ignored(path) or "__pycache__" in path)
+        and not f"{path}/".startswith(shared)
+    }
+
+
+def _is_file(path: Path) -> bool:
+    return path.is_symlink() or path.is_file()
+
+
+def _same(one: Path | None, other: Path | None) -> bool:
+    one, other = (path if path and _is_file(path) else None for path in (one, other))
+    if one is None or other is None:
+        return one is other
+    if one.is_symlink() or other.is_symlink():
+        return one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink()
+    return filecmp.cmp(one, other, shallow=False)

@@ -1,0 +1,51 @@
+"""report.md: the result, ready to paste into a bug report."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from paredown.results.report import Report
+from paredown.syntax.encoding import decode
+from paredown.syntax.languages import language_of
+
+_CAVEATS = {
+    "stopped": "The reduction was stopped early, so this may not be the smallest form.",
+    "unconfirmed": "**Not confirmed:** no plain run has shown that this version fails.",
+}
+
+
+def bug_report(report: Report, files: Mapping[str, bytes]) -> str:
+    failure = report.failure
+    parts = [f"## {_code(failure.type)} in {_code(report.reduced_test)}"]
+    for path, text in files.items():
+        parts += [f"{_code(path)}:", _block(decode(text), language_of(path).grammar or "")]
+
+    program, *arguments = report.command
+    command = shlex.join([PurePosixPath(program.replace("\\", "/")).name, *arguments])
+    where = "the project's root" if report.directory == "." else _code(report.directory)
+    parts += [f"Run from {where}:", _block(command, "sh")]
+    error = f"{failure.type}: {failure.message}".removesuffix(": ")
+    raised_in = f" in {_code(failure.raised_in)}" if failure.raised_in else ""
+    parts += [f"It fails{raised_in} with:", _block(error, "text")]
+    parts += [_plain(report.explanation), _CAVEATS.get(report.status, "")]
+    parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _block(text: str, language: str) -> str:
+    fence, lines = _fence(text, 3), re.sub(r"\r\n?", "\n", text).rstrip("\n")
+    return f"{fence}{language}\n{lines}\n{fence}"
+
+
+def _code(text: str) -> str:
+    fence, padding = _fence(text, 1), " " * ("`" in text)
+    return fence + padding + " ".join(text.splitlines()) + padding + fence
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>~|#]", r"\\\g<0>", text)

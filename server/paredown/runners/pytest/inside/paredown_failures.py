@@ -1,0 +1,139 @@
+"""Describes an exception as paredown's gate wants it. Runs in the user's interpreter."""
+
+from __future__ import annotations
+
+import dis
+import hashlib
+import math
+import os
+import re
+import traceback
+from collections.abc import Iterator
+from functools import cache
+from types import TracebackType
+from typing import Any
+
+COPY = os.environ.get("PAREDOWN_COPY", "")
+_WORKSPACE = os.environ.get("PAREDOWN_WORKSPACE", "")
+_LONGEST_MESSAGE = 4000
+_VOLATILE = [
+    (re.compile(re.escape(os.path.join(COPY, ""))), ""),
+    (re.compile(re.escape(COPY)), "."),
+    (
+        re.compile(re.escape(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
+        "<tmp>",
+    ),
+    (re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{10,}"), "0x…"),
+    (re.compile(r"(?<= id=')\d+"), "…"),
+    (re.compile(r"(\.py\"?(?::|, line ))\d+"), r"\1…"),
+]
+_VERDICTS = (AssertionError, LookupError, ZeroDivisionError, StopIteration, OSError, ImportError)
+
+
+def steady(text: str) -> str:
+    """Without addresses, temporary paths and line numbers."""
+    for pattern, replacement in _VOLATILE:
+        text = pattern.sub(replacement, text)
+    return text.encode(errors="backslashreplace").decode()
+
+
+def show(value: object, how: Any = repr) -> str:
+    try:
+        return steady(how(value))
+    except Exception:
+        return f"<unprintable {type(value).__name__}>"
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@cache
+def project_path(filename: str) -> str | None:
+    """From the project root, or None for a file that is not the project's."""
+    prefix = os.path.join(COPY, "")
+    path = os.path.normpath(os.path.join(_STARTED_IN, filename))
+    if filename.startswith("<") or not path.startswith(prefix) or not os.path.exists(path):
+        return None
+    return None if "site-packages" in path else path[len(prefix) :].replace(os.sep, "/")
+
+
+_STARTED_IN = os.getcwd()
+
+
+def describe(error: BaseException, phase: str, compared: str, test_name: str) -> dict[str, Any]:
+    is_assertion = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
+    message = show(error, str)
+    if isinstance(error, AssertionError):
+        # pytest goes on to quote the source, which inlining changes.
+        head = re.match(r"(?s)(?:.*?\n)??assert [^\n]*", message)
+        message = head[0] if head else message
+    causes = list(_causes(error, {id(error)}))
+    said = [message[_LONGEST_MESSAGE:], *(show(cause, str) for cause in causes)]
+    return {
+        "phase": phase,
+        "type": type(error).__name__,
+        "message": message[:_LONGEST_MESSAGE],
+        "frames": _frames(error),
+        "causes": [{"type": type(cause).__name__, "frames": _frames(cause)} for cause in causes],
+        "values": digest(compared * is_assertion + "".join(said)),
+        "is_assertion": is_assertion,
+        "is_accident": not is_assertion and _is_accident(error, message),
+        "variables": _simple_variables(error, test_name),
+    }
+
+
+def full_text(error: BaseException) -> str:
+    """What `--match` searches. It has no source lines, or the test's own text would match."""
+    parts = []
+    for each in (error, *_causes(error, {id(error)})):
+        parts += [f"{f['path']}:{f['line']}: in {f['function']}" for f in _frames(each)[-50:]]
+        parts.append(f"{type(each).__name__}: {show(each, str)[:100_000]}")
+    return "\n".join(parts)
+
+
+def _causes(error: BaseException, seen: set[int]) -> Iterator[BaseException]:
+    earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    members = getattr(error, "exceptions", ()) if "Group" in type(error).__name__ else ()
+    for cause in (earlier, *members):
+        if isinstance(cause, BaseException) and id(cause) not in seen and len(seen) < 100:
+            seen.add(id(cause))
+            yield cause
+            yield from _causes(cause, seen)
+
+
+def _frames(error: BaseException) -> list[dict[str, Any]]:
+    return [
+        {"path": path, "line": line or 1, "function": frame.f_code.co_name}
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if (path := project_path(frame.f_code.co_filename))
+    ]
+
+
+def _is_accident(error: BaseException, message: str) -> bool:
+    """No `raise` asked for it, and it does not say that something is missing or empty."""
+    last: TracebackType | None = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or isinstance(error, _VERDICTS) or re.search("None|empty|not enough", message):
+        return False
+    code = last.tb_frame.f_code
+    raised = "RAISE" in dis.opname[code.co_code[last.tb_lasti]]
+    return isinstance(error, RecursionError) or (
+        not raised and bool(project_path(code.co_filename))
+    )
+
+
+def _simple_variables(error: BaseException, test_name: str) -> dict[str, str]:
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == test_name:
+            return {n: ascii(v) for n, v in frame.f_locals.items() if _is_simple(v)}
+    return {}
+
+
+def _is_simple(value: object) -> bool:
+    if type(value) is str or type(value) is bytes:
+        return len(value) < 200 and value.isascii() and "paredown-" not in repr(value)
+    if type(value) is int:
+        return abs(value) < 10**30
+    return value is None or type(value) is bool or (type(value) is float and math.isfinite(value))

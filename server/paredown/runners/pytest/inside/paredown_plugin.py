@@ -1,0 +1,212 @@
+"""The pytest plugin: runs what paredown orders, and records what happened. PYTEST_DONT_REWRITE
+
+This folder's code runs in the user's interpreter. It needs only the standard library, Python 3.9
+and pytest 7. The order is a JSON file; the record is one JSON object a line, written at once,
+so that a run which dies still says how far it came.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import itertools
+import json
+import os
+import platform
+import sys
+from collections.abc import Generator
+from typing import IO, Any
+
+import _pytest.capture
+import paredown_failures as failures
+import paredown_selection as selection
+import paredown_survey as survey
+import pytest
+
+Wrapper = Generator[None, Any, None]
+OUTPUT = os.environ["PAREDOWN_OUTPUT"]
+if not hasattr(pytest, "version_tuple"):
+    sys.exit(f"paredown needs pytest 7 or newer, and this is {pytest.__version__}.")
+
+# What a project's `addopts` may ask for, and a run of one candidate is better without.
+_NEUTRAL_OPTIONS = {
+    **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip"), False),
+    **dict.fromkeys(("usepdb", "trace", "looponfail", "distload", "showlocals"), False),
+    **dict.fromkeys(("snapshot_update", "force_regen", "regen_all", "testmon"), False),
+    **dict.fromkeys(("xmlpath", "htmlpath", "basetemp", "pastebin", "durations"), None),
+    **dict.fromkeys(("numprocesses", "maxfail", "reruns", "verbose"), 0),
+    "continue_on_collection_errors": True,
+    "no_cov": True,
+    "dist": "no",
+    "tx": [],
+    "tbstyle": "no",
+    "no_header": True,
+    "no_summary": True,
+}
+_capture_numbers = itertools.count()
+
+
+def _visible_capture_file(buffering: int = 0) -> IO[bytes]:
+    """pytest captures into nameless files. These have names, so that a flood can be seen."""
+    name = os.path.join(OUTPUT, f"capture-{os.getpid()}-{next(_capture_numbers)}")
+    return open(name, "a+b", buffering=buffering)
+
+
+_pytest.capture.TemporaryFile = _visible_capture_file  # type: ignore[attr-defined,assignment]
+
+
+def read_order() -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
+        return dict(json.load(file))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Wrapper:
+    if getattr(early_config.known_args_namespace, "cov_source", None):
+        early_config.known_args_namespace.cov_source = []
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
+    for name, value in _NEUTRAL_OPTIONS.items():
+        if hasattr(config.option, name):
+            setattr(config.option, name, value)
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_collection(session: pytest.Session) -> Wrapper:
+    session.config.pluginmanager.register(Run(session.config, read_order()), "paredown-run")
+    yield
+
+
+def write(**record: object) -> None:
+    line = json.dumps(record).encode() + b"\n"
+    file = _open(os.path.join(OUTPUT, "record"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    _write(file, line)
+    _close(file)
+
+
+_open, _write, _close = os.open, os.write, os.close  # a test may patch these
+
+
+class Run:
+    """One run, from collection on."""
+
+    def __init__(self, config: pytest.Config, order: dict[str, Any]) -> None:
+        self._order = order
+        self._items: list[pytest.Item] = []
+        self._targets: list[pytest.Item] = []
+        self._compared = ""
+        self._error: dict[str, Any] | None = None
+        self._lines = survey.Lines(order["trace"]) if order["trace"] else None
+        self._opened = survey.OpenedFiles() if order["survey"] else None
+        self._imports = survey.Imports() if order["imports"] else None
+        self._imported_early: dict[str, str | None] = {}
+        self._failed = self._is_target = False
+        if order["company"] != "suite":
+            config.args[:] = [os.path.join(failures.COPY, path) for path in order["files"]]
+        write(record="session", python=platform.python_version(), pytest=pytest.__version__)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+            write(record="uncollected", skipped=report.skipped, text=failures.show(text, str))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
+        """Other plugins may mark the tests, but neither deselect nor shuffle them."""
+        self._items = list(items)
+        chosen, self._targets = selection.select(self._items, self._order)
+        items[:] = chosen
+        yield
+        items[:] = chosen
+        names = [] if self._order["case"] else list(map(selection.full_name, self._items))
+        write(record="collected", names=names, chosen=len(chosen))
+        if self._imports:
+            self._imported_early = self._imports.found()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
+        with self._turn(), open(os.path.join(OUTPUT, "stack"), "w") as stack:
+            faulthandler.enable(stack)
+            if self._order["dump_after"]:
+                faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
+            if self._lines:
+                self._lines.start()
+            yield
+            complete = self._lines is not None and self._lines.stop()
+            faulthandler.cancel_dump_traceback_later()
+            faulthandler.disable()
+        self._write_survey(session, complete)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
+        if self._failed and self._order["until_failure"]:
+            return True
+        item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+        self._is_target = item in self._targets
+        name, function = selection.full_name(item), selection.function_name(item)
+        write(record="test", name=name, function=function, is_target=self._is_target)
+        if self._order["survey"] and self._order["case"] is None and len(item.session.items) == 1:
+            write(record="case", **selection.describe_case(item, self._items))
+        return None
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self._compared = f"{failures.show(left)} {op} {failures.show(right)}"
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+        yield
+        self._error = None
+        if call.excinfo:
+            error, name = call.excinfo.value, getattr(item, "originalname", item.name)
+            failure = failures.describe(error, call.when, self._compared, name)
+            self._error = {"failure": failure, "text": failures.full_text(error)}
+        self._compared = ""
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        subtest = getattr(report, "context", None)
+        if report.passed and (report.when != "call" or subtest):
+            return
+        details: dict[str, Any] = {"text": ""}
+        if report.failed and self._error:
+            details = self._error
+            details["failure"]["subtest"] = subtest and failures.show(subtest)
+            self._failed = self._is_target
+        elif hasattr(report, "wasxfail"):
+            details = {"text": f"it is marked as expected to fail. {report.wasxfail}"}
+        elif not report.passed:
+            text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
+            details = {"text": failures.show(text, str)}
+        if not (subtest and report.skipped):
+            write(record="result", outcome=report.outcome, phase=report.when, **details)
+
+    @contextlib.contextmanager
+    def _turn(self) -> Generator[None, None, None]:
+        """Runs may start up side by side, but tests share ports and databases, so they take turns."""
+        if not self._order["lock"]:
+            yield
+            return
+        import fcntl
+
+        with open(self._order["lock"], "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+            fcntl.flock(lock, fcntl.LOCK_UN)
+
+    def _write_survey(self, session: pytest.Session, lines_are_complete: bool) -> None:
+        if self._imports:
+            late = self._imports.found()
+            write(record="imports", early=self._imported_early, all=late, path=sys.path)
+        if self._lines and lines_are_complete:
+            write(record="lines", ran={path: sorted(ran) for path, ran in self._lines.ran.items()})
+        if self._opened:
+            write(
+                record="uses",
+                opened=self._opened.found(),
+                modules=sorted(filter(None, map(failures.project_path, survey.loaded_files()))),
+                fixtures=[n for item in session.items for n in getattr(item, "fixturenames", ())],
+                leaks=survey.leaks(),
+            )

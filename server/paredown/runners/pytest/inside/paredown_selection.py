@@ -1,0 +1,103 @@
+"""Picks the tests to run from those collected. Runs in the user's interpreter.
+
+A case's id is no use across edits: `test[x1]` becomes `test[x0]` when an earlier case goes.
+So a case is known by its row in each table that paredown can follow, and else by its values.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any
+
+import pytest
+from paredown_failures import digest, project_path, show
+
+
+def full_name(item: pytest.Item) -> str:
+    """`FILE::NAME[CASE]`, with FILE from the project root."""
+    return f"{project_path(str(item.path))}::{item.nodeid.partition('::')[2]}"
+
+
+def function_name(item: pytest.Item) -> str:
+    name = full_name(item)
+    own = getattr(item, "originalname", item.name)
+    return name[: -len(item.name)] + own if name.endswith(item.name) else name
+
+
+def describe_case(item: pytest.Item, items: list[pytest.Item]) -> dict[str, Any]:
+    """The rows and values of every case of the item's function, and which one it is."""
+    siblings = [other for other in items if function_name(other) == function_name(item)]
+    cases = [{"rows": _rows(other), "values": _values(other)} for other in siblings]
+    return {"cases": cases, "number": siblings.index(item)}
+
+
+def select(
+    items: list[pytest.Item], order: dict[str, Any]
+) -> tuple[list[pytest.Item], list[pytest.Item]]:
+    """What runs, and which of that is the target: the one case, or all that the names mean."""
+    *earlier, target = order["tests"]
+    if order["case"] is None:
+        targets = [item for item in items if any(_answers_to(item, n) for n in order["tests"])]
+        targets = targets or [item for item in items if _inherits(item, target)]
+        in_company = targets and order["company"]
+        return items[: items.index(targets[-1]) + 1] if in_company else targets, targets
+    chosen = _the_case([item for item in items if function_name(item) == target], order["case"])
+    if chosen is None:
+        return [], []
+    rank = {name: number for number, name in enumerate(earlier)}
+    first = [item for item in items[: items.index(chosen)] if function_name(item) in rank]
+    return [*sorted(first, key=lambda item: rank[function_name(item)]), chosen], [chosen]
+
+
+def _answers_to(item: pytest.Item, name: str) -> bool:
+    return name in (full_name(item), function_name(item)) or full_name(item).startswith(f"{name}::")
+
+
+def _inherits(item: pytest.Item, name: str) -> bool:
+    """The name may be that of a mixin's method, which is collected under other classes."""
+    qualified = getattr(inspect.unwrap(getattr(item, "function", None)), "__qualname__", None)  # type: ignore[arg-type]
+    return qualified == name.partition("::")[2].replace("::", ".")
+
+
+def _the_case(items: list[pytest.Item], case: dict[str, Any]) -> pytest.Item | None:
+    items = [item for item in items if case["rows"].items() <= _rows(item).items()]
+    if case["values"] is not None:
+        alike = [
+            item
+            for item in items
+            if all(
+                case["values"].get(name, value) == value for name, value in _values(item).items()
+            )
+        ]
+        if len(alike) == 1:
+            return alike[0]
+    return items[case["number"]] if len(items) == case["among"] else None
+
+
+def _values(item: pytest.Item) -> dict[str, str]:
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    return {name: digest(show(value)) for name, value in parameters.items()}
+
+
+def _rows(item: pytest.Item) -> dict[str, int]:
+    """The item's row in each `parametrize` table, by the table's columns."""
+    spec, found = getattr(item, "callspec", None), {}
+    for mark in item.iter_markers("parametrize") if spec else ():
+        given = {**dict(zip(("argnames", "argvalues"), mark.args)), **mark.kwargs}
+        names, rows = given.get("argnames", ()), given.get("argvalues")
+        columns = re.findall(r"\w+", names) if isinstance(names, str) else list(names)
+        if spec and columns and isinstance(rows, (list, tuple)):
+            bare = isinstance(names, str) and len(columns) == 1
+            values = [spec.params.get(column) for column in columns]
+            # pytest's own index is right in some releases, and then it tells equal rows apart.
+            for number in (spec.indices.get(columns[0], 0), *range(len(rows))):
+                if number < len(rows) and _holds(rows[number], values, bare):
+                    found[",".join(columns)] = number
+                    break
+    return found
+
+
+def _holds(row: Any, values: list[object], bare: bool) -> bool:
+    cells = row.values if type(row).__name__ == "ParameterSet" else [row] if bare else row
+    return isinstance(cells, (list, tuple)) and all(a is b for a, b in zip(cells, values))

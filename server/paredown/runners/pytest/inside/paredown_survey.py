@@ -1,0 +1,105 @@
+"""Watches what a test uses: lines, files and modules. Runs in the user's interpreter."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+from types import FrameType
+from typing import Any
+
+from paredown_failures import project_path
+
+_ORIGINAL = os.path.join(os.environ.get("PAREDOWN_ORIGINAL", ""), "")
+
+
+class Lines:
+    """The lines that run in the project's files that match a pattern."""
+
+    def __init__(self, pattern: str) -> None:
+        self.ran: dict[str, set[int]] = {}
+        self._pattern = re.compile(pattern)
+        self._tracers: dict[str, Any] = {}
+
+    def start(self) -> None:
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def stop(self) -> bool:
+        """Whether the lines are complete. They are not if the test had a tracer of its own."""
+        undisturbed = sys.gettrace() == self._on_call
+        sys.settrace(None)
+        threading.settrace(None)
+        return undisturbed
+
+    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
+        filename = frame.f_code.co_filename
+        try:
+            return self._tracers[filename]
+        except KeyError:
+            path = project_path(filename)
+            wanted = path and self._pattern.search(path)
+            self._tracers[filename] = self._tracer(path) if path and wanted else None
+            return self._tracers[filename]
+
+    def _tracer(self, path: str) -> Any:
+        add = self.ran.setdefault(path, set()).add
+
+        def on_line(frame: FrameType, event: str, argument: object) -> Any:
+            if event == "line" and frame.f_lineno:
+                add(frame.f_lineno)
+            return on_line
+
+        return on_line
+
+
+class OpenedFiles:
+    """The project's files that are opened for reading."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        sys.addaudithook(self._on_event)
+
+    def found(self) -> list[str]:
+        return sorted(filter(None, map(project_path, list(self._paths))))
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
+            if not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                self._paths.add(os.path.abspath(os.fsdecode(arguments[0])))
+
+
+class Imports:
+    """The modules that are imported, in the order in which they are first asked for."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        self._names.append(name)
+
+    def found(self) -> dict[str, str | None]:
+        """Each with its path in the project, if it has one."""
+        files = {name: _file_of(sys.modules[name]) for name in self._names if name in sys.modules}
+        return {name: project_path(file) for name, file in files.items() if file}
+
+
+def loaded_files() -> list[str]:
+    return [file for file in map(_file_of, list(sys.modules.values())) if file]
+
+
+def leaks() -> list[str]:
+    """Modules that came from the user's own tree, in spite of the redirection."""
+    from sitecustomize import in_copy
+
+    return [file for file in loaded_files() if file.startswith(_ORIGINAL) and in_copy(file) != file]
+
+
+def _file_of(module: object) -> str | None:
+    try:  # not `getattr`, which would wake a lazy module
+        file = object.__getattribute__(module, "__dict__").get("__file__")
+    except AttributeError:
+        return None
+    return file if isinstance(file, str) else None

@@ -1,0 +1,71 @@
+"""Makes Python import the private copy wherever it would have imported the user's tree.
+
+An editable install points at the user's tree through a path entry or an import hook. Python
+loads this file after both are in place, in the test's subprocesses too.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+
+ORIGINAL = os.environ.get("PAREDOWN_ORIGINAL", "")
+COPY = os.environ.get("PAREDOWN_COPY", "")
+_ELSEWHERE = tuple(
+    os.path.join(folder, "")
+    for folder in (COPY, os.path.dirname(os.__file__), os.path.join(sys.prefix, "lib", ""))
+    if not os.path.join(ORIGINAL, "").startswith(os.path.join(folder, ""))
+)
+
+
+def in_copy(path: str) -> str:
+    """The same place in the copy, if the path leads into the user's own files."""
+    if not os.path.isabs(path) or os.path.join(path, "").startswith(_ELSEWHERE):
+        return path
+    real = os.path.realpath(path)
+    if not os.path.join(real, "").startswith(os.path.join(ORIGINAL, "")):
+        return path
+    moved = os.path.normpath(os.path.join(COPY, os.path.relpath(real, ORIGINAL)))
+    is_shared = os.path.realpath(moved) == real  # a dependency folder, to which the copy links
+    return path if is_shared or "site-packages" in real[len(ORIGINAL) :] else moved
+
+
+class _Redirect:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            find = getattr(finder, "find_spec", None)
+            spec: ModuleSpec | None = find(name, path, target) if find else None
+            if spec:
+                return _moved(spec)
+        return None
+
+
+def _moved(spec: ModuleSpec) -> ModuleSpec:
+    folders = list(spec.submodule_search_locations or ())
+    if spec.origin and in_copy(spec.origin) != spec.origin:
+        from importlib.util import spec_from_file_location
+
+        origin = in_copy(spec.origin)
+        moved = spec_from_file_location(spec.name, origin) if os.path.exists(origin) else None
+        if moved is None:
+            raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
+        spec = moved
+    if any(in_copy(folder) != folder for folder in folders):
+        spec.submodule_search_locations = [in_copy(folder) for folder in folders]
+    return spec
+
+
+def _run_the_sitecustomize_that_this_one_hides() -> None:
+    here = os.path.dirname(__file__)
+    spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
+    if spec and spec.loader and not (spec.origin or "").endswith(__file__[-40:]):
+        from importlib.util import module_from_spec
+
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+if ORIGINAL and COPY:
+    sys.path[:] = [in_copy(entry) for entry in sys.path]
+    sys.meta_path.insert(0, _Redirect())
+_run_the_sitecustomize_that_this_one_hides()

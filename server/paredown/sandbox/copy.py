@@ -1,0 +1,184 @@
+"""A private copy of the project, which is put back in order before every run."""
+
+import contextlib
+import errno
+import itertools
+import os
+import shutil
+import stat
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from paredown.sandbox.scratch import remove
+from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
+
+Overlay = Mapping[str, bytes | Path | None]
+"""Files laid over the project: their text, a file to take it from, or None to delete them."""
+
+# Caches tell files apart by size and whole seconds, so no two writes get the same second.
+_clock = itertools.count(int(time.time()) + 1)
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+class Copy:
+    def __init__(self, snapshot: Snapshot, root: Path, elder: "Copy | None" = None) -> None:
+        """`elder` is an earlier copy, which still has what the user has changed since."""
+        self.root = root
+        self._snapshot, self._elder = snapshot, elder
+        self._overlay: Overlay = {}
+        self._stamps: dict[str, Stamp] = {}
+        self._folders = set(snapshot.folders)
+        root.mkdir(parents=True)
+        for folder in snapshot.folders:
+            os.mkdir(f"{root}/{folder}")
+        for path in (*snapshot.files, *snapshot.links, *snapshot.shared):
+            self._restore(path)
+
+    def reset(self, overlay: Overlay) -> None:
+        """Undo all that runs have done, and lay `overlay` in place of the last one."""
+        changed = {
+            path
+            for path in {*self._overlay, *overlay}
+            if self._overlay.get(path, ...) != overlay.get(path, ...)
+        }
+        self._overlay = overlay
+        for path in sorted(changed | self._damaged()):
+            remove(self.root / path)
+            self._stamps.pop(path, None)
+            self._make_room_for(path)
+            self._restore(path)
+
+    def bytecode_folders(self) -> list[str]:
+        sources = (path for path in self._snapshot.files if path.endswith(".py"))
+        return list({path[: path.rfind("/") + 1] + BYTECODE for path in sources})
+
+    def _damaged(self) -> set[str]:
+        """Remove what runs have added, and list what they have changed or deleted."""
+        stamps, folders, intact = self._stamps, self._folders, set()
+        seen_folders, pending = set(), [""]
+        if self.root.is_symlink() or not self.root.is_dir():
+            remove(self.root)
+            self.root.mkdir(parents=True)
+        while pending:
+            prefix = pending.pop()
+            folder = f"{self.root}/{prefix}"
+            if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+                os.chmod(folder, stat.S_IRWXU)
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    path = prefix + entry.name
+                    if path in stamps:
+                        status = entry.stat(follow_symlinks=False)
+                        now = (
+                            status.st_mtime_ns,
+                            status.st_ctime_ns,
+                            status.st_size,
+                            status.st_mode,
+                        )
+                        if now == stamps[path]:
+                            intact.add(path)
+                    elif path in folders and entry.is_dir(follow_symlinks=False):
+                        seen_folders.add(path)
+                        pending.append(f"{path}/")
+                    elif entry.name != BYTECODE:
+                        remove(entry.path)
+        for path in sorted(folders - seen_folders):
+            os.makedirs(self.root / path, exist_ok=True)
+        return stamps.keys() - intact
+
+    def _make_room_for(self, path: str) -> None:
+        """Its parents must be real folders: a write through a link could reach the user's files."""
+        for parent in reversed(Path(path).parents[:-1]):
+            if (name := parent.as_posix()) not in self._folders:
+                remove(self.root / parent)
+                self._stamps.pop(name, None)
+                (self.root / parent).mkdir()
+                self._folders.add(name)
+
+    def _restore(self, path: str) -> None:
+        snapshot, target = self._snapshot, f"{self.root}/{path}"
+        if path in self._overlay:
+            if (content := self._overlay[path]) is None:
+                return
+            self._write(path, content)
+        elif path in snapshot.files:
+            if not self._copy(path, target):
+                return
+        elif path in snapshot.links:
+            _link(self._retargeted(path), target)
+        elif path in snapshot.shared:
+            _link(str(snapshot.root / path), target)
+        else:
+            return
+        with contextlib.suppress(FileNotFoundError):
+            self._stamps[path] = Stamp.of(os.lstat(target))
+
+    def _write(self, path: str, content: bytes | Path) -> None:
+        target = self.root / path
+        if isinstance(content, Path):
+            shutil.copy(content, target, follow_symlinks=False)
+        else:
+            target.write_bytes(content)
+            if stamp := self._snapshot.files.get(path):
+                target.chmod(stat.S_IMODE(stamp.mode))
+        if not target.is_symlink():
+            second = next(_clock)
+            os.utime(target, (second, second))
+
+    def _copy(self, path: str, target: str) -> bool:
+        stamp = self._snapshot.files[path]
+        source = f"{self._snapshot.root}/{path}"
+        if self._elder and not _is_unchanged(source, stamp) and self._elder._has_original(path):
+            source = f"{self._elder.root}/{path}"
+        try:
+            _copy_file(source, target, stamp)
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.EACCES, errno.EISDIR):
+                raise
+            return False
+        return True
+
+    def _has_original(self, path: str) -> bool:
+        stamp = self._stamps.get(path)
+        return bool(
+            stamp and path not in self._overlay and _is_unchanged(f"{self.root}/{path}", stamp)
+        )
+
+    def _retargeted(self, path: str) -> str:
+        """A link into the project leads into the copy. Any other leads where it did."""
+        root, text = self._snapshot.root, self._snapshot.links[path]
+        direct = Path(os.path.normpath((root / path).parent / text))
+        for target in (direct, direct.parent.resolve() / direct.name):
+            if target.is_relative_to(root):
+                return os.path.relpath(target, (root / path).parent)
+        return str(direct)
+
+
+def _is_unchanged(path: str, stamp: Stamp) -> bool:
+    try:
+        return Stamp.of(os.lstat(path)) == stamp
+    except OSError:
+        return False
+
+
+def _link(text: str, target: str) -> None:
+    with contextlib.suppress(PermissionError):  # Windows, outside developer mode
+        os.symlink(text, target)
+
+
+def _copy_file(source: str, target: str, stamp: Stamp) -> None:
+    """As `shutil.copy2`, in a third of the system calls, which is what a large project costs."""
+    reader = os.open(source, os.O_RDONLY | _BINARY)
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+        writer = os.open(target, flags, stat.S_IMODE(stamp.mode))
+        try:
+            while block := os.read(reader, min(stamp.size + 1, 2**20)):
+                while block:
+                    block = block[os.write(writer, block) :]
+        finally:
+            os.close(writer)
+    finally:
+        os.close(reader)
+    os.utime(target, ns=(stamp.modified, stamp.modified))

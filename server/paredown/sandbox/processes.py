@@ -1,0 +1,185 @@
+"""Supervised processes: limits on time, memory and output, and nothing left running."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+OUTPUT_LIMIT = 64 * 2**20
+MARKER = "PAREDOWN_WORKSPACE"
+"""Set for every run and inherited, so that a process is found even after it has detached."""
+POLL_SECONDS = 0.02
+_POLLS_PER_WEIGHING = 10
+
+
+class Cancelled(Exception):
+    """The run was ended from outside, and so says nothing about its candidate."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int | None
+    """Negative for a signal. None if we ended it, and then `exceeded` says why."""
+    exceeded: str | None = None
+
+
+class Limits:
+    """Shared by all the runs of a job. The timeout may be set while they are going."""
+
+    def __init__(self, timeout: float | None) -> None:
+        self.timeout = timeout
+        self.memory = psutil.virtual_memory().total // 2
+        self.cancel = threading.Event()
+        self.give_up: Callable[[], bool] = lambda: False
+
+    @property
+    def cancelled(self) -> bool:
+        return self.cancel.is_set() or self.give_up()
+
+
+class Watch:
+    """Holds one run to the limits."""
+
+    def __init__(self, limits: Limits, output: Path, pid: int) -> None:
+        self._limits, self._output = limits, output
+        self.follow(pid)
+
+    def follow(self, pid: int) -> None:
+        """From now on this process is the run, and its time starts."""
+        self.pid, self._started, self._polls = pid, time.monotonic(), 0
+
+    def exceeded(self) -> str | None:
+        limits = self._limits
+        self._polls += 1
+        if limits.cancelled:
+            return "cancelled"
+        if limits.timeout and time.monotonic() - self._started > limits.timeout:
+            return f"time: still running after {limits.timeout:.3g} s"
+        if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > limits.memory:
+            return f"memory: more than {limits.memory / 2**30:.1f} GiB"
+        return output_exceeded(self._output)
+
+    def until(self, ended: Callable[[], int | None]) -> Ending:
+        """Poll `ended`, which may block for POLL_SECONDS, and end the run if it goes too far."""
+        exceeded = None
+        while (status := ended()) is None:
+            if exceeded is None and (exceeded := self.exceeded()):
+                kill_tree(self.pid)
+        _kill_group(self.pid)
+        if exceeded == "cancelled":
+            raise Cancelled
+        exceeded = exceeded or output_exceeded(self._output)
+        return Ending(None, exceeded) if exceeded else Ending(status)
+
+
+def output_exceeded(folder: Path) -> str | None:
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        if sum(entry.stat().st_size for entry in entries) > OUTPUT_LIMIT:
+            return f"output: more than {OUTPUT_LIMIT // 2**20} MiB"
+    return None
+
+
+def start(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], log: Path, fds: Collection[int] = ()
+) -> "subprocess.Popen[bytes]":
+    """Output goes to a file, so that no grandchild can hold a pipe open against us."""
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=tuple(fds),
+            start_new_session=True,
+        )
+
+
+def wait_briefly(process: "subprocess.Popen[bytes]") -> int | None:
+    try:
+        return process.wait(POLL_SECONDS)
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def kill_tree(pid: int) -> None:
+    """With no grace: a candidate has nothing to save, and may ignore anything gentler."""
+    family = _family(pid)
+    _kill_group(pid)
+    for process in family:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+class Strays:
+    """Finds the processes that runs under `home` have left behind, wherever they went."""
+
+    def __init__(self, home: Path, known: Collection[int] = ()) -> None:
+        self._home = home
+        self._known = set(known)
+
+    def kill(self, spared: Collection[int] = ()) -> None:
+        while found := [
+            pid for pid in self._new_pids() if pid not in spared and self._is_ours(pid)
+        ]:
+            for pid in found:
+                kill_tree(pid)
+
+    def _new_pids(self) -> set[int]:
+        present = set(psutil.pids())
+        new, self._known = present - self._known, present
+        return new
+
+    def _is_ours(self, pid: int) -> bool:
+        try:
+            marker = psutil.Process(pid).environ().get(MARKER)
+        except (psutil.Error, OSError):
+            return False
+        return marker is not None and Path(marker).is_relative_to(self._home)
+
+
+def adopt_orphans() -> None:
+    """On Linux, even a daemon that clears its environment then stays a child of this process."""
+    if sys.platform == "linux":
+        import ctypes
+
+        set_child_subreaper = 36
+        ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0)
+
+
+def kill_children() -> None:
+    for child in psutil.Process().children():
+        kill_tree(child.pid)
+        with contextlib.suppress(psutil.Error):
+            child.wait(1)
+
+
+def _kill_group(pid: int) -> None:
+    if hasattr(os, "killpg"):
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    try:
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []
+
+
+def _memory_of(pid: int) -> int:
+    total = 0
+    for process in _family(pid):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total

@@ -1,0 +1,89 @@
+"""What a project held when the job began: the list from which every private copy is made."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from paredown.sandbox.scratch import is_scratch
+
+BYTECODE = "__pycache__"
+_LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
+_DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".pixi", ".direnv"})
+_SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+
+
+class Stamp(NamedTuple):
+    """Changes whenever a file does."""
+
+    modified: int
+    changed: int
+    size: int
+    mode: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Stamp":
+        return cls(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_mode)
+
+
+@dataclass
+class Snapshot:
+    """Paths are from the root, with forward slashes. Parents come before their children."""
+
+    root: Path
+    folders: list[str] = field(default_factory=list)
+    files: dict[str, Stamp] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    shared: list[str] = field(default_factory=list)
+    """Dependency folders, which are linked to rather than copied."""
+    bytecode: list[str] = field(default_factory=list)
+    """The folders that hold compiled Python."""
+
+
+def take_snapshot(root: Path, ignore: Sequence[str] = (), needed: str = "") -> Snapshot:
+    """Everything, git-ignored files too: a test may need them. `needed` is never a shared path."""
+    snapshot, is_ignored = Snapshot(root), matcher(ignore)
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        try:
+            with os.scandir(root / folder) as listing:
+                entries = list(listing)
+        except OSError:
+            continue
+        if folder:
+            names = {entry.name for entry in entries}
+            is_dependency = (
+                folder.rpartition("/")[2] in _DEPENDENCIES or names & _SIGNS_OF_DEPENDENCIES
+            )
+            if is_dependency and not needed.startswith(f"{folder}/"):
+                snapshot.shared.append(folder)
+                continue
+            snapshot.folders.append(folder)
+        for entry in entries:
+            path = f"{folder}/{entry.name}" if folder else entry.name
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder):
+                continue
+            try:
+                if entry.name == BYTECODE:
+                    snapshot.bytecode.append(path)
+                elif is_folder:
+                    pending += [] if is_scratch(entry.path) else [path]
+                elif entry.is_symlink():
+                    snapshot.links[path] = os.readlink(entry.path)
+                elif entry.is_file():
+                    snapshot.files[path] = Stamp.of(entry.stat())
+            except OSError:  # it went while we looked
+                continue
+    return snapshot
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Patterns are written as in .gitignore."""
+    if not patterns:
+        return lambda path: False
+    import pathspec  # slow to import, and rarely needed
+
+    return pathspec.GitIgnoreSpec.from_lines(p.removeprefix("./") for p in patterns).match_file

@@ -1,0 +1,79 @@
+"""Edits of which neither half survives alone: an input with what is expected of it."""
+
+import re
+from collections.abc import Iterator
+
+from paredown.syntax.edit import Batch, Edit, Nature, Odds
+from paredown.syntax.focus import Subject, Trust
+from paredown.syntax.parsed import ParsedFile, within
+from paredown.syntax.passes import elements, statements
+from paredown.syntax.strings import string_contents
+from paredown.syntax.version import Patch
+
+_INDEX = re.compile(rb"(?<=[\w)\]]\[)[1-9]\d*(?=\])")
+
+
+def input_with_expectation(subject: Subject) -> Iterator[Batch]:
+    """A part of the expected value, and the part of an input that it stems from."""
+    file = subject.file
+    expectation = file.language.semantics.expectation(subject)
+    if subject.focus.trust not in (Trust.BASELINE, Trust.UNVERIFIED) or not expectation:
+        return
+
+    def is_expected(edits: list[Edit]) -> bool:
+        return any(within(edits[0].spans[0], part) for part in expectation)
+
+    data = _sequences(subject)
+    steps = [list(batch.edits) for batch in statements(subject) if len(batch.edits) > 2]
+    inputs = [edits for edits in data + steps if not is_expected(edits)]
+    for expected in filter(is_expected, data):
+        for given in inputs:
+            pairs = _by_text(file, expected, given)
+            if len(pairs) < 2 and len(given) == len(expected) > 1 and given not in steps:
+                pairs = list(zip(expected, given, strict=True))
+            edits = [
+                one.joined(other, kind=f"with {other.key.origin}", nature=Nature.COUPLED)
+                for one, other in pairs
+            ]
+            yield Batch("an input with its expected value", edits)
+
+
+def lowered_index(subject: Subject) -> Iterator[Batch]:
+    """`items[4]` becomes `items[0]`, as the four that came before it go."""
+    file = subject.file
+    if subject.focus.trust is not Trust.BASELINE:
+        return
+    for statement in subject.failing:
+        for index in _INDEX.finditer(file.text, *file.header(statement)):
+            count = int(index[0])
+            zero = file.rewrite("index", [Patch(*index.span(), (b"0",))])
+            edits = [
+                zero.joined(*edits[:count], kind=f"at {edits[0].key.origin}", nature=Nature.CUT)
+                for edits in _sequences(subject)
+                if len(edits) > count
+            ]
+            yield Batch("what comes before an index", edits, Odds.ALONE)
+
+
+def _sequences(subject: Subject) -> list[list[Edit]]:
+    batches = (*elements(subject), *string_contents(subject))
+    return [list(batch.edits) for batch in batches if batch.edits and batch.odds is not Odds.ALONE]
+
+
+def _by_text(file: ParsedFile, expected: list[Edit], given: list[Edit]) -> list[tuple[Edit, Edit]]:
+    """Each expected part, with the one input that has its words."""
+    holders: dict[bytes, set[int]] = {}
+    for number, edit in enumerate(given):
+        for word in _words(file, edit):
+            holders.setdefault(word, set()).add(number)
+    pairs = []
+    for edit in expected:
+        known = [holders[word] for word in _words(file, edit) if word in holders]
+        if known and len(matches := set.intersection(*known)) == 1:
+            pairs.append((edit, given[matches.pop()]))
+    return pairs
+
+
+def _words(file: ParsedFile, edit: Edit) -> list[bytes]:
+    text = file.text[slice(*edit.spans[0])].lower()
+    return re.findall(rb"[\w\x80-\xff]+", re.sub(rb"\\.", b" ", text))

@@ -1,0 +1,78 @@
+"""What the first run taught about the failure, and how that looks in each later version."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.version import Span
+
+
+class Place(NamedTuple):
+    """A span of an original file."""
+
+    path: str
+    span: Span
+
+
+class Trust(Enum):
+    """How far a candidate that still fails can be believed, and so how much may be cut."""
+
+    BASELINE = "a passing version vouches for it"
+    FLOW = "nothing vouches for it, so all that could bear on the failure stays"
+    CRASH = "as FLOW, but the failure is wrong whatever the data, so data may shrink"
+    UNVERIFIED = "the user asked for a deeper cut, or gave their own idea of the failure"
+
+
+@dataclass(frozen=True)
+class Focus:
+    trust: Trust = Trust.BASELINE
+    failing: tuple[Place, ...] = ()
+    """The statements that were running at the failure, the outermost first."""
+    case: tuple[Place, ...] = ()
+    """The rows of parameter tables that make up the target."""
+    ran: Mapping[str, frozenset[int]] | None = None
+    """For each file, the original offset of the first word on each line that ran."""
+    fixtures: frozenset[str] = frozenset()
+    """Names that the runner looked up for the test."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """The test's simple variables at the failure, as source text."""
+    cleanup_matters: bool = False
+    """The run had further errors, which statements after the failing one may have prevented."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One file of one version, with the focus on it. This is all that a pass sees."""
+
+    file: ParsedFile
+    focus: Focus
+    tests: tuple[str, ...] = ()
+    """The names of its tests that run, in order."""
+    wanted: frozenset[bytes] = frozenset()
+    """The words that other files use, and so may be looking for in this one."""
+
+    @cached_property
+    def failing(self) -> list[Node]:
+        """The failing statements that are in this file, the outermost first."""
+        last_bytes = [(end - 1, end) for _, end in self._now(self.focus.failing)]
+        return list(dict.fromkeys(map(self.file.statement_at, last_bytes)))
+
+    @cached_property
+    def case(self) -> list[Span]:
+        return self._now(self.focus.case)
+
+    def never_ran(self, statement: Node) -> bool:
+        if self.focus.ran is None:
+            return False
+        ran = self.focus.ran.get(self.file.path, frozenset())
+        start = self.file.line_start(statement.start_byte)
+        return ran.isdisjoint(self.file.source.origins[start : statement.end_byte])
+
+    def _now(self, places: tuple[Place, ...]) -> list[Span]:
+        spans = (self.file.source.now(p.span) for p in places if p.path == self.file.path)
+        return [span for span in spans if span]

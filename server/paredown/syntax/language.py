@@ -1,0 +1,70 @@
+"""What the rest of paredown knows of a language: a table, and hooks for what no table can say."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from paredown.syntax.edit import Batch, Edit
+from paredown.syntax.version import Span
+
+if TYPE_CHECKING:
+    from paredown.syntax.focus import Subject
+    from paredown.syntax.parsed import ParsedFile
+
+Pass = Callable[["Subject"], Iterable[Batch]]
+"""Lists edits, the most promising first. It runs nothing, and remembers nothing."""
+
+
+@dataclass(frozen=True)
+class Semantics:
+    """What a language's code means, as far as the guards need to know."""
+
+    strands: Callable[["ParsedFile", Sequence[Span]], str | None] = lambda file, gone: None
+    """A name that would still be used, but no longer defined, once these spans are gone."""
+    orphans: Callable[["Subject", Sequence[Span]], list[Edit]] = lambda subject, gone: []
+    """Removals of the inert definitions that only these spans use."""
+    flow: Callable[["Subject"], list[Span]] = lambda subject: [subject.file.span]
+    """All that could bear on the failure. Without a baseline, it must stay."""
+    expectation: Callable[["Subject"], list[Span]] = lambda subject: []
+    """The parts of the failing statement that say what was expected."""
+    safeguards: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
+    """Statements that keep the test from doing harm, each with the span that it may leave with."""
+    compiles: Callable[[bytes], bool] = lambda text: True
+
+
+@dataclass(frozen=True)
+class Language:
+    passes: Sequence[Pass]
+    """For a file that holds a test."""
+    support_passes: Sequence[Pass]
+    """For a file that a test leans on."""
+    grammar: str | None = None
+    suffixes: tuple[str, ...] = ()
+    blocks: frozenset[str] = frozenset()
+    """Nodes whose children are statements."""
+    empty_block: bytes = b""
+    clauses: frozenset[str] = frozenset()
+    """Optional parts of a statement, on lines of their own."""
+    collections: frozenset[str] = frozenset()
+    sequences: frozenset[str] = frozenset()
+    """The collections whose items are usually records of one kind."""
+    lists: Mapping[str, str | None] = field(default_factory=dict)
+    """Other nodes with separated items, and the field of those items, if not all children are."""
+    vanish_when_empty: frozenset[str] = frozenset()
+    comma_when_single: frozenset[str] = frozenset()
+    wrappers: frozenset[str] = frozenset()
+    """Statements that one of their blocks can replace."""
+    operations: frozenset[str] = frozenset()
+    """Expressions that one of their operands can replace."""
+    strings: frozenset[str] = frozenset()
+    string_parts: Callable[[Node], tuple[Span, list[Span]]] = lambda node: (
+        (node.start_byte + 1, node.end_byte - 1),
+        [],
+    )
+    """A string's inside, and the fields in it, which are code."""
+    comments: frozenset[str] = frozenset({"comment"})
+    directive: bytes = rb"(?!)"
+    """Matches the comments that are code."""
+    semantics: Semantics = Semantics()

@@ -1,0 +1,267 @@
+"""A file with its syntax tree, and the questions that every pass asks of one."""
+
+import re
+from bisect import bisect_right
+from codecs import BOM_UTF8
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any, TypeVar, cast
+
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Parser
+from tree_sitter_language_pack import get_language
+
+from paredown.syntax.edit import Edit, Key, Nature
+from paredown.syntax.language import Language
+from paredown.syntax.version import INSERTED, Patch, Source, Span
+
+T = TypeVar("T")
+_LONG = 60  # bytes; anything shorter reads well as it is
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_AS_ASCII = bytes(range(128)) + b"x" * 128
+
+
+class ParsedFile:
+    def __init__(self, path: str, source: Source, language: Language) -> None:
+        self.path = path
+        self.source = source
+        self.text = source.text
+        self.language = language
+        self.span = (self.line_starts[0], len(self.text))
+        self._facts: dict[object, Any] = {}
+
+    def fact(self, find: Callable[["ParsedFile"], T]) -> T:
+        """`find(self)`, worked out once."""
+        if find not in self._facts:
+            self._facts[find] = find(self)
+        return cast(T, self._facts[find])
+
+    # The tree
+
+    @cached_property
+    def root(self) -> Node:
+        assert self.language.grammar, "plain text has no tree"
+        return Parser(_grammar(self.language.grammar)).parse(_parseable(self.text)).root_node
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[Node]]:
+        nodes = defaultdict(list)
+        for node in descendants(self.root) if self.language.grammar else ():
+            nodes[node.type].append(node)
+        return nodes
+
+    def nodes(self, types: Iterable[str]) -> list[Node]:
+        """The named nodes of these types, in source order."""
+        found = [node for name in types for node in self._by_type.get(name, ())]
+        return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
+
+    def node_at(self, span: Span, kind: str) -> Node:
+        node = self.root.named_descendant_for_byte_range(*span)
+        while node and node.type != kind:
+            node = node.parent
+        assert node, f"no {kind} at {span}"
+        return node
+
+    def items(self, parent: Node) -> list[Node]:
+        """The statements, elements or operands of a node."""
+        if field := self.language.lists.get(parent.type):
+            return parent.children_by_field_name(field)
+        return [child for child in parent.named_children if not child.is_extra]
+
+    def text_of(self, node: Node | None) -> bytes:
+        return self.text[node.start_byte : node.end_byte] if node else b""
+
+    @cached_property
+    def tokens(self) -> int:
+        """A string counts as one; comments and the filler of an empty block do not count."""
+        count, pending = 0, [self.root] if self.language.grammar else []
+        while pending:
+            node = pending.pop()
+            if node.child_count and node.type not in self.language.strings:
+                pending += node.children
+            elif not node.is_extra and self.text_of(node) != self.language.empty_block:
+                count += 1
+        return count
+
+    def was_long(self, span: Span) -> bool:
+        """Judged by its extent in the original, so that what was long is followed to the end."""
+        origins = self.source.origins
+        return max(origins[span[1] - 1] - origins[span[0]], span[1] - span[0]) > _LONG
+
+    # Statements
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        found = [item for block in self.nodes(self.language.blocks) for item in self.items(block)]
+        return sorted(found, key=lambda node: node.start_byte)
+
+    def statement_of(self, node: Node) -> Node:
+        while node.parent and node.parent.type not in self.language.blocks:
+            node = node.parent
+        return node
+
+    def statement_at(self, span: Span) -> Node:
+        return self.statement_of(self.root.named_descendant_for_byte_range(*span) or self.root)
+
+    def blocks_of(self, statement: Node) -> list[Node]:
+        """Its own blocks, those of its clauses included."""
+        found = []
+        for child in statement.named_children:
+            if child.type in self.language.blocks:
+                found.append(child)
+            elif child.type in self.language.clauses or child.child_by_field_name("body"):
+                found += [c for c in child.named_children if c.type in self.language.blocks]
+        return found
+
+    def header(self, statement: Node) -> Span:
+        """A statement up to its first block; all of it, if it has none."""
+        blocks = self.blocks_of(statement)
+        if not blocks:
+            return statement.byte_range
+        last = blocks[0].prev_sibling
+        while last and last.is_extra:
+            last = last.prev_sibling
+        return statement.start_byte, last.end_byte if last else blocks[0].start_byte
+
+    def statement_on_line(self, line: int) -> Span:
+        """The innermost statement that a runner means by a line. Several, if they share it."""
+        start, end = self.line_span(line)
+        touching = [s for s in self.statements if s.start_byte < end and s.end_byte > start]
+        heads = [h for h in map(self.header, touching) if h[0] < end and h[1] > start]
+        if heads:
+            return heads[0][0], heads[-1][1]
+        return self.header(touching[-1]) if touching else (start, end)
+
+    # Lines
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        first = len(BOM_UTF8) if self.text.startswith(BOM_UTF8) else 0
+        return [first, *(match.end() for match in _LINE_END.finditer(self.text))]
+
+    def line_of(self, offset: int) -> int:
+        """From 1."""
+        return max(1, bisect_right(self.line_starts, offset))
+
+    def line_span(self, line: int) -> Span:
+        """With its line end. Empty past the last line."""
+        starts, end = self.line_starts, len(self.text)
+        return (
+            starts[line - 1] if line <= len(starts) else end,
+            starts[line] if line < len(starts) else end,
+        )
+
+    def line_start(self, offset: int) -> int:
+        return self.line_span(self.line_of(offset))[0]
+
+    def line_end(self, offset: int) -> int:
+        """Just past the line end that follows `offset`."""
+        return self.line_span(self.line_of(offset))[1]
+
+    def indent(self, offset: int) -> bytes | None:
+        """The white space before `offset`, or None if more than that precedes it on its line."""
+        before = self.text[self.line_start(offset) : offset]
+        return None if before.strip() else before
+
+    @cached_property
+    def newline(self) -> bytes:
+        match = _LINE_END.search(self.text)
+        return match[0] if match else b"\n"
+
+    @cached_property
+    def comments(self) -> dict[int, Node]:
+        """By line. Directives are code, and so are left out."""
+        return {
+            self.line_of(node.start_byte): node
+            for node in self.nodes(self.language.comments)
+            if not (
+                self.line_of(node.start_byte) <= 2
+                and re.match(self.language.directive, self.text_of(node))
+            )
+        }
+
+    # Edits
+
+    def key(self, span: Span, kind: str) -> Key:
+        origins = self.source.origins
+        inherited = (origins[at] for at in range(*span) if origins[at] != INSERTED)
+        return Key(self.path, next(inherited, INSERTED), kind)
+
+    def removal(self, *nodes: Node, nature: Nature = Nature.CUT) -> Edit:
+        kind = nodes[0].type if len(nodes) == 1 else f"{len(nodes)} nodes"
+        return Edit(
+            self.key(nodes[0].byte_range, kind),
+            removed=tuple((node.byte_range, node.type) for node in nodes),
+            weight=sum(node.descendant_count for node in nodes),
+            nature=nature,
+        )
+
+    def rewrite(
+        self,
+        kind: str,
+        patches: Iterable[Patch],
+        removed: Iterable[Node] = (),
+        nature: Nature = Nature.CUT,
+    ) -> Edit:
+        patches = tuple(patches)
+        nodes = tuple((node.byte_range, node.type) for node in removed)
+        spans = [span for span, _ in nodes] + [(p.start, p.end) for p in patches if p.end > p.start]
+        return Edit(
+            self.key(spans[0], kind),
+            removed=nodes,
+            patches=patches,
+            weight=sum(end - start for start, end in spans),
+            nature=nature,
+        )
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The node and all named nodes in it, in source order. No recursion: code can nest deeply."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.named_children)
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    parent = node.parent
+    while parent:
+        yield parent
+        parent = parent.parent
+
+
+def within(inner: Span, outer: Span) -> bool:
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def covered_by(spans: Iterable[Span]) -> Callable[[int], bool]:
+    """A quick test of whether an offset lies in any of the spans."""
+    starts: list[int] = []
+    ends: list[int] = []
+    for start, end in sorted(spans):
+        if ends and start <= ends[-1]:
+            ends[-1] = max(ends[-1], end)
+        else:
+            starts.append(start)
+            ends.append(end)
+    return lambda offset: (at := bisect_right(starts, offset)) > 0 and offset < ends[at - 1]
+
+
+@cache
+def _grammar(name: str) -> Grammar:
+    return get_language(name)  # type: ignore[arg-type]
+
+
+def _parseable(text: bytes) -> bytes:
+    """The text as UTF-8 with LF or CRLF, byte for byte as long, so that offsets still hold."""
+    try:
+        text.decode()
+    except UnicodeDecodeError:
+        text = text.translate(_AS_ASCII)
+    return re.sub(rb"\r(?!\n)", b"\n", text)

@@ -1,0 +1,1 @@
+"""Python: its table, and the analyses that a table cannot express."""

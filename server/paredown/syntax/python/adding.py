@@ -1,0 +1,69 @@
+"""Puts a reduced test into the file that it came from, beside the original."""
+
+import itertools
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from paredown.syntax.focus import Focus, Subject
+from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.python import shapes
+from paredown.syntax.python.names import names_of
+from paredown.syntax.python.slicing import running_tests
+from paredown.syntax.version import Patch, Span
+
+
+def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:
+    """The new test's name and the new text of `file`; the simplest way first."""
+    original = running_tests(Subject(file, Focus(), (test,)))
+    smaller = running_tests(Subject(reduced, Focus(), (test,)))
+    *classes, name = test.split("::")
+    if original and smaller:
+        new_name = _unused_name(file, name.encode())
+        rename = Patch(*shapes.field(smaller[0], "name").byte_range, (new_name,))
+        text = _lines(reduced, shapes.decorated(smaller[0]), [rename])
+        end = file.line_end(original[0].end_byte - 1)
+        added = _inserted(file, end, [text], blank_lines=1 if classes else 2)
+        yield "::".join([*classes, new_name.decode(errors="replace")]), added
+
+    # Its helpers were reduced too, so they come along under new names.
+    present = {file.text_of(statement) for statement in file.items(file.root)}
+    changed = [
+        statement
+        for statement in reduced.items(reduced.root)
+        if statement.type not in shapes.IMPORTS
+        and (reduced.text_of(statement) not in present or shapes.is_test(reduced, statement))
+    ]
+    names = names_of(reduced)
+    bound = (name for s in changed for name in names.inside(s.byte_range) if name.binds)
+    renamed = {n.text: _unused_name(file, n.text) for n in bound if n.scope == reduced.root}
+    renames = {
+        name.start: Patch(*name.node.byte_range, (renamed[name.text],))
+        for name in names.all
+        if name.text in renamed and not name.is_member
+    }
+    first, *rest = test.split("::")
+    if first.encode() in renamed:
+        texts = [_lines(reduced, statement, list(renames.values())) for statement in changed]
+        new_test = "::".join([renamed[first.encode()].decode(errors="replace"), *rest])
+        yield new_test, _inserted(file, len(file.text), texts, blank_lines=2)
+
+
+def _unused_name(file: ParsedFile, name: bytes) -> bytes:
+    suffix = b"_MINIMAL" if name.isupper() else b"Minimal" if name[:1].isupper() else b"_minimal"
+    names = (name + suffix + (b"%d" % n if n > 1 else b"") for n in itertools.count(1))
+    return next(new for new in names if new not in file.text)
+
+
+def _lines(file: ParsedFile, node: Node, patches: list[Patch]) -> bytes:
+    span: Span = file.line_start(node.start_byte), file.line_end(node.end_byte - 1)
+    outside = [Patch(0, span[0]), Patch(span[1], len(file.text))]
+    lines = file.source.patched([*outside, *patches]).text.splitlines()
+    return b"\n".join(lines)
+
+
+def _inserted(file: ParsedFile, at: int, texts: list[bytes], blank_lines: int) -> bytes:
+    before = file.text[:at]
+    ending = b"" if before.endswith((b"\n", b"\r")) else b"\n"
+    added = ending + b"".join(b"\n" * blank_lines + text + b"\n" for text in texts)
+    return before + added.replace(b"\n", file.newline) + file.text[at:]

@@ -1,0 +1,170 @@
+"""Parametrized tests: the tables of cases, the target's row, and that row written into the test."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from paredown.syntax.edit import Batch, Edit, Nature, Odds
+from paredown.syntax.focus import Subject
+from paredown.syntax.parsed import ParsedFile, overlap
+from paredown.syntax.python import shapes
+from paredown.syntax.python.names import names_of
+from paredown.syntax.python.shapes import field
+from paredown.syntax.python.slicing import running_tests
+from paredown.syntax.python.substitution import can_stand_for, is_evaluated_once, stays_readable
+from paredown.syntax.version import Patch
+
+
+@dataclass(frozen=True)
+class Table:
+    """A `parametrize` mark whose rows are written out in the file."""
+
+    decorator: Node
+    columns: tuple[bytes, ...]
+    rows: list[Node]
+    options: dict[bytes, Node]
+
+    @property
+    def name(self) -> str:
+        return b",".join(self.columns).decode(errors="replace")
+
+
+def tables(subject: Subject) -> list[Table]:
+    """Those of the target, and of the classes around it."""
+    file, found = subject.file, []
+    for test in running_tests(subject)[-1:]:
+        owners = [test, *(n for n in shapes.between(test, file.root) if n.type == shapes.CLASS)]
+        marks = (mark for owner in owners for mark in shapes.decorators(owner))
+        found += [table for mark in marks if (table := _table(file, mark))]
+    return found
+
+
+def target_rows(subject: Subject) -> dict[str, tuple[Table, int]]:
+    """Where the target's row now stands in each table."""
+    return {
+        table.name: (table, number)
+        for table in tables(subject)
+        for number, row in enumerate(table.rows)
+        if any(overlap(row.byte_range, span) for span in subject.case)
+    }
+
+
+def other_cases(subject: Subject) -> list[Node]:
+    """The other rows, each with its entry in a list of `ids`."""
+    found = []
+    for table, number in target_rows(subject).values():
+        found += table.rows[:number] + table.rows[number + 1 :]
+        if (ids := table.options.get(b"ids")) and len(table.rows) > 1 and ids.parent:
+            found.append(ids.parent)
+    return found
+
+
+def inlined_case(subject: Subject) -> Iterator[Batch]:
+    """The one case that is left takes the place of its parameters; or else loses its idle ones."""
+    file = subject.file
+    for table, _ in target_rows(subject).values():
+        test = running_tests(subject)[-1]
+        own = table.decorator in shapes.decorators(test) and b"indirect" not in table.options
+        cells = _cells(file, table, table.rows[0]) if own and len(table.rows) == 1 else None
+        parameters = {
+            file.text_of(shapes.parameter_name(p)): p for p in shapes.parameters_of(file, test)
+        }
+        if cells and all(column in parameters for column in table.columns):
+            bound = [parameters[column] for column in table.columns]
+            edits = [
+                *_without_idle_columns(file, table, bound, cells),
+                *_as_assignments(file, table, test, bound, cells),
+            ]
+            yield Batch("the last parameter case", edits, Odds.ALONE)
+
+
+def _table(file: ParsedFile, decorator: Node) -> Table | None:
+    call = decorator.named_children[0]
+    if call.type != "call" or shapes.last_name(file, call) != b"parametrize":
+        return None
+    given = shapes.arguments_of(file, call)
+    positional = [argument for argument in given if argument.type != "keyword_argument"]
+    options = dict(zip((b"argnames", b"argvalues", b"indirect", b"ids"), positional, strict=False))
+    options |= {
+        file.text_of(field(a, "name")): field(a, "value") for a in given if a not in positional
+    }
+    columns, listing = options.get(b"argnames"), options.get(b"argvalues")
+    if listing and listing.type == "identifier":
+        listing = names_of(file).value_of(names_of(file).at[listing.start_byte])
+    if not (
+        columns and shapes.is_literal(columns) and listing and listing.type in ("list", "tuple")
+    ):
+        return None
+    rows = file.items(listing)
+    if any(row.type == "list_splat" for row in rows):
+        return None
+    if (ids := options.get(b"ids")) and ids in positional:
+        del options[b"ids"]
+    return Table(
+        decorator, tuple(re.findall(rb"[\w\x80-\xff]+", file.text_of(columns))), rows, options
+    )
+
+
+def _cells(file: ParsedFile, table: Table, row: Node) -> list[Node] | None:
+    cells = [row]
+    if row.type == "call" and shapes.last_name(file, row) == b"param":
+        cells = [a for a in shapes.arguments_of(file, row) if a.type != "keyword_argument"]
+        if re.search(rb"\bmarks\s*=", file.text_of(row)):
+            return None
+    elif len(table.columns) > 1 or table.options[b"argnames"].type != "string":
+        cells = file.items(row) if row.type in ("tuple", "list") else []
+    return cells if len(cells) == len(table.columns) else None
+
+
+def _without_idle_columns(
+    file: ParsedFile, table: Table, parameters: list[Node], cells: list[Node]
+) -> Iterator[Edit]:
+    """For a case too long to be written into the test."""
+    header = table.options[b"argnames"]
+    for number, parameter in enumerate(parameters if len(parameters) > 2 else ()):
+        if not _uses(file, parameter):
+            column = re.escape(table.columns[number])
+            pattern = (
+                rb"""["']?\b%s\b["']?\s*,\s*""" if header.type != "string" else rb"\b%s\s*,\s*"
+            )
+            match = re.compile(pattern % column).search(file.text, *header.byte_range)
+            match = match or re.compile(rb""",\s*["']%s["']|,\s*%s\b""" % (column, column)).search(
+                file.text, *header.byte_range
+            )
+            if match:
+                patch = Patch(*match.span())
+                yield file.rewrite("column", [patch], [parameter, cells[number]], Nature.SAME)
+
+
+def _as_assignments(
+    file: ParsedFile, table: Table, test: Node, parameters: list[Node], cells: list[Node]
+) -> Iterator[Edit]:
+    """Each value goes where it is used or, failing that, into an assignment at the top."""
+    first = file.items(field(test, "body"))[0]
+    indent = file.indent(first.start_byte)
+    if indent is None:
+        return
+    local = {n.text for n in names_of(file).inside(test.byte_range) if n.binds}
+    if any(name.text in local for cell in cells for name in names_of(file).inside(cell.byte_range)):
+        return
+    patches: list[Patch] = []
+    for parameter, cell in zip(parameters, cells, strict=True):
+        name, uses = shapes.parameter_name(parameter), _uses(file, parameter)
+        rebound = len(names_of(file).bindings[names_of(file).at[name.start_byte].variable]) > 1
+        direct = [Patch(*use.byte_range, (cell.byte_range,)) for use in uses]
+        once = len(uses) == 1 and shapes.is_literal(cell) and can_stand_for(cell, uses[0])
+        once = once and (shapes.is_constant(cell) or is_evaluated_once(uses[0], test))
+        if not uses or (once and not rebound and stays_readable(file, patches + direct)):
+            patches += direct
+        else:
+            pieces = (name.byte_range, b" = ", cell.byte_range, file.newline + indent)
+            patches.append(Patch(first.start_byte, first.start_byte, pieces))
+    yield file.rewrite("inline case", patches, [table.decorator, *parameters], Nature.SAME)
+
+
+def _uses(file: ParsedFile, parameter: Node) -> list[Node]:
+    names = names_of(file)
+    variable = names.at[shapes.parameter_name(parameter).start_byte].variable
+    return [use.node for use in names.uses.get(variable, ())]

@@ -1,0 +1,85 @@
+"""Python's entry in the table of languages. Node names are those of tree-sitter-python."""
+
+import warnings
+
+from tree_sitter import Node
+
+from paredown.syntax import coupled, passes, strings
+from paredown.syntax.language import Language, Semantics
+from paredown.syntax.python import cases, guessing, inlining, shapes, signatures, tidying
+from paredown.syntax.python.expectation import expectation
+from paredown.syntax.python.flow import flow
+from paredown.syntax.python.names import strands
+from paredown.syntax.python.safeguards import safeguards
+from paredown.syntax.python.slicing import orphans
+from paredown.syntax.version import Span
+
+
+def _compiles(text: bytes) -> bool:
+    """tree-sitter is not enough: it accepts an empty `def`, and a `return` outside one."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            compile(text, "<candidate>", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True
+
+
+def _string_parts(string: Node) -> tuple[Span, list[Span]]:
+    fields = [child.byte_range for child in string.children if child.type == "interpolation"]
+    return (string.children[0].end_byte, string.children[-1].start_byte), fields
+
+
+PYTHON = Language(
+    grammar="python",
+    suffixes=(".py",),
+    # Edits that usually hold come first, since each late success means another lap.
+    passes=(
+        guessing.likely_deletions,
+        cases.inlined_case,
+        inlining.loops,
+        passes.statements,
+        signatures.base_classes,
+        signatures.parameters,
+        passes.hoisting,
+        signatures.decorators,
+        tidying.leftovers,
+        inlining.variables,
+        inlining.helpers,
+        coupled.lowered_index,
+        strings.string_contents,
+        passes.elements,
+        coupled.input_with_expectation,
+        tidying.small_parts,
+        signatures.arguments,
+        passes.operands,
+        signatures.unwrapping,
+        passes.lines,
+    ),
+    support_passes=(
+        guessing.likely_deletions,
+        passes.statements,
+        signatures.parameters,
+        strings.string_contents,
+        passes.elements,
+    ),
+    blocks=frozenset({"module", "block"}),
+    empty_block=b"pass",
+    clauses=frozenset({"elif_clause", "else_clause", "except_clause", "finally_clause"}),
+    collections=frozenset({"list", "tuple", "set", "dictionary", "concatenated_string"}),
+    sequences=frozenset({"list", "set"}),
+    lists={
+        "argument_list": None,
+        "parameters": None,
+        "with_clause": None,
+        **dict.fromkeys(shapes.IMPORTS, "name"),
+    },
+    vanish_when_empty=shapes.IMPORTS,
+    comma_when_single=frozenset({"tuple"}),
+    wrappers=shapes.LOOPS | {"if_statement", "with_statement", "try_statement"},
+    operations=frozenset({"binary_operator", "boolean_operator", "conditional_expression"}),
+    strings=frozenset({"string"}),
+    string_parts=_string_parts,
+    directive=rb"#!|#.*coding[:=]",
+    semantics=Semantics(strands, orphans, flow, expectation, safeguards, _compiles),
+)

@@ -1,0 +1,111 @@
+"""Small things that say nothing once their surroundings have gone."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from paredown.syntax.edit import Batch, Edit, Nature, Odds
+from paredown.syntax.focus import Subject
+from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.passes import cut
+from paredown.syntax.python import shapes
+from paredown.syntax.python.names import names_of
+from paredown.syntax.python.shapes import FUNCTION, field
+from paredown.syntax.python.slicing import running_tests
+from paredown.syntax.version import Patch
+
+_WIDEST = 88
+
+
+def leftovers(subject: Subject) -> Iterator[Batch]:
+    edits = [*_unused_targets(subject), *_annotations(subject), *_lone_items(subject.file)]
+    yield Batch("leftovers", sorted(edits, key=lambda edit: edit.spans[0]), Odds.LIKELY)
+
+
+def small_parts(subject: Subject) -> Iterator[Batch]:
+    """One of several context managers, an assertion's message, a comprehension's condition."""
+    file = subject.file
+    for clause in file.nodes(["with_clause"]):
+        if len(items := file.items(clause)) > 1:
+            yield Batch("context managers", [file.removal(item) for item in items], Odds.ALONE)
+    tails = [
+        file.items(node)[-1]
+        for node in file.nodes(["assert_statement"])
+        if len(file.items(node)) > 1
+    ]
+    tails += [
+        n for n in file.nodes(["if_clause"]) if n.parent and n.parent.type in shapes.COMPREHENSIONS
+    ]
+    edits = [
+        cut(file, (before.end_byte, tail.end_byte), "tail")
+        for tail in tails
+        if (before := tail.prev_named_sibling)
+    ]
+    yield Batch("messages and conditions", edits)
+
+
+def _unused_targets(subject: Subject) -> Iterator[Edit]:
+    file, names = subject.file, names_of(subject.file)
+
+    def is_unused(target: Node) -> bool:
+        inside = names.inside(target.byte_range)
+        return all(
+            name.binds
+            and name.scope.type == FUNCTION
+            and name.variable.scope == name.scope
+            and not names.uses.get(name.variable)
+            for name in inside
+        )
+
+    for node in file.nodes(["assignment"]):
+        value = node.child_by_field_name("right")
+        if (
+            value
+            and is_unused(field(node, "left"))
+            and (shapes.calls_in(value) or node in subject.failing)
+        ):
+            # The name also keeps its object alive, which only the failing statement cannot need.
+            nature = Nature.SAME if node in subject.failing else Nature.CUT
+            yield cut(file, (node.start_byte, value.start_byte), "target", nature)
+    for node in file.nodes(["as_pattern"]):
+        if (alias := node.child_by_field_name("alias")) and is_unused(alias):
+            yield cut(file, (node.children[0].end_byte, node.end_byte), "target", Nature.SAME)
+
+
+def _annotations(subject: Subject) -> Iterator[Edit]:
+    """A test's own mean nothing. Those of other functions may be what the project reads."""
+    file, tests = subject.file, running_tests(subject)
+    for node in file.nodes(["type"]):
+        owner, function = node.parent, shapes.enclosing(node, FUNCTION, shapes.CLASS)
+        marker = node.prev_sibling
+        if not (owner and marker and marker.prev_sibling and marker.type in (":", "->")):
+            continue
+        if owner.type == "assignment" and not (
+            owner.child_by_field_name("right") and (not function or function.type == FUNCTION)
+        ):
+            continue
+        nature = Nature.SAME if function in tests or owner.type == "assignment" else Nature.CUT
+        yield cut(file, (marker.prev_sibling.end_byte, node.end_byte), "annotation", nature)
+
+
+def _lone_items(file: ParsedFile) -> Iterator[Edit]:
+    """A list that we have cut down to one item no longer needs a line for each."""
+    for node in file.nodes(
+        ["list", "set", "dictionary", "argument_list", "import_from_statement", "parameters"]
+    ):
+        items = file.items(node)
+        opener = next((c for c in node.children if c.type in ("(", "[", "{")), None)
+        if len(items) != 1 or not opener or any(child.is_extra for child in node.children):
+            continue
+        item, origins = items[0], file.source.origins[opener.start_byte : node.end_byte]
+        if all(after == before + 1 for before, after in pairwise(origins)):
+            continue
+        start, end = opener.end_byte, node.end_byte - 1
+        if node.type == "import_from_statement":
+            start, end = opener.start_byte, node.end_byte
+        width = start - file.line_start(start) + item.end_byte - item.start_byte
+        one_line = file.line_of(item.start_byte) == file.line_of(item.end_byte - 1)
+        if (start, end) != item.byte_range and one_line and width < _WIDEST:
+            patches = [Patch(start, item.start_byte), Patch(item.end_byte, end)]
+            yield file.rewrite("lone item", patches, nature=Nature.SAME)
