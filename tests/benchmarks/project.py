@@ -1,0 +1,76 @@
+"""A project as its developer has it, on which pytest and paredown are run as commands."""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import DEVNULL, PIPE
+
+from tests.benchmarks.build import BuiltCase
+from tests.benchmarks.reduction import Reduction, Step
+from tests.benchmarks.size import visible_bytes
+
+GIT_STATE = (["status", "--porcelain", "--ignored"], ["diff"], ["show-ref", "--head"])
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    test: str
+    python: Path
+
+    def plain_seconds(self) -> float:
+        start = time.monotonic()
+        run = subprocess.run(
+            [self.python, "-m", "pytest", self.test], cwd=self.root, capture_output=True
+        )
+        if run.returncode != 1:
+            raise RuntimeError(f"{self.test} should simply fail:\n{run.stdout.decode()}")
+        return time.monotonic() - start
+
+    def git_state(self) -> list[bytes]:
+        return [subprocess.check_output(["git", *words], cwd=self.root) for words in GIT_STATE]
+
+    def reduce(self, *options: str, watch: Callable[[int], None] | None = None) -> Reduction:
+        """Time `paredown test` from its start to its exit. `watch` is given its process id."""
+        file = self.test.partition("::")[0]
+        steps, candidates, finished = [], 0, False
+        with tempfile.TemporaryDirectory() as out:
+            command = [Path(sys.executable).with_name("paredown"), "test", self.test, "--events"]
+            command += ["--python", self.python, "--out", out, *options]
+            start = time.monotonic()
+            with subprocess.Popen(command, cwd=self.root, stdout=PIPE, stderr=DEVNULL) as process:
+                if watch:
+                    watch(process.pid)
+                for line in process.stdout or ():
+                    match json.loads(line):
+                        case {"event": "progress", "candidates": candidates}:
+                            pass
+                        case {"event": "improved", "files": [{"text": text}, *_]}:
+                            size = visible_bytes(text.encode())
+                            steps.append(Step(candidates, time.monotonic() - start, size))
+                        case {"event": "finished", "report": report}:
+                            candidates = report["candidates"]
+                            finished = report["status"] == "minimal"
+                        case {"error": {"message": message}}:
+                            print(f"paredown gave up on {self.test}: {message}")
+            seconds = time.monotonic() - start
+            reduced = Path(out, "files", file)
+            result = (reduced if reduced.exists() else self.root / file).read_bytes()
+        return Reduction(result, finished, candidates, seconds, steps)
+
+
+@contextlib.contextmanager
+def working_copy(built: BuiltCase) -> Iterator[Project]:
+    """The test has just been seen to fail there, so its bytecode is cached."""
+    with tempfile.TemporaryDirectory(prefix="project-") as folder:
+        root = shutil.copytree(built.home / "project", Path(folder, built.case.id))
+        project = Project(root, built.case.test, built.python)
+        project.plain_seconds()
+        yield project

@@ -1,0 +1,22 @@
+"""What is observed of one reducer on one case, in the same terms for all of them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    """The best version so far became smaller."""
+
+    candidates: int
+    seconds: float
+    visible_bytes: int
+
+
+@dataclass(frozen=True)
+class Reduction:
+    result: bytes
+    finished: bool
+    """False if it was stopped at a cap, or gave up."""
+    candidates: int
+    seconds: float
+    steps: list[Step]
