@@ -83,9 +83,10 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
         lesson = survey(bench, version.with_tests([record.target.name]), by_name=True)
     if lesson.record.cases is None:
         raise unsteady(record.target.name)
+    version = version.with_tests([record.target.function])
     bench.runner.case = TargetCase.learn(version, bench.project.file, lesson.record.cases)
     if _shows_failure(bench, lesson.record, version):
-        return Lesson(version.with_tests([record.target.function]), lesson.record, lesson.seconds)
+        return Lesson(version, lesson.record, lesson.seconds)
 
     lesson = survey(bench, version.with_tests([*_company(record), record.target.function]))
     if len(lesson.version.tests) == 1 or not _shows_failure(bench, lesson.record, version):

@@ -166,7 +166,7 @@ class _Job:
             after=list(result.version.tests[:-1]),
             directory=self._bench.project.directory,
             command=reporting.command(self._bench, result.version, result.outcome),
-            baseline=reduction.baseline and reduction.baseline.identity,
+            baseline=reduction.baseline.identity if reduction.baseline else None,
             explanation=reporting.explanation(reduction, self._options.baseline),
             warm=self._bench.runner.warm,
             versions=reporting.versions(reduction.first.record.session),

@@ -42,9 +42,9 @@ class Project:
         repository = Repository.around(directory)
         root = repository.root if repository else directory
         unsaved = {
-            path.relative_to(root).as_posix(): encode_like(text, _saved(path))
+            buffer.relative_to(root).as_posix(): encode_like(text, _saved(buffer))
             for name, text in request.buffers.items()
-            if (path := Path(name).parent.resolve() / Path(name).name).is_relative_to(root)
+            if (buffer := Path(name).parent.resolve() / Path(name).name).is_relative_to(root)
         }
         path = file.relative_to(root).as_posix() if file.is_relative_to(root) else None
         if path not in unsaved:

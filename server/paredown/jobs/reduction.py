@@ -1,4 +1,4 @@
-"""The stages of reducing one test, from its first run to the smallest version that passes the gate."""
+"""The stages of reducing one test, from its first run to the smallest version that holds."""
 
 import contextlib
 import os
@@ -145,7 +145,7 @@ class Reduction:
         return self._engine.reduce(search, gate, narrator.trying, judged).is_minimal
 
     def _watch_best(self) -> None:
-        """This also shows that the worker still tells the truth, or all those rejections did not."""
+        """This also shows that the worker was sound through all those rejections."""
         self._lesson = survey(self._bench, self.best.version)
         if self.best.gate.failure.objection(self.best.version, self._lesson.outcome):
             raise WarmDisagrees if self._runner.warm else Cancelled

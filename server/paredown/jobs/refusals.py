@@ -38,7 +38,7 @@ def refusal(bench: Bench, record: Record, test: str) -> ParedownError:
         return nothing_to_reduce(
             "passes",
             f"{what}, so there is no failure to keep. It ran with {python}. If it fails in "
-            "another environment, pass that interpreter with --python, or its variables with --env.",
+            "another environment, pass that interpreter with --python, or use --env.",
         )
     if outcome.kind is Kind.KILLED:
         return nothing_to_reduce(

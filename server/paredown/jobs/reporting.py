@@ -27,7 +27,7 @@ def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:
             kind or outcome.kind.value, message, "call" if outcome.test else "collect"
         )
     frame = innermost(version, failure.frames)
-    raised_in = frame and f"{frame.path}:{frame.line} in {frame.function}"
+    raised_in = f"{frame.path}:{frame.line} in {frame.function}" if frame else None
     return ReportedFailure(failure.type, failure.message, failure.phase, raised_in)
 
 
@@ -86,7 +86,7 @@ def needed(engine: Engine, reduction: Reduction, listed: Collection[str]) -> lis
                 without = moves.objection(edit)
                 if without is None and (smaller := moves.after([edit], sweep=False)):
                     verdict = engine.recall(smaller, stage.result.gate)
-                    without = verdict and verdict.objection
+                    without = verdict.objection if verdict else None
                 if without:
                     start, end = file.header(statement)
                     found.append(

@@ -15,6 +15,7 @@ from paredown.syntax.languages import parse
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.version import Version
 
+_MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE = 2 * 2**20
 
 
@@ -28,7 +29,8 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     record, project = lesson.record, bench.project
     words = {w for s in lesson.version.sources.values() for w in re.findall(rb"\w+", s.text)}
     imported = [path for path in record.uses.modules if _module_name(path).encode() in words]
-    data = [path for path in record.uses.opened if not path.endswith((".py", ".pyc"))]
+    data = [path for path in record.uses.opened if bench.runner.support.search(path)]
+    data = data if len(data) <= _MOST_DATA_FILES else []
     used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*lesson.version.files}
     is_kept, found = matcher(project.options.keep), {}
     for path in sorted(used, key=lambda path: (not path.endswith(".py"), path)):
@@ -49,7 +51,9 @@ def rules_for(
     focus = Focus(
         failing=failing_statements(version, failure) if failure else (),
         case=case.rows if case else (),
-        ran=record.lines and {p: _starts(version, p, record.lines.ran.get(p, [])) for p in paths},
+        ran={p: _starts(version, p, record.lines.ran.get(p, [])) for p in paths}
+        if record.lines
+        else None,
         fixtures=frozenset(record.uses.fixtures),
         values=failure.variables if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),

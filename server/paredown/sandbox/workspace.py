@@ -24,7 +24,7 @@ class Workspace:
         self._strays = Strays(home, known=psutil.pids())
         # It keeps the project's name, which some tests look for.
         root = home / "copy" / (snapshot.root.name or "root")
-        self._copy = Copy(snapshot, root, elder and elder._copy)
+        self._copy: Copy = Copy(snapshot, root, elder._copy if elder else None)
         self.root = self._copy.root
         carry_bytecode(snapshot.bytecode, snapshot.root, self.root)
         self.temp.mkdir()

@@ -57,7 +57,7 @@ def lowered_index(subject: Subject) -> Iterator[Batch]:
 
 def _sequences(subject: Subject) -> list[list[Edit]]:
     batches = (*elements(subject), *string_contents(subject))
-    return [list(batch.edits) for batch in batches if batch.edits and batch.odds is not Odds.ALONE]
+    return [list(batch.edits) for batch in batches if batch.edits and batch.odds is Odds.UNKNOWN]
 
 
 def _by_text(file: ParsedFile, expected: list[Edit], given: list[Edit]) -> list[tuple[Edit, Edit]]:

@@ -70,6 +70,8 @@ class Guard:
             return None
         if any(within(anchor, span) for span, _ in edit.removed for anchor in self._anchors):
             return "it is, or holds, what fails"
+        if any(within(name, span) for span, _ in edit.removed for name in self._exported):
+            return "another file uses it"
         spare_data = edit.nature is Nature.DATA and self._subject.focus.trust is Trust.CRASH
         if not spare_data and any(self._holds(_FLOW, span) for span in spans):
             return "it could bear on the failure, and there is no passing version to ask"
@@ -114,6 +116,10 @@ class Guard:
     def _anchors(self) -> list[Span]:
         file = self._subject.file
         return [*map(file.header, self._subject.failing), *self._subject.case]
+
+    @cached_property
+    def _exported(self) -> list[Span]:
+        return self._semantics.exported(self._subject)
 
     @cached_property
     def _expectation(self) -> list[Span]:

@@ -25,12 +25,14 @@ class Semantics:
     """A name that would still be used, but no longer defined, once these spans are gone."""
     orphans: Callable[["Subject", Sequence[Span]], list[Edit]] = lambda subject, gone: []
     """Removals of the inert definitions that only these spans use."""
-    flow: Callable[["Subject"], list[Span]] = lambda subject: [subject.file.span]
+    flow: Callable[["Subject"], list[Span]] = lambda subject: [(0, len(subject.file.text))]
     """All that could bear on the failure. Without a baseline, it must stay."""
     expectation: Callable[["Subject"], list[Span]] = lambda subject: []
     """The parts of the failing statement that say what was expected."""
     safeguards: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
     """Statements that keep the test from doing harm, each with the span that it may leave with."""
+    exported: Callable[["Subject"], list[Span]] = lambda subject: []
+    """The definitions that other files ask for."""
     compiles: Callable[[bytes], bool] = lambda text: True
 
 

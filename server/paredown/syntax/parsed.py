@@ -28,7 +28,6 @@ class ParsedFile:
         self.source = source
         self.text = source.text
         self.language = language
-        self.span = (self.line_starts[0], len(self.text))
         self._facts: dict[object, Any] = {}
 
     def fact(self, find: Callable[["ParsedFile"], T]) -> T:

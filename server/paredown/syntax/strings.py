@@ -61,6 +61,8 @@ def _cuts(file: ParsedFile, atoms: list[_Atom], pending: list[list[_Atom]]) -> I
         paragraphs = _by_indentation(file, lines)
         spans = [(paragraph[0][0].start, paragraph[-1][-1].end) for paragraph in paragraphs]
         yield Batch("lines of a string", [cut(file, s, "lines", Nature.DATA) for s in spans])
+        blank = [_span(line) for line in lines if _is_blank(file, line)]
+        yield Batch("blank lines", [cut(file, span, "blank line") for span in blank], Odds.LIKELY)
         for head, *rest in paragraphs:
             pending.append(head)
             if not all(_is_blank(file, line) for line in rest):

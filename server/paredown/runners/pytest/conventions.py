@@ -17,7 +17,7 @@ def support_pattern(paths: Iterable[str], target: str) -> str:
 
     A folder counts only if it holds tests: `django/test` is code under test.
     """
-    folders = set()
+    folders: set[str] = set()
     for path in (target, *filter(is_test_file, paths)):
         parts = path.split("/")[:-1]
         named = (at for at, part in enumerate(parts) if _TEST_FOLDER.fullmatch(part))

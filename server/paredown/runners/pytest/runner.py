@@ -90,7 +90,7 @@ class PytestRunner:
         warm = self.warm and not plain and company != "suite"
         files = (test.partition("::")[0] for test in version.tests)
         trace = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
-        order = {
+        order: dict[str, object] = {
             "tests": version.tests,
             "files": list(dict.fromkeys(files)),
             "case": self.case.selection(version) if self.case and not by_name else None,

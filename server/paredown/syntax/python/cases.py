@@ -13,7 +13,12 @@ from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import field
 from paredown.syntax.python.slicing import running_tests
-from paredown.syntax.python.substitution import can_stand_for, is_evaluated_once, stays_readable
+from paredown.syntax.python.substitution import (
+    can_stand_for,
+    is_evaluated_once,
+    stays_readable,
+    would_be_captured,
+)
 from paredown.syntax.version import Patch
 
 
@@ -146,8 +151,7 @@ def _as_assignments(
     indent = file.indent(first.start_byte)
     if indent is None:
         return
-    local = {n.text for n in names_of(file).inside(test.byte_range) if n.binds}
-    if any(name.text in local for cell in cells for name in names_of(file).inside(cell.byte_range)):
+    if any(would_be_captured(file, names_of(file).inside(c.byte_range), test) for c in cells):
         return
     patches: list[Patch] = []
     for parameter, cell in zip(parameters, cells, strict=True):

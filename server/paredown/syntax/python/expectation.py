@@ -87,6 +87,6 @@ def _with_definition(file: ParsedFile, node: Node) -> Iterator[Span]:
     yield node.byte_range
     names = names_of(file)
     name = names.at.get(node.start_byte) if node.type == "identifier" else None
-    if name and len(names.uses[name.variable]) == 1 and (value := names.value_of(name)):
-        if shapes.is_literal(value):
-            yield value.byte_range
+    value = names.value_of(name) if name and len(names.uses[name.variable]) == 1 else None
+    if value and shapes.is_literal(value):
+        yield value.byte_range

@@ -278,7 +278,7 @@ def _constructs(file: ParsedFile, call: Node) -> bool:
 
 
 def _method_of(node: Node) -> Node:
-    functions = [n for n in shapes.between(node, shapes.enclosing(node, shapes.CLASS) or node)]
+    functions = list(shapes.between(node, shapes.enclosing(node, shapes.CLASS) or node))
     return next((n for n in reversed(functions) if n.type == FUNCTION), node)
 
 
@@ -293,9 +293,9 @@ def _idle_in_signature(file: ParsedFile, test: Node, free: list[Node]) -> Iterat
     }
     for parameter in shapes.parameters_of(file, test):
         name = names.at.get(shapes.parameter_name(parameter).start_byte)
-        if name and (name.text in plain or _HARMLESS_FIXTURES.fullmatch(name.text)):
-            if all(is_free(use.start) for use in names.uses.get(name.variable, ())):
-                yield parameter
+        harmless = name and (name.text in plain or _HARMLESS_FIXTURES.fullmatch(name.text))
+        if name and harmless and all(is_free(u.start) for u in names.uses.get(name.variable, ())):
+            yield parameter
 
 
 def _only_builds_a_value(file: ParsedFile, fixture: Node) -> bool:

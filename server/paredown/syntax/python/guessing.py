@@ -10,9 +10,12 @@ from paredown.syntax.parsed import covered_by
 from paredown.syntax.python import shapes
 from paredown.syntax.python.cases import other_cases
 from paredown.syntax.python.flow import outside_flow
+from paredown.syntax.python.names import strands
 from paredown.syntax.python.notes import notes
 from paredown.syntax.python.shapes import FUNCTION
 from paredown.syntax.python.slicing import unneeded
+
+_NEVER_TRACED = ("pass_statement", "global_statement", "nonlocal_statement")
 
 
 def likely_deletions(subject: Subject) -> Iterator[Batch]:
@@ -52,11 +55,7 @@ def _never_ran(subject: Subject) -> list[Node]:
             idle = subject.never_ran(shapes.field(node, "body"))
         else:
             idle = in_function(statement.start_byte) and subject.never_ran(statement)
-        if idle and statement.type not in (
-            "pass_statement",
-            "global_statement",
-            "nonlocal_statement",
-        ):
-            if not file.language.semantics.strands(file, [statement.byte_range]):
-                found.append(statement)
+        says_something = statement.type not in _NEVER_TRACED
+        if idle and says_something and not strands(file, [statement.byte_range]):
+            found.append(statement)
     return found

@@ -45,6 +45,12 @@ class Name:
         self.start = self.node.start_byte
         self.variable = Variable(None, self.text)
 
+    @property
+    def expression(self) -> Node:
+        """`self.x` for a member; else the name."""
+        parent = self.node.parent
+        return parent if self.is_member and parent and parent.type == "attribute" else self.node
+
 
 class Names:
     def __init__(self, file: ParsedFile) -> None:

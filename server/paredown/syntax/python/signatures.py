@@ -10,8 +10,9 @@ from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import heaviest_first, leaving
 from paredown.syntax.python import shapes
+from paredown.syntax.python.cases import tables
 from paredown.syntax.python.expectation import names_import
-from paredown.syntax.python.names import names_of
+from paredown.syntax.python.names import names_of, strands
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.version import Patch
 
@@ -39,40 +40,50 @@ def parameters(subject: Subject) -> Iterator[Batch]:
     """A parameter that nothing uses, together with its argument at every call."""
     file, names = subject.file, names_of(subject.file)
     for function in file.nodes([FUNCTION]):
-        variable = names.at[field(function, "name").start_byte].variable
-        callers = [shapes.enclosing(use.node, "call") for use in names.uses.get(variable, ())]
-        calls = [c for c in callers if c and shapes.last_name(file, c) == variable.text]
+        name = shapes.name_of(file, function)
+        called = shapes.enclosing(function, CLASS) if name == b"__init__" else function
+        if called is None or (name.startswith(b"__") and called == function):
+            continue
+        uses = names.uses.get(names.at[field(called, "name").start_byte].variable, ())
+        calls = [call for use in uses if (call := use.expression.parent) and call.type == "call"]
         matches = [shapes.match_arguments(file, function, call) or {} for call in calls]
-        columns = b" ".join(
-            file.text_of(mark).partition(b"[")[0]
-            for mark in shapes.decorators(function)
-            if shapes.last_name(file, mark) == b"parametrize"
-        )
+        columns = {column for table in tables(subject) for column in table.columns}
         edits = [
             file.removal(parameter, *(match[parameter] for match in matches if parameter in match))
             for parameter in shapes.parameters_of(file, function)
-            if file.text_of(shapes.parameter_name(parameter)) not in re.findall(rb"\w+", columns)
-            and not variable.text.startswith(b"__")
+            if file.text_of(shapes.parameter_name(parameter)) not in columns
         ]
-        yield Batch("parameters", edits)
+        unused = [edit for edit in edits if not strands(file, edit.spans)]
+        yield Batch("parameters", unused, Odds.LIKELY)
 
 
 def base_classes(subject: Subject) -> Iterator[Batch]:
+    """A base class goes; an empty one of this file gives way to its own."""
     file, names = subject.file, names_of(subject.file)
     for cls in file.nodes([CLASS]):
-        if bases := cls.child_by_field_name("superclasses"):
-            items = file.items(bases)
-            inherits = any(
-                name.is_member and name.variable.scope != cls
-                for name in names.inside(cls.byte_range)
-            )
-            collected_for_it = (
-                shapes.is_test(file, cls) and shapes.name_of(file, cls)[:4] != b"Test"
-            )
-            if len(items) > 1:
-                yield Batch("base classes", [file.removal(item) for item in items])
-            elif not inherits and not collected_for_it:
-                yield Batch("base classes", [file.rewrite("bases", [Patch(*bases.byte_range)])])
+        bases = cls.child_by_field_name("superclasses")
+        items = file.items(bases) if bases else []
+        if len(items) > 1:
+            yield Batch("base classes", [file.removal(item) for item in items])
+        elif bases and items:
+            members = [name for name in names.inside(cls.byte_range) if name.is_member]
+            inherits = any(name.variable.scope != cls for name in members)
+            named_as_test = shapes.name_of(file, cls).startswith(b"Test")
+            collected_for_it = file.text_of(items[0]).endswith(b"TestCase") and not named_as_test
+            edits = list(_skipping_an_empty_base(file, cls, bases))
+            if not inherits and not collected_for_it:
+                edits.append(file.rewrite("bases", [Patch(*bases.byte_range)]))
+            yield Batch("base classes", edits, Odds.ALONE)
+
+
+def _skipping_an_empty_base(file: ParsedFile, cls: Node, bases: Node) -> Iterator[Edit]:
+    names = names_of(file)
+    for base in names.family(cls)[1:2]:
+        further = base.child_by_field_name("superclasses")
+        alone = len(names.uses[names.at[field(base, "name").start_byte].variable]) == 1
+        if further and alone and file.text_of(field(base, "body")) == b"pass":
+            patch = Patch(*bases.byte_range, (further.byte_range,))
+            yield file.rewrite("empty base", [patch], [shapes.decorated(base)])
 
 
 def arguments(subject: Subject) -> Iterator[Batch]:
@@ -105,7 +116,7 @@ def unwrapping(subject: Subject) -> Iterator[Batch]:
 
 
 def _may_replace(file: ParsedFile, call: Node, inner: Node) -> bool:
-    """Not where all that is left is a statement that does nothing, or a literal to be taken apart."""
+    """Not if that leaves a statement that does nothing, or a literal to be taken apart."""
     if file.statement_of(call) == call:
         return bool(shapes.calls_in(inner))
     taken_apart = call.parent is not None and call.parent.type in ("attribute", "subscript", "call")

@@ -99,6 +99,16 @@ def orphans(subject: Subject, gone: Sequence[Span]) -> list[Edit]:
     return [file.removal(node) for node in dict.fromkeys(found)]
 
 
+def exported(subject: Subject) -> list[Span]:
+    """The names of the definitions that other files ask for."""
+    return [
+        name.node.byte_range
+        for name in names_of(subject.file).all
+        if name.binds and name.text in subject.wanted and not name.imported
+        if name.scope == subject.file.root
+    ]
+
+
 def has_foreign_base(file: ParsedFile, cls: Node) -> bool:
     """Then code elsewhere may use its members, by names that this file never mentions."""
     family = names_of(file).family(cls)
@@ -170,9 +180,9 @@ def _is_root(subject: Subject, unit: Node) -> bool:
     bound = {name.text for name in _bound_by(file, unit)}
     if not bound or bound & subject.wanted or any(map(_CALLED_BY_THE_RUNNER.fullmatch, bound)):
         return True
-    if node.type == FUNCTION and subject.focus.ran is not None:
-        if not subject.never_ran(field(node, "body")):
-            return True
+    traced = node.type == FUNCTION and subject.focus.ran is not None
+    if traced and not subject.never_ran(field(node, "body")):
+        return True
     marks = shapes.decorators(node)
     if shapes.is_fixture(file, unit):
         asked_for = shapes.name_of(file, unit).decode(errors="replace") in subject.focus.fixtures

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from paredown.syntax.parsed import ParsedFile, descendants
+from paredown.syntax.parsed import ParsedFile, descendants, within
 from paredown.syntax.python import shapes
+from paredown.syntax.python.names import Name, names_of
 from paredown.syntax.version import Patch
 
 _WIDEST = 100
@@ -46,7 +47,9 @@ def is_evaluated_once(use: Node, scope: Node) -> bool:
 
 
 def is_evaluated_first(use: Node, statement: Node) -> bool:
-    """Whether nothing with an effect comes before `use` in the statement, and it is always reached."""
+    """Whether the statement always reaches `use`, and before anything that has an effect."""
+    if not within(use.byte_range, statement.byte_range):
+        return False
     path = [*shapes.between(use, statement), statement] if use != statement else []
     if any(node.type in _CONDITIONAL or _repeats(node, use) for node in path):
         return False
@@ -56,6 +59,12 @@ def is_evaluated_first(use: Node, statement: Node) -> bool:
         node.type in ("call", "await") and node.end_byte <= use.start_byte
         for node in descendants(statement)
     )
+
+
+def would_be_captured(file: ParsedFile, mentioned: list[Name], function: Node) -> bool:
+    """Whether any of these names would mean something else inside the function."""
+    local = {name.text for name in names_of(file).inside(function.byte_range) if name.binds}
+    return any(name.text in local and not name.is_member for name in mentioned)
 
 
 def stays_readable(file: ParsedFile, patches: Sequence[Patch]) -> bool:

@@ -6,12 +6,21 @@ from tree_sitter import Node
 
 from paredown.syntax import coupled, passes, strings
 from paredown.syntax.language import Language, Semantics
-from paredown.syntax.python import cases, guessing, inlining, shapes, signatures, tidying
+from paredown.syntax.python import (
+    cases,
+    guessing,
+    helpers,
+    loops,
+    shapes,
+    signatures,
+    tidying,
+    variables,
+)
 from paredown.syntax.python.expectation import expectation
 from paredown.syntax.python.flow import flow
 from paredown.syntax.python.names import strands
 from paredown.syntax.python.safeguards import safeguards
-from paredown.syntax.python.slicing import orphans
+from paredown.syntax.python.slicing import exported, orphans
 from paredown.syntax.version import Span
 
 
@@ -37,15 +46,15 @@ PYTHON = Language(
     passes=(
         guessing.likely_deletions,
         cases.inlined_case,
-        inlining.loops,
+        loops.one_round,
         passes.statements,
         signatures.base_classes,
         signatures.parameters,
         passes.hoisting,
         signatures.decorators,
         tidying.leftovers,
-        inlining.variables,
-        inlining.helpers,
+        variables.used_once,
+        helpers.called_once,
         coupled.lowered_index,
         strings.string_contents,
         passes.elements,
@@ -81,5 +90,5 @@ PYTHON = Language(
     strings=frozenset({"string"}),
     string_parts=_string_parts,
     directive=rb"#!|#.*coding[:=]",
-    semantics=Semantics(strands, orphans, flow, expectation, safeguards, _compiles),
+    semantics=Semantics(strands, orphans, flow, expectation, safeguards, exported, _compiles),
 )

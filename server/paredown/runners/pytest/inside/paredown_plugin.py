@@ -29,7 +29,7 @@ if not hasattr(pytest, "version_tuple"):
     sys.exit(f"paredown needs pytest 7 or newer, and this is {pytest.__version__}.")
 
 # What a project's `addopts` may ask for, and a run of one candidate is better without.
-_NEUTRAL_OPTIONS = {
+_NEUTRAL_OPTIONS: dict[str, object] = {
     **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip"), False),
     **dict.fromkeys(("usepdb", "trace", "looponfail", "distload", "showlocals"), False),
     **dict.fromkeys(("snapshot_update", "force_regen", "regen_all", "testmon"), False),
@@ -101,7 +101,7 @@ class Run:
         self._compared = ""
         self._error: dict[str, Any] | None = None
         self._lines = survey.Lines(order["trace"]) if order["trace"] else None
-        self._opened = survey.OpenedFiles() if order["survey"] else None
+        self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
         self._imports = survey.Imports() if order["imports"] else None
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
@@ -133,6 +133,8 @@ class Run:
             faulthandler.enable(stack)
             if self._order["dump_after"]:
                 faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
+            if self._opened:
+                self._opened.tests_are_running = True
             if self._lines:
                 self._lines.start()
             yield
@@ -185,7 +187,7 @@ class Run:
 
     @contextlib.contextmanager
     def _turn(self) -> Generator[None, None, None]:
-        """Runs may start up side by side, but tests share ports and databases, so they take turns."""
+        """Runs may start up side by side, but their tests share ports and databases."""
         if not self._order["lock"]:
             yield
             return

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import threading
+from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
@@ -55,9 +56,11 @@ class Lines:
 
 
 class OpenedFiles:
-    """The project's files that are opened for reading."""
+    """The project's files that the tests read, as they run or as their own files load."""
 
-    def __init__(self) -> None:
+    def __init__(self, test_files: list[str]) -> None:
+        self.tests_are_running = False
+        self._test_files = test_files
         self._paths: set[str] = set()
         sys.addaudithook(self._on_event)
 
@@ -65,9 +68,14 @@ class OpenedFiles:
         return sorted(filter(None, map(project_path, list(self._paths))))
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
-            if not arguments[2] & (os.O_WRONLY | os.O_RDWR):
-                self._paths.add(os.path.abspath(os.fsdecode(arguments[0])))
+        if event != "open" or not isinstance(arguments[0], (str, os.PathLike)):
+            return
+        path, writing = os.fsdecode(arguments[0]), arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        callers = (project_path(f.f_code.co_filename) for f, _ in walk_stack(sys._getframe()))
+        if writing or path.endswith((".py", ".pyc")):
+            return
+        if self.tests_are_running or any(caller in self._test_files for caller in callers):
+            self._paths.add(os.path.abspath(path))
 
 
 class Imports:

@@ -12,9 +12,10 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 ORIGINAL = os.environ.get("PAREDOWN_ORIGINAL", "")
 COPY = os.environ.get("PAREDOWN_COPY", "")
+_HERE = os.path.dirname(__file__)
 _ELSEWHERE = tuple(
     os.path.join(folder, "")
-    for folder in (COPY, os.path.dirname(os.__file__), os.path.join(sys.prefix, "lib", ""))
+    for folder in (COPY, _HERE, os.path.dirname(os.__file__), os.path.join(sys.prefix, "lib", ""))
     if not os.path.join(ORIGINAL, "").startswith(os.path.join(folder, ""))
 )
 
@@ -57,9 +58,9 @@ def _moved(spec: ModuleSpec) -> ModuleSpec:
 
 
 def _run_the_sitecustomize_that_this_one_hides() -> None:
-    here = os.path.dirname(__file__)
-    spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
-    if spec and spec.loader and not (spec.origin or "").endswith(__file__[-40:]):
+    spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != _HERE])
+    is_a_twin = spec and os.path.join("pytest", "inside") in str(spec.origin)  # paredown, nested
+    if spec and spec.loader and not is_a_twin:
         from importlib.util import module_from_spec
 
         spec.loader.exec_module(module_from_spec(spec))

@@ -1,0 +1,118 @@
+"""Writes a helper that is called once out in place."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from paredown.syntax.edit import Batch, Nature, Odds
+from paredown.syntax.focus import Subject
+from paredown.syntax.parsed import ParsedFile, descendants, within
+from paredown.syntax.passes import code_lines
+from paredown.syntax.python import shapes
+from paredown.syntax.python.names import names_of
+from paredown.syntax.python.shapes import FUNCTION, field
+from paredown.syntax.python.substitution import (
+    can_stand_for,
+    is_evaluated_first,
+    is_evaluated_once,
+    stays_readable,
+    would_be_captured,
+)
+from paredown.syntax.version import Patch, Span
+
+_UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
+
+
+def called_once(subject: Subject) -> Iterator[Batch]:
+    file, names = subject.file, names_of(subject.file)
+    for helper in file.nodes([FUNCTION]):
+        binding = names.at[field(helper, "name").start_byte]
+        uses = names.uses.get(binding.variable, [])
+        if len(uses) != 1 or len(names.bindings[binding.variable]) != 1:
+            continue
+        call = uses[0].expression.parent
+        plain = not shapes.decorators(helper) and helper.children[0].type != "async"
+        if plain and call and call.type == "call" and (patch := _in_place(file, helper, call)):
+            edit = file.rewrite("inline", [patch], [helper], Nature.SAME)
+            yield Batch("a helper called once", [edit], Odds.ALONE)
+
+
+def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
+    body = field(helper, "body")
+    steps = [step for step in file.items(body) if step.type != "string"]
+    returns = bool(steps) and steps[-1].type == "return_statement" and steps[-1].named_child_count
+    if not steps or sum(node.type in _UNMOVABLE for node in descendants(body)) > bool(returns):
+        return None
+    substitutions = _substitutions(file, helper, call, steps[0])
+    if substitutions is None or _names_clash(file, helper, call, substitutions):
+        return None
+
+    result = steps[-1].named_children[0] if returns else None
+    if result and len(steps) == 1:
+        patch = Patch(*call.byte_range, _copy(result.byte_range, substitutions))
+        return patch if can_stand_for(result, call) and stays_readable(file, [patch]) else None
+
+    statement = file.statement_of(call)
+    indent, inner = file.indent(statement.start_byte), file.indent(steps[0].start_byte)
+    assigned = result and statement.type == "assignment" and statement.children[-1] == call
+    if indent is None or inner is None or not (statement == call or assigned):
+        return None
+    span = (steps[0].start_byte, steps[-1].end_byte)
+    substitutions += [
+        Patch(line, line + len(inner), (indent,))
+        for line in code_lines(file, span)
+        if file.text.startswith(inner, line)
+    ]
+    if result:  # `return` gives way to the caller's `x =`
+        prefix = (statement.start_byte, call.start_byte)
+        substitutions.append(Patch(steps[-1].start_byte, result.start_byte, (prefix,)))
+    return Patch(*statement.byte_range, _copy(span, substitutions))
+
+
+def _names_clash(file: ParsedFile, helper: Node, call: Node, substitutions: list[Patch]) -> bool:
+    names, caller = names_of(file), shapes.enclosing(call, FUNCTION)
+    if caller is None or within(call.byte_range, helper.byte_range):
+        return True
+    replaced = {patch.start for patch in substitutions}
+    rest = [n for n in names.inside(field(helper, "body").byte_range) if n.start not in replaced]
+    theirs = {name.text for name in names.inside(caller.byte_range)}
+    free = [name for name in rest if name.variable.scope not in (helper, caller)]
+    own = (name for name in rest if name.variable.scope == helper)
+    return any(name.text in theirs for name in own) or would_be_captured(file, free, caller)
+
+
+def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> list[Patch] | None:
+    """Patches that put each argument where its parameter is used."""
+    names, patches, effects = names_of(file), [], 0
+    given = shapes.match_arguments(file, helper, call)
+    for parameter in shapes.parameters_of(file, helper) if given is not None else ():
+        variable = names.at[shapes.parameter_name(parameter).start_byte].variable
+        uses = [use.node for use in names.uses.get(variable, ())]
+        source = given.get(parameter, parameter) if given else parameter
+        value = (
+            field(source, "value") if source == parameter or "keyword" in source.type else source
+        )
+        if value == parameter or len(names.bindings[variable]) > 1:
+            return None
+        if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
+            if len(uses) != 1 or not is_evaluated_once(uses[0], helper):
+                return None
+            if not shapes.is_literal(value):
+                effects += 1
+                if effects > 1 or not is_evaluated_first(uses[0], first):
+                    return None
+        if not all(can_stand_for(value, use) for use in uses):
+            return None
+        patches += [Patch(*use.byte_range, (value.byte_range,)) for use in uses]
+    return None if given is None else patches
+
+
+def _copy(span: Span, patches: list[Patch]) -> tuple[bytes | Span, ...]:
+    """The text of `span`, with the patches in it applied."""
+    pieces: list[bytes | Span] = []
+    done = span[0]
+    for patch in sorted(patches, key=lambda patch: patch.start):
+        if within((patch.start, patch.end), span):
+            pieces += [(done, patch.start), *patch.pieces]
+            done = patch.end
+    return (*pieces, (done, span[1]))
