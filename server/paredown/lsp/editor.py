@@ -1,0 +1,134 @@
+"""What the server asks of the editor, within what that editor can do."""
+
+import asyncio
+import contextlib
+import logging
+import re
+from collections.abc import AsyncIterator, Callable, Coroutine
+from operator import attrgetter
+from typing import Any
+from uuid import uuid4
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.workspace import PositionCodec
+
+from paredown.errors import ParedownError
+from paredown.lsp.documents import Document
+from paredown.lsp.positions import edits_between
+from paredown.lsp.protocol import UPDATE, UPDATES_CAPABILITY, Update, to_json
+
+# VS Code would draw `[text](command:...)` as a link that runs it, and `$(name)` as an icon.
+_MARKUP = re.compile(r"(?<=\])(?=\((?:https?|command|file):)|(?<=\$)(?=\([\w~-]+\))", re.IGNORECASE)
+
+
+def as_text(words: str) -> str:
+    """Keep a test's name or message from being read as markup in a label or a message."""
+    return _MARKUP.sub(" ", words)
+
+
+class Editor:
+    def __init__(self, server: LanguageServer) -> None:
+        self._server = server
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def codec(self) -> PositionCodec:
+        return self._server.workspace.position_codec
+
+    @property
+    def wants_updates(self) -> bool:
+        experimental = self._server.client_capabilities.experimental
+        return isinstance(experimental, dict) and bool(experimental.get(UPDATES_CAPABILITY))
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """Do it after the command has been answered. If it is refused, the user is told why."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._report_error)
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self._server.window_show_message(types.ShowMessageParams(kind, as_text(message)))
+
+    async def agrees(self, warning: str, answer: str) -> bool:
+        choices = [types.MessageActionItem(answer), types.MessageActionItem("Cancel")]
+        question = types.ShowMessageRequestParams(
+            types.MessageType.Warning, as_text(warning), choices
+        )
+        return await self._server.window_show_message_request_async(question) == choices[0]
+
+    def log(self, message: str) -> None:
+        self._server.window_log_message(types.LogMessageParams(types.MessageType.Info, message))
+
+    def update(self, update: Update) -> None:
+        self._server.protocol.notify(UPDATE, to_json(update))
+
+    def diagnose(self, uri: str, diagnostics: list[types.Diagnostic]) -> None:
+        params = types.PublishDiagnosticsParams(uri, diagnostics)
+        self._server.text_document_publish_diagnostics(params)
+
+    def as_action(self, command: types.Command) -> types.CodeAction | types.Command:
+        if not self._can("text_document.code_action.code_action_literal_support"):
+            return command
+        # A quick fix is what makes the light bulb appear.
+        return types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
+
+    def refresh_lenses(self) -> None:
+        if self._can("workspace.code_lens.refresh_support"):
+            self._server.workspace_code_lens_refresh(None)
+
+    async def show(self, uri: str, *, take_focus: bool) -> None:
+        params = types.ShowDocumentParams(uri, take_focus=take_focus)
+        with contextlib.suppress(JsonRpcException):
+            if (await self._server.window_show_document_async(params)).success:
+                return
+        self.tell(f"Open {uri} to see it.")
+
+    async def rewrite(self, document: Document, text: str, label: str) -> bool:
+        """One undoable edit, which the editor turns down if the document has moved on."""
+        edits = edits_between(document.text, text, self.codec)
+        if self._can("workspace.workspace_edit.document_changes"):
+            target = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
+            edit = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, edits)])
+        else:
+            edit = types.WorkspaceEdit(changes={document.uri: edits})
+        params = types.ApplyWorkspaceEditParams(edit, label)
+        return (await self._server.workspace_apply_edit_async(params)).applied
+
+    @contextlib.asynccontextmanager
+    async def progress(
+        self, title: str, on_cancel: Callable[[], None]
+    ) -> AsyncIterator[Callable[[str], None]]:
+        """A cancellable progress bar. Yields the function that sets its message."""
+        bars, token = self._server.work_done_progress, uuid4().hex
+        if self._can("window.work_done_progress"):
+            with contextlib.suppress(JsonRpcException):
+                await bars.create_async(token)
+        if token not in bars.tokens:
+            yield lambda _: None
+            return
+        bars.tokens[token].add_done_callback(lambda _: on_cancel())
+        bars.begin(token, types.WorkDoneProgressBegin(as_text(title), cancellable=True))
+        try:
+            yield lambda message: bars.report(
+                token, types.WorkDoneProgressReport(cancellable=True, message=as_text(message))
+            )
+        finally:
+            bars.end(token, types.WorkDoneProgressEnd())
+
+    def _can(self, capability: str) -> bool:
+        try:
+            return bool(attrgetter(capability)(self._server.client_capabilities))
+        except AttributeError:  # the editor left out the whole group
+            return False
+
+    def _report_error(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, ParedownError):
+            self.tell(error.message, types.MessageType.Error)
+        elif error:
+            logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+            message = f"paredown could not finish: {error}. The server's log has the details."
+            self.tell(message, types.MessageType.Error)

@@ -1,0 +1,109 @@
+"""Which tests are known to fail. For each test, the newest word counts."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lsprotocol import types
+
+from paredown.jobs.events import TestResult
+from paredown.lsp.documents import Document, Documents
+from paredown.lsp.editor import Editor
+from paredown.lsp.outline import Outline, Outliner
+from paredown.lsp.positions import Positions
+from paredown.lsp.records import Record, read_records
+
+_POLL_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class _Detail:
+    """Why and where a test failed. `outline` lets the line follow its test through edits."""
+
+    message: str
+    line: int
+    outline: Outline
+
+    def line_in(self, outline: Outline, test: str) -> int:
+        then, now = self.outline.defining(test), outline.defining(test)
+        return self.line + (now.name_line - then.name_line if then and now else 0)
+
+
+@dataclass
+class _Known:
+    records: list[Record] | None = None
+    own_runs: list[Record] = field(default_factory=list)
+    details: dict[str, _Detail] = field(default_factory=dict)
+
+    def failing(self) -> list[str]:
+        verdicts: dict[str, bool] = {}
+        for record in sorted([*(self.records or []), *self.own_runs], key=lambda each: each.time):
+            verdicts = record.failed if record.whole_file else verdicts | record.failed
+        return [name for name, failed in verdicts.items() if failed]
+
+
+class Failures:
+    def __init__(self, editor: Editor, documents: Documents, outliner: Outliner) -> None:
+        self._editor = editor
+        self._documents = documents
+        self._outliner = outliner
+        self._known: dict[Path, _Known] = {}
+
+    async def of(self, path: Path) -> list[str]:
+        known = self._known.setdefault(path, _Known())
+        if known.records is None:
+            known.records = await self._read(path)
+        return known.failing()
+
+    async def learn(self, ran: Document, results: list[TestResult], *, whole_file: bool) -> None:
+        """Take in one of paredown's own runs. Results with a message are shown as diagnostics."""
+        known = self._known.setdefault(ran.path, _Known())
+        verdicts = {result.name: result.outcome == "failed" for result in results}
+        known.own_runs.append(Record(time.time(), verdicts, whole_file))
+        outline = await self._outliner.outline(ran.text)
+        for result in results:
+            function = outline.defining(result.name)
+            if result.outcome == "failed" and result.message:
+                line = result.line - 1 if result.line else function.name_line if function else 0
+                known.details[result.name] = _Detail(result.message, line, outline)
+        await self._announce(self._documents.find(ran.uri) or ran)
+
+    async def forget(self, ran: Document, test: str) -> None:
+        """The test has passed, and so have all its cases."""
+        names = [name for name in await self.of(ran.path) if test in (name, name.partition("[")[0])]
+        await self.learn(ran, [TestResult(name, "passed") for name in names], whole_file=False)
+
+    async def watch(self) -> None:
+        """Polls, since few editors watch files for a server, and fewer watch ignored ones."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            opened = {document.path: document for document in self._documents.opened()}
+            for path, known in list(self._known.items()):
+                if path not in opened:
+                    known.records = None
+                elif (records := await self._read(path)) != known.records:
+                    known.records = records
+                    await self._announce(opened[path])
+
+    async def _read(self, path: Path) -> list[Record]:
+        start = self._documents.start_folder(path)
+        top = self._documents.workspace_folder(path) or start
+        return await asyncio.to_thread(read_records, path, start, top)
+
+    async def _announce(self, document: Document) -> None:
+        outline = await self._outliner.outline(document.text)
+        positions = Positions(document.text, self._editor.codec)
+        known = self._known[document.path]
+        known.details = {n: known.details[n] for n in known.failing() if n in known.details}
+        diagnostics = [
+            types.Diagnostic(
+                range=positions.of_line(detail.line_in(outline, name)),
+                message=f"{name}: {detail.message}",
+                severity=types.DiagnosticSeverity.Error,
+                source="paredown",
+            )
+            for name, detail in known.details.items()
+        ]
+        self._editor.diagnose(document.uri, diagnostics)
+        self._editor.refresh_lenses()

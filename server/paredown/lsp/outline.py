@@ -1,0 +1,67 @@
+"""Where a document's functions are. Parsed in another process: deep input crashes the parser."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import msgspec
+
+
+class Function(msgspec.Struct, frozen=True):
+    """Lines count from 0."""
+
+    name: str
+    named_as_test: bool
+    first_line: int
+    name_line: int
+    last_line: int
+
+
+class Outline:
+    def __init__(self, functions: list[Function]) -> None:
+        self.functions = functions
+        self._by_name = {function.name: function for function in functions}
+
+    def at(self, line: int) -> Function | None:
+        return next((f for f in self.functions if f.first_line <= line <= f.last_line), None)
+
+    def defining(self, test: str) -> Function | None:
+        """The function behind a test or one of its cases, even if its class inherits it."""
+        name = test.partition("[")[0]
+        if name in self._by_name or "::" not in name:
+            return self._by_name.get(name)
+        method = name[name.rindex("::") :]
+        inherited = [function for function in self.functions if function.name.endswith(method)]
+        return inherited[0] if len(inherited) == 1 else None
+
+
+class Outliner:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._one_at_a_time = ThreadPoolExecutor(max_workers=1)
+        self._cached = lru_cache(maxsize=32)(self._parse)
+
+    async def outline(self, text: str) -> Outline:
+        """Empty for a text that crashes the parser."""
+        return await asyncio.wrap_future(self._one_at_a_time.submit(self._cached, text))
+
+    def _parse(self, text: str) -> Outline:
+        if self._process is None or self._process.poll() is not None:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "paredown.lsp.outline_process"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+            )
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            self._process.stdin.write(json.dumps(text).encode() + b"\n")
+            self._process.stdin.flush()
+            answer = self._process.stdout.readline()
+            return Outline(msgspec.json.decode(answer, type=list[Function]))
+        self._process.kill()
+        self._process.wait()
+        return Outline([])

@@ -1,0 +1,100 @@
+"""What the runner itself wrote down about a file's tests: pytest's cache, and JUnit XML."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+_CACHES = ("*/v/cache", ".cache/*/v/cache")
+_REPORT_FOLDERS = (
+    ".",
+    "build",
+    "build/test-results",
+    "junit",
+    "reports",
+    "test-reports",
+    "test-results",
+)
+
+
+@dataclass(frozen=True)
+class Record:
+    """One source's word on a file's tests, which are named without the file."""
+
+    time: float
+    failed: dict[str, bool]
+    whole_file: bool = False
+    """Whether a test that it does not name is gone."""
+
+
+def read_records(file: Path, start: Path, top: Path) -> list[Record]:
+    """Look in each folder from the file's own up to `top`. The runner is started in `start`."""
+    records: list[Record] = []
+    for folder in (parent for parent in file.parents if parent.is_relative_to(top)):
+        records += _from_caches(folder, file.relative_to(folder).as_posix())
+        # A report's names begin at the runner's folder, wherever the report is written.
+        for base in {folder, start}:
+            records += _from_reports(folder, ".".join(file.relative_to(base).with_suffix("").parts))
+    return records
+
+
+def _from_caches(folder: Path, file: str) -> Iterator[Record]:
+    for cache in (found for pattern in _CACHES for found in folder.glob(pattern)):
+        # `lastfailed` is only written when it changes; `nodeids` after every run.
+        seen, failed = cache / "nodeids", cache / "lastfailed"
+        seen_at, failed_at = _modified(seen), _modified(failed)
+        verdicts = dict.fromkeys(_node_ids(seen, seen_at).get(file, ()), False)
+        verdicts |= dict.fromkeys(_node_ids(failed, failed_at).get(file, ()), True)
+        yield Record(max(seen_at, failed_at), verdicts)
+
+
+def _from_reports(folder: Path, module: str) -> Iterator[Record]:
+    for report in (found for name in _REPORT_FOLDERS for found in (folder / name).glob("*.xml")):
+        time = _modified(report)
+        verdicts = {
+            "::".join([*owner.removeprefix(module).split(".")[1:], name]): failed
+            for owner, cases in _test_cases(report, time).items()
+            if f"{owner}.".startswith(f"{module}.")
+            for name, failed in cases.items()
+        }
+        yield Record(time, verdicts)
+
+
+def _modified(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
+
+
+@lru_cache(maxsize=32)
+def _node_ids(path: Path, _modified: float) -> dict[str, list[str]]:
+    """Test names by file."""
+    names: dict[str, list[str]] = {}
+    try:
+        for node_id in json.loads(path.read_bytes()):
+            file, _, name = str(node_id).partition("::")
+            names.setdefault(file, []).append(name)
+    except (OSError, TypeError, ValueError):  # absent, or still being written
+        return {}
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _test_cases(path: Path, _modified: float) -> dict[str, dict[str, bool]]:
+    """Whether each test failed, by its dotted module and class, then by name."""
+    cases: dict[str, dict[str, bool]] = {}
+    try:
+        with path.open("rb") as stream:
+            if b"<testsuite" not in stream.read(1024):
+                return {}
+        root = ElementTree.parse(path)
+    except (OSError, LookupError, ValueError, ElementTree.ParseError):
+        return {}
+    for case in root.iter("testcase"):
+        owner, name = cases.setdefault(case.get("classname", ""), {}), case.get("name", "")
+        # A test is listed twice when its teardown fails as well.
+        owner[name] = owner.get(name, False) or any(c.tag in ("failure", "error") for c in case)
+    return cases

@@ -1,0 +1,95 @@
+"""What can be done with a result."""
+
+import itertools
+from pathlib import Path
+
+from paredown.errors import bad_input
+from paredown.jobs.events import Added
+from paredown.jobs.requests import AddTest
+from paredown.lsp import wording
+from paredown.lsp.documents import Document, Documents
+from paredown.lsp.editor import Editor
+from paredown.lsp.minimization import Minimization
+from paredown.lsp.outline import Outliner
+from paredown.lsp.running import Runner
+
+
+class Results:
+    def __init__(
+        self, editor: Editor, documents: Documents, outliner: Outliner, runner: Runner
+    ) -> None:
+        self._editor = editor
+        self._documents = documents
+        self._outliner = outliner
+        self._runner = runner
+
+    async def add(self, job: Minimization) -> None:
+        """Works from the present text, so edits made since the job began are kept."""
+        present = self._documents.get(job.source.uri)
+        target = await self._runner.target(present, self._documents.unsaved())
+        request = AddTest(**target, result=job.result().path)
+        added = await self._runner.finish("Checking the new test in its file", request, Added)
+        await self._rewrite(present, added.text, f"Add {added.name}")
+        self._editor.tell(
+            f"Added {added.name} to {present.path.name}. It fails there the same way."
+        )
+
+    async def replace(self, job: Minimization, *, ask: bool) -> None:
+        job.result()
+        self._unedited(job)
+        if ask and not await self._editor.agrees(await self._loss(job), "Replace"):
+            return
+        await self._rewrite(self._unedited(job), job.files[0].text, "Replace with the reduced test")
+
+    async def save(self, job: Minimization) -> None:
+        """Beside the original, where its imports and fixtures are found."""
+        report, original = job.result(), job.source.path
+        content = Path(report.path, "files", report.files[0].path).read_bytes()
+        for number in itertools.count(1):
+            path = original.with_stem(
+                _marked(original.stem, f"minimal{number if number > 1 else ''}")
+            )
+            try:
+                with path.open("xb") as file:
+                    file.write(content)
+            except FileExistsError:
+                continue
+            await self._editor.show(job.source.uri_of(path), take_focus=True)
+            return
+
+    def bug_report(self, job: Minimization) -> str:
+        path = Path(job.result().path, "report.md")
+        if not self._editor.wants_updates:
+            self._editor.in_background(self._editor.show(path.as_uri(), take_focus=True))
+        return path.read_text(encoding="utf-8")
+
+    def _unedited(self, job: Minimization) -> Document:
+        present = self._documents.get(job.source.uri)
+        if present.text != job.source.text:
+            raise bad_input(
+                "changed",
+                f"{present.path.name} has changed since it was minimized, and replacing it would "
+                'lose your edits. Use "Add to file" or "Save as new file", or minimize it again.',
+            )
+        return present
+
+    async def _loss(self, job: Minimization) -> str:
+        async def tests_in(text: str) -> int:
+            return sum(
+                each.named_as_test for each in (await self._outliner.outline(text)).functions
+            )
+
+        lost = await tests_in(job.source.text) - await tests_in(job.files[0].text)
+        others = f" Its {wording.count(lost, 'other test')} will go." if lost > 0 else ""
+        return f"Replace all of {job.source.path.name} with the reduced test?{others}"
+
+    async def _rewrite(self, document: Document, text: str, label: str) -> None:
+        present = self._documents.get(document.uri)
+        if present.text != document.text or not await self._editor.rewrite(present, text, label):
+            message = f"{document.path.name} changed meanwhile, so it was left alone. Try again."
+            raise bad_input("changed", message)
+
+
+def _marked(stem: str, mark: str) -> str:
+    """A name that the runner still collects, whether it looks for `test_*` or `*_test`."""
+    return f"{mark}_{stem}" if stem.endswith("_test") else f"{stem}_{mark}"

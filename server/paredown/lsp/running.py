@@ -1,0 +1,83 @@
+"""Runs a job without blocking the event loop."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator
+from typing import Any, TypedDict, TypeVar
+
+from paredown.errors import ParedownError
+from paredown.jobs.client import Job
+from paredown.jobs.events import Ending, Event, Failed
+from paredown.jobs.requests import Request
+from paredown.lsp.documents import Document, Documents
+from paredown.lsp.editor import Editor
+from paredown.lsp.settings import Settings
+
+_Ending = TypeVar("_Ending", bound=Ending)
+
+
+class Target(TypedDict):
+    """The fields that every request has."""
+
+    file: str
+    directory: str
+    options: dict[str, Any]
+    buffers: dict[str, str]
+
+
+async def events_of(request: Request, stop: asyncio.Event) -> AsyncIterator[Event]:
+    """The job's events, up to and including its ending."""
+    loop = asyncio.get_running_loop()
+    heard: asyncio.Queue[Event | Exception] = asyncio.Queue()
+    job = await asyncio.to_thread(Job, request)
+
+    def listen() -> None:
+        try:
+            for event in job.events():
+                loop.call_soon_threadsafe(heard.put_nowait, event)
+        except Exception as error:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(heard.put_nowait, error)
+
+    async def pass_on_stop() -> None:
+        await stop.wait()
+        job.stop()
+
+    threading.Thread(target=listen, daemon=True).start()
+    stopper = asyncio.create_task(pass_on_stop())
+    try:
+        while True:
+            event = await heard.get()
+            if isinstance(event, Exception):
+                raise event
+            yield event
+            if isinstance(event, Ending):
+                return
+    finally:
+        stopper.cancel()
+        job.abort()
+
+
+class Runner:
+    def __init__(self, editor: Editor, documents: Documents, settings: Settings) -> None:
+        self._editor = editor
+        self._documents = documents
+        self._settings = settings
+
+    async def target(self, document: Document, buffers: dict[str, str]) -> Target:
+        start = self._documents.start_folder(document.path)
+        folder = self._documents.workspace_folder(document.path) or start
+        options = await self._settings.options(document.uri, folder)
+        return Target(
+            file=str(document.path), directory=str(start), options=options, buffers=buffers
+        )
+
+    async def finish(self, title: str, request: Request, expected: type[_Ending]) -> _Ending:
+        """Run a short job under a progress bar. Raises its refusal."""
+        stop = asyncio.Event()
+        async with self._editor.progress(title, stop.set):
+            *_, ending = [event async for event in events_of(request, stop)]
+        if isinstance(ending, Failed):
+            raise ParedownError(ending.code, ending.message, ending.exit_status)
+        assert isinstance(ending, expected)
+        return ending

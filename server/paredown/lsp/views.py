@@ -1,0 +1,106 @@
+"""The two ways to show a job: updates for an editor that draws them, else a file that shrinks."""
+
+import asyncio
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote
+
+from paredown.lsp import offers, wording
+from paredown.lsp.documents import Documents
+from paredown.lsp.editor import Editor, as_text
+from paredown.lsp.excerpt import excerpt
+from paredown.lsp.minimization import Minimization, ShrinkingFile
+from paredown.lsp.positions import Positions
+from paredown.lsp.protocol import FileUpdate, ProgressUpdate, Refusal, Update
+
+_SECONDS_TO_RELOAD = 1
+
+
+class View(Protocol):
+    def draw(self, job: Minimization) -> None: ...
+
+
+class UpdatesView:
+    def __init__(self, editor: Editor, documents: Documents) -> None:
+        self._editor = editor
+        self._documents = documents
+
+    def draw(self, job: Minimization) -> None:
+        message = wording.summary(job) if job.report else wording.figures(job)
+        self._editor.update(
+            Update(
+                job=job.id,
+                state="running" if job.running else "finished" if job.report else "failed",
+                title=as_text(wording.name_of(job)),
+                files=[self._file(job, file) for file in job.files],
+                actions=offers.job_commands(job, copies=True),
+                progress=ProgressUpdate(as_text(message)),
+                report=job.report,
+                error=Refusal(job.refusal.code, job.refusal.message) if job.refusal else None,
+            )
+        )
+
+    def _file(self, job: Minimization, file: ShrinkingFile) -> FileUpdate:
+        original = file.original
+        present = self._documents.find(original.uri)
+        unedited = present is not None and present.text == original.text
+        positions = Positions(original.text, self._editor.codec)
+        preview = f"paredown://{job.id}/{quote(original.path.as_posix().lstrip('/'))}"
+        return FileUpdate(
+            uri=original.uri,
+            text=file.text,
+            excerpt=excerpt(original.text, file.cut),
+            cut=[positions.between(*span) for span in file.cut] if unedited else [],
+            preview=job.previews.setdefault(original.path, preview),
+        )
+
+
+class PreviewFileView:
+    def __init__(self, editor: Editor, documents: Documents, folder: Path) -> None:
+        self._editor = editor
+        self._documents = documents
+        self._folder = folder
+        self._written: dict[Path, str] = {}
+        self._reloading: set[Path] = set()
+
+    def draw(self, job: Minimization) -> None:
+        # Nothing is opened until there is something to see, so a refusal leaves no window.
+        if job.report or any(file.cut for file in job.files):
+            for file in job.files:
+                self._write(job, file)
+        if job.report:
+            self._editor.tell(f"{wording.summary(job)} The test's code actions use the result.")
+
+    def _write(self, job: Minimization, file: ShrinkingFile) -> None:
+        original = file.original.path
+        name = (
+            original.relative_to(job.root) if original.is_relative_to(job.root) else original.name
+        )
+        path = (self._folder / job.id / name).with_suffix(f".min{original.suffix}")
+        if self._written.get(path) == file.text:
+            return
+        self._written[path] = file.text
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".draft")  # so that a reader never sees half of it
+        draft.write_bytes(file.text.encode())
+        draft.replace(path)
+        if original not in job.previews:
+            job.previews[original] = path.as_uri()
+            self._editor.in_background(self._editor.show(path.as_uri(), take_focus=False))
+        elif path not in self._reloading:
+            self._reloading.add(path)
+            self._editor.in_background(self._reload(path))
+
+    async def _reload(self, path: Path) -> None:
+        """Some editors never read a changed file again. Those get the new text as an edit."""
+        try:
+            while True:
+                before = self._documents.find(path.as_uri())
+                await asyncio.sleep(_SECONDS_TO_RELOAD)
+                shown, text = self._documents.find(path.as_uri()), self._written[path]
+                if shown is None or shown.text == text:
+                    return
+                if shown == before and not await self._editor.rewrite(shown, text, "Shrink"):
+                    return
+        finally:
+            self._reloading.discard(path)

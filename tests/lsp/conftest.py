@@ -1,0 +1,22 @@
+import pytest
+
+from tests.editor.shop import Shop
+from tests.lsp.client import connect
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def shop(tmp_path):
+    shop = Shop(tmp_path / "shop")
+    yield shop
+    shop.release()
+
+
+@pytest.fixture
+async def client(tmp_path):
+    async with connect(tmp_path) as client:
+        yield client

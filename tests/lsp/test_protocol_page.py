@@ -1,0 +1,53 @@
+"""docs/protocol.md lists exactly the commands and fields that the server has."""
+
+import json
+import re
+
+import msgspec
+
+from paredown.jobs.options import NAMES
+from paredown.lsp import protocol
+from tests.editor.tools import ROOT
+
+PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
+MANIFEST = json.loads((ROOT / "vscode-extension/package.json").read_text(encoding="utf-8"))
+
+
+def table(heading):
+    """The first two cells of each row that starts with code."""
+    section = PAGE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    return dict(re.findall(r"^\| `(.+?)` \| (.+?) \|", section, re.MULTILINE))
+
+
+def fields(struct, prefix=""):
+    return [prefix + f.name + ("" if f.required else "?") for f in msgspec.structs.fields(struct)]
+
+
+async def test_commands(client):
+    commands = {
+        kind.name: f"`{{{', '.join(fields(kind))}}}`" for kind in protocol.Command.__subclasses__()
+    }
+    assert table("Commands") == commands
+    assert set(client.greeting.capabilities.execute_command_provider.commands) == set(commands)
+
+
+def test_updates():
+    assert f"`{protocol.UPDATE}`" in PAGE and f"`{protocol.UPDATES_CAPABILITY}`" in PAGE
+    assert set(table("Updates")) == {
+        *fields(protocol.Update),
+        *fields(protocol.FileUpdate, "files[]."),
+        *fields(protocol.ProgressUpdate, "progress."),
+        *fields(protocol.Refusal, "error."),
+    }
+
+
+def test_the_extensions_settings_are_known_to_the_server_and_documented():
+    settings = MANIFEST["contributes"]["configuration"]["properties"]
+    assert {name.removeprefix("paredown.") for name in settings} - NAMES == {"lens", "serverPath"}
+    manual = (ROOT / "docs/editor.md").read_text(encoding="utf-8")
+    assert [name for name in settings if f"`{name}`" not in manual] == []
+
+
+def test_the_extension_uses_no_proposed_api():
+    # code-server would grant them, and desktop VS Code would not.
+    assert "enabledApiProposals" not in MANIFEST

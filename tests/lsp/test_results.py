@@ -1,0 +1,69 @@
+"""What can be done with a result."""
+
+import pytest
+
+from tests.editor.shop import TESTS, line_of
+from tests.lsp.client import until
+
+
+@pytest.fixture
+async def job(client, shop):
+    job = await client.minimize(client.open(shop.file), line_of("def test_bulk_order"))
+    await client.ending(job)
+    return job
+
+
+async def test_edits_made_meanwhile_are_never_lost(client, shop, job):
+    uri, edited = shop.file.as_uri(), TESTS + "\n\ndef test_mine():\n    pass\n"
+    client.change(uri, edited)
+    await client.command("paredown.apply", job=job, mode="replace")
+    await client.message("would lose your edits")
+
+    shop.hold()
+    await client.command("paredown.apply", job=job, mode="add")
+    await until(lambda: "Checking" in client.bars[-1].value.get("title", ""))
+    client.change(uri, edited := "# typed during the check\n" + edited)
+    await client.lenses(uri)  # so the server has seen the change
+    shop.release()
+    await client.message("changed meanwhile")
+    assert not client.edits
+
+    await client.command("paredown.apply", job=job, mode="add")
+    name = (await client.message("Added ")).split()[1]
+    assert len(client.edits) == 1
+    remaining = iter(client.texts[uri].splitlines())
+    assert all(line in remaining for line in edited.splitlines())
+    shop.file.write_text(client.texts[uri])
+    output = shop.pytest()
+    assert f"FAILED tests/test_cart.py::{name}" in output and "4 failed, 4 passed" in output
+
+
+async def test_replacing_asks_first_when_told_to(client, shop, job):
+    client.answer = "Cancel"
+    await client.command("paredown.apply", job=job, mode="replace", ask=True)
+    assert "3 other tests will go" in (await until(lambda: client.questions))[0]
+    client.answer = "Replace"
+    await client.command("paredown.apply", job=job, mode="replace", ask=True)
+    await until(lambda: client.edits)
+    assert (len(client.questions), len(client.edits)) == (2, 1)
+    assert client.texts[shop.file.as_uri()] == client.updates[-1]["files"][0]["text"]
+
+
+async def test_saving_overwrites_nothing(client, shop, job):
+    shop.write("tests/test_cart_minimal.py", "# mine\n")
+    await client.command("paredown.save", job=job)
+    (shown,) = await until(lambda: client.shown)
+    saved = shop.file.with_name("test_cart_minimal2.py")
+    assert shown.uri == saved.as_uri()
+    assert saved.read_text() == client.updates[-1]["files"][0]["text"]
+    assert shop.file.with_name("test_cart_minimal.py").read_text() == "# mine\n"
+
+
+async def test_a_fix_counts_only_if_the_original_passes_too(client, shop, job):
+    uri = shop.file.as_uri()
+    shop.fix()
+    client.change(uri, TESTS.replace("len(cart.items) == 2", "len(cart.items) == 3"))
+    await client.command("paredown.confirmFix", job=job)
+    message = await client.message("Not fixed yet.")
+    assert "The reduced test passes. The original fails: " in message and "2 == 3" in message
+    assert [each.range.start.line for each in client.diagnostics[uri]] == [line_of("items) == 2")]

@@ -1,0 +1,54 @@
+"""Texts without an editor: positions, edits, excerpts and outlines."""
+
+import ast
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+from pygls.workspace import PositionCodec
+
+from paredown.lsp.excerpt import excerpt
+from paredown.lsp.outline import Outliner
+from paredown.lsp.positions import edits_between
+from tests.editor.shop import TESTS
+from tests.lsp.client import Client
+
+TEXTS = st.text(alphabet="ab é🎉\f\u2028\r\n")
+READERS = [Client(encoding) for encoding in ("utf-8", "utf-16", "utf-32")]
+
+
+@given(TEXTS, TEXTS, st.sampled_from(READERS))
+def test_edits_turn_the_old_text_into_the_new(old, new, reader):
+    text = old
+    for edit in reversed(edits_between(old, new, PositionCodec(reader.encoding))):
+        span = reader.span(old, edit.range)
+        text = text[: span.start] + edit.new_text + text[span.stop :]
+    assert text == new
+
+
+def test_an_excerpt_folds_long_cuts_and_shows_short_ones():
+    long, short = "    a\r\n\r\n    b\r\n    c\r\n", "    d\r\n"
+    original = f"def f():\r\n{long}    kept(1, 2)\r\n{short}"
+    cut = [
+        (original.index(part), original.index(part) + len(part)) for part in (long, ", 2", short)
+    ]
+    assert excerpt(original, cut) == f"def f():\r\n    # ⋯ 4 lines cut\r\n    kept(1, 2)\r\n{short}"
+    assert excerpt(original, []) == original
+
+
+async def test_an_outline_does_not_depend_on_the_text_before():
+    outliner, chance = Outliner(), random.Random(0)
+    lines = TESTS.splitlines(keepends=True)
+    for _ in range(200):
+        kept = [
+            line
+            for line in lines
+            if line.startswith(("def", "    cart =")) or chance.random() < 0.9
+        ]
+        text = "".join(kept)
+        await outliner.outline(
+            text[: chance.randrange(len(text))] + chance.choice(['"""', "(", ""])
+        )
+        found = [(each.name, each.name_line) for each in (await outliner.outline(text)).functions]
+        functions = [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
+        assert found == [(node.name, node.lineno - 1) for node in functions]
