@@ -26,7 +26,7 @@ class ParsedFile:
     def __init__(self, path: str, source: Source, language: Language) -> None:
         self.path = path
         self.source = source
-        self.text = source.text
+        self.text: bytes = source.text
         self.language = language
         self._facts: dict[object, Any] = {}
 

@@ -135,8 +135,7 @@ class _Flow:
             more = [
                 step
                 for step in self._earlier
-                if step not in self._kept
-                and (step.binds & read or (step.shares & shared and self._may_change(step)))
+                if step not in self._kept and (step.binds & read or self._may_change(step) & shared)
             ]
             if not more and not aliases:
                 return
@@ -154,14 +153,12 @@ class _Flow:
         }
         return members, set() if self._failing else {FIXTURES, *members}
 
-    def _may_change(self, step: Step) -> bool:
-        if step.calls or step.node.type == "decorated_definition":
-            return step.node.type != FUNCTION
-        if shapes.is_check(self._file, step.node) or step.node.type in ("call", FUNCTION):
-            return shapes.expects_error(self._file, step.node)
-        if step.node.type == "assignment":
-            return any(_stores(step))
-        return step.node.type != "if_statement"
+    def _may_change(self, step: Step) -> frozenset[Hashable]:
+        kind = step.node.type
+        if kind == FUNCTION:
+            return frozenset()
+        only_looks = kind in ("assert_statement", "call", "if_statement", "assignment")
+        return step.hands_over if only_looks and not any(_stores(step)) else step.shares
 
     def _reaches_unseen(self, step: Step, direct: list[Step]) -> bool:
         """Whether it may act on the failure through state that is named in neither place."""

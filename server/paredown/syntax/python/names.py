@@ -109,7 +109,8 @@ class Names:
             elif kind == "attribute":
                 owner, member = field(node, "object"), field(node, "attribute")
                 if text_of(owner) in (b"self", b"cls") and self._class_around(scope):
-                    yield Name(member, text_of(member), scope, binds, is_member=True)
+                    method = self._function_that_takes(text_of(owner), scope)
+                    yield Name(member, text_of(member), method, binds, is_member=True)
                 else:
                     pending.append((owner, scope, False))
             elif kind in shapes.IMPORTS:
@@ -153,6 +154,17 @@ class Names:
             yield Name(
                 node, text_of(node), scope, True, imported=module + b"." * bool(module) + path
             )
+
+    def _function_that_takes(self, receiver: bytes, scope: Node) -> Node:
+        """A method of a nested class may still mean the outer method's `self`."""
+        outer: Node | None = scope
+        while outer:
+            parameters = outer.child_by_field_name("parameters")
+            first = parameters.named_children[:1] if parameters else []
+            if first and self._file.text_of(first[0]) == receiver:
+                return outer
+            outer = self._outer.get(outer)
+        return scope
 
     def _class_around(self, scope: Node) -> Node | None:
         while scope.type != CLASS and scope in self._outer:

@@ -180,19 +180,30 @@ def _is_root(subject: Subject, unit: Node) -> bool:
     bound = {name.text for name in _bound_by(file, unit)}
     if not bound or bound & subject.wanted or any(map(_CALLED_BY_THE_RUNNER.fullmatch, bound)):
         return True
-    traced = node.type == FUNCTION and subject.focus.ran is not None
-    if traced and not subject.never_ran(field(node, "body")):
-        return True
     marks = shapes.decorators(node)
+    if any(b"autouse" in file.text_of(mark) for mark in marks):
+        return True
+    if node.type == FUNCTION and _is_used_from_elsewhere(subject, node):
+        return True
     if shapes.is_fixture(file, unit):
-        asked_for = shapes.name_of(file, unit).decode(errors="replace") in subject.focus.fixtures
-        return asked_for or any(b"autouse" in file.text_of(mark) for mark in marks)
+        return False
     if not all(_INERT_DECORATOR.fullmatch(shapes.callee(file, mark)) for mark in marks):
         return True
     cls = shapes.enclosing(unit, CLASS)
     if cls and node.type != FUNCTION:
         return has_foreign_base(file, cls)
     return bool(unit.parent and unit.parent.type == "future_import_statement")
+
+
+def _is_used_from_elsewhere(subject: Subject, function: Node) -> bool:
+    """It took part in the first run, though nothing here that ran refers to it."""
+    file, names = subject.file, names_of(subject.file)
+    binding = names.at[field(function, "name").start_byte]
+    traced = subject.focus.ran is not None and not subject.never_ran(field(function, "body"))
+    if not traced and binding.text.decode(errors="replace") not in subject.focus.fixtures:
+        return False
+    users = (file.statement_of(use.node) for use in names.uses.get(binding.variable, ()))
+    return all(map(subject.never_ran, users))
 
 
 def _may_have_an_effect(file: ParsedFile, unit: Node) -> bool:

@@ -53,6 +53,8 @@ class Step:
     reads: frozenset[Hashable]
     shares: frozenset[Hashable]
     """The mutable values that it mentions, itself or through helpers."""
+    hands_over: frozenset[Hashable]
+    """Those of them that a call gets hold of."""
     calls: tuple[Node, ...]
     """Those that can reach something."""
 
@@ -123,7 +125,14 @@ class Values:
 
     def _step(self, statement: Node, span: Span, parent: Step | None) -> Step:
         names = self._names.inside(span)
-        calls = [call for call in shapes.calls_in(statement) if within(call.byte_range, span)]
+        calls = [
+            call
+            for call in shapes.calls_in(statement)
+            if within(call.byte_range, span) and self.target(call) is not Target.NOTHING
+        ]
+        # A comprehension gives its items to calls under names of its own.
+        indirect = calls and any(name.scope.type in shapes.COMPREHENSIONS for name in names)
+        handed = names if indirect else [n for c in calls for n in self._names.inside(c.byte_range)]
         return Step(
             statement,
             span,
@@ -131,7 +140,8 @@ class Values:
             binds=frozenset(self.of(name) for name in names if name.binds),
             reads=frozenset(self.of(name) for name in names if not name.binds),
             shares=frozenset(value for name in names for value in self._shares(name)),
-            calls=tuple(call for call in calls if self.target(call) is not Target.NOTHING),
+            hands_over=frozenset(value for name in handed for value in self._shares(name)),
+            calls=tuple(calls),
         )
 
     def _shares(self, name: Name) -> frozenset[Hashable]:
