@@ -15,8 +15,8 @@ from tests.benchmarks.size import tokens
 def measure_paredown(judge: Judge) -> Iterator[ParedownRow]:
     with working_copy(judge.built) as project:
         for options in ((), ("--baseline", "none")):
-            state = project.git_state()
             plain = [project.plain_seconds(), project.plain_seconds()]
+            state = project.git_state()
             reduction = project.reduce(*options)
             unchanged = project.git_state() == state
             plain.append(project.plain_seconds())
