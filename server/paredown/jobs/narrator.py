@@ -79,7 +79,7 @@ class Narrator:
         files = []
         for path, text in self._now.items():
             original = self.originals[path]
-            cut = in_code_points(version.sources[path].cut(len(original)), original)
+            cut = in_code_points(version.sources[path].cut(), original)
             files.append(FileNow(path, decode(text), cut))
         self.doing(self._doing)
         self.emit(Improved(self.size, line_count(self._now[self._file]), files))

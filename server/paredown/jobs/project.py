@@ -76,7 +76,7 @@ class Bench:
         """A run that waits for its turn uses up its time, so there must be time to spare."""
         options = self.project.options
         roomy = options.timeout is None and not options.hang
-        return options.jobs > 1 or (self.runner.take_turns and roomy)
+        return options.jobs > 1 or (self.runner.starts_harmlessly and roomy)
 
 
 @contextlib.contextmanager

@@ -92,7 +92,7 @@ def _no_such_test(record: Record, test: str) -> ParedownError:
     near = [n for n in known if n.startswith(f"{function}[")]
     near = difflib.get_close_matches(name, near, cutoff=0)
     near = near or [n for n in functions if n.endswith(f"::{function}")]
-    near = near or difflib.get_close_matches(function, functions)
+    near = near or difflib.get_close_matches(function, functions, cutoff=0.7)
     remedy = (
         f"Did you mean {' or '.join(near[:3])}?" if near else f"It has {', '.join(functions[:5])}."
     )

@@ -44,9 +44,9 @@ class Copy:
         }
         self._overlay = overlay
         for path in sorted(changed | self._damaged()):
+            self._make_room_for(path)
             remove(self.root / path)
             self._stamps.pop(path, None)
-            self._make_room_for(path)
             self._restore(path)
 
     def bytecode_folders(self) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from paredown.syntax.edit import Edit, Nature
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import ParsedFile, overlap, within
-from paredown.syntax.version import Span
+from paredown.syntax.version import INSERTED, Span
 
 _KEEP = re.compile(rb"paredown:\s*keep(-start|-end)?\b")
 _FREE, _FLOW, _KEPT = 0, 1, 2
@@ -24,6 +24,7 @@ def mark_original(subject: Subject) -> bytes:
     for mark, spans in layers:
         for start, end in spans:
             marks[start:end] = bytes([mark]) * (end - start)
+    marks[INSERTED] = _FLOW if trust in (Trust.FLOW, Trust.CRASH) else _FREE
     return bytes(marks)
 
 
@@ -34,7 +35,7 @@ def kept_spans(file: ParsedFile) -> list[Span]:
 
 def _kept(file: ParsedFile) -> Iterator[Span]:
     region_start = None
-    for line, comment in sorted(file.comments.items()):
+    for comment in file.nodes(file.language.comments):
         if not (marker := _KEEP.search(file.text_of(comment))):
             continue
         yield comment.byte_range
@@ -44,7 +45,9 @@ def _kept(file: ParsedFile) -> Iterator[Span]:
             yield comment.start_byte if region_start is None else region_start, comment.end_byte
             region_start = None
         elif file.indent(comment.start_byte) is None:
-            yield file.statement_at(file.statement_on_line(line)).byte_range
+            yield file.statement_at(
+                file.statement_on_line(file.line_of(comment.start_byte))
+            ).byte_range
         else:
             inside = [s for s in file.statements if within(comment.byte_range, file.header(s))]
             below = [s for s in file.statements if s.start_byte > comment.start_byte]

@@ -12,7 +12,7 @@ from paredown.syntax.languages import language_of, parse
 from paredown.syntax.repair import apply_edits
 from paredown.syntax.version import Version
 
-_WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_WORD = re.compile(rb"(?<![\w\x80-\xff])(?<!def )(?<!class )[\w\x80-\xff]+")
 
 
 def subject_of(version: Version, path: str, focus: Focus) -> Subject:

@@ -17,7 +17,6 @@ from paredown.syntax.language import Language
 from paredown.syntax.version import INSERTED, Patch, Source, Span
 
 T = TypeVar("T")
-_LONG = 60  # bytes; anything shorter reads well as it is
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _AS_ASCII = bytes(range(128)) + b"x" * 128
 
@@ -82,11 +81,6 @@ class ParsedFile:
             elif not node.is_extra and self.text_of(node) != self.language.empty_block:
                 count += 1
         return count
-
-    def was_long(self, span: Span) -> bool:
-        """Judged by its extent in the original, so that what was long is followed to the end."""
-        origins = self.source.origins
-        return max(origins[span[1] - 1] - origins[span[0]], span[1] - span[0]) > _LONG
 
     # Statements
 
@@ -170,11 +164,12 @@ class ParsedFile:
 
     @cached_property
     def comments(self) -> dict[int, Node]:
-        """By line. Directives are code, and so are left out."""
+        """By line. Directives are code, and so are left out, like the end of a kept region."""
         return {
             self.line_of(node.start_byte): node
             for node in self.nodes(self.language.comments)
-            if not (
+            if b"keep-end" not in self.text_of(node)
+            and not (
                 self.line_of(node.start_byte) <= 2
                 and re.match(self.language.directive, self.text_of(node))
             )

@@ -10,6 +10,9 @@ from paredown.syntax.parsed import ParsedFile, covered_by
 from paredown.syntax.repair import whole_lines
 from paredown.syntax.version import Patch, Span
 
+LONG = 60
+"""Data that had no more bytes than this reads well as it is."""
+
 
 def statements(subject: Subject) -> Iterator[Batch]:
     """Statements and optional clauses, at any depth."""
@@ -81,7 +84,7 @@ def _holds_records(file: ParsedFile, collection: Node) -> bool:
         collection.type in file.language.sequences
         and len(items) > 1
         and len({item.type for item in items}) == 1
-        and file.was_long(collection.byte_range)
+        and len(file.source.as_it_was(collection.byte_range)) > LONG
     )
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.passes import cut
+from paredown.syntax.passes import LONG, cut
 from paredown.syntax.version import Patch, Span
 
 _FEW_LINES = 3
@@ -23,6 +23,8 @@ _ATOM = re.compile(
       | \\(?:x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|[0-7]{1,3}|\r\n|.) | [\xc2-\xf4][\x80-\xbf]+ | .""",
     re.VERBOSE | re.DOTALL,
 )
+_LINE_BREAK = re.compile(rb"(?:\r\n?|\n|\\n)[ \t]*")
+_WORD_BREAK = re.compile(rb"[\s,;&|]|\\[nt]")
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 
 
@@ -40,9 +42,8 @@ def string_contents(subject: Subject) -> Iterator[Batch]:
     file = subject.file
     strings = sorted(file.nodes(file.language.strings), key=lambda n: n.start_byte - n.end_byte)
     for string in strings:
-        text = file.text_of(string)
-        breaks = text.count(b"\n") + text.count(b"\\n")
-        if file.was_long(string.byte_range) or breaks >= _FEW_LINES:
+        original = file.source.as_it_was(string.byte_range)
+        if len(original) > LONG or len(_LINE_BREAK.findall(original)) >= _FEW_LINES:
             pending = [_atoms(file, string)]
             while pending:
                 yield from _cuts(file, pending.pop(0), pending)
@@ -72,16 +73,22 @@ def _cuts(file: ParsedFile, atoms: list[_Atom], pending: list[list[_Atom]]) -> I
 
     groups = [atom for atom in atoms if atom.inside]
     tall = [group for group in groups if b"\n" in file.text[group.start : group.end]]
-    if not file.was_long(_span(_stripped(atoms))):
+    if not _was_long(file, _stripped(atoms)[0], _LINE_BREAK):
         groups = tall
     elif not tall:
         words = _split(_stripped(atoms), "space")
+        if atoms[-1].kind == "space" and not _ends_as_it_did(file, atoms[-1]):
+            trailing = (_stripped(atoms)[-1].end, atoms[-1].end)
+            yield Batch(
+                "words of a string", [cut(file, trailing, "end")] * (trailing[0] < trailing[1])
+            )
         if len(words) > 1:
             yield Batch("words of a string", [cut(file, s, "word") for s in _word_spans(words)])
-            pending += words
+            pending += map(_stripped, words)
             return
-        edits = [cut(file, (atom.start, atom.end), "character") for atom in _stripped(atoms)]
-        yield Batch("a long run in a string", edits)
+        if _was_long(file, _stripped(atoms)[0], _WORD_BREAK):
+            edits = [cut(file, (atom.start, atom.end), "character") for atom in _stripped(atoms)]
+            yield Batch("a long run in a string", edits)
     pending += [group.inside for group in groups]
     unwrapped = [
         [Patch(group.start, group.inside[0].start), Patch(group.inside[-1].end, group.end)]
@@ -164,3 +171,15 @@ def _is_blank(file: ParsedFile, line: list[_Atom]) -> bool:
 
 def _span(atoms: list[_Atom]) -> Span:
     return atoms[0].start, atoms[-1].end
+
+
+def _was_long(file: ParsedFile, atom: _Atom, boundary: re.Pattern[bytes]) -> bool:
+    """Whether it stood in a long line or word of the original, which is then cut to the end."""
+    text, at = file.source.unreduced, file.source.origins[atom.start]
+    before = boundary.split(text[max(0, at - LONG) : at])[-1]
+    return at >= 0 and len(before) + len(boundary.split(text[at : at + LONG + 1])[0]) > LONG
+
+
+def _ends_as_it_did(file: ParsedFile, atom: _Atom) -> bool:
+    origins = file.source.origins
+    return origins[atom.end] == origins[atom.end - 1] + 1

@@ -24,10 +24,11 @@ class Source:
     text: bytes
     origins: "array[int]"
     """For each byte, its offset in the original file, or INSERTED. This is a node's identity."""
+    unreduced: bytes
 
     @classmethod
     def original(cls, text: bytes) -> "Source":
-        return cls(text, array("i", range(len(text))))
+        return cls(text, array("i", range(len(text))), text)
 
     def patched(self, patches: Iterable[Patch]) -> "Source":
         """Apply patches at once. One that lies inside another is dropped."""
@@ -48,7 +49,7 @@ class Source:
             else:
                 text += self.text[piece[0] : piece[1]]
                 origins += self.origins[piece[0] : piece[1]]
-        return Source(bytes(text), origins)
+        return Source(bytes(text), origins, self.unreduced)
 
     @cached_property
     def surviving(self) -> frozenset[int]:
@@ -62,10 +63,15 @@ class Source:
         visible = [at for at in here if not self.text[at : at + 1].isspace()]
         return (visible[0], visible[-1] + 1) if visible else None
 
-    def cut(self, original_length: int) -> list[Span]:
+    def as_it_was(self, span: Span) -> bytes:
+        """The original text between the two ends of a span; the span's own, if those are new."""
+        first, last = self.origins[span[0]], self.origins[span[1] - 1]
+        return self.unreduced[first : last + 1] if 0 <= first <= last else self.text[slice(*span)]
+
+    def cut(self) -> list[Span]:
         """The spans of the original that have gone."""
         spans, start = [], 0
-        for offset in [*sorted(self.surviving - {INSERTED}), original_length]:
+        for offset in [*sorted(self.surviving - {INSERTED}), len(self.unreduced)]:
             if offset > start:
                 spans.append((start, offset))
             start = offset + 1

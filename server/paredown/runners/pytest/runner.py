@@ -60,6 +60,11 @@ class PytestRunner:
 
         self._idle[side].append(self._background.submit(prepared))
 
+    @property
+    def starts_harmlessly(self) -> bool:
+        """Whether two runs can start up side by side. Only a warm worker can tell."""
+        return self.warm and not any(station.holds_resources for station in self._stations)
+
     def use_baseline(self, overlay: Overlay) -> None:
         self._baseline = overlay
         self._generation += 1

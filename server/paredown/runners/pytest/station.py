@@ -35,6 +35,8 @@ class Station:
     def __init__(self, workspace: Workspace, launch: Launch, limits: Limits) -> None:
         self.workspace = workspace
         self.runs = 0
+        self.holds_resources = False
+        """Merely starting pytest takes a port, a thread or a process."""
         self._launch, self._limits = launch, limits
         self._worker: _Worker | None = None
 
@@ -82,7 +84,7 @@ class Station:
         if pipes:
             env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))
         options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
-        files = [] if whole_suite else [str(workspace.root / launch.file)]
+        files = [] if whole_suite else [os.path.relpath(workspace.root / launch.file, cwd)]
         command = [str(launch.python), "-m", module, *options, *files]
         return processes.start(command, cwd, env, workspace.log, pipes)
 
@@ -97,6 +99,7 @@ class Station:
                 self.close()
             self._worker = self._worker or _Worker(self)
             ending = self._worker.run(self._limits, self.workspace.output)
+            self.holds_resources |= self._worker.could_not_fork
             if not self._worker.retired:
                 return ending
             self.close()
@@ -113,6 +116,7 @@ class _Worker:
         os.close(their_replies)
         self.pids = [self.process.pid]
         """The fork points, the earliest first, and then the run."""
+        self.could_not_fork = False
         self.retired = False
         """Even its first point had read a file that has changed."""
         self._unread, self._closed = b"", False
@@ -133,7 +137,10 @@ class _Worker:
             match self._reply():
                 case [b"running", pid]:
                     started = True
-                    self.pids += [] if int(pid) in self.pids else [int(pid)]
+                    if int(pid) in self.pids:
+                        self.could_not_fork = True
+                    else:
+                        self.pids.append(int(pid))
                     watch.follow(int(pid))
                 case [b"stale"] if len(self.pids) == 1:
                     self.retired = True

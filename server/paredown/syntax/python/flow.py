@@ -65,10 +65,13 @@ def iterations_are_independent(subject: Subject, loop: Node) -> bool:
     """Whether one round of a loop does the same without the rounds before it."""
     values, names = Values(subject.file), names_of(subject.file)
     own = {values.of(name) for name in names.inside(field(loop, "left").byte_range)}
+    if any(name.start >= loop.end_byte and values.of(name) in own for name in names.all):
+        return False
     for step in values.steps(field(loop, "body")):
         if step.shares - own - (step.binds - step.reads) or _writes_outward(values, step):
             return False
-        if step.parent and step.binds:  # it may keep its value from an earlier round
+        conditional = step.parent and step.parent.node.type != "with_statement"
+        if conditional and step.binds:  # it may keep its value from an earlier round
             return False
         for call in step.calls:
             inputs = {values.of(name) for name in names.inside(call.byte_range)}

@@ -6,41 +6,64 @@ from tree_sitter import Node
 
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.focus import Subject
-from paredown.syntax.parsed import descendants, within
+from paredown.syntax.parsed import ParsedFile, descendants, within
 from paredown.syntax.passes import hoisted
+from paredown.syntax.python import shapes
 from paredown.syntax.python.flow import iterations_are_independent
 from paredown.syntax.python.shapes import field
 from paredown.syntax.version import Span
+
+Assignments = list[tuple[Span, bytes | Span]]
+_WRITTEN_OUT = ("list", "tuple", "expression_list")
 
 
 def one_round(subject: Subject) -> Iterator[Batch]:
     """A loop's only round, or the one that failed, in place of the loop."""
     file = subject.file
     for loop in file.nodes(["for_statement"]):
-        target, iterable, body = field(loop, "left"), field(loop, "right"), field(loop, "body")
-        indent = file.indent(loop.start_byte)
+        body, indent = field(loop, "body"), file.indent(loop.start_byte)
         jumps = any(n.type in ("break_statement", "continue_statement") for n in descendants(body))
         if indent is None or jumps or len(file.blocks_of(loop)) > 1:
             continue
-        rows = file.items(iterable) if iterable.type in ("list", "tuple", "expression_list") else []
-        if len(rows) == 1 and rows[0].type != "list_splat":
-            value: bytes | Span = rows[0].byte_range
-            nature = Nature.SAME
-        elif known := _failing_values(subject, loop):
-            value = known
-            nature = Nature.SAME if iterations_are_independent(subject, loop) else Nature.CUT
-        else:
-            continue
-        head, *rest = hoisted(file, loop, body)
-        pieces = (target.byte_range, b" = ", value, file.newline + indent)
-        edit = file.rewrite("one round", [head._replace(pieces=pieces), *rest], nature=nature)
-        yield Batch("a loop's other rounds", [edit], Odds.ALONE)
+        only = _only_round(file, loop)
+        if assignments := only or _failing_round(subject, loop):
+            same = only or iterations_are_independent(subject, loop)
+            lines = (
+                (target, b" = ", value, file.newline + indent) for target, value in assignments
+            )
+            head, *rest = hoisted(file, loop, body)
+            head = head._replace(pieces=tuple(piece for line in lines for piece in line))
+            edit = file.rewrite(
+                "one round", [head, *rest], nature=Nature.SAME if same else Nature.CUT
+            )
+            yield Batch("a loop's other rounds", [edit], Odds.ALONE)
+        iterable = field(loop, "right")
+        listed = iterable.type in ("list", "tuple") and not only and _holds_failure(subject, loop)
+        if listed and iterations_are_independent(subject, loop):
+            edits = [file.removal(row, nature=Nature.SAME) for row in file.items(iterable)]
+            yield Batch("a loop's other rounds", edits)
 
 
-def _failing_values(subject: Subject, loop: Node) -> bytes | None:
+def _holds_failure(subject: Subject, loop: Node) -> bool:
+    return any(within(node.byte_range, field(loop, "body").byte_range) for node in subject.failing)
+
+
+def _only_round(file: ParsedFile, loop: Node) -> Assignments:
+    target, iterable = field(loop, "left"), field(loop, "right")
+    rows = file.items(iterable) if iterable.type in _WRITTEN_OUT else []
+    if len(rows) != 1 or rows[0].type == "list_splat":
+        return []
+    names, cells = file.items(target), file.items(rows[0])
+    if rows[0].type in _WRITTEN_OUT and len(names) == len(cells) > 1 and shapes.is_literal(rows[0]):
+        return [(name.byte_range, cell.byte_range) for name, cell in zip(names, cells, strict=True)]
+    return [(target.byte_range, rows[0].byte_range)]
+
+
+def _failing_round(subject: Subject, loop: Node) -> Assignments:
     file, target = subject.file, field(loop, "left")
-    if not any(within(node.byte_range, field(loop, "body").byte_range) for node in subject.failing):
-        return None
-    parts = file.items(target) if target.type != "identifier" else [target]
-    values = [subject.focus.values.get(file.text_of(part).decode("latin-1")) for part in parts]
-    return ", ".join(filter(None, values)).encode() if all(values) else None
+    if not _holds_failure(subject, loop):
+        return []
+    names = [target] if target.type == "identifier" else file.items(target)
+    values = [subject.focus.values.get(file.text_of(name).decode("latin-1"), "") for name in names]
+    pairs = zip(names, values, strict=True)
+    return [(name.byte_range, value.encode()) for name, value in pairs] if all(values) else []

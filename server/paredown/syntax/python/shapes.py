@@ -17,7 +17,14 @@ SCALARS = frozenset({"integer", "float", "true", "false", "none", "ellipsis", "s
 SET_UP = frozenset({b"setUp", b"asyncSetUp", b"setup_method", b"setup_function", b"setup"})
 _CONSTANT_PARTS = SCALARS | {
     *("string_start", "string_content", "string_end", "escape_sequence", "escape_interpolation"),
-    *("concatenated_string", "unary_operator", "tuple", "parenthesized_expression", "comment"),
+    *(
+        "concatenated_string",
+        "unary_operator",
+        "binary_operator",
+        "tuple",
+        "parenthesized_expression",
+        "comment",
+    ),
 }
 _LITERAL_PARTS = _CONSTANT_PARTS | {"list", "set", "dictionary", "pair", "expression_list"}
 _CHECK = re.compile(rb"_?assert\w*|eq_|ne_|ok_|is_|fail(?:If|Unless)\w*")
@@ -128,7 +135,10 @@ def is_fixture(file: ParsedFile, statement: Node) -> bool:
 
 
 def is_test(file: ParsedFile, statement: Node) -> bool:
-    """A test function, or a class of them."""
+    """A test function, a class of them, or an `if` with nothing else in it."""
+    if statement.type == "if_statement":
+        inner = (item for block in file.blocks_of(statement) for item in file.items(block))
+        return all(is_test(file, item) for item in inner)
     node, name = definition(statement), name_of(file, statement)
     if node.type == CLASS:
         members = file.items(field(node, "body"))

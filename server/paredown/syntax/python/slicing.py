@@ -17,7 +17,8 @@ from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.version import Span
 
 _CALLED_BY_THE_RUNNER = re.compile(
-    rb"(?:async)?(?:set_?up|tear_?down)\w*|pytest(?:mark|_\w+)|load_tests|__\w+__", re.IGNORECASE
+    rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__\w+__"
+    rb"|(?:setup|teardown)(?:_(?:module|class|method|function))?|pytest(?:mark|_\w+)"
 )
 _INERT_DECORATOR = re.compile(
     rb"(?:pytest\w*|mock|unittest|functools|contextlib|dataclasses|typing|abc|attrs?)\..*"
@@ -84,6 +85,9 @@ def unneeded(subject: Subject, ignored: Sequence[Span] = (), cautious: bool = Fa
                 found = [unit for unit in providers.pop(_link(name), ()) if unit not in needed]
                 needed.update(found)
                 pending += [unit.byte_range for unit in found]
+    is_needed = covered_by(unit.byte_range for unit in needed)
+    if any(is_needed(annotation.start_byte) for annotation in file.nodes(["type"])):
+        needed.update(providers.get(Variable(file.root, b"annotations"), ()))  # from __future__
     return [unit for unit in units if unit not in needed]
 
 
@@ -190,9 +194,7 @@ def _is_root(subject: Subject, unit: Node) -> bool:
     if not all(_INERT_DECORATOR.fullmatch(shapes.callee(file, mark)) for mark in marks):
         return True
     cls = shapes.enclosing(unit, CLASS)
-    if cls and node.type != FUNCTION:
-        return has_foreign_base(file, cls)
-    return bool(unit.parent and unit.parent.type == "future_import_statement")
+    return cls is not None and node.type != FUNCTION and has_foreign_base(file, cls)
 
 
 def _is_used_from_elsewhere(subject: Subject, function: Node) -> bool:
@@ -220,7 +222,7 @@ def _may_have_an_effect(file: ParsedFile, unit: Node) -> bool:
     if node.type == CLASS:
         return not all(map(_STANDARD_BASES.fullmatch, _bases(file, node)))
     if bound[0].imported:
-        return not is_standard(bound[0].imported)
+        return not is_standard(bound[0].imported) and b"__future__" not in file.text_of(unit.parent)
     return bool(shapes.calls_in(unit))
 
 

@@ -152,7 +152,7 @@ class Values:
         if bindings[0].imported or name.text in (b"self", b"cls"):
             return frozenset({FIXTURES} if name.text == b"self" else ())
         value = self._names.value_of(name)
-        if value and shapes.is_constant(value):
+        if value and (shapes.is_constant(value) or self._file.text_of(value).startswith(b"range(")):
             return frozenset()
         if self._defines(bindings[0]) and bindings[0].scope.type != FUNCTION:
             return self._shared_by_helper(bindings[0])

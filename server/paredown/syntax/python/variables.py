@@ -28,6 +28,7 @@ class _Definition:
     uses: list[Node]
     removed: list[Node]
     """Its statement, and then whatever else goes with that."""
+    nature: Nature = Nature.SAME
 
 
 def used_once(subject: Subject) -> Iterator[Batch]:
@@ -39,7 +40,7 @@ def used_once(subject: Subject) -> Iterator[Batch]:
             patches = [Patch(*use.byte_range, (found.value.byte_range,)) for use in found.uses]
             movable = all(_can_move(subject, found, use) for use in found.uses)
             if patches and movable and stays_readable(file, patches):
-                edits.append(file.rewrite("inline", patches, found.removed, Nature.SAME))
+                edits.append(file.rewrite("inline", patches, found.removed, found.nature))
     apart: list[Edit] = []
     for edit in edits:
         if not any(_share_a_line(file, edit, other) for other in apart):
@@ -56,10 +57,9 @@ def _definition(subject: Subject, binding: Name) -> _Definition | None:
     value = names.value_of(binding)
     if value is None or statement.parent is None:
         return None
-    if binding.is_member:
-        cls = shapes.enclosing(statement, CLASS)
-        if cls is None or cls not in running_classes(subject) or has_foreign_base(file, cls):
-            return None
+    cls = shapes.enclosing(statement, CLASS) if binding.is_member else None
+    if cls and cls not in running_classes(subject):
+        return None
     unconditional = statement.parent == field(binding.scope, "body")
     if not unconditional and not all(
         within(u.node.byte_range, statement.parent.byte_range) for u in uses
@@ -69,7 +69,8 @@ def _definition(subject: Subject, binding: Name) -> _Definition | None:
         file.items(field(binding.scope, "body")) == [statement]
     )
     removed = binding.scope if whole_set_up else statement
-    return _Definition(value, [use.expression for use in uses], [removed])
+    nature = Nature.CUT if cls and has_foreign_base(file, cls) else Nature.SAME
+    return _Definition(value, [use.expression for use in uses], [removed], nature)
 
 
 def _fixture(file: ParsedFile, statement: Node, request: Name) -> _Definition | None:

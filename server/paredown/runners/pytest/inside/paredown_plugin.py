@@ -106,7 +106,8 @@ class Run:
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
         if order["company"] != "suite":
-            config.args[:] = [os.path.join(failures.COPY, path) for path in order["files"]]
+            files = (os.path.join(failures.COPY, path) for path in order["files"])
+            config.args[:] = [os.path.relpath(f, config.invocation_params.dir) for f in files]
         write(record="session", python=platform.python_version(), pytest=pytest.__version__)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

@@ -1,0 +1,56 @@
+import random
+import threading
+import time
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from paredown.engine.engine import Budget, Engine
+from paredown.gate.gate import Gate
+from paredown.gate.outcome import Kind, Outcome, Side
+from paredown.gate.signature import UserMatch
+from paredown.search.search import Search
+from paredown.syntax.moves import size
+from tests.oracle import PATH, contains, rules_for
+from tests.programs import programs
+
+MANY = "def test_it():\n" + "".join(f"    f({n})\n" for n in range(100, 130)) + "    $0end()\n"
+
+
+def reduce(source, fails, jobs=1, budget=None, seed=0):
+    delays, runs = random.Random(seed), Counter()
+
+    def execute(version, side):
+        text = version.sources[PATH].text.decode()
+        runs[text, side] += 1
+        time.sleep(delays.random() / 500 * (jobs > 1))
+        if side is Side.CURRENT and fails(text):
+            return Outcome(Kind.FAILED, detail="the bug")
+        return Outcome(Kind.PASSED)
+
+    rules, engine = rules_for(source), Engine(execute, threading.Event(), jobs, budget or Budget())
+    gate = Gate(UserMatch("the bug", None), has_baseline=True)
+    reduced = engine.reduce(Search(rules.original, rules, size), gate)
+    return reduced.best.sources[PATH].text, reduced.is_minimal, engine.candidates, runs
+
+
+@settings(max_examples=25)
+@given(programs(), st.integers(2, 6), st.integers(), st.none() | st.integers(0, 12))
+def test_any_number_of_jobs_gives_the_same_result(program, jobs, seed, limit):
+    alone = reduce(*program, budget=Budget(candidates=limit))
+    together = reduce(*program, jobs, Budget(candidates=limit), seed)
+    assert together[:3] == alone[:3]
+
+
+def test_no_version_runs_twice_and_the_baseline_only_for_those_that_fail():
+    fails = contains("f(107)", "f(121)")
+    *_, runs = reduce(MANY, fails, jobs=3)
+    assert set(runs.values()) == {1}
+    assert all(fails(text) for text, side in runs if side is Side.BASELINE)
+
+
+def test_a_budget_of_candidates_is_kept_exactly():
+    _, is_minimal, candidates, runs = reduce(MANY, contains("f(107)"), budget=Budget(candidates=3))
+    assert (is_minimal, candidates) == (False, 3)
+    assert sum(side is Side.CURRENT for _, side in runs) == 3

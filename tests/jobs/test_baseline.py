@@ -1,0 +1,98 @@
+import pytest
+
+from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, text
+
+CART = """
+    class Cart:
+        price = 0
+
+        def add(self, price):
+            self.price += price
+
+        def discount(self, amount):
+            {}
+"""
+CART_TEST = """
+    from cart import Cart
+
+
+    def test_it():
+        cart = Cart()
+        cart.add(100)
+        cart.discount(10)
+        assert cart.price == 90
+"""
+
+
+@pytest.mark.parametrize("baseline", ["auto", "none"])
+def test_the_line_that_should_have_had_an_effect_is_kept(project, baseline):
+    project.commit({"cart.py": CART.format("self.price -= amount")})
+    project.write(
+        {"cart.py": CART.format("pass"), "test_it.py": text(CART_TEST) + "    cart.add(1)\n"}
+    )
+    assert project.minimize("test_it.py", "--baseline", baseline).text == text(CART_TEST)
+
+
+def test_the_deeper_cut_is_kept_apart_and_labelled(project):
+    source = text(CART_TEST).replace("    cart.disc", "    cart.discount(0)\n    cart.disc")
+    run = project.write({"cart.py": CART.format("pass"), "test_it.py": source}).minimize(
+        "test_it.py", "--deeper"
+    )
+    assert run.text == source
+    deeper = (run.out / "unverified/test_it.py").read_text()
+    assert deeper.count("discount(") == 1
+    assert run.report["unverified"][0]["bytes_after"] == len(deeper)
+    assert "unverified" in run.log
+
+
+def test_an_older_commit_with_todays_tests_and_data_laid_over_it(project):
+    good = project.commit({"calc.py": GOOD, "tests/n.txt": "1"}).git("rev-parse", "HEAD")
+    project.commit({"calc.py": BUGGY}).commit({"notes.md": "later"})
+    source = """
+        import calc
+
+
+        def test_it():
+            assert calc.double(int(open("tests/n.txt").read())) == 42
+    """
+    project.write({"tests/test_it.py": source, "tests/n.txt": "21"})
+    report = project.minimize("tests/test_it.py").report
+    assert (report["evidence"], report["baseline"]) == ("baseline", good)
+
+
+def test_the_merge_base_in_a_linked_work_tree(project):
+    good = project.commit({"calc.py": GOOD, "test_calc.py": NOISY_TEST}).git("rev-parse", "HEAD")
+    project.git("worktree", "add", "--quiet", "-b", "feature", project.home / "linked")
+    project.root = project.home / "linked"
+    for number in range(3):
+        project.commit({"calc.py": f"{BUGGY}# {number}\n"})
+    report = project.minimize("test_calc.py").report
+    assert report["baseline"] == good
+    assert "the merge base with main" in report["explanation"]
+
+
+def test_a_new_test_for_an_old_bug_has_no_baseline(project):
+    project.commit({"calc.py": BUGGY}).commit({"calc.py": f"{BUGGY}# changed\n"})
+    run = project.write({"test_calc.py": NOISY_TEST}).minimize("test_calc.py")
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "failure")
+    assert run.report["explanation"].startswith("No passing version was found")
+    refused = project.minimize("test_calc.py", "--baseline", "HEAD~1")
+    assert refused.status == 1
+    assert "does not pass on the baseline HEAD~1" in refused.log
+
+
+def test_a_folder_as_the_baseline(project):
+    (project.home / "good").mkdir()
+    (project.home / "good/calc.py").write_text(GOOD)
+    project.write({"calc.py": BUGGY, "test_calc.py": NOISY_TEST})
+    run = project.minimize("test_calc.py", "--baseline", "../good")
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
+
+
+def test_added_and_deleted_modules_are_as_they_were_on_the_baseline(project):
+    loader = "try:\n    from new import double\nexcept ImportError:\n    from old import double\n"
+    project.commit({"calc.py": loader, "old.py": GOOD, "test_calc.py": NOISY_TEST})
+    (project.root / "old.py").unlink()
+    assert (
+        project.write({"new.py": BUGGY}).minimize("test_calc.py").report["evidence"] == "baseline"
+    )

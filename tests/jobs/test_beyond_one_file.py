@@ -1,0 +1,128 @@
+import json
+from itertools import pairwise
+
+from tests.projects import text
+
+STATE = "SETTINGS = {}\n"
+VICTIM = "def test_victim():\n    assert not SETTINGS\n"
+POLLUTER = "def test_polluter():\n    SETTINGS['a'] = 1\n"
+IMPORT = "from state import SETTINGS\n\n\n"
+
+
+def innocents(start):
+    return "".join(f"def test_{n}():\n    assert {n}\n\n\n" for n in range(start, start + 6))
+
+
+def test_a_test_that_fails_only_after_another_in_its_file(project):
+    noisy = POLLUTER.replace(":\n", ":\n    assert 1 + 1 == 2\n")
+    source = f"{IMPORT}{innocents(1)}{noisy}\n\n{innocents(11)}{VICTIM}\n\n{innocents(21)}"
+    run = project.write({"state.py": STATE, "test_it.py": source}).minimize(
+        "test_it.py::test_victim"
+    )
+    assert run.text == f"{IMPORT}{POLLUTER}\n\n{VICTIM}"
+    assert run.report["after"] == ["test_it.py::test_polluter"]
+    assert run.report["command"][-2:] == ["test_it.py::test_polluter", "test_it.py::test_victim"]
+
+
+def test_a_test_that_fails_only_after_one_in_another_file(project):
+    project.write(
+        {
+            "state.py": STATE,
+            "tests/test_a.py": innocents(1),
+            "tests/test_b.py": f"{IMPORT}{innocents(1)}{POLLUTER}",
+            "tests/test_c.py": f"{IMPORT}{innocents(1)}{VICTIM}",
+            "tests/test_d.py": "import missing",
+        }
+    )
+    run = project.minimize("tests/test_c.py::test_victim")
+    assert run.files == {"tests/test_c.py": IMPORT + VICTIM, "tests/test_b.py": IMPORT + POLLUTER}
+    assert run.output.decode() == f"{run.out}\n"
+    assert "Trying it after the tests that precede it" in run.log
+
+
+def test_a_test_that_fails_once_another_file_is_imported(project):
+    polluting = f"{IMPORT}SETTINGS['a'] = 1\n"
+    files = {"test_a.py": IMPORT + VICTIM, "test_z.py": f"{polluting}\n\n{innocents(1)}"}
+    run = project.write({"state.py": STATE, **files}).minimize("test_a.py::test_victim")
+    assert run.files == {"test_a.py": IMPORT + VICTIM, "test_z.py": polluting}
+
+
+SUPPORTED = {
+    "conftest.py": "UNTOUCHED = 1\n",
+    "tests/__init__.py": "",
+    "tests/conftest.py": """
+        import json
+        import os
+
+        import pytest
+
+
+        @pytest.fixture
+        def unused():
+            return os.sep
+
+
+        @pytest.fixture
+        def numbers():
+            print("loading")
+            return json.load(open("tests/numbers.json"))
+    """,
+    "tests/helpers.py": """
+        from calc import double
+
+
+        def unused():
+            pass
+
+
+        def check(n):
+            assert n > 0
+            assert double(n) == n + n
+    """,
+    "tests/numbers.json": "[1, 2, 3, 21, 4]\n",
+    "tests/other.json": "[1, 2]\n",
+    "tests/test_it.py": """
+        from tests.helpers import check
+
+
+        def test_it(numbers):
+            list(map(check, numbers))
+    """,
+}
+
+
+def test_fixtures_helpers_and_data_are_reduced_with_the_test(project):
+    run = project.regress(SUPPORTED).minimize("tests/test_it.py", "--events", "--apply", "replace")
+    assert run.files == {
+        "tests/test_it.py": text(SUPPORTED["tests/test_it.py"]),
+        "tests/conftest.py": text("""
+            import json
+
+            import pytest
+
+
+            @pytest.fixture
+            def numbers():
+                return json.load(open("tests/numbers.json"))
+        """),
+        "tests/helpers.py": text("""
+            from calc import double
+
+
+            def check(n):
+                assert double(n) == n + n
+        """),
+        "tests/numbers.json": "[21]\n",
+    }
+    assert run.report["warm"]
+    assert project.git("status", "--short") == "M calc.py"
+    events = map(json.loads, run.output.splitlines())
+    sizes = [event["bytes"] for event in events if event["event"] == "improved"]
+    assert all(before > after for before, after in pairwise(sizes))
+    assert sizes[-1] == sum(map(len, run.files.values()))
+
+
+def test_kept_files_are_not_reduced_nor_is_data_without_a_baseline(project):
+    project.regress(SUPPORTED)
+    run = project.minimize("tests/test_it.py", "--baseline", "none", "--keep", "conftest.py")
+    assert list(run.files) == ["tests/test_it.py", "tests/helpers.py"]

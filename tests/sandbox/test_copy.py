@@ -1,0 +1,100 @@
+import os
+import shutil
+import stat
+
+import pytest
+
+from paredown.sandbox.copy import Copy
+from paredown.sandbox.snapshot import take_snapshot
+
+
+def listing(root):
+    return {
+        path.relative_to(root).as_posix(): (
+            os.readlink(path) if path.is_symlink() else path.is_file() and path.read_bytes(),
+            stat.S_IMODE(path.lstat().st_mode) & stat.S_IXUSR,
+        )
+        for path in root.rglob("*")
+    }
+
+
+@pytest.fixture
+def copy(project):
+    files = {"a.py": "a", "pkg/b.py": "b", "pkg/run.sh": "c", "node_modules/x/i.js": "d"}
+    root = project.write(
+        {**files, "env/pyvenv.cfg": "", ".mypy_cache/big": "", "../outside": "e"}
+    ).root
+    (root / "pkg/run.sh").chmod(0o755)
+    (root / "empty").mkdir()
+    (root / "absolute").symlink_to(root / "pkg")
+    (root / "pkg/away").symlink_to("../../outside")
+    (root / "loop").symlink_to("loop")
+    os.mkfifo(root / "fifo")
+    return Copy(take_snapshot(root), project.home / "copies/first")
+
+
+def test_what_is_copied_linked_and_left_out(project, copy):
+    assert {path: content for path, (content, _) in listing(copy.root).items()} == {
+        "a.py": b"a",
+        "pkg": False,
+        "pkg/b.py": b"b",
+        "pkg/run.sh": b"c",
+        "pkg/away": str(project.home / "outside"),
+        "empty": False,
+        "absolute": "pkg",
+        "loop": "loop",
+        "node_modules": str(project.root / "node_modules"),
+        "env": str(project.root / "env"),
+    }
+    assert os.access(copy.root / "pkg/run.sh", os.X_OK)
+
+
+def swap_for_a_link(root):
+    shutil.rmtree(root / "pkg")
+    (root / "pkg").symlink_to(root.parent.parent / "project/pkg")
+
+
+def rewrite_keeping_size_and_time(root):
+    was = (root / "a.py").stat()
+    (root / "a.py").write_text("z")
+    os.utime(root / "a.py", ns=(was.st_atime_ns, was.st_mtime_ns))
+    (root / "a.py").chmod(0o400)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda root: (root / "pkg/new").write_text("x"),
+        lambda root: (root / "a.py").unlink() or (root / "a.py/deep").mkdir(parents=True),
+        lambda root: (root / "pkg/run.sh").chmod(0o644),
+        lambda root: (root / "node_modules").unlink(),
+        rewrite_keeping_size_and_time,
+        swap_for_a_link,
+        shutil.rmtree,
+    ],
+)
+def test_a_reset_undoes_whatever_a_run_did(project, copy, damage):
+    clean, users = listing(copy.root), project.fingerprint()
+    damage(copy.root)
+    copy.reset({"pkg/b.py": b"laid over"})
+    copy.reset({})
+    assert listing(copy.root) == clean
+    assert project.fingerprint() == users
+
+
+def test_each_write_gets_a_later_second_and_never_goes_through_a_link(project, copy):
+    seconds = []
+    for text in (b"1", b"2"):
+        copy.reset({"a.py": text, "pkg/away": text, "node_modules/x/i.js": text, "pkg/b.py": None})
+        seconds.append(int((copy.root / "a.py").stat().st_mtime))
+    assert seconds[0] < seconds[1]
+    assert not (copy.root / "pkg/b.py").exists()
+    assert (project.home / "outside").read_text() == "e"
+    assert (project.root / "node_modules/x/i.js").read_text() == "d"
+
+
+def test_a_later_copy_is_of_the_project_as_it_was(project):
+    snapshot = take_snapshot(project.write({"a.py": "before", "b.py": "deleted"}).root)
+    first = Copy(snapshot, project.home / "first")
+    (project.write({"a.py": "typed since"}).root / "b.py").unlink()
+    assert listing(Copy(snapshot, project.home / "second", first).root) == listing(first.root)
