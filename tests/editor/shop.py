@@ -84,6 +84,12 @@ def line_of(words, text=TESTS):
     return text[: text.index(words)].count("\n")
 
 
+def commit_all(folder):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Start"]):
+        subprocess.run(["git", *step], cwd=folder, check=True, capture_output=True)
+
+
 class Shop:
     """HEAD is correct, and the working tree has the bug. `tests` fail because of it."""
 
@@ -101,13 +107,7 @@ class Shop:
             self.write(path, text)
         self.fix()
         if git:
-            identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-            for step in (
-                ["init"],
-                ["add", "."],
-                [*identity, "commit", "--no-gpg-sign", "-m", "Start"],
-            ):
-                subprocess.run(["git", *step], cwd=self.root, check=True, capture_output=True)
+            commit_all(self.root)
         self.write("shop.py", self._correct.replace(*BUG))
 
     def write(self, path, text):

@@ -43,7 +43,7 @@ class Annotations:
             return lenses
         if (document := self._python(uri)) is None:
             return []
-        shown = await self._settings.lens(uri)
+        shown = await self._settings.lens()
         outline = await self._outliner.outline(document.text)
         failing = await self._failing(document, outline) if shown != "off" else {}
         jobs = self._jobs(document, outline)
@@ -56,6 +56,7 @@ class Annotations:
                     commands = _lens_commands(uri, function, tests)
             commands += self._commands(jobs.get(function, []))
             lenses += [types.CodeLens(start_of(function.first_line), each) for each in commands]
+        self._editor.refresh_lenses.asked_for(document.path)
         return lenses
 
     async def actions(self, uri: str, line: int) -> list[types.CodeAction | types.Command]:

@@ -16,6 +16,7 @@ from pygls.workspace import PositionCodec
 
 from paredown.errors import ParedownError
 from paredown.lsp.documents import Document
+from paredown.lsp.lens_refresh import LensRefresh
 from paredown.lsp.positions import edits_between
 from paredown.lsp.protocol import UPDATE, UPDATES_CAPABILITY, Update, to_json
 
@@ -32,6 +33,7 @@ class Editor:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self._tasks: set[asyncio.Task[None]] = set()
+        self.refresh_lenses = LensRefresh(self._send_lens_refresh)
 
     @property
     def codec(self) -> PositionCodec:
@@ -74,10 +76,6 @@ class Editor:
         # A quick fix is what makes the light bulb appear.
         return types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
 
-    def refresh_lenses(self) -> None:
-        if self._can("workspace.code_lens.refresh_support"):
-            self._server.workspace_code_lens_refresh(None)
-
     async def show(self, uri: str, *, take_focus: bool) -> None:
         params = types.ShowDocumentParams(uri, take_focus=take_focus)
         with contextlib.suppress(JsonRpcException):
@@ -85,7 +83,7 @@ class Editor:
                 return
         self.tell(f"Open {uri} to see it.")
 
-    async def rewrite(self, document: Document, text: str, label: str) -> bool:
+    async def rewrite(self, document: Document, text: str, label: str | None = None) -> bool:
         """One undoable edit, which the editor turns down if the document has moved on."""
         edits = edits_between(document.text, text, self.codec)
         if self._can("workspace.workspace_edit.document_changes"):
@@ -116,6 +114,10 @@ class Editor:
             )
         finally:
             bars.end(token, types.WorkDoneProgressEnd())
+
+    def _send_lens_refresh(self) -> None:
+        if self._can("workspace.code_lens.refresh_support"):
+            self._server.workspace_code_lens_refresh(None)
 
     def _can(self, capability: str) -> bool:
         try:

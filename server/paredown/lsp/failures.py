@@ -106,4 +106,4 @@ class Failures:
             for name, detail in known.details.items()
         ]
         self._editor.diagnose(document.uri, diagnostics)
-        self._editor.refresh_lenses()
+        self._editor.refresh_lenses.now()

@@ -18,7 +18,6 @@ from paredown.lsp.protocol import MinimizeTest
 from paredown.lsp.running import Runner, events_of
 from paredown.lsp.views import View
 
-# Any faster, and VS Code puts off drawing a lens for as long as it keeps changing.
 _TICK_SECONDS = 0.5
 
 
@@ -79,7 +78,7 @@ class Minimizer:
             message = f"The job broke off: {error}. Your files are unchanged; try again."
             job.hear(Failed.of(system_error("internal", message)))
         self._view().draw(job)
-        self._editor.refresh_lenses()
+        self._editor.refresh_lenses.now()
         if job.report:
             await self._failures.learn(
                 job.source, [TestResult(job.test, "failed")], whole_file=False
@@ -109,11 +108,13 @@ class Minimizer:
                 ticker.cancel()
 
     async def _tick(self, job: Minimization, report: Callable[[str], None]) -> None:
+        self._editor.refresh_lenses.now()
         while job.running:
             report(" · ".join(filter(None, [wording.figures(job), job.doing])))
             self._view().draw(job)
-            self._editor.refresh_lenses()
             await asyncio.sleep(_TICK_SECONDS)
+            running = (each.source.path for each in self._jobs.values() if each.running)
+            self._editor.refresh_lenses.once_drawn(running)
 
 
 def _key(uri: str) -> Path | str:

@@ -47,7 +47,7 @@ def create_server(preview_folder: Path) -> LanguageServer:
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def configure(params: types.DidChangeConfigurationParams) -> None:
         settings.change(params.settings)
-        editor.refresh_lenses()
+        editor.refresh_lenses.now()
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def lenses(params: types.CodeLensParams) -> list[types.CodeLens]:

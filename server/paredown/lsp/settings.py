@@ -20,20 +20,20 @@ class Settings:
         self._server = server
         self._initial: dict[str, Any] = {}
         self._pushed: dict[str, Any] = {}
-        self._lens_by_uri: dict[str, str] = {}
+        self._lens: str | None = None
 
     def initialize(self, options: object) -> None:
         self._initial = _section(options) or _set_values(options)
 
     def change(self, settings: object) -> None:
         self._pushed = _section(settings)
-        self._lens_by_uri.clear()
+        self._lens = None
 
-    async def lens(self, uri: str) -> str:
+    async def lens(self) -> str:
         """Which tests get a lens: `failing`, `all` or `off`."""
-        if uri not in self._lens_by_uri:
-            self._lens_by_uri[uri] = (await self._read(uri)).get("lens", "failing")
-        return self._lens_by_uri[uri]
+        if self._lens is None:
+            self._lens = str((await self._read(None)).get("lens", "failing"))
+        return self._lens
 
     async def options(self, uri: str, folder: Path) -> dict[str, Any]:
         """Options for a job. An interpreter's relative path starts at `folder`."""
@@ -46,7 +46,7 @@ class Settings:
             options["python"] = str(folder / os.path.expanduser(python))
         return options
 
-    async def _read(self, uri: str) -> dict[str, Any]:
+    async def _read(self, uri: str | None) -> dict[str, Any]:
         workspace = self._server.client_capabilities.workspace
         if not (workspace and workspace.configuration):
             return self._initial | self._pushed

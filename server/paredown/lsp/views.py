@@ -100,7 +100,7 @@ class PreviewFileView:
                 shown, text = self._documents.find(path.as_uri()), self._written[path]
                 if shown is None or shown.text == text:
                     return
-                if shown == before and not await self._editor.rewrite(shown, text, "Shrink"):
+                if shown == before and not await self._editor.rewrite(shown, text):
                     return
         finally:
             self._reloading.discard(path)

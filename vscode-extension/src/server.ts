@@ -1,0 +1,143 @@
+// Finds the language server, starts it, and says what to do when that fails.
+
+import { access, constants } from "node:fs/promises";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  type Executable,
+  LanguageClient,
+  type Middleware,
+  State,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+
+import { privatePython } from "./environment";
+import { PREVIEW_SCHEME, type Update } from "./protocol";
+import { settingsFor } from "./settings";
+
+const wantsUpdates: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { paredownUpdates: true };
+  },
+  getState: () => ({ kind: "static" }),
+  initialize: () => undefined,
+  clear: () => undefined,
+};
+
+const middleware: Middleware = {
+  workspace: {
+    configuration: ({ items }) =>
+      Promise.all(
+        items.map(({ scopeUri }) => settingsFor(scopeUri ? vscode.Uri.parse(scopeUri) : undefined)),
+      ),
+  },
+  async executeCommand(command, args, next) {
+    const answer = (await next(command, args)) as { markdown?: string } | null;
+    if (answer?.markdown) {
+      await vscode.env.clipboard.writeText(answer.markdown);
+      void vscode.window.showInformationMessage("The bug report is on the clipboard, as Markdown.");
+    }
+    return answer;
+  },
+};
+
+export class Server {
+  private client: Promise<LanguageClient | undefined> = Promise.resolve(undefined);
+  private readonly stopped = new vscode.EventEmitter<void>();
+  readonly onDidStop = this.stopped.event;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly onUpdate: (update: Update) => void,
+  ) {
+    context.subscriptions.push(
+      this.stopped,
+      vscode.workspace.onDidChangeConfiguration((event) => this.reconfigure(event)),
+    );
+  }
+
+  /** Whether it runs. If it does not, this tries again, and the user is told what went wrong. */
+  async start(): Promise<boolean> {
+    this.client = this.client.then((client) =>
+      client && client.state !== State.Stopped ? client : this.launch(),
+    );
+    return (await this.client) !== undefined;
+  }
+
+  async stop(): Promise<void> {
+    this.client = this.client.then(async (client) => {
+      await client?.dispose().catch(() => undefined);
+      return undefined;
+    });
+    await this.client;
+  }
+
+  private async reconfigure(event: vscode.ConfigurationChangeEvent): Promise<void> {
+    if (event.affectsConfiguration("paredown.serverPath")) {
+      await this.stop();
+      await this.start();
+    } else if (event.affectsConfiguration("paredown")) {
+      const client = await this.client;
+      await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+    }
+  }
+
+  private async launch(): Promise<LanguageClient | undefined> {
+    try {
+      const executable = await this.executable();
+      this.log.info(`Starting ${executable.command}`);
+      const client = new LanguageClient("paredown", executable, {
+        documentSelector: [{ scheme: "file", language: "python" }, { scheme: PREVIEW_SCHEME }],
+        outputChannel: this.log,
+        middleware,
+      });
+      client.registerFeature(wantsUpdates);
+      client.onNotification("paredown/update", this.onUpdate);
+      client.onDidChangeState(({ newState }) => {
+        if (newState === State.Stopped) {
+          this.stopped.fire();
+        }
+      });
+      await client.start();
+      return client;
+    } catch (error) {
+      void this.offerRemedies(error instanceof Error ? error.message : String(error));
+      return undefined;
+    }
+  }
+
+  private async executable(): Promise<Executable> {
+    const setting = vscode.workspace.getConfiguration("paredown").get<string>("serverPath");
+    if (!setting) {
+      const command = await privatePython(this.context, this.log);
+      return { command, args: ["-I", "-m", "paredown", "lsp"] };
+    }
+    if (path.basename(setting) === setting) {
+      return { command: setting, args: ["lsp"] };
+    }
+    const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+    const expanded = setting.replace(/^~/, homedir).replace("${workspaceFolder}", () => folder);
+    const command = path.resolve(folder, expanded);
+    await access(command, constants.X_OK).catch(() => {
+      throw new Error("the setting paredown.serverPath names no executable. Correct or clear it.");
+    });
+    return { command, args: ["lsp"] };
+  }
+
+  private async offerRemedies(cause: string): Promise<void> {
+    const remedies = new Map<string, () => unknown>([
+      ["Try again", () => this.start()],
+      [
+        "Use my own server",
+        () => vscode.commands.executeCommand("workbench.action.openSettings", "paredown.serverPath"),
+      ],
+      ["Show log", this.log.show.bind(this.log)],
+    ]);
+    const message = `paredown could not start: ${cause}`;
+    const choice = await vscode.window.showErrorMessage(message, ...remedies.keys());
+    await remedies.get(choice ?? "")?.();
+  }
+}
