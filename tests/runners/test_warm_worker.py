@@ -35,7 +35,9 @@ def test_it_goes_cold_where_a_preloaded_module_hid_a_lost_import(project):
             {}assert calc.HOOKS[0](21) == 42
     """
     files = {"plugin.py": "import calc\ncalc.HOOKS = [calc.double]\nping = int\n"}
-    project.regress({**files, "test_it.py": source.format("plugin.ping()\n            ")})
+    project.regress(
+        {**files, "test_it.py": source.format("assert 1\n            plugin.ping()\n            ")}
+    )
     run = project.minimize("test_it.py")
     assert run.text == text(source.format(""))
     assert not run.report["warm"]

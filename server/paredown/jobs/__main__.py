@@ -5,6 +5,7 @@ Each further line of input asks it to stop. The end of input means that its clie
 
 import contextlib
 import errno
+import gc
 import os
 import signal
 import sys
@@ -40,6 +41,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: control.ask_to_abort())
     adopt_orphans()
+    gc.freeze()  # syntax trees make many objects, and each collection would visit every module
     decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
     ending = _run(decoder.decode(line), emit, control)
     kill_children()

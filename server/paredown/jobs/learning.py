@@ -68,6 +68,9 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
     """Settles the runner's case. The lesson's version may list tests that must run first."""
     narrator.doing("running the test")
     lesson = first = survey(bench, version, by_name=True)
+    if first.record.collected and not first.record.collected.chosen:
+        bench.runner.narrow = False  # the name may be a mixin's, or a plugin's, or mistyped
+        lesson = first = survey(bench, version, by_name=True)
     if not _shows_failure(bench, first.record, version):
         passed = any(test.passed for test in first.record.tests)
         record = _fails_in_company(bench, first, narrator) if passed else None
@@ -106,8 +109,8 @@ def _shows_failure(bench: Bench, record: Record, version: Version) -> bool:
 
 def _fails_in_company(bench: Bench, alone: Lesson, narrator: Narrator) -> Record | None:
     """Try the test after those that precede it: in its file, and then in the suite."""
-    runner, version, collected = bench.runner, alone.version, alone.record.collected
-    if collected and collected.names[: collected.chosen] != [t.name for t in alone.record.tests]:
+    runner, version = bench.runner, alone.version
+    if version.tests[-1] != bench.project.file:
         narrator.doing("trying it after the earlier tests of its file")
         record = runner.run(version, by_name=True, until_failure=True, company="file")
         if _shows_failure(bench, record, version):

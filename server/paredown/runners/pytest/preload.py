@@ -21,11 +21,12 @@ class Preload:
         self._support = support
         self._modules: list[str] = []
         self._path: list[str] = []
+        self._patterns: list[tuple[str, int]] = []
         self._first: tuple[int, str] | None = None
 
-    def order(self, root: Path) -> dict[str, list[str]]:
+    def order(self, root: Path) -> dict[str, object]:
         path = [entry.replace(_COPY, str(root)) for entry in self._path]
-        return {"modules": self._modules, "path": path}
+        return {"modules": self._modules, "path": path, "patterns": self._patterns}
 
     def learn(self, version: Version, record: Record, root: Path) -> None:
         failure, imports = record.outcome().failure, record.imports
@@ -38,5 +39,6 @@ class Preload:
             self.settled = True
             if len(version.tests) == 1:  # else another file's imports may be the very cause
                 found += [n for n, p in imports.early.items() if p and not self._support.search(p)]
+        self._patterns = imports.patterns if self.settled else []
         self._path = [entry.replace(str(root), _COPY) for entry in imports.path]
         self._modules = list(dict.fromkeys(self._modules + found))

@@ -73,6 +73,7 @@ class Imports(_Entry, tag="imports"):
     """Those made during collection."""
     all: dict[str, str | None]
     path: list[str]
+    patterns: list[tuple[str, int]]
 
 
 class Lines(_Entry, tag="lines"):

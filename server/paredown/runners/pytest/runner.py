@@ -34,6 +34,8 @@ class PytestRunner:
         self.warm = CAN_FORK
         self.take_turns = CAN_FORK
         """Whether tests wait for each other, so that only their start-up overlaps."""
+        self.narrow = True
+        """Whether to collect only what the tests' names lead to."""
         self.case: TargetCase | None = None
         self.hang_after: float | None = None
         self.trace_project = False
@@ -53,7 +55,7 @@ class PytestRunner:
         """Make a copy in the background; with no side, the fresh one for a plain run."""
 
         def prepared() -> Station:
-            station = self._new_station()
+            station = self._new_station(side)
             if side and self.warm:
                 station.warm_up({**self._base, **version.contents})
             return station
@@ -101,6 +103,7 @@ class PytestRunner:
             "case": self.case.selection(version) if self.case and not by_name else None,
             "until_failure": until_failure,
             "company": company,
+            "narrow": self.narrow and not plain and not company,
             "survey": survey,
             "trace": trace or (self.support.pattern if survey else None),
             "dump_after": self.hang_after,
@@ -131,16 +134,18 @@ class PytestRunner:
             waiting = self._idle[side].pop() if self._idle[side] else None
         if waiting is None:
             waiting = Future()
-            waiting.set_result(self._new_station())
+            waiting.set_result(self._new_station(side))
         try:
             yield waiting.result()
         finally:
             if side:
                 self._idle[side].append(waiting)
 
-    def _new_station(self) -> Station:
+    def _new_station(self, side: Side | None) -> Station:
         elder = self._stations[0].workspace if self._stations else None
         workspace = Workspace(self._snapshot, self._scratch / str(next(self._numbers)), elder)
-        station = Station(workspace, self.launch, self.limits)
+        # The baseline has only to pass, so its assertions need not be rewritten to explain.
+        shortcuts = ["--assert=plain"] if side is Side.BASELINE else []
+        station = Station(workspace, self.launch, self.limits, shortcuts)
         self._stations.append(station)
         return station

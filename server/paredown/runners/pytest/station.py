@@ -32,12 +32,15 @@ class Launch:
 
 
 class Station:
-    def __init__(self, workspace: Workspace, launch: Launch, limits: Limits) -> None:
+    def __init__(
+        self, workspace: Workspace, launch: Launch, limits: Limits, shortcuts: list[str]
+    ) -> None:
+        """`shortcuts` are options for the warm worker alone."""
         self.workspace = workspace
         self.runs = 0
         self.holds_resources = False
         """Merely starting pytest takes a port, a thread or a process."""
-        self._launch, self._limits = launch, limits
+        self._launch, self._limits, self._shortcuts = launch, limits, shortcuts
         self._worker: _Worker | None = None
 
     def warm_up(self, overlay: Overlay) -> None:
@@ -81,9 +84,10 @@ class Station:
             ),
             "PWD": str(cwd),
         }
+        options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
         if pipes:
             env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))
-        options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
+            options += self._shortcuts
         files = [] if whole_suite else [os.path.relpath(workspace.root / launch.file, cwd)]
         command = [str(launch.python), "-m", module, *options, *files]
         return processes.start(command, cwd, env, workspace.log, pipes)

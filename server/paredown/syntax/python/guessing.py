@@ -15,6 +15,7 @@ from paredown.syntax.python.notes import notes
 from paredown.syntax.python.shapes import FUNCTION
 from paredown.syntax.python.slicing import unneeded
 
+_FEW = 20
 _NEVER_TRACED = ("pass_statement", "global_statement", "nonlocal_statement")
 
 
@@ -31,7 +32,9 @@ def likely_deletions(subject: Subject) -> Iterator[Batch]:
                 done = node.end_byte
         return Batch(label, [file.removal(node) for node in outermost], odds)
 
-    aside = outside_flow(subject)
+    # In what is already small, the statements are as quickly tried one by one.
+    worth_analysing = len(file.statements) > _FEW or file.text == file.source.unreduced
+    aside = outside_flow(subject) if worth_analysing else []
     unused = unneeded(subject, [node.byte_range for node in aside])
     yield batch("all that seems unrelated", aside + unused, Odds.GUESS)
 

@@ -104,13 +104,19 @@ def orphans(subject: Subject, gone: Sequence[Span]) -> list[Edit]:
 
 
 def exported(subject: Subject) -> list[Span]:
-    """The names of the definitions that other files ask for."""
-    return [
-        name.node.byte_range
-        for name in names_of(subject.file).all
-        if name.binds and name.text in subject.wanted and not name.imported
-        if name.scope == subject.file.root
-    ]
+    """The names of the definitions that other files ask for, and how they hand back a value."""
+    file, spans = subject.file, []
+    for name in names_of(file).all:
+        if (
+            name.binds
+            and name.text in subject.wanted
+            and not name.imported
+            and name.scope == file.root
+        ):
+            spans.append(name.node.byte_range)
+            last = file.items(field(name.node.parent or name.node, "body"))[-1]
+            spans += [last.byte_range] if last.type == "return_statement" else []
+    return spans
 
 
 def has_foreign_base(file: ParsedFile, cls: Node) -> bool:

@@ -106,8 +106,10 @@ class Run:
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
         if order["company"] != "suite":
-            files = (os.path.join(failures.COPY, path) for path in order["files"])
+            files = [os.path.join(failures.COPY, path) for path in order["files"]]
             config.args[:] = [os.path.relpath(f, config.invocation_params.dir) for f in files]
+            if order["narrow"]:
+                config.pluginmanager.register(selection.Blinkers(files, order["tests"]))
         write(record="session", python=platform.python_version(), pytest=pytest.__version__)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -202,7 +204,13 @@ class Run:
     def _write_survey(self, session: pytest.Session, lines_are_complete: bool) -> None:
         if self._imports:
             late = self._imports.found()
-            write(record="imports", early=self._imported_early, all=late, path=sys.path)
+            write(
+                record="imports",
+                early=self._imported_early,
+                all=late,
+                path=sys.path,
+                patterns=survey.patterns(),
+            )
         if self._lines and lines_are_complete:
             write(record="lines", ran={path: sorted(ran) for path, ran in self._lines.ran.items()})
         if self._opened:

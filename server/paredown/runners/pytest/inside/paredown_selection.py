@@ -7,11 +7,33 @@ So a case is known by its row in each table that paredown can follow, and else b
 from __future__ import annotations
 
 import inspect
+import os
 import re
+from pathlib import Path
 from typing import Any
 
 import pytest
 from paredown_failures import digest, project_path, show
+
+
+class Blinkers:
+    """Keeps pytest from collecting other files and tests, which is half of what a run costs."""
+
+    def __init__(self, files: list[str], tests: list[str]) -> None:
+        self._files = [os.path.join(os.path.normpath(file), "") for file in files]
+        self._names = {part for test in tests for part in test.partition("[")[0].split("::")[1:]}
+        self._last_names = {test.partition("[")[0].rpartition("::")[2] for test in tests}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        prefix = os.path.join(collection_path, "")
+        on_the_way = any(file.startswith(prefix) for file in self._files)
+        return None if on_the_way or collection_path.name == "__init__.py" else True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str) -> list[Any] | None:
+        wholly_wanted = any(node.name in self._last_names for node in collector.listchain())
+        return None if not self._names or name in self._names or wholly_wanted else []
 
 
 def full_name(item: pytest.Item) -> str:

@@ -94,6 +94,12 @@ class Imports:
         return {name: project_path(file) for name, file in files.items() if file}
 
 
+def patterns() -> list[tuple[str, int]]:
+    """The regular expressions compiled so far, which a fork can as well find ready."""
+    compiled = list(getattr(re, "_cache", {}))
+    return [(key[1], int(key[2])) for key in compiled if key[0] is str and key[1].isascii()]
+
+
 def loaded_files() -> list[str]:
     return [file for file in map(_file_of, list(sys.modules.values())) if file]
 

@@ -12,8 +12,10 @@ import contextlib
 import gc
 import importlib
 import os
+import re
 import sys
 import threading
+import warnings
 from collections.abc import Generator
 from typing import Any
 
@@ -89,7 +91,9 @@ class Worker:
     def _can_fork(self) -> bool:
         return not (self._holds_a_port or threading.active_count() > 1 or _has_children())
 
-    def _preload(self, modules: list[str], path: list[str]) -> None:
+    def _preload(
+        self, modules: list[str], path: list[str], patterns: list[tuple[str, int]]
+    ) -> None:
         wanted = [name for name in modules if name not in self._preloaded]
         self._preloaded.update(wanted)
         own_path, sys.path[:] = list(sys.path), path or sys.path
@@ -98,6 +102,10 @@ class Worker:
                 importlib.import_module(name)
         added = [entry for entry in sys.path if path and entry not in path]
         sys.path[:] = own_path + added
+        with warnings.catch_warnings(), contextlib.suppress(Exception):
+            warnings.simplefilter("error")  # one that warns must do so in the run
+            for pattern, flags in patterns:
+                re.compile(pattern, flags)
 
     def _note_files(self) -> None:
         if self._touched:
