@@ -200,9 +200,9 @@ def test_all_that_a_result_offers(window, open_shop):
     shop.fix()
     window.palette("paredown: Confirm the fix")
     window.message("Fixed: both the reduced test and the original test_bulk_order pass.")
-    until(window.lenses, lambda rows: MINIMIZE not in rows[BULK])
+    until(window.lenses, {}.__eq__)
 
-    window.click_lens("Save as new file")
+    window.click_lens("Save as new file", REDUCED)
     until(window.tabs, lambda tabs: "test_cart_minimal.py" in tabs)
     assert shop.file.with_name("test_cart_minimal.py").read_text() == reduced
 

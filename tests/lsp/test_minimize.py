@@ -53,8 +53,8 @@ async def test_positions_with_emoji_crlf_and_form_feeds(tmp_path, encoding):
         "from shop import Cart\n\f\n# \u2028\n"
         "def test_é():\n"
         "    cart = Cart()\n"
-        '    cart.add("é", 2, len("🎉🎉🎉🎉🎉é🎉🎉🎉🎉")); cart.note("😀"); n = cart.total()\n'
-        "    assert n == 20\n"
+        '    cart.add("é", 2, len("🎉🎉🎉🎉🎉é🎉🎉🎉🎉")); cart.note("😀"); '
+        "assert cart.total() == 20\n"
         '    cart.note("🎉")'
     ).replace("\n", "\r\n")
     shop = Shop(tmp_path / "a shop 🎉", tests)
@@ -139,7 +139,7 @@ async def test_a_test_that_passes_is_refused_and_loses_its_lens(client, shop):
     uri = client.open(shop.file)
     assert BULK in await client.lenses(uri)
     end = await client.ending(await client.minimize(uri, BULK), "failed")
-    assert await client.message("pass") == end["error"]["message"]
+    assert (await client.message("the setting paredown.python")).startswith(end["error"]["message"])
     assert list(await client.lenses(uri)) == [line_of("@pytest.mark")]
 
 

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import type { Jobs } from "./jobs";
-import { jobAt, load, sidesOf } from "./previews";
+import { jobAt, sidesOf, useOwnLanguage } from "./previews";
 import type { Update } from "./protocol";
 
 export class Diffs implements vscode.Disposable {
@@ -41,13 +41,14 @@ export class Diffs implements vscode.Disposable {
 }
 
 async function openDiff(update: Update, options: vscode.TextDocumentShowOptions): Promise<void> {
-  await load(update.files);
   await vscode.commands.executeCommand("vscode.diff", ...sidesOf(update.files[0]), titleOf(update), {
     viewColumn: tabsOf(() => true)[0]?.group.viewColumn ?? vscode.ViewColumn.Beside,
     preview: false,
     selection: new vscode.Range(0, 0, 0, 0),
     ...options,
   });
+  // Afterwards, since VS Code takes the width of the two sides only from a change of language.
+  await useOwnLanguage(update.files);
 }
 
 function titleOf(update: Update): string {

@@ -46,7 +46,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
 }
 
 /** Their own language keeps linters off them, and gives their diffs alone our settings. */
-export async function load(files: FileUpdate[]): Promise<void> {
+export async function useOwnLanguage(files: FileUpdate[]): Promise<void> {
   await Promise.all(
     files.flatMap(sidesOf).map(async (side) => {
       const document = await vscode.workspace.openTextDocument(side);

@@ -46,7 +46,7 @@ class Annotations:
         shown = await self._settings.lens()
         outline = await self._outliner.outline(document.text)
         failing = await self._failing(document, outline) if shown != "off" else {}
-        jobs = self._jobs(document, outline)
+        jobs = await self._jobs(document, outline)
         lenses = [types.CodeLens(start_of(0), each) for each in self._commands(jobs.get(None, []))]
         for function in outline.functions:
             commands = []
@@ -101,7 +101,7 @@ class Annotations:
                 offers.minimize(document.uri, function, test, f"{offers.MINIMIZE} {case}")
                 for test, case in cases.items()
             ),
-            *self._commands(self._jobs(document, outline).get(function, [])),
+            *self._commands((await self._jobs(document, outline)).get(function, [])),
             FindFailures(document.uri).titled("Find failing tests in this file"),
         ]
 
@@ -116,16 +116,20 @@ class Annotations:
                 failing.setdefault(function, []).append(test)
         return failing
 
-    def _jobs(
+    async def _jobs(
         self, document: Document, outline: Outline
     ) -> dict[Function | None, list[Minimization]]:
-        """For each function, the jobs that run, or else its latest result."""
-        jobs: dict[Function | None, list[Minimization]] = {}
+        """For each function, the jobs that run, or else its latest result while it still fails."""
+        failing = await self._failures.of(document.path)
+        running: dict[Function | None, list[Minimization]] = {}
+        finished: dict[Function | None, list[Minimization]] = {}
         for job in self._minimizer.jobs_for(document.path):
             function = outline.defining(job.test)
-            running = [other for other in jobs.get(function, []) if other.running]
-            jobs[function] = [*running, job] if job.running or not running else running
-        return jobs
+            if job.running:
+                running.setdefault(function, []).append(job)
+            elif function and job.test in failing:
+                finished[function] = [job]
+        return finished | running
 
     def _commands(self, jobs: list[Minimization]) -> list[types.Command]:
         copies = self._editor.wants_updates

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import msgspec
-from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
@@ -31,7 +30,7 @@ def register_commands(
             except msgspec.ValidationError as error:
                 raise JsonRpcInvalidParams(f"{kind.name} takes one object: {error}") from error
             except ParedownError as refusal:
-                editor.tell(refusal.message, types.MessageType.Error)
+                editor.refuse(refusal.message)
                 return None
 
     async def minimize(command: protocol.MinimizeTest) -> _Answer:

@@ -19,6 +19,7 @@ from paredown.lsp.documents import Document
 from paredown.lsp.lens_refresh import LensRefresh
 from paredown.lsp.positions import edits_between
 from paredown.lsp.protocol import UPDATE, UPDATES_CAPABILITY, Update, to_json
+from paredown.lsp.settings import OPTIONS, SECTION
 
 # VS Code would draw `[text](command:...)` as a link that runs it, and `$(name)` as an icon.
 _MARKUP = re.compile(r"(?<=\])(?=\((?:https?|command|file):)|(?<=\$)(?=\([\w~-]+\))", re.IGNORECASE)
@@ -52,6 +53,12 @@ class Editor:
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self._server.window_show_message(types.ShowMessageParams(kind, as_text(message)))
+
+    def refuse(self, message: str) -> None:
+        """A job's remedies name command-line options, so this adds the settings to use."""
+        options = [name for name in re.findall(r" --([a-z-]+)", message) if name in OPTIONS]
+        hints = [f"--{name} is the setting {SECTION}.{name}" for name in dict.fromkeys(options)]
+        self.tell(f"{message} ({'; '.join(hints)}.)" if hints else message, types.MessageType.Error)
 
     async def agrees(self, warning: str, answer: str) -> bool:
         choices = [types.MessageActionItem(answer), types.MessageActionItem("Cancel")]
@@ -129,7 +136,7 @@ class Editor:
         self._tasks.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, ParedownError):
-            self.tell(error.message, types.MessageType.Error)
+            self.refuse(error.message)
         elif error:
             logging.getLogger(__name__).error("Unexpected error", exc_info=error)
             message = f"paredown could not finish: {error}. The server's log has the details."

@@ -42,7 +42,7 @@ class Minimization:
 
     def __post_init__(self) -> None:
         self.files = [ShrinkingFile(self.source, self.source.text, [])]
-        self._originals = {self.source.path: self.source}
+        self._originals: dict[str, Document] = {}
 
     @property
     def running(self) -> bool:
@@ -57,30 +57,39 @@ class Minimization:
         match event:
             case Started():
                 self.root = Path(event.root)
+                self._originals[event.file] = self.source
                 self.lines = self.lines_before = event.lines
             case Progress():
                 self.lines, self.lines_before = event.lines, event.lines_before
                 self.runs, self.doing = event.runs, event.doing
             case Improved():
                 self.lines = event.lines
-                originals = [self.source, *(self._original(now.path) for now in event.files[1:])]
                 self.files = [
-                    ShrinkingFile(original, now.text, now.cut)
-                    for original, now in zip(originals, event.files, strict=True)
+                    ShrinkingFile(self._original(now.path), now.text, now.cut)
+                    for now in event.files
                 ]
             case Finished(report=report):
                 self.report, self.runs = report, report.runs
                 self.test = without_file(report.test)
                 self.lines = report.files[0].lines_after
+                self.files = [self._as_saved(report, file.path) for file in report.files]
             case Failed():
                 self.refusal = event
 
+    def _as_saved(self, report: Report, relative: str) -> ShrinkingFile:
+        """The result folder has the last word: the job may have gone back to an earlier version."""
+        original = self._original(relative)
+        text = read_text(Path(report.path, "files", relative))
+        shown = (file for file in self.files if file.original is original)
+        same = (file for file in shown if text in (file.text, None))
+        return next(same, ShrinkingFile(original, text or "", []))
+
     def _original(self, relative: str) -> Document:
         path = self.root / relative
-        if path not in self._originals:
+        if relative not in self._originals:
             text = self.unsaved.get(str(path)) or read_text(path) or ""
-            self._originals[path] = Document(self.source.uri_of(path), path, text)
-        return self._originals[path]
+            self._originals[relative] = Document(self.source.uri_of(path), path, text)
+        return self._originals[relative]
 
 
 def without_file(test: str) -> str:

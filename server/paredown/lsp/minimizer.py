@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
-from paredown.errors import ParedownError, bad_input, system_error
+from paredown.errors import bad_input, system_error
 from paredown.jobs.events import Failed, Improved, Notice, TestResult, Tried
 from paredown.jobs.requests import Minimize
 from paredown.lsp import wording
@@ -77,16 +77,15 @@ class Minimizer:
         except Exception as error:
             message = f"The job broke off: {error}. Your files are unchanged; try again."
             job.hear(Failed.of(system_error("internal", message)))
+        if job.report:
+            failed = [TestResult(job.test, "failed")]
+            await self._failures.learn(job.source, failed, whole_file=False)
+        elif job.refusal and job.refusal.code == "passes":
+            await self._failures.forget(job.source, job.test)
         self._view().draw(job)
         self._editor.refresh_lenses.now()
-        if job.report:
-            await self._failures.learn(
-                job.source, [TestResult(job.test, "failed")], whole_file=False
-            )
-        elif refusal := job.refusal:
-            if refusal.code == "passes":
-                await self._failures.forget(job.source, job.test)
-            raise ParedownError(refusal.code, refusal.message, refusal.exit_status)
+        if job.refusal:
+            self._editor.refuse(job.refusal.message)
 
     async def _follow(self, job: Minimization, name: str | None, line: int | None) -> None:
         target = await self._runner.target(job.source, job.unsaved)

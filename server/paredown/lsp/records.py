@@ -1,11 +1,13 @@
 """What the runner itself wrote down about a file's tests: pytest's cache, and JUnit XML."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 from xml.etree import ElementTree
+
+_Content = TypeVar("_Content")
 
 _CACHES = ("*/v/cache", ".cache/*/v/cache")
 _REPORT_FOLDERS = (
@@ -43,34 +45,45 @@ def read_records(file: Path, start: Path, top: Path) -> list[Record]:
 def _from_caches(folder: Path, file: str) -> Iterator[Record]:
     for cache in (found for pattern in _CACHES for found in folder.glob(pattern)):
         # `lastfailed` is only written when it changes; `nodeids` after every run.
-        seen, failed = cache / "nodeids", cache / "lastfailed"
-        seen_at, failed_at = _modified(seen), _modified(failed)
-        verdicts = dict.fromkeys(_node_ids(seen, seen_at).get(file, ()), False)
-        verdicts |= dict.fromkeys(_node_ids(failed, failed_at).get(file, ()), True)
+        seen_at, seen = _node_ids(cache / "nodeids")
+        failed_at, failed = _node_ids(cache / "lastfailed")
+        verdicts = dict.fromkeys(seen.get(file, ()), False)
+        verdicts |= dict.fromkeys(failed.get(file, ()), True)
         yield Record(max(seen_at, failed_at), verdicts)
 
 
 def _from_reports(folder: Path, module: str) -> Iterator[Record]:
     for report in (found for name in _REPORT_FOLDERS for found in (folder / name).glob("*.xml")):
-        time = _modified(report)
+        time, by_owner = _test_cases(report)
         verdicts = {
             "::".join([*owner.removeprefix(module).split(".")[1:], name]): failed
-            for owner, cases in _test_cases(report, time).items()
+            for owner, cases in by_owner.items()
             if f"{owner}.".startswith(f"{module}.")
             for name, failed in cases.items()
         }
         yield Record(time, verdicts)
 
 
-def _modified(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except OSError:
-        return 0
+def _read_when_changed(
+    read: Callable[[Path], _Content],
+) -> Callable[[Path], tuple[float, _Content]]:
+    """Also gives the time at which the file was written."""
+    known: dict[Path, tuple[float, _Content]] = {}
+
+    def latest(path: Path) -> tuple[float, _Content]:
+        try:
+            written = path.stat().st_mtime
+        except OSError:
+            written = 0
+        if path not in known or known[path][0] != written:
+            known[path] = written, read(path)
+        return known[path]
+
+    return latest
 
 
-@lru_cache(maxsize=32)
-def _node_ids(path: Path, _modified: float) -> dict[str, list[str]]:
+@_read_when_changed
+def _node_ids(path: Path) -> dict[str, list[str]]:
     """Test names by file."""
     names: dict[str, list[str]] = {}
     try:
@@ -82,8 +95,8 @@ def _node_ids(path: Path, _modified: float) -> dict[str, list[str]]:
     return names
 
 
-@lru_cache(maxsize=1024)
-def _test_cases(path: Path, _modified: float) -> dict[str, dict[str, bool]]:
+@_read_when_changed
+def _test_cases(path: Path) -> dict[str, dict[str, bool]]:
     """Whether each test failed, by its dotted module and class, then by name."""
     cases: dict[str, dict[str, bool]] = {}
     try:

@@ -12,7 +12,7 @@ from paredown.jobs.options import NAMES
 
 SECTION = "paredown"
 # The editor decides when the project is written to, and a result folder serves only once.
-_OPTIONS = NAMES - {"apply", "out"}
+OPTIONS = NAMES - {"apply", "out"}
 
 
 class Settings:
@@ -38,7 +38,7 @@ class Settings:
     async def options(self, uri: str, folder: Path) -> dict[str, Any]:
         """Options for a job. An interpreter's relative path starts at `folder`."""
         options = {
-            name: value for name, value in (await self._read(uri)).items() if name in _OPTIONS
+            name: value for name, value in (await self._read(uri)).items() if name in OPTIONS
         }
         python = options.get("python")
         if isinstance(python, str) and os.path.dirname(python):
