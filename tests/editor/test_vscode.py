@@ -187,7 +187,7 @@ def test_all_that_a_result_offers(window, open_shop):
     window.message("The reduced test fails: ")
     until(lambda: str(window.lenses(REDUCED)), lambda rows: "✗ AssertionError" in rows)
     reduced = window.text(REDUCED)
-    assert "assert 0 == 24" in window.hover("pencil", REDUCED)
+    assert re.match("Without this: .*AssertionError", window.hover("pencil", REDUCED))
 
     window.focus(REDUCED)  # its title bar has buttons only then
     window.page.locator(".editor-actions").get_by_label("Copy bug report").click()
@@ -284,3 +284,10 @@ def cart():
     assert "note" not in both
     headers = window.page.locator(".multiDiffEntry .header").all_inner_texts()
     assert "test_cart.py" in headers[0] and "conftest.py" in headers[1]
+
+
+def test_the_walkthrough_plays_the_animation(window):
+    window.palette("Welcome: Open Walkthrough...")
+    window.page.locator(".quick-input-list .label-name", has_text="paredown").click()
+    picture = window.page.locator(".getting-started-media img")
+    until(lambda: picture.evaluate("picture => picture.naturalWidth"))

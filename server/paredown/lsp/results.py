@@ -30,9 +30,9 @@ class Results:
         request = AddTest(**target, result=job.result().path)
         added = await self._runner.finish("Checking the new test in its file", request, Added)
         await self._rewrite(present, added.text, f"Add {added.name}")
-        self._editor.tell(
-            f"Added {added.name} to {present.path.name}. It fails there the same way."
-        )
+        function = (await self._outliner.outline(added.text)).defining(added.name)
+        where = present.path.name + (f", line {function.name_line + 1}" if function else "")
+        self._editor.tell(f"Added {added.name} to {where}. It fails there the same way.")
 
     async def replace(self, job: Minimization, *, ask: bool) -> None:
         job.result()
