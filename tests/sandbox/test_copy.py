@@ -98,3 +98,20 @@ def test_a_later_copy_is_of_the_project_as_it_was(project):
     first = Copy(snapshot, project.home / "first")
     (project.write({"a.py": "typed since"}).root / "b.py").unlink()
     assert listing(Copy(snapshot, project.home / "second", first).root) == listing(first.root)
+
+
+def test_copies_of_a_large_project_share_only_the_files_that_no_run_writes(project, monkeypatch):
+    monkeypatch.setattr("paredown.sandbox.snapshot._MANY_FILES", 1)
+    snapshot = take_snapshot(project.write({"read": "a", "written": "b", "late": "c"}).root)
+    first = Copy(snapshot, project.home / "first")
+    (first.root / "written").write_text("changed")
+    first.reset({})
+    second = Copy(snapshot, project.home / "second", first)
+    assert (second.root / "read").samefile(first.root / "read")
+    assert not (second.root / "read").samefile(project.root / "read")
+    assert not (second.root / "written").samefile(first.root / "written")
+
+    (second.root / "late").write_text("changed")
+    for copy in (second, first):
+        copy.reset({})
+        assert listing(copy.root) == listing(project.root)

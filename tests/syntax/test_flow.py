@@ -43,6 +43,8 @@ CASES = {
     "calls and writes that are there for their effect": """
         os.environ["MODE"] = "strict"
         settings.LIMIT = 3
+        context = decimal.getcontext()
+        context.prec = 2
         register("a")
         token = log_in()
         $0assert lookup("b") == 1

@@ -1,5 +1,5 @@
 from paredown.syntax.focus import Trust
-from tests.oracle import calls, check, contains
+from tests.oracle import calls, check, contains, reduce, rules_for
 
 
 def test_the_case_is_written_into_the_test():
@@ -205,3 +205,26 @@ def test_annotations_and_idle_names_go():
                     go()
         """,
     )
+
+
+def test_the_lines_of_a_text_go_with_those_that_are_expected_of_them():
+    template = 'def test_it():\n    want = dedent("""\\\n{}    """)\n'
+    template += '    $0assert render("""\n{}""") == want\n'
+    words = ["one", "two", "three", "four"]
+    given, wanted = (
+        "".join(line.format(word) for word in words) for line in ("{}\n", "<p>{}</p>\n")
+    )
+
+    def fails(source):
+        return (
+            "dedent(" in source
+            and "render(" in source
+            and all(
+                source.count(word) == 2 if word == "three" else source.count(word) != 1
+                for word in words
+            )
+        )
+
+    rules = rules_for(b"from textwrap import dedent\n" + template.format(wanted, given).encode())
+    result = reduce(rules, fails).source.text.decode()
+    assert [result.count(word) for word in words] == [0, 0, 2, 0]

@@ -88,13 +88,14 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
         raise unsteady(record.target.name)
     version = version.with_tests([record.target.function])
     bench.runner.case = TargetCase.learn(version, bench.project.file, lesson.record.cases)
-    if _shows_failure(bench, lesson.record, version):
+    wanted, alone = record.outcome().failure, lesson.outcome.failure
+    alike = not (wanted and alone) or len(record.tests) == 1 or wanted.summary == alone.summary
+    if alike and _shows_failure(bench, lesson.record, version):
         return Lesson(version, lesson.record, lesson.seconds)
 
     lesson = survey(bench, version.with_tests([*_company(record), record.target.function]))
-    if len(lesson.version.tests) == 1 or not _shows_failure(bench, lesson.record, version):
+    if not _shows_failure(bench, lesson.record, version):
         raise unsteady(record.target.name)
-    narrator.notice(f"{record.target.name} passes alone, and fails after other tests.")
     return lesson
 
 

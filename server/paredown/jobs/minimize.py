@@ -65,7 +65,7 @@ class _Job:
     def run(self, original: Version, baselines: list[Contender]) -> Report:
         runner = self._bench.runner
         runner.prepare(Side.CURRENT, original)
-        if baselines:
+        if baselines and not self._bench.snapshot.is_large:  # else only once it is needed
             runner.prepare(Side.BASELINE, original)
         if not runner.warm and not self._options.cold:
             self._narrator.notice("This system cannot fork, so every run starts cold.")

@@ -75,7 +75,8 @@ class Reduction:
         if not self._search(OrderMoves):
             return False
         version = self.best.version
-        self._narrator.notice(f"It fails only after {', '.join(version.tests[:-1])}.")
+        if earlier := ", ".join(version.tests[:-1]):
+            self._narrator.notice(f"It fails in this way only after {earlier}.")
         self._watch_best()
         self._include({path: self._bench.project.read(path) for path in test_files(version)[1:]})
         self._set_timeout()

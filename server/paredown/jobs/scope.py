@@ -10,7 +10,7 @@ from paredown.gate.signature import failing_statements
 from paredown.jobs.learning import Lesson
 from paredown.jobs.project import Bench
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.focus import Focus, Trust
+from paredown.syntax.focus import Deed, Focus, Trust
 from paredown.syntax.languages import parse
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.version import Version
@@ -42,32 +42,37 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     return found
 
 
-def rules_for(
-    bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str], trust: Trust | None = None
-) -> FileRules:
+def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) -> FileRules:
     """`paths` must be as yet unreduced in the lesson's version."""
-    version, record, outcome = lesson.version, lesson.record, lesson.outcome
+    version, outcome, lines = lesson.version, lesson.outcome, lesson.record.lines
     failure, case = outcome.failure, bench.runner.case
     focus = Focus(
         failing=failing_statements(version, failure) if failure else (),
         case=case.rows if case else (),
-        ran={p: _starts(version, p, record.lines.ran.get(p, [])) for p in paths}
-        if record.lines
-        else None,
-        fixtures=frozenset(record.uses.fixtures),
+        ran={p: _starts(version, p, lines.ran.get(p, [])) for p in paths} if lines else None,
+        deeds={
+            (path, deed): _starts(version, path, [n for p, n, d in seen if (p, d) == (path, deed)])
+            for seen in [lines.deeds if lines else []]
+            for path in paths
+            for deed in Deed
+        },
+        fixtures=frozenset(lesson.record.uses.fixtures),
         values=failure.variables if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
-    if trust is None:
-        trust = {"baseline": Trust.BASELINE, "match": Trust.UNVERIFIED}.get(
-            gate.evidence, Trust.FLOW
-        )
-    if trust is Trust.FLOW and failure and failure.is_accident:
-        subjects = (subject_of(version, path, focus) for path in version.sources)
-        if not any(s.file.language.semantics.expectation(s) for s in subjects):
-            trust = Trust.CRASH
     is_kept = matcher(bench.project.options.keep)
-    return FileRules(version, [p for p in paths if not is_kept(p)], replace(focus, trust=trust))
+    focus = replace(focus, trust=_trust(lesson, gate, focus))
+    return FileRules(version, [path for path in paths if not is_kept(path)], focus)
+
+
+def _trust(lesson: Lesson, gate: Gate, focus: Focus) -> Trust:
+    if gate.evidence != "failure":
+        return Trust.BASELINE if gate.has_baseline else Trust.UNVERIFIED
+    failure = lesson.outcome.failure
+    subjects = (subject_of(lesson.version, path, focus) for path in lesson.version.sources)
+    # If the statement that crashes also checks a value, that value depends on all of the data.
+    checks = (subject.file.language.semantics.expectation(subject) for subject in subjects)
+    return Trust.CRASH if failure and failure.is_accident and not any(checks) else Trust.FLOW
 
 
 def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:

@@ -7,7 +7,8 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from operator import attrgetter
 from pathlib import Path
 
 from paredown.sandbox.scratch import remove
@@ -27,7 +28,13 @@ class Copy:
         self.root = root
         self._snapshot, self._elder = snapshot, elder
         self._overlay: Overlay = {}
-        self._stamps: dict[str, Stamp] = {}
+        self._stamps: dict[str, tuple[int, ...]] = {}
+        # Making a hard link moves a file's change time, so that tells nothing where they are used.
+        changed = () if snapshot.is_large else ("st_ctime_ns",)
+        self._stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
+            "st_mtime_ns", "st_size", "st_mode", *changed
+        )
+        self._rewritten: set[str] = elder._rewritten if elder else set()
         self._folders = set(snapshot.folders)
         root.mkdir(parents=True)
         for folder in snapshot.folders:
@@ -43,7 +50,9 @@ class Copy:
             if self._overlay.get(path, ...) != overlay.get(path, ...)
         }
         self._overlay = overlay
-        for path in sorted(changed | self._damaged()):
+        damaged = self._damaged()
+        self._rewritten |= damaged
+        for path in sorted(changed | damaged):
             self._make_room_for(path)
             remove(self.root / path)
             self._stamps.pop(path, None)
@@ -56,7 +65,7 @@ class Copy:
     def _damaged(self) -> set[str]:
         """Remove what runs have added, and list what they have changed or deleted."""
         stamps, folders, intact = self._stamps, self._folders, set()
-        seen_folders, pending = set(), [""]
+        stamp_of, seen_folders, pending = self._stamp_of, set(), [""]
         if self.root.is_symlink() or not self.root.is_dir():
             remove(self.root)
             self.root.mkdir(parents=True)
@@ -69,14 +78,7 @@ class Copy:
                 for entry in entries:
                     path = prefix + entry.name
                     if path in stamps:
-                        status = entry.stat(follow_symlinks=False)
-                        now = (
-                            status.st_mtime_ns,
-                            status.st_ctime_ns,
-                            status.st_size,
-                            status.st_mode,
-                        )
-                        if now == stamps[path]:
+                        if stamp_of(entry.stat(follow_symlinks=False)) == stamps[path]:
                             intact.add(path)
                     elif path in folders and entry.is_dir(follow_symlinks=False):
                         seen_folders.add(path)
@@ -112,7 +114,7 @@ class Copy:
         else:
             return
         with contextlib.suppress(FileNotFoundError):
-            self._stamps[path] = Stamp.of(os.lstat(target))
+            self._stamps[path] = self._stamp_of(os.lstat(target))
 
     def _write(self, path: str, content: bytes | Path) -> None:
         target = self.root / path
@@ -127,9 +129,10 @@ class Copy:
             os.utime(target, (second, second))
 
     def _copy(self, path: str, target: str) -> bool:
-        stamp = self._snapshot.files[path]
-        source = f"{self._snapshot.root}/{path}"
-        if self._elder and not _is_unchanged(source, stamp) and self._elder._has_original(path):
+        stamp, source = self._snapshot.files[path], f"{self._snapshot.root}/{path}"
+        if self._elder and self._snapshot.is_large and self._elder._share(path, target):
+            return True
+        if self._elder and not _is_unchanged(source, stamp) and self._elder._is_intact(path):
             source = f"{self._elder.root}/{path}"
         try:
             _copy_file(source, target, stamp)
@@ -139,11 +142,22 @@ class Copy:
             return False
         return True
 
-    def _has_original(self, path: str) -> bool:
-        stamp = self._stamps.get(path)
-        return bool(
-            stamp and path not in self._overlay and _is_unchanged(f"{self.root}/{path}", stamp)
-        )
+    def _share(self, path: str, target: str) -> bool:
+        """A hard link costs a fraction of a copy. Files that runs write to are never shared."""
+        if path in self._rewritten or not self._is_intact(path):
+            return False
+        try:
+            os.link(f"{self.root}/{path}", target)
+        except OSError:
+            return False
+        return True
+
+    def _is_intact(self, path: str) -> bool:
+        try:
+            stamp = self._stamp_of(os.lstat(f"{self.root}/{path}"))
+        except OSError:
+            return False
+        return path not in self._overlay and stamp == self._stamps.get(path)
 
     def _retargeted(self, path: str) -> str:
         """A link into the project leads into the copy. Any other leads where it did."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from paredown.sandbox.scratch import is_scratch
 
 BYTECODE = "__pycache__"
+_MANY_FILES = 5000
 _LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
 _DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".pixi", ".direnv"})
 _SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
@@ -39,6 +40,11 @@ class Snapshot:
     """Dependency folders, which are linked to rather than copied."""
     bytecode: list[str] = field(default_factory=list)
     """The folders that hold compiled Python."""
+
+    @property
+    def is_large(self) -> bool:
+        """Then making a copy costs more than a run."""
+        return len(self.files) > _MANY_FILES
 
 
 def take_snapshot(root: Path, ignore: Sequence[str] = (), needed: str = "") -> Snapshot:

@@ -29,7 +29,7 @@ def input_with_expectation(subject: Subject) -> Iterator[Batch]:
     for expected in filter(is_expected, data):
         for given in inputs:
             pairs = _by_text(file, expected, given)
-            if len(pairs) < 2 and len(given) == len(expected) > 1 and given not in steps:
+            if len(pairs) < len(given) == len(expected) > 1 and given not in steps:
                 pairs = list(zip(expected, given, strict=True))
             edits = [
                 one.joined(other, kind=f"with {other.key.origin}", nature=Nature.COUPLED)

@@ -28,6 +28,16 @@ class Trust(Enum):
     UNVERIFIED = "the user asked for a deeper cut, or gave their own idea of the failure"
 
 
+class Deed(Enum):
+    """What a line of a test was seen to do."""
+
+    RUNS_PROJECT = "runs the project"
+    MAY_STORE = "may store"
+    """It only looks, by its text, but runs project code that writes to an object."""
+    USES_HIDDEN_STATE = "uses hidden state"
+    """Shared containers, global variables, the environment, files or connections."""
+
+
 @dataclass(frozen=True)
 class Focus:
     trust: Trust = Trust.BASELINE
@@ -37,6 +47,8 @@ class Focus:
     """The rows of parameter tables that make up the target."""
     ran: Mapping[str, frozenset[int]] | None = None
     """For each file, the original offset of the first word on each line that ran."""
+    deeds: Mapping[tuple[str, Deed], frozenset[int]] = field(default_factory=dict)
+    """Likewise, for each file and deed."""
     fixtures: frozenset[str] = frozenset()
     """Names that the runner looked up for the test."""
     values: Mapping[str, str] = field(default_factory=dict)
@@ -72,6 +84,12 @@ class Subject:
         ran = self.focus.ran.get(self.file.path, frozenset())
         start = self.file.line_start(statement.start_byte)
         return ran.isdisjoint(self.file.source.origins[start : statement.end_byte])
+
+    def did(self, deed: Deed, span: Span) -> bool:
+        lines = self.focus.deeds.get((self.file.path, deed), frozenset())
+        return not lines.isdisjoint(
+            self.file.source.origins[self.file.line_start(span[0]) : span[1]]
+        )
 
     def _now(self, places: tuple[Place, ...]) -> list[Span]:
         spans = (self.file.source.now(p.span) for p in places if p.path == self.file.path)

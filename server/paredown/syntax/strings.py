@@ -15,12 +15,12 @@ from paredown.syntax.version import Patch, Span
 _FEW_LINES = 3
 _DEEPEST = 50
 _ATOM = re.compile(
-    rb"""(?P<newline>\r\n|\r|\n|\\r\\n|\\n)
+    rb"""(?P<newline>\\?(?:\r\n|\r|\n)|\\r\\n|\\n)
       | (?P<space>[ \t]+|\\t|[,;&|]\ *)
       | (?P<open>[(\[{]|<(?P<tag>[%\w][\w:.-]*)(?:\s[^<>]*)?(?<!/)>)
       | (?P<close>[)\]}]|</(?P<end_tag>[%\w][\w:.-]*)>)
       | (?P<quoted>(?<!\w)(?:"[^"\\\n]{0,60}"|'[^'\\\n]{0,60}'))
-      | \\(?:x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|[0-7]{1,3}|\r\n|.) | [\xc2-\xf4][\x80-\xbf]+ | .""",
+      | \\(?:x\w\w|u\w{4}|U\w{8}|N\{[^}]*\}|[0-7]{1,3}|.) | [\xc2-\xf4][\x80-\xbf]+ | .""",
     re.VERBOSE | re.DOTALL,
 )
 _LINE_BREAK = re.compile(rb"(?:\r\n?|\n|\\n)[ \t]*")

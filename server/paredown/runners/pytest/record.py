@@ -12,6 +12,7 @@ from msgspec import Struct
 from paredown.gate.outcome import Failure, Frame, Kind, Outcome
 from paredown.gate.signature import HANG
 from paredown.sandbox.processes import Ending
+from paredown.syntax.focus import Deed
 
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
@@ -78,6 +79,7 @@ class Imports(_Entry, tag="imports"):
 
 class Lines(_Entry, tag="lines"):
     ran: dict[str, list[int]]
+    deeds: list[tuple[str, int, Deed]]
 
 
 class Uses(_Entry, tag="uses"):

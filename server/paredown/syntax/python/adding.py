@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.syntax.encoding import encoding_of
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_of
-from paredown.syntax.python.slicing import running_tests
+from paredown.syntax.python.slicing import encode_name, running_tests
 from paredown.syntax.version import Patch, Span
 
 
@@ -19,12 +20,12 @@ def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tu
     smaller = running_tests(Subject(reduced, Focus(), (test,)))
     *classes, name = test.split("::")
     if original and smaller:
-        new_name = _unused_name(file, name.encode())
+        new_name = _unused_name(file, encode_name(reduced, name))
         rename = Patch(*shapes.field(smaller[0], "name").byte_range, (new_name,))
         text = _lines(reduced, shapes.decorated(smaller[0]), [rename])
         end = file.line_end(original[0].end_byte - 1)
         added = _inserted(file, end, [text], blank_lines=1 if classes else 2)
-        yield "::".join([*classes, new_name.decode(errors="replace")]), added
+        yield "::".join([*classes, new_name.decode(encoding_of(reduced.text))]), added
 
     # Its helpers were reduced too, so they come along under new names.
     present = {file.text_of(statement) for statement in file.items(file.root)}
@@ -43,9 +44,11 @@ def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tu
         if name.text in renamed and not name.is_member
     }
     first, *rest = test.split("::")
-    if first.encode() in renamed:
+    if encode_name(reduced, first) in renamed:
         texts = [_lines(reduced, statement, list(renames.values())) for statement in changed]
-        new_test = "::".join([renamed[first.encode()].decode(errors="replace"), *rest])
+        new_test = "::".join(
+            [renamed[encode_name(reduced, first)].decode(encoding_of(reduced.text)), *rest]
+        )
         yield new_test, _inserted(file, len(file.text), texts, blank_lines=2)
 
 

@@ -88,5 +88,10 @@ def _with_definition(file: ParsedFile, node: Node) -> Iterator[Span]:
     names = names_of(file)
     name = names.at.get(node.start_byte) if node.type == "identifier" else None
     value = names.value_of(name) if name and len(names.uses[name.variable]) == 1 else None
-    if value and shapes.is_literal(value):
+    if value and _is_written_out(file, value):
         yield value.byte_range
+
+
+def _is_written_out(file: ParsedFile, value: Node) -> bool:
+    """A literal, perhaps tidied or wrapped: `dedent("...")`, `"...".strip()`."""
+    return all(names_import(file, name.node) for name in names_of(file).inside(value.byte_range))

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator
 
 from tree_sitter import Node
 
-from paredown.syntax.focus import Subject
+from paredown.syntax.focus import Deed, Subject
 from paredown.syntax.parsed import ParsedFile, covered_by, descendants, within
 from paredown.syntax.python import shapes
 from paredown.syntax.python.cases import other_cases
@@ -25,6 +25,10 @@ from paredown.syntax.version import Span
 _JUMPS = frozenset({"return_statement", "raise_statement", "break_statement", "continue_statement"})
 _DECLARATIONS = frozenset({"global_statement", "nonlocal_statement", "yield"})
 _SCOPED = re.compile(rb"(?:.*\.)?patch(?:\.\w+)?")
+_OBSERVING = re.compile(
+    rb"\b(?:cap(?:sys|fd|log)\w*|recwarn|catch_warnings|assertLogs|redirect_std\w+|tmp_path|tmpdir"
+    rb"|mailoutbox|patch|monkeypatch|mocker)\b|\b(?:os|sys)\."
+)
 _HARMLESS_FIXTURES = re.compile(
     rb"tmp_path\w*|tmpdir\w*|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|subtests"
 )
@@ -65,6 +69,8 @@ def iterations_are_independent(subject: Subject, loop: Node) -> bool:
     """Whether one round of a loop does the same without the rounds before it."""
     values, names = Values(subject.file), names_of(subject.file)
     own = {values.of(name) for name in names.inside(field(loop, "left").byte_range)}
+    if subject.did(Deed.USES_HIDDEN_STATE, loop.byte_range):
+        return False
     if any(name.start >= loop.end_byte and values.of(name) in own for name in names.all):
         return False
     for step in values.steps(field(loop, "body")):
@@ -105,12 +111,22 @@ class _Flow:
         self._follow_values()
         direct = [step for step in self._steps if step in self._kept]
         self._keep([step for step in self._earlier if self._reaches_unseen(step, direct)])
+        deed = Deed.RUNS_PROJECT if self._sees_hidden_state(direct) else Deed.USES_HIDDEN_STATE
+        self._keep([step for step in self._earlier if self._subject.did(deed, step.span)])
         self._follow_values()
         return [
             step.node
             for step in self._steps
             if step not in self._kept and (step.parent is None or step.parent in self._kept)
         ]
+
+    def _sees_hidden_state(self, direct: list[Step]) -> bool:
+        """It does if it runs none of the project: its values must come from somewhere."""
+        did, spans = self._subject.did, [step.span for step in direct]
+        return not any(did(Deed.RUNS_PROJECT, span) for span in spans) or any(
+            did(Deed.USES_HIDDEN_STATE, span) or _OBSERVING.search(self._file.text, *span)
+            for span in spans
+        )
 
     def _can_run_first(self, step: Step) -> bool:
         function = shapes.enclosing(step.node, FUNCTION)
@@ -161,7 +177,8 @@ class _Flow:
         if kind == FUNCTION:
             return frozenset()
         only_looks = kind in ("assert_statement", "call", "if_statement", "assignment")
-        return step.hands_over if only_looks and not any(_stores(step)) else step.shares
+        stores = any(_stores(step)) or self._subject.did(Deed.MAY_STORE, step.span)
+        return step.hands_over if only_looks and not stores else step.shares
 
     def _reaches_unseen(self, step: Step, direct: list[Step]) -> bool:
         """Whether it may act on the failure through state that is named in neither place."""
@@ -171,7 +188,7 @@ class _Flow:
         inner = [n.type for n in descendants(node) if within(n.byte_range, step.span)]
         if node.type != "decorated_definition" and set(inner) & (_JUMPS | _DECLARATIONS):
             return node.type != shapes.CLASS
-        if _writes_outward(values, step):
+        if _writes_outward(values, step) or any(map(self._may_be_shared, _stores(step))):
             return True
         bound = [name for name in names_of(file).inside(step.span) if name.binds]
         unused = bool(bound) and not any(map(values.is_used, bound))
@@ -180,6 +197,15 @@ class _Flow:
         if node.type == shapes.CLASS or node.type in shapes.IMPORTS:
             return not values.is_used(bound[0]) if bound else True
         return any(self._call_reaches(step, call, unused, direct) for call in step.calls)
+
+    def _may_be_shared(self, target: Node) -> bool:
+        """What `getcontext()` gave may be the library's own. What `Cart()` made is the test's."""
+        file, root = self._file, self._values.root(target)
+        makers = [step.node for step in self._steps if root and self._values.of(root) in step.binds]
+        made = (field(maker, "right") for maker in makers)
+        return any(
+            not _constructs(file, v) and shapes.root_of(v).type == "identifier" for v in made
+        )
 
     def _call_reaches(self, step: Step, call: Node, unused: bool, direct: list[Step]) -> bool:
         file, values = self._file, self._values

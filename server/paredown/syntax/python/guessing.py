@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.syntax.edit import Batch, Odds
-from paredown.syntax.focus import Subject
+from paredown.syntax.edit import Batch, Nature, Odds
+from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import covered_by
 from paredown.syntax.python import shapes
 from paredown.syntax.python.cases import other_cases
@@ -46,6 +46,9 @@ def likely_deletions(subject: Subject) -> Iterator[Batch]:
     yield batch("statements off the path", aside)
     yield batch("code that never ran", _never_ran(subject))
     yield batch("docstrings and comments", notes(file))
+    if subject.focus.trust in (Trust.FLOW, Trust.CRASH):  # what inlining has left behind
+        idle = [file.removal(node, nature=Nature.SAME) for node in unneeded(subject, cautious=True)]
+        yield Batch("unused definitions", idle, Odds.LIKELY)
 
 
 def _never_ran(subject: Subject) -> list[Node]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from paredown.syntax.edit import Edit
+from paredown.syntax.encoding import encoding_of
 from paredown.syntax.focus import Subject
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, covered_by, overlap, within
@@ -35,7 +36,7 @@ def running_tests(subject: Subject) -> list[Node]:
     for test in subject.tests:
         classes = _classes_on_path(file, test)
         homes = names_of(file).family(classes[-1]) if classes else [file.root]
-        name = test.rpartition("::")[2].encode()
+        name = encode_name(file, test.rpartition("::")[2])
         for home in homes:
             if matches := [f for f in _defined_in(file, home) if shapes.name_of(file, f) == name]:
                 found.append(matches[-1])
@@ -134,13 +135,19 @@ def is_main_guard(file: ParsedFile, statement: Node) -> bool:
     return statement.type == "if_statement" and b"__main__" in file.text_of(statement.children[1])
 
 
+def encode_name(file: ParsedFile, name: str) -> bytes:
+    return name.encode(encoding_of(file.source.unreduced).removesuffix("-sig"), errors="replace")
+
+
 def _classes_on_path(file: ParsedFile, test: str) -> list[Node]:
     found: list[Node] = []
     for part in test.split("::")[:-1]:
         inner = _defined_in(file, found[-1] if found else file.root)
-        found += [n for n in inner if n.type == CLASS and shapes.name_of(file, n) == part.encode()][
-            -1:
-        ]
+        found += [
+            n
+            for n in inner
+            if n.type == CLASS and shapes.name_of(file, n) == encode_name(file, part)
+        ][-1:]
     return found
 
 

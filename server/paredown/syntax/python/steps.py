@@ -32,6 +32,7 @@ _STATELESS_BUILTINS = re.compile(
     rb"|min|next|object|ord|pow|reversed|set|sorted|sum|tuple|zip|\w+(?:Error|Exception)"
 )
 _STATELESS_CALLS = re.compile(rb"(?:.*\.)?(?:(?:Magic|Async)?Mock|Path|debug|info|sleep)")
+_TOOLS = re.compile(rb"tmp_path|tmpdir|cap(?:sys|fd|log)\w*")
 
 
 class Target(Enum):
@@ -105,7 +106,9 @@ class Values:
         if any(b.imported.partition(b".")[0] in _STATELESS_MODULES for b in bindings):
             return Target.OPERANDS
         is_method = field(call, "function").end_byte > root.node.end_byte
-        return Target.OPERANDS if is_method and self.is_own(root) else Target.ANYTHING
+        is_given = FIXTURES in self._shares(root) and not _TOOLS.fullmatch(root.text)
+        is_plain = is_method and self.is_own(root) and not is_given
+        return Target.OPERANDS if is_plain else Target.ANYTHING
 
     def root(self, node: Node) -> Name | None:
         root = shapes.root_of(node)

@@ -78,7 +78,11 @@ def _fixture(file: ParsedFile, statement: Node, request: Name) -> _Definition | 
     names, function = names_of(file), shapes.definition(statement)
     steps, parameter = file.items(field(function, "body")), names.at[request.start]
     plain = not shapes.parameters_of(file, function) and not shapes.calls_in(statement.children[0])
-    returns = len(steps) == 1 and steps[0].type == "return_statement" and steps[0].named_children
+    returns = (
+        len(steps) == 1
+        and steps[0].type in ("return_statement", "yield")
+        and steps[0].named_children
+    )
     listed = request.node.parent is not None and request.node.parent.type == "parameters"
     if not (plain and returns and listed and len(names.bindings[parameter.variable]) == 1):
         return None

@@ -22,6 +22,7 @@ import paredown_failures as failures
 import paredown_selection as selection
 import paredown_survey as survey
 import pytest
+from paredown_tracing import Tracer
 
 Wrapper = Generator[None, Any, None]
 OUTPUT = os.environ["PAREDOWN_OUTPUT"]
@@ -100,7 +101,7 @@ class Run:
         self._targets: list[pytest.Item] = []
         self._compared = ""
         self._error: dict[str, Any] | None = None
-        self._lines = survey.Lines(order["trace"]) if order["trace"] else None
+        self._tracer = Tracer(order["trace"]) if order["trace"] else None
         self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
         self._imports = survey.Imports() if order["imports"] else None
         self._imported_early: dict[str, str | None] = {}
@@ -138,19 +139,22 @@ class Run:
                 faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
             if self._opened:
                 self._opened.tests_are_running = True
-            if self._lines:
-                self._lines.start()
+            if self._tracer:
+                self._tracer.start()
             yield
-            complete = self._lines is not None and self._lines.stop()
+            if self._tracer and (seen := self._tracer.stop()):
+                write(record="lines", **seen)
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
-        self._write_survey(session, complete)
+        self._write_survey(session)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
         if self._failed and self._order["until_failure"]:
             return True
         item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+        if self._tracer:
+            self._tracer.test_name = getattr(item, "originalname", item.name)
         self._is_target = item in self._targets
         name, function = selection.full_name(item), selection.function_name(item)
         write(record="test", name=name, function=function, is_target=self._is_target)
@@ -201,7 +205,7 @@ class Run:
             yield
             fcntl.flock(lock, fcntl.LOCK_UN)
 
-    def _write_survey(self, session: pytest.Session, lines_are_complete: bool) -> None:
+    def _write_survey(self, session: pytest.Session) -> None:
         if self._imports:
             late = self._imports.found()
             write(
@@ -211,8 +215,6 @@ class Run:
                 path=sys.path,
                 patterns=survey.patterns(),
             )
-        if self._lines and lines_are_complete:
-            write(record="lines", ran={path: sorted(ran) for path, ran in self._lines.ran.items()})
         if self._opened:
             write(
                 record="uses",

@@ -1,58 +1,16 @@
-"""Watches what a test uses: lines, files and modules. Runs in the user's interpreter."""
+"""Watches which files and modules a test uses. Runs in the user's interpreter."""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
-import threading
 from traceback import walk_stack
-from types import FrameType
 from typing import Any
 
 from paredown_failures import project_path
 
 _ORIGINAL = os.path.join(os.environ.get("PAREDOWN_ORIGINAL", ""), "")
-
-
-class Lines:
-    """The lines that run in the project's files that match a pattern."""
-
-    def __init__(self, pattern: str) -> None:
-        self.ran: dict[str, set[int]] = {}
-        self._pattern = re.compile(pattern)
-        self._tracers: dict[str, Any] = {}
-
-    def start(self) -> None:
-        threading.settrace(self._on_call)
-        sys.settrace(self._on_call)
-
-    def stop(self) -> bool:
-        """Whether the lines are complete. They are not if the test had a tracer of its own."""
-        undisturbed = sys.gettrace() == self._on_call
-        sys.settrace(None)
-        threading.settrace(None)
-        return undisturbed
-
-    def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        filename = frame.f_code.co_filename
-        try:
-            return self._tracers[filename]
-        except KeyError:
-            path = project_path(filename)
-            wanted = path and self._pattern.search(path)
-            self._tracers[filename] = self._tracer(path) if path and wanted else None
-            return self._tracers[filename]
-
-    def _tracer(self, path: str) -> Any:
-        add = self.ran.setdefault(path, set()).add
-
-        def on_line(frame: FrameType, event: str, argument: object) -> Any:
-            if event == "line" and frame.f_lineno:
-                add(frame.f_lineno)
-            return on_line
-
-        return on_line
 
 
 class OpenedFiles:
