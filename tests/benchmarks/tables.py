@@ -114,7 +114,10 @@ def slower_peers() -> str:
         for peer in COMMANDS
         if peer != FASTEST and (rows := _select(PEER_ROWS.read(), "original", peer))
     ]
-    return table(["original cases", *columns], lines) if lines else UNMEASURED
+    if not lines:
+        return UNMEASURED
+    measured = sorted({row.case for row in PEER_ROWS.read() if row.reducer != FASTEST})
+    return f"{table(['peer', *columns], lines)}\n\nMeasured on {', '.join(measured)}."
 
 
 def cases(group: Group) -> str:
