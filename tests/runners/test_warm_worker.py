@@ -1,8 +1,14 @@
+import contextlib
 import socket
+import sys
+from itertools import chain, repeat
 
 import pytest
 
-from tests.projects import NOISY_TEST, REDUCED_TEST, text
+from paredown.jobs.project import Project, open_bench
+from paredown.jobs.requests import Minimize
+from paredown.sandbox.processes import Cancelled
+from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
 
 
 @pytest.mark.parametrize("options", [("--cold",), ("--jobs", "3")])
@@ -112,3 +118,17 @@ def test_a_result_that_no_plain_run_confirms_says_so(project):
     )
     run = project.minimize("test_it.py", "--cold")
     assert (run.status, run.report["status"]) == (3, "unconfirmed")
+
+
+def test_a_run_may_be_cancelled_at_any_moment(project):
+    project.write({"calc.py": BUGGY, "test_calc.py": NOISY_TEST})
+    options = {"python": sys.executable, "env": ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]}
+    real = Project.of(Minimize(file="test_calc.py", directory=str(project.root), options=options))
+    version = real.version("test_calc.py::test_double")
+    with open_bench(real, print) as bench:
+        for polls in range(6):
+            bench.runner.limits.give_up = chain([False] * polls, repeat(True)).__next__
+            with contextlib.suppress(Cancelled):
+                bench.runner.run(version)
+            bench.runner.limits.give_up = lambda: False
+            assert bench.runner.run(version).outcome().summary == "AssertionError: assert 0 == 42"

@@ -139,6 +139,16 @@ def test_outside_the_test_what_may_have_an_effect_stays():
     check(re.sub(r"(?m) -$", "", source), lambda _: True, after, trust=Trust.FLOW)
 
 
+def test_a_write_through_a_parameter_stays():
+    source = """
+        @patch("app.fetch")
+        def test_it(fetch):
+            fetch.return_value = 5
+            $0assert price(1) == 5
+    """
+    check(source, lambda _: True, source.replace("$0", ""), trust=Trust.FLOW)
+
+
 def test_rounds_of_a_loop_go_only_if_they_are_independent():
     loop = "def test_it():\n    for n in range(9):\n{}        $0assert size(n) == 1\n"
     focus = {"trust": Trust.FLOW, "values": {"n": "4"}}
@@ -148,12 +158,24 @@ def test_rounds_of_a_loop_go_only_if_they_are_independent():
 
 
 def test_for_a_crash_records_go_but_steps_stay_and_the_input_is_never_emptied():
-    rows = ", ".join(f"Row({n}, 'x')" for n in range(12))
+    rows = ", ".join(f"Row({n}, 'x{n}')" for n in range(12))
     source = (
         "def test_it():\n    table = Table(strict=True)\n    table.open()\n    {}table.load([{}])\n"
     )
-    after = source.format("", "Row(0, 'x')")
+    after = source.format("", "Row(0, 'x0')")
     check(source.format("$0", rows), lambda _: True, after, trust=Trust.CRASH)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '[("node", "alpha"), ("node", "omega"), ("edge", "alpha", "omega"), ("end", "now")]',
+        '"""\n[server]\nport = 80\nhost = here\nname = there\n"""',
+    ],
+)
+def test_for_a_crash_data_whose_parts_may_need_each_other_stays(data):
+    source = f"def test_it():\n    $0load({data})\n"
+    check(source, lambda _: True, source.replace("$0", ""), trust=Trust.CRASH)
 
 
 class Box:

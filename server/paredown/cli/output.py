@@ -68,7 +68,8 @@ def _summary(report: Report) -> str:
     failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
     sizes = ", ".join(f"{f.path} {f.lines_before} -> {f.lines_after} lines" for f in report.files)
     return (
-        f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidates, "
+        f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidate"
+        f"{'s' * (report.candidates != 1)}, "
         f"{report.runs} runs, {report.seconds:.1f} s.\n"
         f"{failure.type}{': ' * bool(first_line)}{first_line}\n"
         f"{report.explanation}\n"

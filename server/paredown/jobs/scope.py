@@ -66,9 +66,11 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
 
 
 def _trust(lesson: Lesson, gate: Gate, focus: Focus) -> Trust:
-    if gate.evidence != "failure":
-        return Trust.BASELINE if gate.has_baseline else Trust.UNVERIFIED
     failure = lesson.outcome.failure
+    if gate.has_baseline:
+        return Trust.BASELINE
+    if gate.evidence == "match" and not (failure and failure.is_assertion):
+        return Trust.UNVERIFIED
     subjects = (subject_of(lesson.version, path, focus) for path in lesson.version.sources)
     # If the statement that crashes also checks a value, that value depends on all of the data.
     checks = (subject.file.language.semantics.expectation(subject) for subject in subjects)

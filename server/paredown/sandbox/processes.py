@@ -71,7 +71,7 @@ class Watch:
         """Poll `ended`, which may block for POLL_SECONDS, and end the run if it goes too far."""
         exceeded = None
         while (status := ended()) is None:
-            if exceeded is None and (exceeded := self.exceeded()):
+            if exceeded := exceeded or self.exceeded():  # again and again: it may just have forked
                 kill_tree(self.pid)
         _kill_group(self.pid)
         if exceeded == "cancelled":

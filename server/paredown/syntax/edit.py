@@ -21,7 +21,7 @@ class Nature(Enum):
 
     CUT = "takes something away"
     SAME = "says the same in fewer words"
-    DATA = "takes away one whole record of an input"
+    DATA = "takes away one record from a list of them"
     COUPLED = "changes an input together with what is expected of it"
 
 

@@ -33,7 +33,7 @@ class Deed(Enum):
 
     RUNS_PROJECT = "runs the project"
     MAY_STORE = "may store"
-    """It only looks, by its text, but runs project code that writes to an object."""
+    """It ran more of the project than a comparison does: a property, a lookup, an iterator."""
     USES_HIDDEN_STATE = "uses hidden state"
     """Shared containers, global variables, the environment, files or connections."""
 

@@ -71,10 +71,10 @@ class Guard:
             return "a keep comment protects it"
         if edit.nature is Nature.SAME:
             return None
-        if any(within(anchor, span) for span, _ in edit.removed for anchor in self._anchors):
+        if any(within(head, span) for span, _ in edit.removed for head in self._failing):
             return "it is, or holds, what fails"
-        if any(within(name, span) for span, _ in edit.removed for name in self._exported):
-            return "another file uses it"
+        if any(within(name, span) for span, _ in edit.removed for name in self._required):
+            return "the runner, or another file, needs it"
         spare_data = edit.nature is Nature.DATA and self._subject.focus.trust is Trust.CRASH
         if not spare_data and any(self._holds(_FLOW, span) for span in spans):
             return "it could bear on the failure, and there is no passing version to ask"
@@ -116,13 +116,12 @@ class Guard:
         return False
 
     @cached_property
-    def _anchors(self) -> list[Span]:
-        file = self._subject.file
-        return [*map(file.header, self._subject.failing), *self._subject.case]
+    def _failing(self) -> list[Span]:
+        return list(map(self._subject.file.header, self._subject.failing))
 
     @cached_property
-    def _exported(self) -> list[Span]:
-        return self._semantics.exported(self._subject)
+    def _required(self) -> list[Span]:
+        return self._semantics.required(self._subject)
 
     @cached_property
     def _expectation(self) -> list[Span]:

@@ -31,8 +31,8 @@ class Semantics:
     """The parts of the failing statement that say what was expected."""
     safeguards: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
     """Statements that keep the test from doing harm, each with the span that it may leave with."""
-    exported: Callable[["Subject"], list[Span]] = lambda subject: []
-    """The definitions that other files ask for."""
+    required: Callable[["Subject"], list[Span]] = lambda subject: []
+    """The target's case, and the definitions that other files ask for."""
     compiles: Callable[[bytes], bool] = lambda text: True
 
 

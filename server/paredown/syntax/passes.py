@@ -1,12 +1,14 @@
 """The passes that need only a language's table."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
-from paredown.syntax.parsed import ParsedFile, covered_by
+from paredown.syntax.parsed import ParsedFile, covered_by, descendants
 from paredown.syntax.repair import whole_lines
 from paredown.syntax.version import Patch, Span
 
@@ -79,13 +81,23 @@ def elements(subject: Subject) -> Iterator[Batch]:
 
 
 def _holds_records(file: ParsedFile, collection: Node) -> bool:
+    """A long list of items that are mostly of one kind, and do not refer to each other."""
     items = file.items(collection)
+    if collection.type not in file.language.sequences or len(items) < 2:
+        return False
+    kinds = Counter(item.type for item in items)
+    words = Counter(word for item in items for word in _words_in_values(file, item))
     return (
-        collection.type in file.language.sequences
-        and len(items) > 1
-        and len({item.type for item in items}) == 1
-        and len(file.source.as_it_was(collection.byte_range)) > LONG
+        len(file.source.as_it_was(collection.byte_range)) > LONG
+        and len(items) - max(kinds.values()) <= max(1, len(items) // 5)
+        and max(words.values(), default=1) == 1
     )
+
+
+def _words_in_values(file: ParsedFile, item: Node) -> set[bytes]:
+    strings = (node for node in descendants(item) if node.type in file.language.strings)
+    values = (node for node in strings if file.text_of(node.next_sibling) != b":")
+    return {word for node in values for word in re.findall(rb"\w+", file.text_of(node))}
 
 
 def operands(subject: Subject) -> Iterator[Batch]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from paredown.syntax.edit import Batch, Nature, Odds
+from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import LONG, cut
@@ -61,7 +61,7 @@ def _cuts(file: ParsedFile, atoms: list[_Atom], pending: list[list[_Atom]]) -> I
             lines = lines[:-1]
         paragraphs = _by_indentation(file, lines)
         spans = [(paragraph[0][0].start, paragraph[-1][-1].end) for paragraph in paragraphs]
-        yield Batch("lines of a string", [cut(file, s, "lines", Nature.DATA) for s in spans])
+        yield Batch("lines of a string", [cut(file, s, "lines") for s in spans])
         blank = [_span(line) for line in lines if _is_blank(file, line)]
         yield Batch("blank lines", [cut(file, span, "blank line") for span in blank], Odds.LIKELY)
         for head, *rest in paragraphs:

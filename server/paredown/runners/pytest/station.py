@@ -99,7 +99,7 @@ class Station:
 
     def _run_warm(self) -> Ending:
         while True:
-            if self._worker and self._worker.process.poll() is not None:
+            if self._worker and (self._worker.is_spent or self._worker.process.poll() is not None):
                 self.close()
             self._worker = self._worker or _Worker(self)
             ending = self._worker.run(self._limits, self.workspace.output)
@@ -120,7 +120,7 @@ class _Worker:
         os.close(their_replies)
         self.pids = [self.process.pid]
         """The fork points, the earliest first, and then the run."""
-        self.could_not_fork = False
+        self.could_not_fork = self.is_spent = False
         self.retired = False
         """Even its first point had read a file that has changed."""
         self._unread, self._closed = b"", False
@@ -150,8 +150,9 @@ class _Worker:
                     self.retired = True
                 case [b"stale"]:
                     self._request()
-                case [b"ended", status]:
-                    self.pids.pop()
+                case [b"ended", pid, status]:
+                    if int(pid) in self.pids:
+                        del self.pids[self.pids.index(int(pid)) :]
                     if started:
                         return int(status)
                     watch.follow(self.pids[-1])
@@ -159,7 +160,10 @@ class _Worker:
                     return self._status()
             return None
 
-        return watch.until(ended)
+        try:
+            return watch.until(ended)
+        finally:
+            self.is_spent |= not started  # a request may still be in the pipe
 
     def close(self) -> None:
         for pid in reversed(self.pids[self.process.poll() is not None :]):

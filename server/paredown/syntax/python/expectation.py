@@ -25,6 +25,8 @@ def expectation(subject: Subject) -> list[Span]:
         call = shapes.bare_call(statement)
         if statement.type == "assert_statement":
             spans += _in_condition(file, file.items(statement)[0])
+        elif call and shapes.last_name(file, call) == b"fail":
+            spans.append(call.byte_range)
         elif call and (shapes.is_check_call(file, call) or statement != subject.failing[-1]):
             spans += _in_check_call(file, call)
     return spans

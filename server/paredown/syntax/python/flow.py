@@ -199,11 +199,11 @@ class _Flow:
         return any(self._call_reaches(step, call, unused, direct) for call in step.calls)
 
     def _may_be_shared(self, target: Node) -> bool:
-        """What `getcontext()` gave may be the library's own. What `Cart()` made is the test's."""
+        """What a fixture or `getcontext()` gave may be shared. What `Cart()` made is not."""
         file, root = self._file, self._values.root(target)
         makers = [step.node for step in self._steps if root and self._values.of(root) in step.binds]
         made = (field(maker, "right") for maker in makers)
-        return any(
+        return not makers or any(
             not _constructs(file, v) and shapes.root_of(v).type == "identifier" for v in made
         )
 

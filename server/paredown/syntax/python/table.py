@@ -5,6 +5,7 @@ import warnings
 from tree_sitter import Node
 
 from paredown.syntax import coupled, passes, strings
+from paredown.syntax.focus import Subject
 from paredown.syntax.language import Language, Semantics
 from paredown.syntax.python import (
     cases,
@@ -32,6 +33,11 @@ def _compiles(text: bytes) -> bool:
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
     return True
+
+
+def _required(subject: Subject) -> list[Span]:
+    rows = (table.rows[number] for table, number in cases.target_rows(subject).values())
+    return [row.byte_range for row in rows] + exported(subject)
 
 
 def _string_parts(string: Node) -> tuple[Span, list[Span]]:
@@ -90,5 +96,5 @@ PYTHON = Language(
     strings=frozenset({"string"}),
     string_parts=_string_parts,
     directive=rb"#!|#.*coding[:=]",
-    semantics=Semantics(strands, orphans, flow, expectation, safeguards, exported, _compiles),
+    semantics=Semantics(strands, orphans, flow, expectation, safeguards, _required, _compiles),
 )

@@ -8,18 +8,24 @@ from tree_sitter import Node
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.passes import cut
+from paredown.syntax.passes import cut, leaving
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import FUNCTION, field
 from paredown.syntax.python.slicing import running_tests
+from paredown.syntax.python.substitution import can_stand_for
 from paredown.syntax.version import Patch
 
 _WIDEST = 88
 
 
 def leftovers(subject: Subject) -> Iterator[Batch]:
-    edits = [*_unused_targets(subject), *_annotations(subject), *_lone_items(subject.file)]
+    edits = [
+        *_unused_targets(subject),
+        *_annotations(subject),
+        *_lone_items(subject.file),
+        *_parentheses(subject.file),
+    ]
     yield Batch("leftovers", sorted(edits, key=lambda edit: edit.spans[0]), Odds.LIKELY)
 
 
@@ -109,3 +115,13 @@ def _lone_items(file: ParsedFile) -> Iterator[Edit]:
         if (start, end) != item.byte_range and one_line and width < _WIDEST:
             patches = [Patch(start, item.start_byte), Patch(item.end_byte, end)]
             yield file.rewrite("lone item", patches, nature=Nature.SAME)
+
+
+def _parentheses(file: ParsedFile) -> Iterator[Edit]:
+    """Those around what is now a single value on one line."""
+    for node in file.nodes(["parenthesized_expression"]):
+        inner = node.named_children[0]
+        cut_down = file.source.as_it_was(node.byte_range) != file.text_of(node)
+        one_line = file.line_of(inner.start_byte) == file.line_of(inner.end_byte - 1)
+        if cut_down and one_line and node.named_child_count == 1 and can_stand_for(inner, node):
+            yield file.rewrite("parentheses", leaving(node, inner.byte_range), nature=Nature.SAME)

@@ -17,7 +17,7 @@ from typing import Any
 from paredown_failures import project_path
 
 _CONTAINERS = (dict, list, set, deque)
-_STORES = frozenset({"STORE_ATTR", "STORE_SUBSCR", "DELETE_ATTR", "DELETE_SUBSCR"})
+_ONLY_LOOKS = re.compile(r"__(?:init|new|len|bool|hash|repr|str|contains|eq|ne|[lg][te])__|<.*>")
 _ENVIRONMENT = frozenset({"environ", "getenv", "exists", "is_file", "isfile", "is_dir", "isdir"})
 _OUTSIDE = ("os.listdir", "os.scandir", "sqlite3.connect", "socket.connect", "subprocess.Popen")
 _SET_UP = ("setUp", "asyncSetUp", "setup_method", "setup_function")
@@ -102,7 +102,7 @@ class _Function:
     def deeds(self) -> Iterator[str]:
         name, operations = self._code.co_name, {i.opname for i in dis.get_instructions(self._code)}
         yield "runs the project"
-        if name in ("__getitem__", "__next__") or (name != "__init__" and operations & _STORES):
+        if not _ONLY_LOOKS.fullmatch(name):
             yield "may store"
         # A table that is filled and never changes is no state. An empty one may be the bug.
         is_state = any(not before or before != _contents(now) for now, before in self._containers)
@@ -115,8 +115,8 @@ def _shared_containers(frame: FrameType) -> Iterator[Sized]:
     code = frame.f_code
     named = [frame.f_globals[name] for name in code.co_names if name in frame.f_globals]
     owners = [value for value in named if _is_from_the_project(value)]
-    if code.co_argcount and code.co_varnames[0] in ("self", "cls"):
-        receiver = frame.f_locals.get(code.co_varnames[0])
+    receiver = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+    if _is_from_the_project(receiver):
         owners += (receiver if issubclass(type(receiver), type) else type(receiver)).__mro__  # type: ignore[union-attr]
     for owner in owners:
         members, is_instance = _members(owner), not issubclass(type(owner), (type, type(sys)))

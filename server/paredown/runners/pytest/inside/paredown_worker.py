@@ -80,7 +80,7 @@ class Worker:
             gc.freeze()
             pid = os.fork()
             if pid:
-                _reply("ended", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+                _reply("ended", pid, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
                 return False
             os.setsid()
             if random:
