@@ -193,4 +193,4 @@ async def connect(
         if client._server.returncode is None:
             client._server.stdin.close()
         await asyncio.wait_for(client._server.wait(), PATIENCE)
-        await client.stop()
+        await asyncio.wait_for(client.stop(), PATIENCE)  # a job that lives on holds its stderr
