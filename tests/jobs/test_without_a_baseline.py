@@ -120,3 +120,31 @@ def test_the_records_of_a_crash_shrink(project):
     rows = ", ".join(["len('')"] * 20 + ["str(1)"] + ["len('')"] * 20)
     project.write({"app.py": code, "test_it.py": in_a_test(f"app.total([{rows}])")})
     assert project.minimize("test_it.py").text == in_a_test("app.total([str(1)])")
+
+
+def test_what_a_fixture_takes_from_the_test_stays(project):
+    conftest = """
+        import pytest
+
+
+        @pytest.fixture
+        def coupon():
+            return 0
+
+
+        @pytest.fixture
+        def price(request, coupon):
+            return getattr(request.module, "PRICE", 100)  # forgets the coupon
+    """
+    source = """
+        import pytest
+
+        PRICE = 100
+
+
+        @pytest.mark.parametrize("coupon", [{}10])
+        def test_it(price, coupon):
+            assert price == 100 - coupon
+    """
+    project.write({"conftest.py": conftest, "test_it.py": source.format("0, ")})
+    assert project.minimize("test_it.py").text == text(source.format(""))

@@ -308,3 +308,38 @@ def test_a_group_keeps_its_members(project):
     source = "from calc import run\n\n\ndef test_it():\n    run(KeyError, OSError{})\n"
     project.commit({"calc.py": "def run(*kinds): pass", "test_it.py": source.format(", OSError")})
     assert project.write({"calc.py": code}).minimize("test_it.py").text == source.format("")
+
+
+def test_a_test_may_patch_what_the_plugin_uses(project):
+    patches = ["builtins.open", "json.dumps", "os.getpid", "hashlib.sha256"]
+    source = f"""
+        from unittest.mock import Mock
+
+        from calc import double
+
+
+        def test_it(monkeypatch):
+            for name in {patches}:  # paredown: keep
+                monkeypatch.setattr(name, Mock())
+            assert double(11) == 22
+    """
+    run = project.regress({"test_it.py": source}).minimize("test_it.py")
+    assert (run.text, run.report["failure"]["message"]) == (text(source), "assert 0 == 22")
+
+
+def test_the_present_time_is_no_part_of_the_failure(project):
+    code = """
+        import datetime, time
+
+
+        def go():
+            now = time.strftime("%H:%M:%S")
+            raise ValueError(now, "10:61:00", datetime.datetime.now(), time.time())
+    """
+    source = "import app\n\n\ndef test_it():\n    app.go()\n"
+    failure = (
+        project.write({"app.py": code, "test_it.py": source})
+        .minimize("test_it.py")
+        .report["failure"]
+    )
+    assert failure["message"] == "('<now>', '10:61:00', datetime.datetime(<now>), <now>)"

@@ -86,7 +86,7 @@ def test_what_conftest_sets_up_is_there_for_every_run(project, prepare, use):
         "PORT", str(free_port())
     )
     project.regress({"conftest.py": conftest, "test_calc.py": NOISY_TEST})
-    run = project.minimize("test_calc.py", "--keep", "conftest.py")
+    run = project.minimize("test_calc.py::test_double", "--keep", "conftest.py")
     assert (run.text, run.report["evidence"], run.report["warm"]) == (
         text(REDUCED_TEST),
         "baseline",

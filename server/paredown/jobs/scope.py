@@ -15,6 +15,7 @@ from paredown.syntax.languages import parse
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.version import Version
 
+_LOOK_UP = re.compile(rb"""\.(?:module|cls|instance)(?:\.|\s*,\s*["'])(\w+)""")
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE = 2 * 2**20
 
@@ -57,12 +58,22 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
             for deed in Deed
         },
         fixtures=frozenset(lesson.record.uses.fixtures),
+        looked_up=_looked_up(bench, lesson),
         values=failure.variables if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
     is_kept = matcher(bench.project.options.keep)
     focus = replace(focus, trust=_trust(lesson, gate, focus))
     return FileRules(version, [path for path in paths if not is_kept(path)], focus)
+
+
+def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
+    uses = lesson.record.uses
+    loaded = [
+        p for p in uses.modules if p in bench.snapshot.files and bench.runner.support.search(p)
+    ]
+    names = (name for path in loaded for name in _LOOK_UP.findall(bench.project.read(path)))
+    return frozenset([*names, *map(str.encode, uses.shared_parameters)])
 
 
 def _trust(lesson: Lesson, gate: Gate, focus: Focus) -> Trust:

@@ -51,6 +51,8 @@ class Focus:
     """Likewise, for each file and deed."""
     fixtures: frozenset[str] = frozenset()
     """Names that the runner looked up for the test."""
+    looked_up: frozenset[bytes] = frozenset()
+    """Names in a test's file that its fixtures reach for."""
     values: Mapping[str, str] = field(default_factory=dict)
     """The test's simple variables at the failure, as source text."""
     cleanup_matters: bool = False

@@ -19,7 +19,7 @@ def subject_of(version: Version, path: str, focus: Focus) -> Subject:
     tests = (test.partition("::") for test in version.tests)
     names = tuple(dict.fromkeys(name for file, _, name in tests if file == path and name))
     if names:
-        return Subject(parse(path, version.sources[path]), focus, names)
+        return Subject(parse(path, version.sources[path]), focus, names, focus.looked_up)
     others = (source.text for other, source in version.sources.items() if other != path)
     wanted = frozenset(word for text in others for word in _WORD.findall(text))
     return Subject(parse(path, version.sources[path]), focus, wanted=wanted)

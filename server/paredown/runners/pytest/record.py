@@ -86,6 +86,7 @@ class Uses(_Entry, tag="uses"):
     opened: list[str] = []
     modules: list[str] = []
     fixtures: list[str] = []
+    shared_parameters: list[str] = []
     leaks: list[str] = []
 
 

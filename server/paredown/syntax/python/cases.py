@@ -71,7 +71,7 @@ def inlined_case(subject: Subject) -> Iterator[Batch]:
     file = subject.file
     for table, _ in target_rows(subject).values():
         test = running_tests(subject)[-1]
-        direct = b"indirect" not in table.options
+        direct = b"indirect" not in table.options and subject.wanted.isdisjoint(table.columns)
         cells = _cells(file, table, table.rows[0]) if direct and len(table.rows) == 1 else None
         parameters = {
             file.text_of(shapes.parameter_name(p)): p for p in shapes.parameters_of(file, test)

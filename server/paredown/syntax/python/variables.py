@@ -35,7 +35,7 @@ def used_once(subject: Subject) -> Iterator[Batch]:
     """A mere second name for something goes however often it is used."""
     file, edits = subject.file, list[Edit]()
     for first, *others in names_of(file).bindings.values():
-        found = None if others else _definition(subject, first)
+        found = None if others or first.text in subject.wanted else _definition(subject, first)
         if found and (len(found.uses) == 1 or found.value.type == "identifier"):
             patches = [Patch(*use.byte_range, (found.value.byte_range,)) for use in found.uses]
             movable = all(_can_move(subject, found, use) for use in found.uses)

@@ -1,23 +1,30 @@
-"""Describes an exception as paredown's gate wants it. Runs in the user's interpreter."""
+"""Describes an exception as paredown's gate wants it. Runs in the user's interpreter.
+
+A test's patches are still in place when this runs, so library functions are bound on import.
+"""
 
 from __future__ import annotations
 
 import dis
-import hashlib
 import math
 import os
 import re
-import traceback
 from collections.abc import Iterator
 from functools import cache
+from hashlib import sha256
+from os import F_OK, access, getcwd
+from os.path import join, normpath
+from time import gmtime, localtime, time
+from traceback import walk_tb
 from types import TracebackType
 from typing import Any
 
 COPY = os.environ.get("PAREDOWN_COPY", "")
 _WORKSPACE = os.environ.get("PAREDOWN_WORKSPACE", "")
+_STARTED_IN = getcwd()
 _LONGEST_MESSAGE = 4000
 _VOLATILE = [
-    (re.compile(re.escape(os.path.join(COPY, ""))), ""),
+    (re.compile(re.escape(join(COPY, ""))), ""),
     (re.compile(re.escape(COPY)), "."),
     (
         re.compile(re.escape(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
@@ -27,14 +34,28 @@ _VOLATILE = [
     (re.compile(r"(?<= id=')\d+"), "…"),
     (re.compile(r"(\.py\"?(?::|, line ))\d+"), r"\1…"),
 ]
+_CLOCK_TIME = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,]\d+)?")
+_DATETIME = re.compile(r"(?:(?<=datetime\()\d+, \d+, \d+, )(\d+), (\d+)(?:, (\d+))?(?:, \d+)?")
+_EPOCH_TIME = re.compile(r"(?<![\d.])(\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?(?!\d)")
+_RECENT_SECONDS = 10
 _VERDICTS = (AssertionError, LookupError, ZeroDivisionError, StopIteration, OSError, ImportError)
 
 
 def steady(text: str) -> str:
-    """Without addresses, temporary paths and line numbers."""
+    """Without addresses, temporary paths, line numbers and the present time."""
     for pattern, replacement in _VOLATILE:
         text = pattern.sub(replacement, text)
+    for pattern in (_CLOCK_TIME, _DATETIME):
+        text = pattern.sub(lambda found: "<now>" if _is_now(found) else found[0], text)
+    text = _EPOCH_TIME.sub(lambda t: "<now>" if abs(time() - int(t[1])) < 3600 else t[0], text)
     return text.encode(errors="backslashreplace").decode()
+
+
+def _is_now(clock: re.Match[str]) -> bool:
+    """A time that the test made up says something. One that it read off the clock does not."""
+    moments = (time() - ago for ago in range(_RECENT_SECONDS))
+    readings = {zone(moment)[3:6] for moment in moments for zone in (localtime, gmtime)}
+    return tuple(int(part or 0) for part in clock.groups()) in readings
 
 
 def show(value: object, how: Any = repr) -> str:
@@ -45,20 +66,17 @@ def show(value: object, how: Any = repr) -> str:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 @cache
 def project_path(filename: str) -> str | None:
     """From the project root, or None for a file that is not the project's."""
-    prefix = os.path.join(COPY, "")
-    path = os.path.normpath(os.path.join(_STARTED_IN, filename))
-    if filename.startswith("<") or not path.startswith(prefix) or not os.path.exists(path):
+    prefix = join(COPY, "")
+    path = normpath(join(_STARTED_IN, filename))
+    if filename.startswith("<") or not path.startswith(prefix) or not access(path, F_OK):
         return None
     return None if "site-packages" in path else path[len(prefix) :].replace(os.sep, "/")
-
-
-_STARTED_IN = os.getcwd()
 
 
 def describe(error: BaseException, phase: str, compared: str, test_name: str) -> dict[str, Any]:
@@ -105,7 +123,7 @@ def _causes(error: BaseException, seen: set[int]) -> Iterator[BaseException]:
 def _frames(error: BaseException) -> list[dict[str, Any]]:
     return [
         {"path": path, "line": line or 1, "function": frame.f_code.co_name}
-        for frame, line in traceback.walk_tb(error.__traceback__)
+        for frame, line in walk_tb(error.__traceback__)
         if (path := project_path(frame.f_code.co_filename))
     ]
 
@@ -125,7 +143,7 @@ def _is_accident(error: BaseException, message: str) -> bool:
 
 
 def _simple_variables(error: BaseException, test_name: str) -> dict[str, str]:
-    for frame, _ in traceback.walk_tb(error.__traceback__):
+    for frame, _ in walk_tb(error.__traceback__):
         if frame.f_code.co_name == test_name:
             return {n: ascii(v) for n, v in frame.f_locals.items() if _is_simple(v)}
     return {}

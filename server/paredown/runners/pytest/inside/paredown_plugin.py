@@ -15,6 +15,9 @@ import os
 import platform
 import sys
 from collections.abc import Generator
+from io import FileIO
+from os import getpid
+from os.path import join
 from typing import IO, Any
 
 import _pytest.capture
@@ -49,15 +52,15 @@ _capture_numbers = itertools.count()
 
 def _visible_capture_file(buffering: int = 0) -> IO[bytes]:
     """pytest captures into nameless files. These have names, so that a flood can be seen."""
-    name = os.path.join(OUTPUT, f"capture-{os.getpid()}-{next(_capture_numbers)}")
-    return open(name, "a+b", buffering=buffering)
+    name = join(OUTPUT, f"capture-{getpid()}-{next(_capture_numbers)}")
+    return FileIO(name, "a+")
 
 
 _pytest.capture.TemporaryFile = _visible_capture_file  # type: ignore[attr-defined,assignment]
 
 
 def read_order() -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
+    with open(join(os.path.dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
         return dict(json.load(file))
 
 
@@ -82,21 +85,14 @@ def pytest_collection(session: pytest.Session) -> Wrapper:
     yield
 
 
-def write(**record: object) -> None:
-    line = json.dumps(record).encode() + b"\n"
-    file = _open(os.path.join(OUTPUT, "record"), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-    _write(file, line)
-    _close(file)
-
-
-_open, _write, _close = os.open, os.write, os.close  # a test may patch these
-
-
 class Run:
     """One run, from collection on."""
 
     def __init__(self, config: pytest.Config, order: dict[str, Any]) -> None:
         self._order = order
+        # Opened now, since a test may patch `open`, `os` or `json`, or fake the file system.
+        self._record = FileIO(join(OUTPUT, "record"), "a")
+        self._encode = json.JSONEncoder().encode
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
@@ -107,16 +103,16 @@ class Run:
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
         if order["company"] != "suite":
-            files = [os.path.join(failures.COPY, path) for path in order["files"]]
+            files = [join(failures.COPY, path) for path in order["files"]]
             config.args[:] = [os.path.relpath(f, config.invocation_params.dir) for f in files]
             if order["narrow"]:
                 config.pluginmanager.register(selection.Blinkers(files, order["tests"]))
-        write(record="session", python=platform.python_version(), pytest=pytest.__version__)
+        self._write(record="session", python=platform.python_version(), pytest=pytest.__version__)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
-            write(record="uncollected", skipped=report.skipped, text=failures.show(text, str))
+            self._write(record="uncollected", skipped=report.skipped, text=failures.show(text, str))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
@@ -127,13 +123,13 @@ class Run:
         yield
         items[:] = chosen
         names = [] if self._order["case"] else list(map(selection.full_name, self._items))
-        write(record="collected", names=names, chosen=len(chosen))
+        self._write(record="collected", names=names, chosen=len(chosen))
         if self._imports:
             self._imported_early = self._imports.found()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
-        with self._turn(), open(os.path.join(OUTPUT, "stack"), "w") as stack:
+        with self._turn(), open(join(OUTPUT, "stack"), "w") as stack:
             faulthandler.enable(stack)
             if self._order["dump_after"]:
                 faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
@@ -143,7 +139,7 @@ class Run:
                 self._tracer.start()
             yield
             if self._tracer and (seen := self._tracer.stop()):
-                write(record="lines", **seen)
+                self._write(record="lines", **seen)
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
         self._write_survey(session)
@@ -157,9 +153,9 @@ class Run:
             self._tracer.test_name = getattr(item, "originalname", item.name)
         self._is_target = item in self._targets
         name, function = selection.full_name(item), selection.function_name(item)
-        write(record="test", name=name, function=function, is_target=self._is_target)
+        self._write(record="test", name=name, function=function, is_target=self._is_target)
         if self._order["survey"] and self._order["case"] is None and len(item.session.items) == 1:
-            write(record="case", **selection.describe_case(item, self._items))
+            self._write(record="case", **selection.describe_case(item, self._items))
         return None
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
@@ -190,7 +186,13 @@ class Run:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
             details = {"text": failures.show(text, str)}
         if not (subtest and report.skipped):
-            write(record="result", outcome=report.outcome, phase=report.when, **details)
+            self._write(record="result", outcome=report.outcome, phase=report.when, **details)
+
+    def pytest_unconfigure(self) -> None:
+        self._record.close()
+
+    def _write(self, **record: object) -> None:
+        self._record.write(self._encode(record).encode() + b"\n")
 
     @contextlib.contextmanager
     def _turn(self) -> Generator[None, None, None]:
@@ -208,7 +210,7 @@ class Run:
     def _write_survey(self, session: pytest.Session) -> None:
         if self._imports:
             late = self._imports.found()
-            write(
+            self._write(
                 record="imports",
                 early=self._imported_early,
                 all=late,
@@ -216,10 +218,11 @@ class Run:
                 patterns=survey.patterns(),
             )
         if self._opened:
-            write(
+            self._write(
                 record="uses",
                 opened=self._opened.found(),
                 modules=sorted(filter(None, map(failures.project_path, survey.loaded_files()))),
                 fixtures=[n for item in session.items for n in getattr(item, "fixturenames", ())],
+                shared_parameters=selection.parameters_of_fixtures(session.items),
                 leaks=survey.leaks(),
             )

@@ -72,6 +72,16 @@ def select(
     return [*sorted(first, key=lambda item: rank[function_name(item)]), chosen], [chosen]
 
 
+def parameters_of_fixtures(items: list[pytest.Item]) -> list[str]:
+    """The parameters of these cases that their fixtures take too."""
+    found = []
+    for item in items:
+        closure = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+        taken = {name for fixtures in closure.values() for name in fixtures[-1].argnames}
+        found += taken & _values(item).keys()
+    return found
+
+
 def _answers_to(item: pytest.Item, name: str) -> bool:
     return name in (full_name(item), function_name(item)) or full_name(item).startswith(f"{name}::")
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import sys
+from os import fsdecode, getcwd
+from os.path import isabs, join
 from traceback import walk_stack
 from typing import Any
 
@@ -28,12 +30,12 @@ class OpenedFiles:
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or not isinstance(arguments[0], (str, os.PathLike)):
             return
-        path, writing = os.fsdecode(arguments[0]), arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        path, writing = fsdecode(arguments[0]), arguments[2] & (os.O_WRONLY | os.O_RDWR)
         callers = (project_path(f.f_code.co_filename) for f, _ in walk_stack(sys._getframe()))
         if writing or path.endswith((".py", ".pyc")):
             return
         if self.tests_are_running or any(caller in self._test_files for caller in callers):
-            self._paths.add(os.path.abspath(path))
+            self._paths.add(path if isabs(path) else join(getcwd(), path))
 
 
 class Imports:

@@ -5,6 +5,7 @@ Runs in the user's interpreter.
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import re
 import sys
@@ -65,7 +66,8 @@ class Tracer:
             if path and self._pattern.search(path):
                 self._tracers[code] = self._line_tracer(path, code)
             elif path and code.co_name != "<module>":
-                self._functions[code] = _Function(frame)
+                with contextlib.suppress(Exception):  # it would be raised in the test
+                    self._functions[code] = _Function(frame)
         return self._tracers[code]
 
     def _line_tracer(self, path: str, code: CodeType) -> Any:

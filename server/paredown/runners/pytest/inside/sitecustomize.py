@@ -9,26 +9,27 @@ from __future__ import annotations
 import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
+from os.path import dirname, exists, isabs, join, normpath, realpath, relpath
 
 ORIGINAL = os.environ.get("PAREDOWN_ORIGINAL", "")
 COPY = os.environ.get("PAREDOWN_COPY", "")
-_HERE = os.path.dirname(__file__)
+_HERE = dirname(__file__)
 _ELSEWHERE = tuple(
-    os.path.join(folder, "")
-    for folder in (COPY, _HERE, os.path.dirname(os.__file__), os.path.join(sys.prefix, "lib", ""))
-    if not os.path.join(ORIGINAL, "").startswith(os.path.join(folder, ""))
+    join(folder, "")
+    for folder in (COPY, _HERE, dirname(os.__file__), join(sys.prefix, "lib", ""))
+    if not join(ORIGINAL, "").startswith(join(folder, ""))
 )
 
 
 def in_copy(path: str) -> str:
     """The same place in the copy, if the path leads into the user's own files."""
-    if not os.path.isabs(path) or os.path.join(path, "").startswith(_ELSEWHERE):
+    if not isabs(path) or join(path, "").startswith(_ELSEWHERE):
         return path
-    real = os.path.realpath(path)
-    if not os.path.join(real, "").startswith(os.path.join(ORIGINAL, "")):
+    real = realpath(path)
+    if not join(real, "").startswith(join(ORIGINAL, "")):
         return path
-    moved = os.path.normpath(os.path.join(COPY, os.path.relpath(real, ORIGINAL)))
-    is_shared = os.path.realpath(moved) == real  # a dependency folder, to which the copy links
+    moved = normpath(join(COPY, relpath(real, ORIGINAL)))
+    is_shared = realpath(moved) == real  # a dependency folder, to which the copy links
     return path if is_shared or "site-packages" in real[len(ORIGINAL) :] else moved
 
 
@@ -48,7 +49,7 @@ def _moved(spec: ModuleSpec) -> ModuleSpec:
         from importlib.util import spec_from_file_location
 
         origin = in_copy(spec.origin)
-        moved = spec_from_file_location(spec.name, origin) if os.path.exists(origin) else None
+        moved = spec_from_file_location(spec.name, origin) if exists(origin) else None
         if moved is None:
             raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
         spec = moved
@@ -59,7 +60,7 @@ def _moved(spec: ModuleSpec) -> ModuleSpec:
 
 def _run_the_sitecustomize_that_this_one_hides() -> None:
     spec = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != _HERE])
-    is_a_twin = spec and os.path.join("pytest", "inside") in str(spec.origin)  # paredown, nested
+    is_a_twin = spec and join("pytest", "inside") in str(spec.origin)  # paredown, nested
     if spec and spec.loader and not is_a_twin:
         from importlib.util import module_from_spec
 
