@@ -195,6 +195,13 @@ REFUSALS = {
     "gate-cannot-say-no": ({"conftest.py": "1 / 0"}, [TARGET, "--match", "Zero"], 1, "emptied"),
     "out-not-empty": ({}, [TARGET, "--out", "."], 2, "is not empty"),
     "no-interpreter": ({}, [TARGET, "--python", "./nowhere"], 2, "not a Python interpreter"),
+    "no-interpreter program": ({}, [TARGET, "--python", "/bin/ls"], 2, "not a Python interpreter"),
+    "cannot-collect exit": (
+        {"conftest.py": "import pytest\ndef pytest_collection_modifyitems(): pytest.exit('no DB')"},
+        [TARGET],
+        1,
+        "no DB",
+    ),
     "bad-baseline": ({}, [TARGET, "--baseline", "v9"], 2, "neither a commit nor a folder"),
     "bad-option": ({}, [TARGET, "--jobs", "0"], 2, "`jobs`"),
     "bad-option regex": ({}, [TARGET, "--match", "("], 2, "not a regular expression"),

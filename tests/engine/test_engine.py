@@ -31,7 +31,7 @@ def reduce(source, fails, jobs=1, budget=None, seed=0):
 
     rules, engine = rules_for(source), Engine(execute, threading.Event(), jobs, budget or Budget())
     gate = Gate(UserMatch("the bug", None), has_baseline=True)
-    reduced = engine.reduce(Search(rules.original, rules, size), gate)
+    reduced = engine.reduce(Search(rules.original, rules, size), gate, overlap=jobs > 1)
     return reduced.best.sources[PATH].text, reduced.is_minimal, engine.candidates, runs
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.projects import BUGGY, text
+from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
 
 CASES = {
     "a case keeps its place as others go, though they fail alike": (
@@ -343,3 +343,14 @@ def test_the_present_time_is_no_part_of_the_failure(project):
         .report["failure"]
     )
     assert failure["message"] == "('<now>', '10:61:00', datetime.datetime(<now>), <now>)"
+
+
+def test_renamed_items_and_warnings_as_errors(project):
+    conftest = """
+        def pytest_collection_modifyitems(items):
+            for item in items:
+                item.name = item._nodeid = "It works"
+    """
+    project.regress({"conftest.py": conftest, "test_calc.py": NOISY_TEST})
+    strict = ("--env", "PYTHONWARNINGS=error", "--env", "PYTHONWARNDEFAULTENCODING=1")
+    assert project.minimize("test_calc.py::test_double", *strict).text == text(REDUCED_TEST)

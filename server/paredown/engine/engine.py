@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from paredown.gate.gate import Gate, Verdict
 from paredown.gate.outcome import Execute, Outcome, Side
@@ -13,6 +14,7 @@ from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Search
 from paredown.syntax.version import Version
 
+T = TypeVar("T")
 _POLL_SECONDS = 0.05
 
 
@@ -82,58 +84,57 @@ class Engine:
         gate: Gate,
         trying: Trying = lambda _: None,
         judged: Judged = lambda *_: None,
+        overlap: bool = False,
     ) -> Reduced:
+        """Verdicts are taken in the search's order, so what runs ahead only fills the cache.
+
+        `overlap` lets the next candidates start while the baseline is asked.
+        """
         pool = ThreadPoolExecutor(self._jobs)
+        baseline_pool = ThreadPoolExecutor(1) if overlap and self._jobs == 1 else pool
+
+        def start(candidate: Candidate) -> Future[Outcome] | None:
+            affordable = self._can_afford(candidate)
+            return (
+                pool.submit(self.outcome, candidate.version, Side.CURRENT) if affordable else None
+            )
+
+        line = _Line(search, start, self._jobs)
         try:
-            while (
-                following := self._next_acceptance(search, gate, trying, judged, pool)
-            ) is not None:
-                search = following
+            while next_up := line.take():
+                candidate, run = next_up
+                if run is None or not self._can_afford(candidate):
+                    raise _OverBudget
+                trying(candidate)
+                outcome = self._await(run)
+                self._used.add(candidate.version.key)
+                verdict = Verdict(outcome, gate.failure.objection(candidate.version, outcome))
+                if verdict.objection is None:
+                    whole = baseline_pool.submit(gate.judge, candidate.version, self.outcome)
+                    following = _Line(search.accepted(candidate), start, self._jobs)
+                    if gate.has_baseline and overlap:
+                        following.fill()  # the baseline usually agrees
+                    verdict = self._await(whole)
+                judged(candidate, verdict)
+                if verdict.objection is None:
+                    search, line = following.search, following
+                else:
+                    search = search.rejected(candidate)
             return Reduced(search.best, is_minimal=True)
         except _OverBudget:
             return Reduced(search.best, is_minimal=False)
         finally:
             self._cancel.set()
-            pool.shutdown(cancel_futures=True)
+            for executor in (pool, baseline_pool):
+                executor.shutdown(cancel_futures=True)
             self._cancel.clear()
 
-    def _next_acceptance(
-        self, search: Search, gate: Gate, trying: Trying, judged: Judged, pool: ThreadPoolExecutor
-    ) -> Search | None:
-        """Verdicts are taken in the search's order, so what runs ahead only fills the cache."""
-        upcoming = search.candidates()
-        ahead: deque[tuple[Candidate, Future[Verdict] | None]] = deque()
-        while True:
-            while len(ahead) < self._jobs and (candidate := next(upcoming, None)):
-                affordable = self._can_afford(candidate)
-                run = (
-                    pool.submit(gate.judge, candidate.version, self.outcome) if affordable else None
-                )
-                ahead.append((candidate, run))
-            if not ahead:
-                return None
-            candidate, run = ahead.popleft()
-            if run is None or not self._can_afford(candidate):
-                raise _OverBudget
-            trying(candidate)
-            verdict = self._await(run)
-            self._used.add(candidate.version.key)
-            judged(candidate, verdict)
-            if verdict.objection is None:
-                for _, run in ahead:
-                    if run:
-                        run.cancel()
-                return search.accepted(candidate)
-            search = search.rejected(candidate)
-
     def _can_afford(self, candidate: Candidate) -> bool:
-        limit = self.budget.candidates
-        within_count = (
-            limit is None or self.candidates < limit or candidate.version.key in self._used
-        )
-        return within_count and not self.budget.is_out_of_time
+        limit, is_new = self.budget.candidates, candidate.version.key not in self._used
+        over_count = is_new and limit is not None and self.candidates >= limit
+        return not over_count and not self.budget.is_out_of_time
 
-    def _await(self, run: Future[Verdict]) -> Verdict:
+    def _await(self, run: Future[T]) -> T:
         while not wait([run], _POLL_SECONDS).done:
             if self.budget.is_out_of_time:
                 raise _OverBudget
@@ -141,6 +142,25 @@ class Engine:
             return run.result()
         except Cancelled:
             raise _OverBudget from None
+
+
+class _Line:
+    """A search's next candidates, the first few of them already started."""
+
+    def __init__(
+        self, search: Search, start: Callable[[Candidate], Future[Outcome] | None], length: int
+    ) -> None:
+        self.search = search
+        self._start, self._length, self._upcoming = start, length, search.candidates()
+        self._started: deque[tuple[Candidate, Future[Outcome] | None]] = deque()
+
+    def fill(self) -> None:
+        while len(self._started) < self._length and (candidate := next(self._upcoming, None)):
+            self._started.append((candidate, self._start(candidate)))
+
+    def take(self) -> tuple[Candidate, Future[Outcome] | None] | None:
+        self.fill()
+        return self._started.popleft() if self._started else None
 
 
 class _OverBudget(Exception):

@@ -57,9 +57,11 @@ def user_match(project: Project) -> UserMatch | None:
     return UserMatch(options.match, options.exit_code) if given else None
 
 
-def survey(bench: Bench, version: Version, by_name: bool = False) -> Lesson:
+def survey(bench: Bench, version: Version, by_name: bool = False, trace: bool = True) -> Lesson:
     started = time.monotonic()
-    record = bench.runner.run(version, by_name=by_name, survey=True, until_failure=True)
+    record = bench.runner.run(
+        version, by_name=by_name, survey=True, trace=trace, until_failure=True
+    )
     check_environment(bench, record)
     return Lesson(version, record, time.monotonic() - started)
 

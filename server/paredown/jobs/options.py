@@ -1,6 +1,7 @@
 """A job's options: what the request says, laid over the project's configuration file."""
 
 import difflib
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -108,7 +109,7 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     if not all(pair.find("=") > 0 for pair in options.env):
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
     if options.out is not None:
-        table["out"] = str(folder / Path(options.out).expanduser())
+        table["out"] = os.path.normpath(folder / Path(options.out).expanduser())
     if options.python and re.search(r"[/\\]|^\.", options.python):
         table["python"] = str(folder / Path(options.python).expanduser())
     if options.baseline not in ("auto", "none") and (folder / options.baseline).is_dir():

@@ -118,6 +118,8 @@ class Reduction:
 
     def _reduce(self, paths: list[str]) -> bool:
         rules = rules_for(self._bench, self._lesson, self.best.gate, paths)
+        if self._bench.project.file in set(paths) - set(rules.paths):
+            self._narrator.notice(f"`keep` matches {self._bench.project.file}, so it stays whole.")
         is_minimal = self._search(rules)
         self.stages.append(Stage(rules, self.best))
         return is_minimal
@@ -125,11 +127,11 @@ class Reduction:
     def _reduce_support(self) -> bool:
         """It comes last, so that the reduced test also holds with the user's own support files."""
         self._narrator.doing("seeing what else it uses")
-        self._watch_best()
+        self._watch_best(trace=len(self._narrator.originals) > len(self.best.version.files))
         used = support_files(self._bench, self._lesson)
         files = {path: text for path, text in self._narrator.originals.items() if path in used}
         self._include(files)
-        return self._reduce(list(files))
+        return not files or self._reduce(list(files))
 
     def _search(self, moves: Callable[[Version], Moves]) -> bool:
         gate, narrator = self.best.gate, self._narrator
@@ -142,12 +144,12 @@ class Reduction:
                 self.history.append(Accepted(candidate.version, verdict.outcome, gate))
                 self.on_improvement()
 
-        search = Search(self.best.version, moves, size)
-        return self._engine.reduce(search, gate, narrator.trying, judged).is_minimal
+        search, overlap = Search(self.best.version, moves, size), self._bench.runs_may_overlap
+        return self._engine.reduce(search, gate, narrator.trying, judged, overlap).is_minimal
 
-    def _watch_best(self) -> None:
+    def _watch_best(self, trace: bool = True) -> None:
         """This also shows that the worker was sound through all those rejections."""
-        self._lesson = survey(self._bench, self.best.version)
+        self._lesson = survey(self._bench, self.best.version, trace=trace)
         if self.best.gate.failure.objection(self.best.version, self._lesson.outcome):
             raise WarmDisagrees if self._runner.warm else Cancelled
 

@@ -18,7 +18,7 @@ def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
     """Links are never resolved: a virtual environment's python is one."""
     if given:
         found = _python_in(Path(given)) if Path(given).is_dir() else shutil.which(given)
-        if not found:
+        if not found or not _is_python(found):
             message = f"{given} is not a Python interpreter. Give the path of one with --python."
             raise bad_input("no-interpreter", message)
         return Path(found).absolute()
@@ -83,6 +83,12 @@ def _on_path(folder: Path) -> Path:
 def _python_in(prefix: Path) -> Path | None:
     places = (prefix / name for name in ("bin/python", "Scripts/python.exe", "python.exe"))
     return next((place for place in places if place.is_file()), None)
+
+
+def _is_python(program: str | Path) -> bool:
+    """Its name usually tells, which saves starting it."""
+    named = re.search("python|pypy", Path(program).name, re.IGNORECASE)
+    return bool(named) or _output([str(program), "-c", "print(6 * 7)"], Path.cwd()) == ["42"]
 
 
 def _has_pytest(python: Path) -> bool:

@@ -176,7 +176,7 @@ class Record:
             return Kind.KILLED, self.ending.exceeded
         for entry in self.uncollected:
             return Kind.DID_NOT_RUN if entry.skipped else Kind.DID_NOT_BUILD, entry.text
-        if self.collected is None:
+        if self.collected is None or (self.collected.chosen and not self.tests):
             return Kind.DID_NOT_BUILD, self.log.strip()
         return Kind.DID_NOT_RUN, "there is no such test"
 

@@ -85,6 +85,7 @@ class PytestRunner:
         *,
         by_name: bool = False,
         survey: bool = False,
+        trace: bool = False,
         until_failure: bool = False,
         company: Literal["file", "suite"] | None = None,
         plain: bool = False,
@@ -96,7 +97,7 @@ class PytestRunner:
         on_baseline = side is Side.BASELINE
         warm = self.warm and not plain and company != "suite"
         files = (test.partition("::")[0] for test in version.tests)
-        trace = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
+        traced = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
         order: dict[str, object] = {
             "tests": version.tests,
             "files": list(dict.fromkeys(files)),
@@ -105,9 +106,10 @@ class PytestRunner:
             "company": company,
             "narrow": self.narrow and not plain and not company,
             "survey": survey,
-            "trace": trace or (self.support.pattern if survey else None),
+            "trace": traced or (self.support.pattern if trace else None),
             "dump_after": self.hang_after,
             "lock": str(self._scratch / "turn") if self.take_turns else None,
+            "wait_before_collecting": not plain,  # a plain run that fails is tried again, alone
             "generation": self._generation if on_baseline else 0,
             "imports": warm and not self._preload.settled,
         }

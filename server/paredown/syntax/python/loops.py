@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.syntax.edit import Batch, Nature, Odds
-from paredown.syntax.focus import Subject
+from paredown.syntax.focus import Deed, Subject
 from paredown.syntax.parsed import ParsedFile, descendants, within
 from paredown.syntax.passes import hoisted
 from paredown.syntax.python import shapes
-from paredown.syntax.python.flow import iterations_are_independent
+from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import field
+from paredown.syntax.python.steps import Target, Values
 from paredown.syntax.version import Span
 
 Assignments = list[tuple[Span, bytes | Span]]
@@ -27,7 +28,7 @@ def one_round(subject: Subject) -> Iterator[Batch]:
             continue
         only = _only_round(file, loop)
         if assignments := only or _failing_round(subject, loop):
-            same = only or iterations_are_independent(subject, loop)
+            same = only or _rounds_are_independent(subject, loop)
             lines = (
                 (target, b" = ", value, file.newline + indent) for target, value in assignments
             )
@@ -39,7 +40,7 @@ def one_round(subject: Subject) -> Iterator[Batch]:
             yield Batch("a loop's other rounds", [edit], Odds.ALONE)
         iterable = field(loop, "right")
         listed = iterable.type in ("list", "tuple") and not only and _holds_failure(subject, loop)
-        if listed and iterations_are_independent(subject, loop):
+        if listed and _rounds_are_independent(subject, loop):
             edits = [file.removal(row, nature=Nature.SAME) for row in file.items(iterable)]
             yield Batch("a loop's other rounds", edits)
 
@@ -67,3 +68,30 @@ def _failing_round(subject: Subject, loop: Node) -> Assignments:
     values = [subject.focus.values.get(file.text_of(name).decode("latin-1"), "") for name in names]
     pairs = zip(names, values, strict=True)
     return [(name.byte_range, value.encode()) for name, value in pairs] if all(values) else []
+
+
+def _rounds_are_independent(subject: Subject, loop: Node) -> bool:
+    """Whether one round of a loop does the same without the rounds before it."""
+    values, names = Values(subject.file), names_of(subject.file)
+    own = {values.of(name) for name in names.inside(field(loop, "left").byte_range)}
+    if subject.did(Deed.USES_HIDDEN_STATE, loop.byte_range):
+        return False
+    if any(name.start >= loop.end_byte and values.of(name) in own for name in names.all):
+        return False
+    for step in values.steps(field(loop, "body")):
+        if step.shares - own - (step.binds - step.reads) or values.writes_outward(step):
+            return False
+        conditional = step.parent and step.parent.node.type != "with_statement"
+        if conditional and step.binds:  # it may keep its value from an earlier round
+            return False
+        for call in step.calls:
+            inputs = {values.of(name) for name in names.inside(call.byte_range)}
+            if values.target(call) is Target.ANYTHING:
+                for_effect = (
+                    shapes.bare_call(step.node) == call and step.node not in subject.failing
+                )
+                unrelated = own.isdisjoint(inputs) and not (step.binds and len(inputs) > 1)
+                if for_effect or (unrelated and not shapes.constructs(subject.file, call)):
+                    return False
+        own |= step.binds
+    return True

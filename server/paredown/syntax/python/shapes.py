@@ -82,6 +82,14 @@ def bare_call(statement: Node) -> Node | None:
     return node if node.type == "call" else None
 
 
+def is_bare(file: ParsedFile, call: Node) -> bool:
+    return bare_call(file.statement_of(call)) == call
+
+
+def constructs(file: ParsedFile, call: Node) -> bool:
+    return last_name(file, call)[:1].isupper()
+
+
 def arguments_of(file: ParsedFile, call: Node) -> list[Node]:
     listed = field(call, "arguments")
     return file.items(listed) if listed.type == "argument_list" else [listed]

@@ -68,7 +68,6 @@ def unneeded(subject: Subject, ignored: Sequence[Span] = (), cautious: bool = Fa
 
     required = [
         *(node.byte_range for node in (*running_tests(subject), *subject.failing)),
-        *subject.case,
         *kept_spans(file),
     ]
     needed = {

@@ -58,6 +58,8 @@ class Step:
     """Those of them that a call gets hold of."""
     calls: tuple[Node, ...]
     """Those that can reach something."""
+    stores: tuple[Node, ...]
+    """The attributes and items that it assigns to, or deletes."""
 
 
 class Values:
@@ -119,6 +121,14 @@ class Values:
         bindings = self._names.bindings.get(name.variable, [])
         return bool(bindings) and not any(b.imported or self._defines(b) for b in bindings)
 
+    def writes_outward(self, step: Step) -> bool:
+        """Into something that is not a local variable's."""
+        roots = map(self.root, step.stores)
+        return any(
+            root is None or not self.is_own(root) or root.variable.scope == self._file.root
+            for root in roots
+        )
+
     def is_foreign(self, name: Name) -> bool:
         """It comes from the code under test, as far as one can tell."""
         bindings = self._names.bindings.get(name.variable, [])
@@ -145,6 +155,7 @@ class Values:
             shares=frozenset(value for name in names for value in self._shares(name)),
             hands_over=frozenset(value for name in handed for value in self._shares(name)),
             calls=tuple(calls),
+            stores=tuple(_stores(statement, span)),
         )
 
     def _shares(self, name: Name) -> frozenset[Hashable]:
@@ -218,6 +229,16 @@ class Values:
                 if statement.type == "assignment" and binding.scope == function and unconditional:
                     found[variable].append(statement.byte_range)
         return found
+
+
+def _stores(statement: Node, span: Span) -> Iterator[Node]:
+    for node in descendants(statement):
+        if node.type in ("assignment", "augmented_assignment", "delete_statement"):
+            targets = node.named_children[0]
+            for target in targets.named_children if "list" in targets.type else [targets]:
+                is_a_name = shapes.root_of(target).end_byte == target.end_byte
+                if not is_a_name and within(target.byte_range, span):
+                    yield target
 
 
 def strings_in(file: ParsedFile, node: Node) -> set[bytes]:

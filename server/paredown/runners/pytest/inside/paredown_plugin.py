@@ -7,7 +7,6 @@ so that a run which dies still says how far it came.
 
 from __future__ import annotations
 
-import contextlib
 import faulthandler
 import itertools
 import json
@@ -93,6 +92,9 @@ class Run:
         # Opened now, since a test may patch `open`, `os` or `json`, or fake the file system.
         self._record = FileIO(join(OUTPUT, "record"), "a")
         self._encode = json.JSONEncoder().encode
+        self._lock: FileIO | None = None
+        if order["wait_before_collecting"]:
+            self._await_turn()
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
@@ -129,7 +131,8 @@ class Run:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
-        with self._turn(), open(join(OUTPUT, "stack"), "w") as stack:
+        self._await_turn()
+        with open(join(OUTPUT, "stack"), "wb") as stack:
             faulthandler.enable(stack)
             if self._order["dump_after"]:
                 faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
@@ -190,22 +193,19 @@ class Run:
 
     def pytest_unconfigure(self) -> None:
         self._record.close()
+        if self._lock:
+            self._lock.close()
 
     def _write(self, **record: object) -> None:
         self._record.write(self._encode(record).encode() + b"\n")
 
-    @contextlib.contextmanager
-    def _turn(self) -> Generator[None, None, None]:
+    def _await_turn(self) -> None:
         """Runs may start up side by side, but their tests share ports and databases."""
-        if not self._order["lock"]:
-            yield
-            return
-        import fcntl
+        if self._order["lock"] and not self._lock:
+            import fcntl
 
-        with open(self._order["lock"], "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-            fcntl.flock(lock, fcntl.LOCK_UN)
+            self._lock = FileIO(self._order["lock"], "w")
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
 
     def _write_survey(self, session: pytest.Session) -> None:
         if self._imports:

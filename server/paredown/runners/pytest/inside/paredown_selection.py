@@ -9,6 +9,7 @@ from __future__ import annotations
 import inspect
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,11 +37,17 @@ class Blinkers:
         return None if not self._names or name in self._names or wholly_wanted else []
 
 
+@cache  # as first seen: plugins rename items for display
 def full_name(item: pytest.Item) -> str:
     """`FILE::NAME[CASE]`, with FILE from the project root."""
-    return f"{project_path(str(item.path))}::{item.nodeid.partition('::')[2]}"
+    chain = item.listchain()
+    file = max(
+        at for at, node in enumerate(chain) if isinstance(node, (pytest.File, pytest.Session))
+    )
+    return "::".join([str(project_path(str(item.path))), *(n.name for n in chain[file + 1 :])])
 
 
+@cache
 def function_name(item: pytest.Item) -> str:
     name = full_name(item)
     own = getattr(item, "originalname", item.name)
@@ -74,7 +81,7 @@ def select(
 
 def parameters_of_fixtures(items: list[pytest.Item]) -> list[str]:
     """The parameters of these cases that their fixtures take too."""
-    found = []
+    found: list[str] = []
     for item in items:
         closure = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
         taken = {name for fixtures in closure.values() for name in fixtures[-1].argnames}

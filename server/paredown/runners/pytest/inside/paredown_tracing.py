@@ -23,6 +23,7 @@ _ENVIRONMENT = frozenset({"environ", "getenv", "exists", "is_file", "isfile", "i
 _OUTSIDE = ("os.listdir", "os.scandir", "sqlite3.connect", "socket.connect", "subprocess.Popen")
 _SET_UP = ("setUp", "asyncSetUp", "setup_method", "setup_function")
 Line = tuple[str, int]
+Key = tuple[str, int, str]
 
 
 class Tracer:
@@ -32,10 +33,10 @@ class Tracer:
         self.test_name = ""
         self._pattern = re.compile(pattern)
         self._ran: dict[str, set[int]] = {}
-        self._tracers: dict[CodeType, Any] = {}
-        self._functions: dict[CodeType, _Function] = {}
-        self._called: dict[Line, set[CodeType]] = {}
-        self._called_now: set[CodeType] = set()
+        self._files: dict[str, Any] = {}
+        self._functions: dict[Key, _Function] = {}
+        self._called: dict[Line, set[Key]] = {}
+        self._called_now: set[Key] = set()
         self._line: Line | None = None
         """The test's own line that is running."""
         self._reached_outside: set[Line] = set()
@@ -52,23 +53,30 @@ class Tracer:
         threading.settrace(None)
         self._line = None
         deeds = [(*line, "uses hidden state") for line in self._reached_outside]
-        for line, codes in list(self._called.items()):
-            functions = [self._functions[code] for code in list(codes) if code in self._functions]
-            deeds += {(*line, deed) for function in functions for deed in function.deeds()}
+        known = {key: list(function.deeds()) for key, function in list(self._functions.items())}
+        for line, keys in list(self._called.items()):
+            deeds += {(*line, deed) for key in list(keys) for deed in known.get(key, ())}
         ran = {path: sorted(lines) for path, lines in self._ran.items()}
         return {"ran": ran, "deeds": deeds} if undisturbed else None
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
-        code = frame.f_code
-        self._called_now.add(code)
-        if code not in self._tracers:
-            path, self._tracers[code] = project_path(code.co_filename), None
-            if path and self._pattern.search(path):
-                self._tracers[code] = self._line_tracer(path, code)
-            elif path and code.co_name != "<module>":
+        """This runs for every call in the process, so it does as little as it can."""
+        filename = frame.f_code.co_filename
+        if filename not in self._files:
+            path = project_path(filename)
+            self._files[filename] = path and (path, bool(self._pattern.search(path)))
+        if not (known := self._files[filename]):
+            return None
+        (path, is_traced), code = known, frame.f_code
+        if is_traced:
+            return self._line_tracer(path, code)
+        if self._line and code.co_name != "<module>":
+            key = (filename, code.co_firstlineno, code.co_name)
+            self._called_now.add(key)
+            if key not in self._functions:
                 with contextlib.suppress(Exception):  # it would be raised in the test
-                    self._functions[code] = _Function(frame)
-        return self._tracers[code]
+                    self._functions[key] = _Function(frame)
+        return None
 
     def _line_tracer(self, path: str, code: CodeType) -> Any:
         add = self._ran.setdefault(path, set()).add
@@ -102,13 +110,13 @@ class _Function:
         self._containers = [(found, _contents(found)) for found in _shared_containers(frame)]
 
     def deeds(self) -> Iterator[str]:
-        name, operations = self._code.co_name, {i.opname for i in dis.get_instructions(self._code)}
+        name, sets_global = self._code.co_name, dis.opmap["STORE_GLOBAL"] in self._code.co_code[::2]
         yield "runs the project"
         if not _ONLY_LOOKS.fullmatch(name):
             yield "may store"
         # A table that is filled and never changes is no state. An empty one may be the bug.
         is_state = any(not before or before != _contents(now) for now, before in self._containers)
-        if is_state or "STORE_GLOBAL" in operations or _ENVIRONMENT & set(self._code.co_names):
+        if is_state or sets_global or _ENVIRONMENT & set(self._code.co_names):
             yield "uses hidden state"
 
 
