@@ -51,6 +51,8 @@ class Engine:
         self._outcomes: dict[tuple[bytes, Side], Future[Outcome]] = {}
         self._used: set[bytes] = set()
         self._lock = threading.Lock()
+        # A single job's runs overlap only where the runner makes their tests take turns.
+        self._slots = threading.Semaphore(max(jobs, 2))
 
     @property
     def candidates(self) -> int:
@@ -64,7 +66,10 @@ class Engine:
             known = self._outcomes.setdefault(key, mine)
         if known is mine:
             try:
-                mine.set_result(self._execute(version, side))
+                with self._slots:
+                    if self._cancel.is_set():
+                        raise Cancelled
+                    mine.set_result(self._execute(version, side))
             except BaseException as error:
                 del self._outcomes[key]
                 mine.set_exception(error)
@@ -90,33 +95,42 @@ class Engine:
 
         `overlap` lets the next candidates start while the baseline is asked.
         """
-        pool = ThreadPoolExecutor(self._jobs)
-        baseline_pool = ThreadPoolExecutor(1) if overlap and self._jobs == 1 else pool
+        runs, verdicts = ThreadPoolExecutor(self._jobs), ThreadPoolExecutor(self._jobs)
 
-        def start(candidate: Candidate) -> Future[Outcome] | None:
-            affordable = self._can_afford(candidate)
-            return (
-                pool.submit(self.outcome, candidate.version, Side.CURRENT) if affordable else None
-            )
+        def start(candidate: Candidate, dropped: threading.Event) -> _Trial | None:
+            def judge() -> Verdict:
+                run.result()
+                if dropped.is_set():
+                    raise Cancelled
+                return gate.judge(candidate.version, self.outcome)
 
-        line = _Line(search, start, self._jobs)
+            if not self._can_afford(candidate):
+                return None
+            run = runs.submit(self.outcome, candidate.version, Side.CURRENT)
+            return _Trial(run, verdicts.submit(judge))
+
+        line, baseline_agreed = _Line(search, start, self._jobs), True
         try:
             while next_up := line.take():
-                candidate, run = next_up
-                if run is None or not self._can_afford(candidate):
+                candidate, trial = next_up
+                if trial is None or not self._can_afford(candidate):
                     raise _OverBudget
                 trying(candidate)
-                outcome = self._await(run)
+                outcome = self._await(trial.run)
                 self._used.add(candidate.version.key)
-                verdict = Verdict(outcome, gate.failure.objection(candidate.version, outcome))
-                if verdict.objection is None:
-                    whole = baseline_pool.submit(gate.judge, candidate.version, self.outcome)
-                    following = _Line(search.accepted(candidate), start, self._jobs)
-                    if gate.has_baseline and overlap:
-                        following.fill()  # the baseline usually agrees
-                    verdict = self._await(whole)
+                if gate.failure.objection(candidate.version, outcome):
+                    judged(candidate, self._await(trial.verdict))
+                    search = search.rejected(candidate)
+                    continue
+
+                following = _Line(search.accepted(candidate), start, self._jobs)
+                if overlap and not trial.verdict.done():  # it tends to say what it said last
+                    (following if baseline_agreed else line).fill()
+                verdict = self._await(trial.verdict)
                 judged(candidate, verdict)
-                if verdict.objection is None:
+                baseline_agreed = verdict.objection is None
+                (line if baseline_agreed else following).dropped.set()
+                if baseline_agreed:
                     search, line = following.search, following
                 else:
                     search = search.rejected(candidate)
@@ -125,8 +139,8 @@ class Engine:
             return Reduced(search.best, is_minimal=False)
         finally:
             self._cancel.set()
-            for executor in (pool, baseline_pool):
-                executor.shutdown(cancel_futures=True)
+            runs.shutdown(cancel_futures=True)
+            verdicts.shutdown(cancel_futures=True)
             self._cancel.clear()
 
     def _can_afford(self, candidate: Candidate) -> bool:
@@ -144,21 +158,33 @@ class Engine:
             raise _OverBudget from None
 
 
+@dataclass(frozen=True)
+class _Trial:
+    run: Future[Outcome]
+    verdict: Future[Verdict]
+    """It comes later, where the baseline has to be asked."""
+
+
 class _Line:
     """A search's next candidates, the first few of them already started."""
 
     def __init__(
-        self, search: Search, start: Callable[[Candidate], Future[Outcome] | None], length: int
+        self,
+        search: Search,
+        start: Callable[[Candidate, threading.Event], _Trial | None],
+        length: int,
     ) -> None:
         self.search = search
+        self.dropped = threading.Event()
+        """The search went another way, so none of these needs a baseline run."""
         self._start, self._length, self._upcoming = start, length, search.candidates()
-        self._started: deque[tuple[Candidate, Future[Outcome] | None]] = deque()
+        self._started: deque[tuple[Candidate, _Trial | None]] = deque()
 
     def fill(self) -> None:
         while len(self._started) < self._length and (candidate := next(self._upcoming, None)):
-            self._started.append((candidate, self._start(candidate)))
+            self._started.append((candidate, self._start(candidate, self.dropped)))
 
-    def take(self) -> tuple[Candidate, Future[Outcome] | None] | None:
+    def take(self) -> tuple[Candidate, _Trial | None] | None:
         self.fill()
         return self._started.popleft() if self._started else None
 

@@ -25,6 +25,7 @@ from paredown.syntax.version import Source, Version
 
 _SHORTEST_TIMEOUT = 3
 _TIMEOUT_FACTOR = 4
+_ACCEPTANCES_THAT_PROVE_THE_WORKER = 3  # by the last of these it has preloaded all that it will
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Reduction:
         """Go on until nothing more can be cut, or the budget ends."""
         with contextlib.suppress(Cancelled):
             self._set_timeout()
+            self._say_if_starts_are_slow()
             if len(self.best.version.tests) > 1 and not self._find_the_tests_that_matter():
                 return
             self._narrator.originals |= support_files(self._bench, self._lesson)
@@ -126,8 +128,11 @@ class Reduction:
 
     def _reduce_support(self) -> bool:
         """It comes last, so that the reduced test also holds with the user's own support files."""
+        may_use_more = len(self._narrator.originals) > len(self.best.version.files)
+        if not may_use_more and len(self.history) > _ACCEPTANCES_THAT_PROVE_THE_WORKER:
+            return True
         self._narrator.doing("seeing what else it uses")
-        self._watch_best(trace=len(self._narrator.originals) > len(self.best.version.files))
+        self._watch_best(trace=may_use_more)
         used = support_files(self._bench, self._lesson)
         files = {path: text for path, text in self._narrator.originals.items() if path in used}
         self._include(files)
@@ -166,6 +171,13 @@ class Reduction:
 
     def _change_gate(self, gate: Gate) -> None:
         self.history[-1] = replace(self.best, gate=gate)
+
+    def _say_if_starts_are_slow(self) -> None:
+        if self._runner.warm and not self._runner.starts_harmlessly:
+            self._narrator.notice(
+                "Starting pytest takes a thread, a port or a process, which a fork cannot share. "
+                "So that part of every run is cold."
+            )
 
     def _set_timeout(self) -> None:
         if self._options.timeout is None and not self._options.hang:

@@ -20,6 +20,8 @@ Overlay = Mapping[str, bytes | Path | None]
 # Caches tell files apart by size and whole seconds, so no two writes get the same second.
 _clock = itertools.count(int(time.time()) + 1)
 _BINARY = getattr(os, "O_BINARY", 0)
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_UTIME_TAKES_FD = os.utime in os.supports_fd
 
 
 class Copy:
@@ -105,8 +107,9 @@ class Copy:
                 return
             self._write(path, content)
         elif path in snapshot.files:
-            if not self._copy(path, target):
-                return
+            if status := self._copy(path, target):
+                self._stamps[path] = self._stamp_of(status)
+            return
         elif path in snapshot.links:
             _link(self._retargeted(path), target)
         elif path in snapshot.shared:
@@ -128,19 +131,18 @@ class Copy:
             second = next(_clock)
             os.utime(target, (second, second))
 
-    def _copy(self, path: str, target: str) -> bool:
+    def _copy(self, path: str, target: str) -> os.stat_result | None:
         stamp, source = self._snapshot.files[path], f"{self._snapshot.root}/{path}"
         if self._elder and self._snapshot.is_large and self._elder._share(path, target):
-            return True
+            return os.lstat(target)
         if self._elder and not _is_unchanged(source, stamp) and self._elder._is_intact(path):
             source = f"{self._elder.root}/{path}"
         try:
-            _copy_file(source, target, stamp)
+            return _copy_file(source, target, stamp)
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.EACCES, errno.EISDIR):
                 raise
-            return False
-        return True
+            return None
 
     def _share(self, path: str, target: str) -> bool:
         """A hard link costs a fraction of a copy. Files that runs write to are never shared."""
@@ -181,18 +183,22 @@ def _link(text: str, target: str) -> None:
         os.symlink(text, target)
 
 
-def _copy_file(source: str, target: str, stamp: Stamp) -> None:
+def _copy_file(source: str, target: str, stamp: Stamp) -> os.stat_result:
     """As `shutil.copy2`, in a third of the system calls, which is what a large project costs."""
     reader = os.open(source, os.O_RDONLY | _BINARY)
     try:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
-        writer = os.open(target, flags, stat.S_IMODE(stamp.mode))
+        writer = os.open(target, _CREATE, stat.S_IMODE(stamp.mode))
         try:
-            while block := os.read(reader, min(stamp.size + 1, 2**20)):
-                while block:
-                    block = block[os.write(writer, block) :]
+            wanted = min(stamp.size + 1, 2**20)
+            while block := os.read(reader, wanted):
+                unwritten = block
+                while unwritten:
+                    unwritten = unwritten[os.write(writer, unwritten) :]
+                if len(block) == stamp.size < wanted:
+                    break
+            os.utime(writer if _UTIME_TAKES_FD else target, ns=(stamp.modified, stamp.modified))
+            return os.fstat(writer)
         finally:
             os.close(writer)
     finally:
         os.close(reader)
-    os.utime(target, ns=(stamp.modified, stamp.modified))
