@@ -54,6 +54,15 @@ CASES = {
         assert user.name == "bob" -
         $0assert find_user("bob") is not None
     """,
+    "assertions that only ask": """
+        cart = Cart()
+        def holds(count): assert len(cart.items) == count -
+        assert cart.is_empty() and cart.total() == 0 -
+        cart.add("a")
+        holds(1) -
+        assert cart.check_out()
+        $0assert cart.total() == 2
+    """,
     "an assertion that acts": """
         queue = Queue([1, 2])
         assert queue.pop() == 1

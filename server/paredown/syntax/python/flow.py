@@ -23,6 +23,10 @@ from paredown.syntax.python.slicing import running_classes, running_tests, unnee
 from paredown.syntax.python.steps import FIXTURES, Step, Target, Values
 from paredown.syntax.version import Span
 
+_QUESTION = re.compile(
+    rb"(?:is|has|to|as)_\w+|(?:starts|ends)with|keys|values|items|count|index|total|size|exists"
+    rb"|dumps|serialize|lower|upper|strip|split|splitlines|join|format|isoformat"
+)
 _HARMLESS_FIXTURES = re.compile(
     rb"tmp_path\w*|tmpdir\w*|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|subtests"
 )
@@ -130,9 +134,18 @@ class _Flow:
         }
         return members, set() if self._failing else {FIXTURES, *members}
 
+    def _only_asks(self, step: Step) -> bool:
+        """An assertion all of whose calls are named as questions."""
+        file = self._file
+        is_check = step.node.type == "assert_statement" or shapes.is_check_call(
+            file, shapes.bare_call(step.node)
+        )
+        names = [shapes.last_name(file, call) for call in step.calls]
+        return is_check and bool(names) and all(map(_QUESTION.fullmatch, names))
+
     def _may_change(self, step: Step) -> frozenset[Hashable]:
         kind = step.node.type
-        if kind == FUNCTION:
+        if kind == FUNCTION or self._only_asks(step):
             return frozenset()
         only_looks = kind in ("assert_statement", "call", "if_statement", "assignment")
         stores = step.stores or self._subject.did(Deed.MAY_STORE, step.span)

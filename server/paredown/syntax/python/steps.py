@@ -105,6 +105,8 @@ class Values:
         if root is None or _STATELESS_BUILTINS.fullmatch(text) or _STATELESS_CALLS.fullmatch(text):
             return Target.OPERANDS
         bindings = self._names.bindings.get(root.variable, [])
+        if len(bindings) == 1 and text.endswith(root.text) and self._only_compares(bindings[0]):
+            return Target.NOTHING
         if any(b.imported.partition(b".")[0] in _STATELESS_MODULES for b in bindings):
             return Target.OPERANDS
         is_method = field(call, "function").end_byte > root.node.end_byte
@@ -185,6 +187,19 @@ class Values:
             ]
             self._shared[binding.variable] = frozenset().union(*map(self._shares, outer))
         return self._shared[binding.variable]
+
+    def _only_compares(self, binding: Name) -> bool:
+        """A helper that is nothing but assertions on values at hand."""
+        file, helper = self._file, binding.node.parent
+        if not helper or helper.type != FUNCTION or shapes.decorators(helper):
+            return False
+        body = field(helper, "body")
+        return all(
+            s.type == "string" or shapes.is_check(file, s) for s in file.items(body)
+        ) and all(
+            _READING.fullmatch(shapes.callee(file, call)) or shapes.is_check_call(file, call)
+            for call in shapes.calls_in(body)
+        )
 
     def _defines(self, binding: Name) -> bool:
         parent = binding.node.parent

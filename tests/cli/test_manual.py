@@ -1,0 +1,39 @@
+"""docs/command-line.md names every option, report field and event field, and no others."""
+
+import re
+from typing import get_args
+
+import typer
+
+from paredown.cli.commands import app
+from paredown.jobs import events
+from paredown.jobs.options import NAMES
+from paredown.results.report import Report
+from tests.projects import REPOSITORY
+
+PAGE = (REPOSITORY / "docs/command-line.md").read_text()
+
+
+def rows(header):
+    table = PAGE[PAGE.index(header) :].partition("\n\n")[0]
+    return [re.split(r"(?<!\\)\|", line)[1:3] for line in table.splitlines()[2:]]
+
+
+def test_options():
+    command = typer.main.get_command(app).commands["test"]
+    flags = {flag for option in command.params for flag in option.opts if flag.startswith("--")}
+    assert {re.search(r"--[\w-]+", first)[0] for first, _ in rows("| option |")} == flags
+    assert {flag[2:] for flag in flags} ^ NAMES == {"json", "events", "default-python"}
+
+
+def test_report_fields():
+    named = {name for first, _ in rows("| field |") for name in re.findall(r"`(\w+)`", first)}
+    assert named == set(Report.__struct_fields__)
+
+
+def test_event_fields():
+    kinds = {kind.__struct_config__.tag: kind for kind in get_args(events.Event)}
+    documented = {first.strip(" `"): second for first, second in rows("| `event` |")}
+    assert kinds.keys() - documented.keys() == {"tested", "added", "failed"}  # never printed
+    for tag, fields in documented.items():
+        assert set(kinds[tag].__struct_fields__) <= set(re.findall(r"`(\w+)`", fields))
