@@ -61,9 +61,13 @@ export class Server {
 
   /** Whether it runs. If it does not, this tries again, and the user is told what went wrong. */
   async start(): Promise<boolean> {
-    this.client = this.client.then((client) =>
-      client && client.state !== State.Stopped ? client : this.launch(),
-    );
+    this.client = this.client.then(async (client) => {
+      if (client?.state === State.Starting) {
+        // It is restarting after a crash, and has no commands until that is done.
+        await client.start().catch(() => undefined);
+      }
+      return client?.state === State.Running ? client : this.launch();
+    });
     return (await this.client) !== undefined;
   }
 
