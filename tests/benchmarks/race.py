@@ -12,7 +12,7 @@ from tests.benchmarks.reduction import Reduction, Step
 from tests.benchmarks.rows import PAREDOWN, RaceRow
 from tests.benchmarks.size import visible_bytes
 
-RACED = ("pyflakes", "sqlparse", "jinja2")
+RACED = ("pyflakes", "sqlparse")
 PLOTTED = "pyflakes"
 """Only here do the slower peers run as well, for as long as the fastest took."""
 
