@@ -61,9 +61,9 @@ def _run(request: Request, emit: Emit, control: Control) -> Ending:
             case Minimize():
                 return minimize(request, emit, control)
             case RunTests():
-                return run_tests(request, emit, control)
+                return run_tests(request, control)
             case AddTest():
-                return add_test(request, emit, control)
+                return add_test(request, control)
     except ParedownError as error:
         return Failed.of(error)
     except Cancelled:

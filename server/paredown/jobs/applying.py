@@ -7,20 +7,18 @@ from paredown.errors import bad_input, not_confirmed
 from paredown.gate.outcome import Outcome
 from paredown.jobs.control import Control
 from paredown.jobs.events import Added
-from paredown.jobs.narrator import Emit
 from paredown.jobs.project import Bench, Project, open_bench
 from paredown.jobs.reporting import reported_failure
 from paredown.jobs.requests import AddTest
 from paredown.results.folder import ResultFolder, replace_file
 from paredown.results.report import Report
-from paredown.runners.pytest.record import Record
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
 from paredown.syntax.python.adding import ways_to_add
 from paredown.syntax.version import Source, Version
 
 
-def add_test(request: AddTest, emit: Emit, control: Control) -> Added:
+def add_test(request: AddTest, control: Control) -> Added:
     project = Project.of(request)
     report, files = ResultFolder(Path(request.result)).read()
     with open_bench(project, lambda message: None) as bench:
@@ -33,10 +31,7 @@ def apply_result(bench: Bench, result: Path, mode: str) -> str:
     """Write it, and say what was done."""
     report, files = ResultFolder(result).read()
     path, text = report.files[0].path, files[report.files[0].path]
-    file, said = (
-        bench.project.root / path,
-        f"Replaced {path}. Its old text is in {result / 'original'}.",
-    )
+    file = bench.project.root / path
 
     def check_unchanged() -> None:
         now = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
@@ -49,6 +44,8 @@ def apply_result(bench: Bench, result: Path, mode: str) -> str:
         name, text = _with_test_added(bench, report, text)
         said = f"Added {name} to {path}."
         check_unchanged()
+    else:
+        said = f"Replaced {path}. Its old text is in {result / 'original'}."
     replace_file(file, text)
     return said
 
@@ -74,8 +71,7 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
 
 
 def _outcome_of(bench: Bench, version: Version) -> Outcome:
-    record: Record = bench.runner.run(version, by_name=True, until_failure=True, plain=True)
-    return record.outcome()
+    return bench.runner.run(version, by_name=True, until_failure=True, plain=True).outcome()
 
 
 def _is_the_reported_failure(

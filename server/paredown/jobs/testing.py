@@ -4,7 +4,6 @@ from pathlib import Path
 
 from paredown.jobs.control import Control
 from paredown.jobs.events import Tested, TestResult
-from paredown.jobs.narrator import Emit
 from paredown.jobs.project import Project, open_bench
 from paredown.jobs.refusals import check_environment, refusal
 from paredown.jobs.requests import RunTests
@@ -13,7 +12,7 @@ from paredown.runners.pytest.record import Record, Test
 from paredown.syntax.version import Source, Version
 
 
-def run_tests(request: RunTests, emit: Emit, control: Control) -> Tested:
+def run_tests(request: RunTests, control: Control) -> Tested:
     project = Project.of(request)
     names = [f"{project.file}::{name}" for name in request.names]
     version = project.version(*names or [project.file])

@@ -24,11 +24,6 @@ class FoundTest:
         return self.name.rpartition("::")[2].startswith("test")
 
 
-def find_tests(source: bytes) -> list[FoundTest]:
-    """The functions that pytest's default conventions would collect, in order."""
-    return [found for found in find_functions(source) if found.named_as_test]
-
-
 def find_functions(source: bytes) -> list[FoundTest]:
     """Every function and method that some configuration of pytest could collect."""
     return functions_in(Parser(get_language("python")).parse(source))

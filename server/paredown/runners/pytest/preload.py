@@ -29,8 +29,8 @@ class Preload:
         return {"modules": self._modules, "path": path, "patterns": self._patterns}
 
     def learn(self, version: Version, record: Record, root: Path) -> None:
-        failure, imports = record.outcome().failure, record.imports
-        if self.settled or not imports or not failure:
+        imports = record.imports
+        if self.settled or not imports or not (failure := record.outcome().failure):
             return
         size = sum(len(source.text) for source in version.sources.values())
         self._first = self._first or (size, failure.type)
