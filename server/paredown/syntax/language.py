@@ -44,8 +44,14 @@ class Language:
     """For a file that a test leans on."""
     grammar: str | None = None
     suffixes: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Its other names, its interpreters and its well-known file names, in lower case."""
     blocks: frozenset[str] = frozenset()
     """Nodes whose children are statements."""
+    shells: frozenset[str] = frozenset()
+    """Nodes that may stand between a statement and its blocks."""
+    prefixes: frozenset[str] = frozenset()
+    """Nodes that belong to the item after them, and leave with it."""
     empty_block: bytes = b""
     clauses: frozenset[str] = frozenset()
     """Optional parts of a statement, on lines of their own."""

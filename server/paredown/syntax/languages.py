@@ -1,31 +1,51 @@
-"""Every language that paredown can take apart. Any other file is reduced by lines."""
+"""Every language that paredown can take apart. Any other file is reduced as text."""
 
+import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from paredown.syntax import passes
+from paredown.errors import bad_input
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python.table import PYTHON
+from paredown.syntax.tables.common import TEXT
+from paredown.syntax.tables.data import JSON
+from paredown.syntax.tables.go import GO
+from paredown.syntax.tables.javascript import JAVASCRIPT, TSX, TYPESCRIPT
+from paredown.syntax.tables.jvm import JAVA
+from paredown.syntax.tables.r import R
+from paredown.syntax.tables.rust import RUST
 from paredown.syntax.version import Source
 
-JSON = Language(
-    grammar="json",
-    suffixes=(".json",),
-    passes=(passes.elements, passes.lines),
-    support_passes=(passes.elements, passes.lines),
-    collections=frozenset({"array", "object"}),
-    sequences=frozenset({"array"}),
-    strings=frozenset({"string"}),
-)
-TEXT = Language(passes=(passes.lines,), support_passes=(passes.lines,))
-_BY_SUFFIX = {suffix: language for language in (PYTHON, JSON) for suffix in language.suffixes}
+_TABLES = (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, R, JSON)
+_BY_SUFFIX = {suffix: language for language in _TABLES for suffix in language.suffixes}
+_BY_ALIAS = {alias: language for language in _TABLES for alias in language.aliases}
+_BY_GRAMMAR = {language.grammar or "text": language for language in (*_TABLES, TEXT)}
+_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#! *(?:\S*/)?(?:env +(?:-\S+ +|\S+=\S* +)*)?([A-Za-z-]+)")
 
 
-def language_of(path: str) -> Language:
-    return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower(), TEXT)
+def language_of(path: str, text: bytes = b"") -> Language:
+    """By its suffix, a well-known name or its `#!` line."""
+    file = PurePosixPath(path.lower())
+    found = _BY_SUFFIX.get(file.suffix) or _BY_ALIAS.get(file.name)
+    if not found and (shebang := _SHEBANG.match(text)):
+        found = _named(shebang[1].decode())
+    return found or TEXT
+
+
+def language_named(name: str) -> Language:
+    """By its name or one of its suffixes, in any case."""
+    if found := _named(name):
+        return found
+    known = ", ".join(sorted(_BY_GRAMMAR))
+    raise bad_input("unknown_language", f"No language is called {name!r}. Use one of: {known}.")
+
+
+def _named(name: str) -> Language | None:
+    name = name.lower().removeprefix(".")
+    return _BY_GRAMMAR.get(name) or _BY_ALIAS.get(name) or _BY_SUFFIX.get(f".{name}")
 
 
 @lru_cache(maxsize=16)
 def parse(path: str, source: Source) -> ParsedFile:
-    return ParsedFile(path, source, language_of(path))
+    return ParsedFile(path, source, language_of(path, source.unreduced))

@@ -65,7 +65,8 @@ class ParsedFile:
         """The statements, elements or operands of a node."""
         if field := self.language.lists.get(parent.type):
             return parent.children_by_field_name(field)
-        return [child for child in parent.named_children if not child.is_extra]
+        aside = self.language.comments | self.language.prefixes
+        return [c for c in parent.named_children if not c.is_extra and c.type not in aside]
 
     def text_of(self, node: Node | None) -> bytes:
         return self.text[node.start_byte : node.end_byte] if node else b""
@@ -99,12 +100,12 @@ class ParsedFile:
 
     def blocks_of(self, statement: Node) -> list[Node]:
         """Its own blocks, those of its clauses included."""
-        found = []
+        found, between = [], self.language.clauses | self.language.shells
         for child in statement.named_children:
             if child.type in self.language.blocks:
                 found.append(child)
-            elif child.type in self.language.clauses or child.child_by_field_name("body"):
-                found += [c for c in child.named_children if c.type in self.language.blocks]
+            elif child.type in between or child.child_by_field_name("body"):
+                found += self.blocks_of(child)
         return found
 
     def header(self, statement: Node) -> Span:
@@ -168,12 +169,14 @@ class ParsedFile:
         return {
             self.line_of(node.start_byte): node
             for node in self.nodes(self.language.comments)
-            if b"keep-end" not in self.text_of(node)
-            and not (
-                self.line_of(node.start_byte) <= 2
-                and re.match(self.language.directive, self.text_of(node))
-            )
+            if b"keep-end" not in self.text_of(node) and not self.is_directive(node)
         }
+
+    def is_directive(self, comment: Node) -> bool:
+        """Those that start with `#` count only in the first two lines."""
+        text = self.text_of(comment)
+        too_late = text.startswith(b"#") and self.line_of(comment.start_byte) > 2
+        return not too_late and bool(re.match(self.language.directive, text))
 
     # Edits
 

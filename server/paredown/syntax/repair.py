@@ -23,6 +23,7 @@ def apply_edits(file: ParsedFile, edits: Iterable[Edit]) -> Source:
 
 def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
     """The lines of `first` to `last` with their comments, if nothing else stands on them."""
+    first = with_prefixes(file, first)
     indent = file.indent(first.start_byte)
     comment = file.comments.get(file.line_of(last.end_byte - 1))
     end = file.line_end(last.end_byte - 1)
@@ -33,6 +34,18 @@ def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
     while (above := file.comments.get(line - 1)) and file.indent(above.start_byte) == indent:
         line -= 1
     return file.line_span(line)[0], end
+
+
+def with_prefixes(file: ParsedFile, node: Node) -> Node:
+    """The first of the attributes that stand before a node; the node itself, if there are none."""
+    language, before = file.language, node
+    while language.prefixes and (previous := before.prev_named_sibling):
+        before = previous
+        if before.type in language.prefixes:
+            node = before
+        elif before.type not in language.comments:
+            break
+    return node
 
 
 def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
@@ -48,7 +61,7 @@ def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
         emptied = gone.issuperset(items)
         if listed and gone <= set(items):
             yield from _from_list(file, parent, items, gone)
-        elif emptied and parent.type in language.blocks and parent.parent:
+        elif emptied and language.empty_block and parent.type in language.blocks and parent.parent:
             yield _filler(file, items)
             lines += [_lines_of(file, node) for node in gone - set(items)]
         else:
@@ -83,15 +96,15 @@ def _filler(file: ParsedFile, items: list[Node]) -> Patch:
 
 def _from_shared_line(file: ParsedFile, node: Node, items: list[Node], gone: set[Node]) -> Patch:
     """Remove one of `a; b; c`."""
-    line = file.line_of(node.start_byte)
+    line, start = file.line_of(node.start_byte), with_prefixes(file, node).start_byte
     mates = [item for item in items if file.line_of(item.start_byte) == line] or [node]
     later = [mate for mate in mates if mate.start_byte > node.start_byte]
     earlier = [mate for mate in mates if mate.start_byte < node.start_byte]
     if gone.issuperset(mates) and (lines := whole_lines(file, mates[0], mates[-1])):
         return Patch(*lines)
     if not gone.issuperset(later):
-        return Patch(node.start_byte, later[0].start_byte)
-    return Patch(earlier[-1].end_byte if earlier else node.start_byte, node.end_byte)
+        return Patch(start, with_prefixes(file, later[0]).start_byte)
+    return Patch(earlier[-1].end_byte if earlier else start, node.end_byte)
 
 
 def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node]) -> list[Patch]:
@@ -111,11 +124,11 @@ def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node
         lines = whole_lines(file, first, last) if first.start_byte > parent.start_byte else None
         if last != items[-1]:
             patches.append(Patch(*lines or (first.start_byte, items[run[-1] + 1].start_byte)))
-        elif lines and last.next_sibling and last.next_sibling.type == ",":
+        elif lines and last.next_sibling and file.text_of(last.next_sibling) == b",":
             patches.append(Patch(*lines))
         else:
             lone = len(kept) == 1 and parent.type in file.language.comma_when_single
-            has_comma = last.next_sibling and last.next_sibling.type == ","
+            has_comma = last.next_sibling and file.text_of(last.next_sibling) == b","
             comma = (b",",) if lone and not has_comma else ()
             patches.append(Patch(items[run[0] - 1].end_byte, last.end_byte, comma))
     if kept == items[-1:] and parent.type in file.language.comma_when_single:

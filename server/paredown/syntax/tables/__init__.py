@@ -1,0 +1,1 @@
+"""One table for each language. Node names are those of the grammars in the pinned pack."""

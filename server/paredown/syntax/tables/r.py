@@ -1,0 +1,20 @@
+"""R."""
+
+from dataclasses import replace
+
+from paredown.syntax.tables.common import CODE, kinds, lists, quoted
+
+R = replace(
+    CODE,
+    grammar="r",
+    suffixes=(".r",),
+    aliases=("rscript",),
+    blocks=kinds("program braced_expression"),
+    shells=kinds("if_statement"),
+    lists=lists("", arguments="argument", parameters="parameter"),
+    wrappers=kinds("if_statement for_statement while_statement repeat_statement"),
+    operations=kinds("binary_operator"),
+    strings=kinds("string"),
+    string_parts=quoted,
+    directive=rb"#!",
+)
