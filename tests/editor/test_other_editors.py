@@ -51,6 +51,8 @@ def test_helix(tmp_path, env):
     settings = Path(env["XDG_CONFIG_HOME"], "helix/languages.toml")
     settings.parent.mkdir(parents=True)
     settings.write_text(documented("toml"))
+    # One key, since a busy Helix reads Escape and the key after it as a single chord.
+    settings.with_name("config.toml").write_text('[keys.normal]\nF2 = "code_action"\n')
     helix = [program("hx"), f"{shop.file}:{line_of('ring twice') + 1}"]
 
     def tmux(*arguments):
@@ -64,15 +66,14 @@ def test_helix(tmp_path, env):
 
     def choose(title):
         def list_actions():
-            tmux("send-keys", "Escape")
-            time.sleep(0.2)
-            tmux("send-keys", "Space", "a")
+            tmux("send-keys", "F2")
             time.sleep(1)
 
         until(screen, lambda text: title in text, meanwhile=list_actions)
 
     tmux("new-session", "-d", "-x", "160", "-y", "50", "-c", shop.root, *helix)
     try:
+        until(screen, lambda text: "NOR" in text)
         choose("Minimize failing test")
         tmux("send-keys", "Enter")
         until(screen, lambda text: "test_cart.min.py" in text)
