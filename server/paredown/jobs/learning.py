@@ -11,9 +11,9 @@ from paredown.jobs.project import Bench, Project
 from paredown.jobs.refusals import check_environment, refusal, unsteady
 from paredown.jobs.requests import Minimize
 from paredown.runners.pytest.conventions import is_test_file
-from paredown.runners.pytest.discovery import find_functions
 from paredown.runners.pytest.record import Record
 from paredown.runners.pytest.target import TargetCase
+from paredown.syntax.testcode import found_on_line
 from paredown.syntax.version import Version
 
 SUITE_SECONDS = 60
@@ -41,12 +41,8 @@ def requested_test(project: Project, request: Minimize) -> str:
     """`FILE::NAME`, or FILE for its first failing test."""
     if request.line is None:
         return f"{project.file}::{request.name}" if request.name else project.file
-    text = project.read(project.file)
-    lines = text.splitlines(keepends=True)
-    start, end = (sum(map(len, lines[:line])) for line in (request.line - 1, request.line))
-    for found in find_functions(text):
-        if found.start < end and start < found.end:
-            return f"{project.file}::{found.name}"
+    if found := found_on_line(project.file, project.read(project.file), request.line):
+        return f"{project.file}::{found.name}"
     message = f"Line {request.line} of {project.file} is not inside a test. Pick a line of one."
     raise bad_input("no-such-test", message)
 

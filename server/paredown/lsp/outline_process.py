@@ -10,7 +10,7 @@ from tree_sitter import Parser, Tree
 from tree_sitter_language_pack import get_language
 
 from paredown.lsp.outline import Function
-from paredown.runners.pytest.discovery import functions_in
+from paredown.syntax.testcode.finding import tests_in
 
 
 def answer_requests() -> None:
@@ -55,7 +55,7 @@ def _functions(tree: Tree, source: bytes) -> list[Function]:
             name_line=bisect_right(starts, found.name_start),
             last_line=bisect_right(starts, found.end - 1),
         )
-        for found in functions_in(tree)
+        for found in tests_in(tree.root_node, source, "python")
     ]
 
 

@@ -1,0 +1,64 @@
+"""The names of tests: what a string literal says, and which running names a template stands for."""
+
+import re
+
+from tree_sitter import Node
+
+STRINGS = frozenset(
+    {"string", "template_string", "string_literal"}
+    | {"interpreted_string_literal", "raw_string_literal"}
+)
+_QUOTED = re.compile(r"""[rRb]?(#*)("{3}|["'`])(?P<inside>.*)\2\1""", re.DOTALL)
+_RAW_IN_R = re.compile(r"""[rR].(-*)[(\[{](?P<inside>.*)[)\]}]\1.""", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:[uU]\{(\w+)\}|x(\w\w)|u(\w{4})|U(\w{8})|(\r\n|.))", re.DOTALL)
+_ESCAPED = dict(zip("ntrbfv0", "\n\t\r\b\f\v\0", strict=True)) | {"\n": "", "\r\n": ""}
+_COMPUTED = r"\$\{(?:[^{}]|\{[^{}]*\})*\}"
+_FORMATTED = r"%[sdifjoOpc#$%]|\$(?:#|\w+(?:\.\w+)*)"
+_SPECIAL = re.compile(r"[\\^$.|?*+()\[\]{}]")
+
+
+def title(node: Node, text: bytes) -> str:
+    """A string's value. What is computed is written as in JavaScript: `adds ${a}`."""
+    if (value := string_value(node, text)) is not None:
+        return value
+    operator = node.child_by_field_name("operator")
+    if operator and operator.type == "+":
+        return "".join(title(operand, text) for operand in node.named_children)
+    return "${" + " ".join(spelled(node, text).split()) + "}"
+
+
+def spelled(node: Node, text: bytes) -> str:
+    source = text[node.start_byte : node.end_byte]
+    try:
+        return source.decode()
+    except UnicodeDecodeError:
+        return source.decode("latin-1")
+
+
+def string_value(node: Node, text: bytes) -> str | None:
+    """None if the node is no string."""
+    source = spelled(node, text) if node.type in STRINGS else ""
+    if node.type == "string" and (raw := _RAW_IN_R.fullmatch(source)):
+        return raw["inside"]
+    if not (quoted := _QUOTED.fullmatch(source)):
+        return None
+    inside = quoted["inside"].replace("\r\n", "\n")
+    if node.type == "raw_string_literal":
+        return inside
+    with_surrogates = _ESCAPE.sub(_unescaped, inside)
+    return with_surrogates.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[5]:
+        return _ESCAPED.get(escape[5], escape[5])
+    try:
+        return chr(int(escape[escape.lastindex or 0], 16))
+    except (ValueError, OverflowError):
+        return escape[0]
+
+
+def pattern(name: str, formatted: bool) -> str:
+    """A regular expression, unanchored, that Python, JavaScript and Go read alike."""
+    holes = f"{_COMPUTED}|{_FORMATTED}" if formatted else _COMPUTED
+    return r"[\s\S]*".join(_SPECIAL.sub(r"\\\g<0>", fixed) for fixed in re.split(holes, name))
