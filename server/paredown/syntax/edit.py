@@ -25,7 +25,7 @@ class Nature(Enum):
     COUPLED = "changes an input together with what is expected of it"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Edit:
     """A change to one file, or the dropping of a test from the run."""
 

@@ -1,14 +1,15 @@
 """A version of the files under reduction, in which every byte remembers where it came from."""
 
 import hashlib
-from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-Span = tuple[int, int]
-INSERTED = -1
+from paredown.syntax.origins import INSERTED, Offsets, Origins, Run, Span
+
+__all__ = ["INSERTED", "Patch", "Source", "Span", "Version"]
+_DELETED = bytes(32)
 
 
 class Patch(NamedTuple):
@@ -22,13 +23,13 @@ class Patch(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Source:
     text: bytes
-    origins: "array[int]"
+    origins: Origins
     """For each byte, its offset in the original file, or INSERTED. This is a node's identity."""
     unreduced: bytes
 
     @classmethod
     def original(cls, text: bytes) -> "Source":
-        return cls(text, array("i", range(len(text))), text)
+        return cls(text, Origins([(0, len(text))]), text)
 
     def patched(self, patches: Iterable[Patch]) -> "Source":
         """Apply patches at once. One that lies inside another is dropped."""
@@ -41,27 +42,35 @@ class Source:
             done = patch.end
         pieces.append((done, len(self.text)))
 
-        text, origins = bytearray(), array("i")
+        texts: list[bytes] = []
+        runs: list[Run] = []
         for piece in pieces:
             if isinstance(piece, bytes):
-                text += piece
-                origins.extend([INSERTED] * len(piece))
-            else:
-                text += self.text[piece[0] : piece[1]]
-                origins += self.origins[piece[0] : piece[1]]
-        return Source(bytes(text), origins, self.unreduced)
+                texts.append(piece)
+                runs.append((INSERTED, len(piece)))
+            elif piece[0] < piece[1]:
+                texts.append(self.text[piece[0] : piece[1]])
+                runs += self.origins.runs(piece)
+        return Source(b"".join(texts), Origins(runs), self.unreduced)
 
     @cached_property
-    def surviving(self) -> frozenset[int]:
+    def digest(self) -> bytes:
+        return hashlib.sha256(self.text).digest()
+
+    @cached_property
+    def surviving(self) -> Offsets:
         """The offsets of the original that are still here."""
-        return frozenset(self.origins)
+        return Offsets(span for _, span in self.origins.inherited())
 
     def now(self, original: Span) -> Span | None:
         """Where what is left of a span of the original stands now."""
-        start, end = original
-        here = [at for at, origin in enumerate(self.origins) if start <= origin < end]
-        visible = [at for at in here if not self.text[at : at + 1].isspace()]
-        return (visible[0], visible[-1] + 1) if visible else None
+        visible = []
+        for at, (first, last) in self.origins.inherited():
+            if first < original[1] and original[0] < last:
+                start, end = at + max(original[0] - first, 0), at + min(original[1], last) - first
+                if (text := self.text[start:end]).strip():
+                    visible.append((end - len(text.lstrip()), start + len(text.rstrip())))
+        return (visible[0][0], visible[-1][1]) if visible else None
 
     def as_it_was(self, span: Span) -> bytes:
         """The original text between the two ends of a span; the span's own, if those are new."""
@@ -70,12 +79,8 @@ class Source:
 
     def cut(self) -> list[Span]:
         """The spans of the original that have gone."""
-        spans, start = [], 0
-        for offset in [*sorted(self.surviving - {INSERTED}), len(self.unreduced)]:
-            if offset > start:
-                spans.append((start, offset))
-            start = offset + 1
-        return spans
+        edges = [0, *self.surviving.edges, len(self.unreduced)]
+        return [span for span in zip(edges[::2], edges[1::2], strict=True) if span[0] < span[1]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +101,9 @@ class Version:
     @cached_property
     def key(self) -> bytes:
         """Equal for versions that run alike."""
-        return hashlib.sha256(repr((sorted(self.contents.items()), self.tests)).encode()).digest()
+        paths = sorted(self.files)
+        digests = (source.digest if (source := self.files[path]) else _DELETED for path in paths)
+        return hashlib.sha256(repr((paths, self.tests)).encode() + b"".join(digests)).digest()
 
     def with_files(self, files: Mapping[str, Source | None]) -> "Version":
         return Version({**self.files, **files}, self.tests)

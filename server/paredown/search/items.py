@@ -1,0 +1,37 @@
+"""The search over a plain list. A version is one file, which holds the numbers of the items."""
+
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+
+from paredown.search.search import Search
+from paredown.syntax.edit import Batch, Edit, Key
+from paredown.syntax.version import Patch, Source, Version
+
+_PATH = "items"
+_WIDTH = array("I").itemsize
+
+
+def fewest(count: int, holds: Callable[[list[int]], bool]) -> list[int]:
+    """Those of `range(count)` that are needed: without any one of them, it no longer holds."""
+    everything = Version({_PATH: Source.original(array("I", range(count)).tobytes())})
+    search = Search(everything, _ItemMoves, lambda version: (len(version.sources[_PATH].text),))
+    return _numbers(search.settled(lambda version: holds(_numbers(version))))
+
+
+def _numbers(version: Version) -> list[int]:
+    return array("I", version.sources[_PATH].text).tolist()
+
+
+class _ItemMoves:
+    def __init__(self, version: Version) -> None:
+        self._numbers, self._source = _numbers(version), version.sources[_PATH]
+
+    def batches(self) -> Iterator[Batch]:
+        edits = [
+            Edit(Key(_PATH, n * _WIDTH, "item"), patches=(Patch(at * _WIDTH, (at + 1) * _WIDTH),))
+            for at, n in enumerate(self._numbers)
+        ]
+        yield Batch("items", edits)
+
+    def after(self, edits: Sequence[Edit], sweep: bool) -> Version:
+        return Version({_PATH: self._source.patched(edit.patches[0] for edit in edits)})
