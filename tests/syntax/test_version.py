@@ -19,7 +19,9 @@ def test_origins_follow_every_patch(steps, asked):
         parts = ([INSERTED] * len(p) if isinstance(p, bytes) else expected[slice(*p)] for p in new)
         expected = [*expected[:start], *(o for part in parts for o in part), *expected[end:]]
 
-    assert list(source.origins) == [source.origins[at] for at in range(len(source.text))] == expected
+    assert (
+        list(source.origins) == [source.origins[at] for at in range(len(source.text))] == expected
+    )
     assert source.origins[slice(*asked)] == expected[slice(*asked)]
     assert {at for at in range(-1, 31) if at in source.surviving} == set(expected) - {INSERTED}
     assert {at for span in source.cut() for at in range(*span)} == set(range(30)) - set(expected)
