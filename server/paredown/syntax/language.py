@@ -42,37 +42,62 @@ class Language:
     """For a file that holds a test."""
     support_passes: Sequence[Pass]
     """For a file that a test leans on."""
+    input_passes: Sequence[Pass] = ()
+    """For an input, in place of the usual ones."""
     grammar: str | None = None
     suffixes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Its other names, its interpreters and its well-known file names, in lower case."""
     blocks: frozenset[str] = frozenset()
     """Nodes whose children are statements."""
+    heads: frozenset[str] = frozenset()
+    """The types and fields of those children of a block that are not statements."""
     shells: frozenset[str] = frozenset()
     """Nodes that may stand between a statement and its blocks."""
     prefixes: frozenset[str] = frozenset()
     """Nodes that belong to the item after them, and leave with it."""
     empty_block: bytes = b""
     clauses: frozenset[str] = frozenset()
-    """Optional parts of a statement, on lines of their own."""
+    """Optional parts of a statement that hold statements."""
+    optional: frozenset[str] = frozenset()
+    """Other parts that can be left out, each as `type` or as `parent_type.field`."""
     collections: frozenset[str] = frozenset()
     sequences: frozenset[str] = frozenset()
     """The collections whose items are usually records of one kind."""
     lists: Mapping[str, str | None] = field(default_factory=dict)
     """Other nodes with separated items, and the field of those items, if not all children are."""
+    token_lists: frozenset[str] = frozenset()
+    """Nodes in which only the commas tell the items apart, such as a macro's arguments."""
     vanish_when_empty: frozenset[str] = frozenset()
     comma_when_single: frozenset[str] = frozenset()
     wrappers: frozenset[str] = frozenset()
     """Statements that one of their blocks can replace."""
     operations: frozenset[str] = frozenset()
     """Expressions that one of their operands can replace."""
+    calls: frozenset[str] = frozenset()
+    """Calls, lookups and the like, which their receiver or an argument can replace."""
+    simplest: bytes = b""
+    """What can stand in for any expression."""
     strings: frozenset[str] = frozenset()
     string_parts: Callable[[Node], tuple[Span, list[Span]]] = lambda node: (
         (node.start_byte + 1, node.end_byte - 1),
         [],
     )
     """A string's inside, and the fields in it, which are code."""
+    texts: frozenset[str] = frozenset()
+    """Text without quotes."""
     comments: frozenset[str] = frozenset({"comment"})
     directive: bytes = rb"(?!)"
     """Matches the comments that are code."""
+    is_data: bool = False
+    """It has no names to follow, and even its short strings are worth cutting."""
     semantics: Semantics = Semantics()
+
+    @property
+    def name(self) -> str:
+        return self.grammar or (*self.aliases, *self.suffixes, "text")[0].lstrip(".")
+
+    @property
+    def has_table(self) -> bool:
+        """Without one, a grammar's tree is only a hint at where to cut."""
+        return bool(self.blocks or self.collections)

@@ -9,15 +9,17 @@ from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
 from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Query, QueryCursor
 from tree_sitter_language_pack import get_language
 
 from paredown.syntax.edit import Edit, Key, Nature
 from paredown.syntax.language import Language
+from paredown.syntax.nesting import is_too_deep
 from paredown.syntax.version import INSERTED, Patch, Source, Span
 
 T = TypeVar("T")
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+_SPACE = re.compile(rb"\s*")
 _AS_ASCII = bytes(range(128)) + b"x" * 128
 
 
@@ -40,7 +42,16 @@ class ParsedFile:
     @cached_property
     def root(self) -> Node:
         assert self.language.grammar, "plain text has no tree"
-        return Parser(_grammar(self.language.grammar)).parse(_parseable(self.text)).root_node
+        text = _parseable(self.text) if self.has_tree else b""
+        return Parser(_grammar(self.language.grammar)).parse(text).root_node
+
+    @cached_property
+    def has_tree(self) -> bool:
+        return bool(self.language.grammar) and not is_too_deep(self.text, self.language.grammar)
+
+    @property
+    def parses(self) -> bool:
+        return self.has_tree and not self.root.has_error
 
     @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
@@ -63,10 +74,20 @@ class ParsedFile:
 
     def items(self, parent: Node) -> list[Node]:
         """The statements, elements or operands of a node."""
-        if field := self.language.lists.get(parent.type):
-            return parent.children_by_field_name(field)
-        aside = self.language.comments | self.language.prefixes
-        return [c for c in parent.named_children if not c.is_extra and c.type not in aside]
+        language = self.language
+        if field := language.lists.get(parent.type):
+            return [child for child in parent.children_by_field_name(field) if child.is_named]
+        heads = language.heads if parent.type in language.blocks else frozenset()
+        aside = language.comments | language.prefixes | heads
+        in_head = {child for field in heads for child in parent.children_by_field_name(field)}
+        return [
+            child
+            for child in parent.named_children
+            if (child.is_error or not child.is_extra)
+            and child.type not in aside
+            and child not in in_head
+            and not (child.type in language.texts and self.text_of(child).isspace())
+        ]
 
     def text_of(self, node: Node | None) -> bytes:
         return self.text[node.start_byte : node.end_byte] if node else b""
@@ -110,7 +131,8 @@ class ParsedFile:
 
     def header(self, statement: Node) -> Span:
         """A statement up to its first block; all of it, if it has none."""
-        blocks = self.blocks_of(statement)
+        is_block = statement.type in self.language.blocks
+        blocks = self.items(statement) if is_block else self.blocks_of(statement)
         if not blocks:
             return statement.byte_range
         last = blocks[0].prev_sibling
@@ -155,8 +177,8 @@ class ParsedFile:
 
     def indent(self, offset: int) -> bytes | None:
         """The white space before `offset`, or None if more than that precedes it on its line."""
-        before = self.text[self.line_start(offset) : offset]
-        return None if before.strip() else before
+        start = self.line_start(offset)
+        return self.text[start:offset] if _SPACE.fullmatch(self.text, start, offset) else None
 
     @cached_property
     def newline(self) -> bytes:
@@ -164,11 +186,19 @@ class ParsedFile:
         return match[0] if match else b"\n"
 
     @cached_property
+    def comment_nodes(self) -> list[Node]:
+        """In source order. A query finds them without a walk through all of a large tree."""
+        grammar = self.language.grammar
+        query = grammar and _query(grammar, self.language.comments)
+        found = QueryCursor(query).captures(self.root).get("it", []) if query else []
+        return sorted(found, key=lambda node: node.start_byte)
+
+    @cached_property
     def comments(self) -> dict[int, Node]:
         """By line. Directives are code, and so are left out, like the end of a kept region."""
         return {
             self.line_of(node.start_byte): node
-            for node in self.nodes(self.language.comments)
+            for node in self.comment_nodes
             if b"keep-end" not in self.text_of(node) and not self.is_directive(node)
         }
 
@@ -253,6 +283,12 @@ def covered_by(spans: Iterable[Span]) -> Callable[[int], bool]:
 @cache
 def _grammar(name: str) -> Grammar:
     return get_language(name)  # type: ignore[arg-type]
+
+
+@cache
+def _query(grammar: str, types: frozenset[str]) -> Query | None:
+    known = [name for name in sorted(types) if _grammar(grammar).id_for_node_kind(name, True)]
+    return Query(_grammar(grammar), " ".join(f"({name}) @it" for name in known)) if known else None
 
 
 def _parseable(text: bytes) -> bytes:

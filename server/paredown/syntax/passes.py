@@ -1,19 +1,23 @@
 """The passes that need only a language's table."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from tree_sitter import Node
 
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import ParsedFile, covered_by, descendants
-from paredown.syntax.repair import whole_lines
+from paredown.syntax.repair import brackets_of, whole_lines
 from paredown.syntax.version import Patch, Span
 
 LONG = 60
 """Data that had no more bytes than this reads well as it is."""
+_BODIES = ("consequence", "body")
+_NOT_VALUES = ("type", "name", "field", "property", "attribute", "method", "type_arguments")
 
 
 def statements(subject: Subject) -> Iterator[Batch]:
@@ -32,20 +36,25 @@ def hoisting(subject: Subject) -> Iterator[Batch]:
     """A block in place of the statement around it."""
     file = subject.file
     for wrapper in file.nodes(file.language.wrappers):
-        edits = [
-            file.rewrite(f"hoist {number}", hoisted(file, wrapper, block))
-            for number, block in enumerate(file.blocks_of(wrapper))
-            if block.named_child_count
-        ]
-        yield Batch("wrappers", edits[::-1], Odds.ALONE)
+        yield Batch("wrappers", hoists(file, wrapper)[::-1], Odds.ALONE)
+
+
+def hoists(file: ParsedFile, wrapper: Node) -> list[Edit]:
+    bodies = [body for field in _BODIES for body in wrapper.children_by_field_name(field)]
+    bare = [body for body in bodies if not file.blocks_of(body) and body.named_child_count]
+    return [
+        file.rewrite(f"hoist {number}", hoisted(file, wrapper, block))
+        for number, block in enumerate(dict.fromkeys([*file.blocks_of(wrapper), *bare]))
+        if file.items(block) and block.type not in file.language.clauses - file.language.blocks
+    ]
 
 
 def hoisted(file: ParsedFile, wrapper: Node, block: Node) -> list[Patch]:
     """Patches that leave only `block`, at the depth of `wrapper`."""
-    items = file.items(block)
+    items = file.items(block) if block.type in file.language.blocks else [block]
     lines = whole_lines(file, items[0], items[-1])
     outer, inner = file.indent(wrapper.start_byte), file.indent(items[0].start_byte)
-    if lines is None or outer is None or inner is None:
+    if lines is None or outer is None or inner is None or not whole_lines(file, wrapper, wrapper):
         return leaving(wrapper, (items[0].start_byte, items[-1].end_byte))
     start, end = lines
     return [
@@ -63,7 +72,9 @@ def code_lines(file: ParsedFile, span: Span) -> list[int]:
     """The starts of the lines that begin in `span`, but not inside a string."""
     strings = file.nodes(file.language.strings)
     in_string = covered_by((node.start_byte + 1, node.end_byte) for node in strings)
-    return [at for at in file.line_starts if span[0] <= at < span[1] and not in_string(at)]
+    starts = file.line_starts
+    inside = starts[bisect_left(starts, span[0]) : bisect_left(starts, span[1])]
+    return [at for at in inside if not in_string(at)]
 
 
 def elements(subject: Subject) -> Iterator[Batch]:
@@ -100,6 +111,79 @@ def _words_in_values(file: ParsedFile, item: Node) -> set[bytes]:
     return {word for node in values for word in re.findall(rb"\w+", file.text_of(node))}
 
 
+def listed(subject: Subject) -> Iterator[Batch]:
+    """Arguments, parameters, imported names and the like."""
+    file = subject.file
+    for parent in heaviest_first(file.nodes(file.language.lists)):
+        yield Batch("arguments and names", [file.removal(item) for item in removable(file, parent)])
+    for parent in heaviest_first(file.nodes(file.language.token_lists)):
+        yield Batch("arguments and names", between_commas(file, parent))
+
+
+def between_commas(file: ParsedFile, parent: Node) -> list[Edit]:
+    """Each item with the comma after it; the last one, with that before it."""
+    children = parent.children[1:-1] if brackets_of(parent) else parent.children
+    commas = [at for at, child in enumerate(children[:-1]) if file.text_of(child) == b","]
+    if not commas or not commas[0]:
+        return []
+    first = 0 if brackets_of(parent) else commas[0] - 1
+    starts = [children[at].start_byte for at in (first, *(comma + 1 for comma in commas))]
+    spans = [*pairwise(starts), (children[commas[-1]].start_byte, children[-1].end_byte)]
+    return [cut(file, span, "item") for span in spans]
+
+
+def removable(file: ParsedFile, parent: Node) -> list[Node]:
+    """Its items, but not the only one where nothing would be left of the list."""
+    items, language = file.items(parent), file.language
+    is_bare = parent.type in language.lists and not brackets_of(parent)
+    needs_one = is_bare and parent.type not in language.vanish_when_empty
+    return [] if needs_one and len(items) == 1 else items
+
+
+def optional_parts(subject: Subject) -> Iterator[Batch]:
+    """Annotations, attributes, modifiers, base classes and the like."""
+    file = subject.file
+    for parent in descendants(file.root) if file.language.optional else ():
+        if parts := optional_in(file, parent):
+            yield Batch("optional parts", [file.removal(part) for part in parts])
+
+
+def optional_in(file: ParsedFile, parent: Node) -> list[Node]:
+    optional = file.language.optional
+    return [
+        child
+        for at, child in enumerate(parent.named_children)
+        if child.type in optional
+        or f"{parent.type}.{parent.field_name_for_named_child(at)}" in optional
+    ]
+
+
+def unwrapping(subject: Subject) -> Iterator[Batch]:
+    """`f(x)` and `x.f()` become `x`."""
+    file = subject.file
+    for call in file.nodes(file.language.calls):
+        edits = [
+            file.rewrite(f"value {number} of {size}", leaving(call, value.byte_range))
+            for size in [call.descendant_count]
+            for number, value in enumerate(values_in(file, call))
+        ]
+        yield Batch("calls", edits, Odds.ALONE)
+
+
+def values_in(file: ParsedFile, node: Node) -> list[Node]:
+    """The operands, receiver and arguments of an expression."""
+    language, values = file.language, []
+    names = {node.child_by_field_name(field) for field in _NOT_VALUES}
+    for child in file.items(node):
+        if child.type in language.lists:
+            values += [i.child_by_field_name("value") or i for i in file.items(child)]
+        elif child == node.child_by_field_name("function"):
+            values += file.items(child)[:1] if child.type in language.calls else []
+        elif child not in names:
+            values.append(child)
+    return values
+
+
 def operands(subject: Subject) -> Iterator[Batch]:
     """An operand in place of its operation."""
     file = subject.file
@@ -115,7 +199,7 @@ def operands(subject: Subject) -> Iterator[Batch]:
 def lines(subject: Subject) -> Iterator[Batch]:
     """Whole lines, for text that has no tree, or a broken one."""
     file = subject.file
-    if not file.language.grammar or file.root.has_error:
+    if not file.parses:
         spans = map(file.line_span, range(1, len(file.line_starts) + 1))
         yield Batch("lines", [cut(file, span, "line") for span in spans if span[1] > span[0]])
 

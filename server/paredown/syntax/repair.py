@@ -11,34 +11,67 @@ from paredown.syntax.edit import Edit
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch, Source, Span
 
-_OPENERS = ("(", "[", "{")
+_BRACKETS = {"(": ")", "[": "]", "[[": "]]", "{": "}", "<": ">", "|": "|"}
+_LEADERS = (b"else", b"=", b"->", b":", b"as")
+"""Tokens that only introduce the part after them."""
+_NOTHING_MORE = re.compile(rb"\s*+[,;]?\s*+")
+_SPACES = re.compile(rb"[ \t]*")
+_TERMINATOR = re.compile(rb"[ \t]*(?:;(?!;)[ \t]*)?")
+_COMMA = re.compile(rb"\s*,")
+_Run = tuple[list[Node], Node | None, Node | None]
 
 
 def apply_edits(file: ParsedFile, edits: Iterable[Edit]) -> Source:
+    return file.source.patched(patches_for(file, edits))
+
+
+def patches_for(file: ParsedFile, edits: Iterable[Edit]) -> list[Patch]:
     edits = list(edits)
     nodes = {file.node_at(span, kind) for edit in edits for span, kind in edit.removed}
     patches = [patch for edit in edits for patch in edit.patches]
-    return file.source.patched([*patches, *_removing(file, nodes)])
+    return [*patches, *_removing(file, nodes)]
+
+
+def brackets_of(node: Node) -> tuple[Node, Node] | None:
+    if node.child_count < 2:
+        return None
+    opener, closer = node.child(0), node.child(node.child_count - 1)
+    return (opener, closer) if opener and closer and _BRACKETS.get(opener.type) == closer.type else None
 
 
 def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
     """The lines of `first` to `last` with their comments, if nothing else stands on them."""
     first = with_prefixes(file, first)
     indent = file.indent(first.start_byte)
+    if indent is None:
+        return None
     comment = file.comments.get(file.line_of(last.end_byte - 1))
     end = file.line_end(last.end_byte - 1)
-    rest = file.text[last.end_byte : comment.start_byte if comment else end]
-    if indent is None or not re.fullmatch(rb"\s*[,;]?\s*", rest):
+    trails = comment and last.end_byte <= comment.start_byte and _fills_line(file, comment, end)
+    rest = comment.start_byte if comment and trails else end
+    if not _NOTHING_MORE.fullmatch(file.text, last.end_byte, rest):
         return None
-    line = file.line_of(first.start_byte)
-    while (above := file.comments.get(line - 1)) and file.indent(above.start_byte) == indent:
-        line -= 1
-    return file.line_span(line)[0], end
+    start, by_end = file.line_start(first.start_byte), file.fact(_comments_by_last_line)
+    while (above := by_end.get(file.line_of(start) - 1)) and _fills_line(file, above, start):
+        if file.indent(above.start_byte) != indent:
+            break
+        start = file.line_start(above.start_byte)
+    return start, end
+
+
+def _fills_line(file: ParsedFile, comment: Node, line_end: int) -> bool:
+    return comment.end_byte <= line_end and not file.text[comment.end_byte : line_end].strip()
+
+
+def _comments_by_last_line(file: ParsedFile) -> dict[int, Node]:
+    return {file.line_of(node.end_byte - 1): node for node in file.comments.values()}
 
 
 def with_prefixes(file: ParsedFile, node: Node) -> Node:
     """The first of the attributes that stand before a node; the node itself, if there are none."""
     language, before = file.language, node
+    if node.type in language.prefixes:
+        return node
     while language.prefixes and (previous := before.prev_named_sibling):
         before = previous
         if before.type in language.prefixes:
@@ -50,12 +83,15 @@ def with_prefixes(file: ParsedFile, node: Node) -> Node:
 
 def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
     language = file.language
-    for parent, gone in _by_parent(nodes).items():
+    families = _by_parent(nodes)
+    for parent, gone in list(families.items()):
         if parent.type in language.vanish_when_empty and gone.issuperset(file.items(parent)):
-            nodes = nodes - gone | {parent}
+            assert parent.parent
+            families[parent.parent].add(parent)
+            del families[parent]
 
     lines = []
-    for parent, gone in _by_parent(nodes).items():
+    for parent, gone in families.items():
         items = file.items(parent)
         listed = parent.type in language.collections or parent.type in language.lists
         emptied = gone.issuperset(items)
@@ -65,11 +101,15 @@ def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
             yield _filler(file, items)
             lines += [_lines_of(file, node) for node in gone - set(items)]
         else:
-            for node in gone:
-                if span := whole_lines(file, node, node):
+            are_statements = parent.type in language.blocks or not language.has_table
+            statements = items if are_statements or parent.is_error else []
+            for node in gone.difference(statements):
+                if not _leader(file, node) and (span := whole_lines(file, node, node)):
                     lines.append(span)
                 else:
-                    yield _from_shared_line(file, node, items, gone)
+                    yield _part(file, node)
+            for run, before, after in _runs(statements, gone):
+                yield from _from_block(file, run, before, after, lines)
     yield from _closing_up(file, lines)
 
 
@@ -94,47 +134,79 @@ def _filler(file: ParsedFile, items: list[Node]) -> Patch:
     return Patch(lines[0], end, (indent, filler))
 
 
-def _from_shared_line(file: ParsedFile, node: Node, items: list[Node], gone: set[Node]) -> Patch:
-    """Remove one of `a; b; c`."""
-    line, start = file.line_of(node.start_byte), with_prefixes(file, node).start_byte
-    mates = [item for item in items if file.line_of(item.start_byte) == line] or [node]
-    later = [mate for mate in mates if mate.start_byte > node.start_byte]
-    earlier = [mate for mate in mates if mate.start_byte < node.start_byte]
-    if gone.issuperset(mates) and (lines := whole_lines(file, mates[0], mates[-1])):
-        return Patch(*lines)
-    if not gone.issuperset(later):
-        return Patch(start, with_prefixes(file, later[0]).start_byte)
-    return Patch(earlier[-1].end_byte if earlier else start, node.end_byte)
+def _leader(file: ParsedFile, node: Node) -> Node | None:
+    before = node.prev_sibling
+    is_leader = before and not before.is_named and file.text_of(before) in _LEADERS
+    return before if is_leader and node.type not in file.language.clauses else None
+
+
+def _part(file: ParsedFile, node: Node) -> Patch:
+    """Remove a part of a line, with the space on one side of it."""
+    first = _leader(file, node) or node
+    if (before := first.prev_sibling) and file.indent(first.start_byte) is None:
+        return Patch(before.end_byte, node.end_byte)
+    return Patch(first.start_byte, _past(_SPACES, file, node.end_byte))
+
+
+def _past(pattern: re.Pattern[bytes], file: ParsedFile, offset: int) -> int:
+    match = pattern.match(file.text, offset)
+    return match.end() if match else offset
+
+
+def _runs(items: list[Node], gone: set[Node]) -> Iterator[_Run]:
+    """Each run of items that go, with its neighbours."""
+    at = 0
+    for is_gone, group in groupby(items, key=gone.__contains__):
+        run = list(group)
+        end = at + len(run)
+        if is_gone:
+            yield run, items[at - 1] if at else None, items[end] if end < len(items) else None
+        at = end
+
+
+def _from_block(
+    file: ParsedFile, run: list[Node], before: Node | None, after: Node | None, lines: list[Span]
+) -> Iterator[Patch]:
+    """Remove statements, which may share lines as in `a; b`. Whole lines are added to `lines`."""
+    own = [whole_lines(file, node, node) for node in run]
+    if all(own):
+        lines += filter(None, own)
+    elif span := whole_lines(file, run[0], run[-1]):
+        lines.append(span)
+    else:
+        start, end = with_prefixes(file, run[0]).start_byte, run[-1].end_byte
+        follows = before and file.line_of(before.end_byte - 1) == file.line_of(start)
+        if after and (not follows or file.line_of(after.start_byte) == file.line_of(end - 1)):
+            yield Patch(start, with_prefixes(file, after).start_byte)
+        elif before:
+            yield Patch(before.end_byte, end)
+        else:
+            yield Patch(start, _past(_TERMINATOR, file, end))
 
 
 def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node]) -> list[Patch]:
     kept = [item for item in items if item not in gone]
-    opener, closer = parent.children[0], parent.children[-1]
     if not kept:
-        if opener.type in _OPENERS:
-            return [Patch(opener.end_byte, closer.start_byte)]
-        return [Patch(items[0].start_byte, items[-1].end_byte)]
+        if brackets := brackets_of(parent):
+            return [Patch(brackets[0].end_byte, brackets[1].start_byte)]
+        start = items[0].start_byte
+        return [Patch(start, _past(_COMMA, file, items[-1].end_byte))]
 
     patches = []
-    for is_gone, numbered in groupby(enumerate(items), key=lambda pair: pair[1] in gone):
-        if not is_gone:
-            continue
-        run = [index for index, _ in numbered]
-        first, last = items[run[0]], items[run[-1]]
+    needs_comma = len(kept) == 1 and parent.type in file.language.comma_when_single
+    for run, before, after in _runs(items, gone):
+        first, last = with_prefixes(file, run[0]), run[-1]
         lines = whole_lines(file, first, last) if first.start_byte > parent.start_byte else None
-        if last != items[-1]:
-            patches.append(Patch(*lines or (first.start_byte, items[run[-1] + 1].start_byte)))
-        elif lines and last.next_sibling and file.text_of(last.next_sibling) == b",":
+        has_comma = file.text_of(last.next_sibling) == b","
+        if after:
+            patches.append(Patch(*lines or (first.start_byte, with_prefixes(file, after).start_byte)))
+        elif lines and has_comma:
             patches.append(Patch(*lines))
-        else:
-            lone = len(kept) == 1 and parent.type in file.language.comma_when_single
-            has_comma = last.next_sibling and file.text_of(last.next_sibling) == b","
-            comma = (b",",) if lone and not has_comma else ()
-            patches.append(Patch(items[run[0] - 1].end_byte, last.end_byte, comma))
-    if kept == items[-1:] and parent.type in file.language.comma_when_single:
-        following = kept[0].next_sibling
-        if not following or following.type != ",":
-            patches.append(Patch(kept[0].end_byte, kept[0].end_byte, (b",",)))
+        elif before:
+            comma = (b",",) if needs_comma and not has_comma else ()
+            patches.append(Patch(before.end_byte, last.end_byte, comma))
+    if needs_comma and kept == items[-1:] and file.text_of(kept[0].next_sibling) != b",":
+        patches.append(Patch(kept[0].end_byte, kept[0].end_byte, (b",",)))
     return patches
 
 

@@ -4,17 +4,28 @@ import re
 
 from tree_sitter import Node
 
-from paredown.syntax import passes
+from paredown.syntax import passes, strings
 from paredown.syntax.language import Language
 from paredown.syntax.version import Span
 
 _QUOTED = re.compile(rb"""[\w@$]*(#*)("{3}|'{3}|["'`])(?P<inside>.*)\2\1""", re.DOTALL)
-_ON_CODE = (passes.statements, passes.hoisting, passes.elements, passes.operands, passes.lines)
-_ON_DATA = (passes.statements, passes.elements, passes.lines)
+_FIELD = re.compile("interpolation$|interpolated|substitution|expansion|variable")
+_ON_CODE = (
+    passes.statements,
+    passes.hoisting,
+    passes.optional_parts,
+    strings.string_contents,
+    passes.elements,
+    passes.listed,
+    passes.operands,
+    passes.unwrapping,
+    passes.lines,
+)
+_ON_DATA = (passes.statements, strings.string_contents, passes.elements, passes.lines)
 
 TEXT = Language(passes=(passes.lines,), support_passes=(passes.lines,))
-CODE = Language(passes=_ON_CODE, support_passes=_ON_DATA)
-DATA = Language(passes=_ON_DATA, support_passes=_ON_DATA)
+CODE = Language(passes=_ON_CODE, support_passes=_ON_DATA, simplest=b"0")
+DATA = Language(passes=_ON_DATA, support_passes=_ON_DATA, is_data=True)
 
 
 def kinds(names: str) -> frozenset[str]:
@@ -30,4 +41,5 @@ def quoted(string: Node) -> tuple[Span, list[Span]]:
     text = string.text or b""
     match = _QUOTED.fullmatch(text)
     start, end = match.span("inside") if match else (len(text), len(text))
-    return (string.start_byte + start, string.start_byte + end), []
+    fields = [child.byte_range for child in string.named_children if _FIELD.search(child.type)]
+    return (string.start_byte + start, string.start_byte + end), fields

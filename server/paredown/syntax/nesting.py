@@ -1,0 +1,33 @@
+"""Tells input that must not reach a parser: some overrun a buffer when blocks nest deeply."""
+
+import re
+from itertools import accumulate
+
+_MOST_INDENTS = 120
+"""YAML's parser crashes at 256 levels, of which two can share a column; Python's at 520."""
+_MOST_BRACKETS = 1000
+"""Beyond this, finding a node's parent is so slow that text does better."""
+_COUNTS_NO_INDENTS = frozenset(
+    "bash c cpp csharp css go html java javascript json kotlin php r ruby rust sql toml tsx"
+    " typescript xml".split()
+)
+_MARGIN = re.compile(rb"(?:^|(?<=\r))([ \t\f]*+)((?:>[ \t]*+|(?:[-?:*+]|\d+[.)])[ \t]++)*+)", re.M)
+_MARKER = re.compile(rb">|[^\s>]+")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
+_STEPS = bytes.maketrans(b"([{}])", b"\x01\x01\x01\xff\xff\xff")
+
+
+def is_too_deep(text: bytes, grammar: str | None) -> bool:
+    steps = memoryview(text.translate(_STEPS, _NOT_BRACKETS)).cast("b")
+    if max(accumulate(steps), default=0) > _MOST_BRACKETS:
+        return True
+    return grammar not in _COUNTS_NO_INDENTS and _indents(text) > _MOST_INDENTS
+
+
+def _indents(text: bytes) -> int:
+    """The columns at which a line, or an entry after `- ` or `> `, starts. No block is deeper."""
+    columns = set()
+    for indent, markers in set(_MARGIN.findall(text.removeprefix(b"\xef\xbb\xbf"))):
+        width = len(indent) + 7 * indent.count(b"\t")
+        columns |= {width, *(width + marker.end() + 1 for marker in _MARKER.finditer(markers))}
+    return len(columns)
