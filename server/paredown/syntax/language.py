@@ -42,8 +42,6 @@ class Language:
     """For a file that holds a test."""
     support_passes: Sequence[Pass]
     """For a file that a test leans on."""
-    input_passes: Sequence[Pass] = ()
-    """For an input, in place of the usual ones."""
     grammar: str | None = None
     suffixes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
@@ -95,9 +93,13 @@ class Language:
 
     @property
     def name(self) -> str:
-        return self.grammar or (*self.aliases, *self.suffixes, "text")[0].lstrip(".")
+        return self.grammar or "text"
 
     @property
     def has_table(self) -> bool:
         """Without one, a grammar's tree is only a hint at where to cut."""
         return bool(self.blocks or self.collections)
+
+
+def kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())

@@ -8,19 +8,28 @@ from paredown.errors import bad_input
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python.table import PYTHON
+from paredown.syntax.tables.c import CPP, CSHARP, C
 from paredown.syntax.tables.common import TEXT
-from paredown.syntax.tables.data import JSON
+from paredown.syntax.tables.data import JSON, TOML, YAML
 from paredown.syntax.tables.go import GO
 from paredown.syntax.tables.javascript import JAVASCRIPT, TSX, TYPESCRIPT
-from paredown.syntax.tables.jvm import JAVA
+from paredown.syntax.tables.jvm import GROOVY, JAVA, KOTLIN
+from paredown.syntax.tables.markup import CSS, HTML, XML
+from paredown.syntax.tables.others import OTHERS
 from paredown.syntax.tables.r import R
 from paredown.syntax.tables.rust import RUST
+from paredown.syntax.tables.scripting import PHP, RUBY, SHELL
+from paredown.syntax.tables.sql import SQL
 from paredown.syntax.version import Source
 
-_TABLES = (PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, R, JSON)
-_BY_SUFFIX = {suffix: language for language in _TABLES for suffix in language.suffixes}
-_BY_ALIAS = {alias: language for language in _TABLES for alias in language.aliases}
-_BY_GRAMMAR = {language.grammar or "text": language for language in (*_TABLES, TEXT)}
+_TABLES = (
+    *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, KOTLIN, GROOVY, C, CPP, CSHARP),
+    *(RUBY, PHP, R, SQL, SHELL, JSON, YAML, TOML, XML, HTML, CSS),
+)
+_ALL = (*OTHERS, *_TABLES, TEXT)
+_BY_NAME = {language.name: language for language in _ALL}
+_BY_SUFFIX = {s: language for language in _ALL for s in (f".{language.name}", *language.suffixes)}
+_BY_ALIAS = {alias: language for language in _ALL for alias in language.aliases}
 _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#! *(?:\S*/)?(?:env +(?:-\S+ +|\S+=\S* +)*)?([A-Za-z-]+)")
 
 
@@ -37,13 +46,16 @@ def language_named(name: str) -> Language:
     """By its name or one of its suffixes, in any case."""
     if found := _named(name):
         return found
-    known = ", ".join(sorted(_BY_GRAMMAR))
-    raise bad_input("unknown_language", f"No language is called {name!r}. Use one of: {known}.")
+    known = ", ".join(sorted(language.name for language in (*_TABLES, TEXT)))
+    raise bad_input(
+        "unknown_language",
+        f"No language is called {name!r}. Use a file suffix, or one of: {known}.",
+    )
 
 
 def _named(name: str) -> Language | None:
     name = name.lower().removeprefix(".")
-    return _BY_GRAMMAR.get(name) or _BY_ALIAS.get(name) or _BY_SUFFIX.get(f".{name}")
+    return _BY_NAME.get(name) or _BY_ALIAS.get(name) or _BY_SUFFIX.get(f".{name}")
 
 
 @lru_cache(maxsize=16)

@@ -3,13 +3,15 @@
 import re
 from itertools import accumulate
 
+from paredown.syntax.language import kinds
+
 _MOST_INDENTS = 120
 """YAML's parser crashes at 256 levels, of which two can share a column; Python's at 520."""
 _MOST_BRACKETS = 1000
 """Beyond this, finding a node's parent is so slow that text does better."""
-_COUNTS_NO_INDENTS = frozenset(
+_COUNTS_NO_INDENTS = kinds(
     "bash c cpp csharp css go html java javascript json kotlin php r ruby rust sql toml tsx"
-    " typescript xml".split()
+    " typescript xml"
 )
 _MARGIN = re.compile(rb"(?:^|(?<=\r))([ \t\f]*+)((?:>[ \t]*+|(?:[-?:*+]|\d+[.)])[ \t]++)*+)", re.M)
 _MARKER = re.compile(rb">|[^\s>]+")

@@ -77,7 +77,8 @@ class ParsedFile:
         language = self.language
         if field := language.lists.get(parent.type):
             return [child for child in parent.children_by_field_name(field) if child.is_named]
-        heads = language.heads if parent.type in language.blocks else frozenset()
+        has_head = parent.type in language.blocks or parent.type in language.vanish_when_empty
+        heads = language.heads if has_head else frozenset()
         aside = language.comments | language.prefixes | heads
         in_head = {child for field in heads for child in parent.children_by_field_name(field)}
         return [

@@ -199,7 +199,7 @@ def operands(subject: Subject) -> Iterator[Batch]:
 def lines(subject: Subject) -> Iterator[Batch]:
     """Whole lines, for text that has no tree, or a broken one."""
     file = subject.file
-    if not file.parses:
+    if not (file.language.has_table and file.parses):
         spans = map(file.line_span, range(1, len(file.line_starts) + 1))
         yield Batch("lines", [cut(file, span, "line") for span in spans if span[1] > span[0]])
 

@@ -36,7 +36,11 @@ def brackets_of(node: Node) -> tuple[Node, Node] | None:
     if node.child_count < 2:
         return None
     opener, closer = node.child(0), node.child(node.child_count - 1)
-    return (opener, closer) if opener and closer and _BRACKETS.get(opener.type) == closer.type else None
+    return (
+        (opener, closer)
+        if opener and closer and _BRACKETS.get(opener.type) == closer.type
+        else None
+    )
 
 
 def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
@@ -83,34 +87,41 @@ def with_prefixes(file: ParsedFile, node: Node) -> Node:
 
 def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
     language = file.language
-    families = _by_parent(nodes)
-    for parent, gone in list(families.items()):
-        if parent.type in language.vanish_when_empty and gone.issuperset(file.items(parent)):
-            assert parent.parent
-            families[parent.parent].add(parent)
-            del families[parent]
-
-    lines = []
-    for parent, gone in families.items():
+    lines: list[Span] = []
+    for parent, gone in _with_emptied(file, _by_parent(nodes)).items():
         items = file.items(parent)
-        listed = parent.type in language.collections or parent.type in language.lists
-        emptied = gone.issuperset(items)
-        if listed and gone <= set(items):
+        is_list = parent.type in language.collections or parent.type in language.lists
+        is_block = parent.type in language.blocks
+        if not (is_list or is_block or parent.is_error or not language.has_table):
+            items = []
+        for part in gone.difference(items):
+            if not _leader(file, part) and (span := whole_lines(file, part, part)):
+                lines.append(span)
+            else:
+                yield _part(file, part)
+        if gone.isdisjoint(items):
+            continue
+        if is_list:
             yield from _from_list(file, parent, items, gone)
-        elif emptied and language.empty_block and parent.type in language.blocks and parent.parent:
+        elif is_block and language.empty_block and parent.parent and gone.issuperset(items):
             yield _filler(file, items)
-            lines += [_lines_of(file, node) for node in gone - set(items)]
         else:
-            are_statements = parent.type in language.blocks or not language.has_table
-            statements = items if are_statements or parent.is_error else []
-            for node in gone.difference(statements):
-                if not _leader(file, node) and (span := whole_lines(file, node, node)):
-                    lines.append(span)
-                else:
-                    yield _part(file, node)
-            for run, before, after in _runs(statements, gone):
+            for run, before, after in _runs(items, gone):
                 yield from _from_block(file, run, before, after, lines)
     yield from _closing_up(file, lines)
+
+
+def _with_emptied(file: ParsedFile, families: dict[Node, set[Node]]) -> dict[Node, set[Node]]:
+    """What cannot stand empty goes in place of its items."""
+    pending = list(families)
+    while pending:
+        node = pending.pop()
+        can_vanish = node.type in file.language.vanish_when_empty and node in families
+        if can_vanish and families[node].issuperset(file.items(node)) and (parent := node.parent):
+            del families[node]
+            families.setdefault(parent, set()).add(node)
+            pending.append(parent)
+    return families
 
 
 def _by_parent(nodes: Iterable[Node]) -> dict[Node, set[Node]]:
@@ -119,10 +130,6 @@ def _by_parent(nodes: Iterable[Node]) -> dict[Node, set[Node]]:
         assert node.parent
         groups[node.parent].add(node)
     return groups
-
-
-def _lines_of(file: ParsedFile, node: Node) -> Span:
-    return whole_lines(file, node, node) or node.byte_range
 
 
 def _filler(file: ParsedFile, items: list[Node]) -> Patch:
@@ -199,7 +206,9 @@ def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node
         lines = whole_lines(file, first, last) if first.start_byte > parent.start_byte else None
         has_comma = file.text_of(last.next_sibling) == b","
         if after:
-            patches.append(Patch(*lines or (first.start_byte, with_prefixes(file, after).start_byte)))
+            patches.append(
+                Patch(*lines or (first.start_byte, with_prefixes(file, after).start_byte))
+            )
         elif lines and has_comma:
             patches.append(Patch(*lines))
         elif before:

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from paredown.syntax import coupled, passes, strings
 from paredown.syntax.focus import Subject
-from paredown.syntax.language import Language, Semantics
+from paredown.syntax.language import Language, Semantics, kinds
 from paredown.syntax.python import (
     cases,
     guessing,
@@ -47,7 +47,8 @@ def _string_parts(string: Node) -> tuple[Span, list[Span]]:
 
 PYTHON = Language(
     grammar="python",
-    suffixes=(".py",),
+    suffixes=(".py", ".pyi", ".pyw"),
+    aliases=("pypy",),
     # Edits that usually hold come first, since each late success means another lap.
     passes=(
         guessing.likely_deletions,
@@ -93,6 +94,15 @@ PYTHON = Language(
     comma_when_single=frozenset({"tuple"}),
     wrappers=shapes.LOOPS | {"if_statement", "with_statement", "try_statement"},
     operations=frozenset({"binary_operator", "boolean_operator", "conditional_expression"}),
+    optional=kinds(
+        "decorator function_definition.return_type class_definition.superclasses assignment.type"
+        " if_clause"
+    ),
+    calls=kinds(
+        "call attribute subscript await not_operator unary_operator comparison_operator"
+        " parenthesized_expression"
+    ),
+    simplest=b"0",
     strings=frozenset({"string"}),
     string_parts=_string_parts,
     directive=rb"#!|#.*coding[:=]",

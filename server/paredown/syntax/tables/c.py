@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import CODE, kinds, lists, quoted
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import CODE, lists, quoted
 
 C = replace(
     CODE,
@@ -28,9 +29,9 @@ C = replace(
         field_declaration="declarator",
         type_definition="declarator",
     ),
+    vanish_when_empty=kinds("field_initializer_list"),
     wrappers=kinds(
-        "if_statement for_statement while_statement do_statement switch_statement"
-        " labeled_statement"
+        "if_statement for_statement while_statement do_statement switch_statement labeled_statement"
     ),
     operations=kinds("binary_expression conditional_expression comma_expression"),
     calls=kinds(
@@ -68,7 +69,9 @@ CSHARP = replace(
     grammar="csharp",
     suffixes=(".cs", ".csx"),
     aliases=("c#",),
-    blocks=kinds("compilation_unit declaration_list block accessor_list switch_body switch_section"),
+    blocks=kinds(
+        "compilation_unit declaration_list block accessor_list switch_body switch_section"
+    ),
     heads=kinds("constant_pattern declaration_pattern when_clause"),
     shells=kinds("if_statement"),
     clauses=kinds("catch_clause finally_clause"),
@@ -82,6 +85,7 @@ CSHARP = replace(
         "argument_list bracketed_argument_list attribute_argument_list attribute_list base_list"
         " parameter_list type_parameter_list type_argument_list enum_member_declaration_list"
     ),
+    vanish_when_empty=kinds("attribute_list base_list type_parameter_list"),
     wrappers=kinds(
         "if_statement for_statement foreach_statement while_statement do_statement try_statement"
         " using_statement lock_statement checked_statement namespace_declaration"

@@ -28,10 +28,6 @@ CODE = Language(passes=_ON_CODE, support_passes=_ON_DATA, simplest=b"0")
 DATA = Language(passes=_ON_DATA, support_passes=_ON_DATA, is_data=True)
 
 
-def kinds(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 def lists(names: str, **with_field: str) -> dict[str, str | None]:
     return {**dict.fromkeys(names.split()), **with_field}
 

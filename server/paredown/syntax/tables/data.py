@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import DATA, kinds, quoted
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import DATA, quoted
 
 JSON = replace(
     DATA,

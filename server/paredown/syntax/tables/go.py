@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import CODE, kinds, lists
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import CODE, lists
 
 GO = replace(
     CODE,
@@ -19,6 +20,10 @@ GO = replace(
     collections=kinds("literal_value"),
     sequences=kinds("literal_value"),
     lists=lists("argument_list parameter_list expression_list const_declaration type_declaration"),
+    vanish_when_empty=kinds(
+        "import_spec_list import_declaration var_spec_list var_declaration const_declaration"
+        " type_declaration"
+    ),
     wrappers=kinds(
         "if_statement for_statement expression_switch_statement type_switch_statement"
         " select_statement"

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import CODE, kinds, lists, quoted
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import CODE, lists, quoted
 
 JAVASCRIPT = replace(
     CODE,
@@ -12,7 +13,7 @@ JAVASCRIPT = replace(
     blocks=kinds(
         "program statement_block class_body switch_body switch_case switch_default jsx_element"
     ),
-    heads=kinds("value open_tag close_tag"),
+    heads=kinds("value source open_tag close_tag"),
     shells=kinds("if_statement"),
     prefixes=kinds("decorator"),
     clauses=kinds("else_clause catch_clause finally_clause"),
@@ -24,6 +25,9 @@ JAVASCRIPT = replace(
     lists=lists(
         "arguments formal_parameters import_clause named_imports export_clause object_pattern"
         " array_pattern lexical_declaration variable_declaration sequence_expression"
+    ),
+    vanish_when_empty=kinds(
+        "named_imports import_clause import_statement lexical_declaration variable_declaration"
     ),
     wrappers=kinds(
         "if_statement for_statement for_in_statement while_statement do_statement try_statement"

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import CODE, kinds, lists, quoted
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import CODE, lists, quoted
 
 JAVA = replace(
     CODE,
@@ -27,6 +28,7 @@ JAVA = replace(
         field_declaration="declarator",
         local_variable_declaration="declarator",
     ),
+    vanish_when_empty=kinds("throws field_declaration local_variable_declaration"),
     wrappers=kinds(
         "if_statement for_statement enhanced_for_statement while_statement do_statement"
         " try_statement try_with_resources_statement synchronized_statement"

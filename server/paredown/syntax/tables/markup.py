@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import DATA, kinds, lists
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import DATA, lists
 
 XML = replace(
     DATA,
     grammar="xml",
-    suffixes=tuple(
-        ".xml .svg .xsd .xsl .xslt .xhtml .rss .atom .plist .xaml .wsdl .pom .csproj .fsproj"
-        " .vbproj .props .targets".split()
+    suffixes=(
+        *(".svg", ".xsd", ".xsl", ".xslt", ".xhtml", ".rss", ".atom", ".plist", ".xaml", ".wsdl"),
+        *(".xml", ".pom", ".csproj", ".fsproj", ".vbproj", ".props", ".targets"),
     ),
     blocks=kinds("content prolog"),
     optional=kinds("Attribute"),

@@ -5,8 +5,8 @@ from typing import get_args
 
 from tree_sitter_language_pack import SupportedLanguage
 
-from paredown.syntax.language import Language
-from paredown.syntax.tables.common import TEXT, kinds
+from paredown.syntax.language import Language, kinds
+from paredown.syntax.tables.common import TEXT
 
 _SUFFIXES = {
     "ada": ".adb .ads",
@@ -55,6 +55,7 @@ _FILE_NAMES = {
     "cmake": "cmakelists.txt",
     "gomod": "go.mod",
     "make": "makefile gnumakefile",
+    "dockerfile": "dockerfile containerfile",
     "meson": "meson.build",
 }
 _BETTER_AS_TEXT = kinds("comment csv psv tsv test query printf pem func requirements")

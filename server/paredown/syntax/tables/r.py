@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from paredown.syntax.tables.common import CODE, kinds, lists, quoted
+from paredown.syntax.language import kinds
+from paredown.syntax.tables.common import CODE, lists, quoted
 
 R = replace(
     CODE,
