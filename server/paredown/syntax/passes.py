@@ -10,6 +10,7 @@ from tree_sitter import Node
 
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
+from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, covered_by, descendants
 from paredown.syntax.repair import brackets_of, whole_lines
 from paredown.syntax.version import Patch, Span
@@ -17,7 +18,7 @@ from paredown.syntax.version import Patch, Span
 LONG = 60
 """Data that had no more bytes than this reads well as it is."""
 _BODIES = ("consequence", "body")
-_NOT_VALUES = ("type", "name", "field", "property", "attribute", "method", "type_arguments")
+_NOT_VALUES = kinds("type name field property attribute method type_arguments optional_chain block")
 
 
 def statements(subject: Subject) -> Iterator[Batch]:
@@ -96,11 +97,11 @@ def _holds_records(file: ParsedFile, collection: Node) -> bool:
     items = file.items(collection)
     if collection.type not in file.language.sequences or len(items) < 2:
         return False
-    kinds = Counter(item.type for item in items)
+    types = Counter(item.type for item in items)
     words = Counter(word for item in items for word in _words_in_values(file, item))
     return (
         len(file.source.as_it_was(collection.byte_range)) > LONG
-        and len(items) - max(kinds.values()) <= max(1, len(items) // 5)
+        and len(items) - max(types.values()) <= max(1, len(items) // 5)
         and max(words.values(), default=1) == 1
     )
 
@@ -162,6 +163,8 @@ def unwrapping(subject: Subject) -> Iterator[Batch]:
     """`f(x)` and `x.f()` become `x`."""
     file = subject.file
     for call in file.nodes(file.language.calls):
+        if call.parent and call.parent.type in file.language.wrappers and brackets_of(call):
+            continue  # `if (a)` needs its brackets
         edits = [
             file.rewrite(f"value {number} of {size}", leaving(call, value.byte_range))
             for size in [call.descendant_count]

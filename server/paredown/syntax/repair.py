@@ -36,11 +36,8 @@ def brackets_of(node: Node) -> tuple[Node, Node] | None:
     if node.child_count < 2:
         return None
     opener, closer = node.child(0), node.child(node.child_count - 1)
-    return (
-        (opener, closer)
-        if opener and closer and _BRACKETS.get(opener.type) == closer.type
-        else None
-    )
+    assert opener and closer
+    return (opener, closer) if _BRACKETS.get(opener.type) == closer.type else None
 
 
 def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
@@ -143,7 +140,7 @@ def _filler(file: ParsedFile, items: list[Node]) -> Patch:
 
 def _leader(file: ParsedFile, node: Node) -> Node | None:
     before = node.prev_sibling
-    is_leader = before and not before.is_named and file.text_of(before) in _LEADERS
+    is_leader = file.text_of(before).lower() in _LEADERS
     return before if is_leader and node.type not in file.language.clauses else None
 
 
@@ -206,9 +203,8 @@ def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node
         lines = whole_lines(file, first, last) if first.start_byte > parent.start_byte else None
         has_comma = file.text_of(last.next_sibling) == b","
         if after:
-            patches.append(
-                Patch(*lines or (first.start_byte, with_prefixes(file, after).start_byte))
-            )
+            end = with_prefixes(file, after).start_byte
+            patches.append(Patch(*lines or (first.start_byte, end)))
         elif lines and has_comma:
             patches.append(Patch(*lines))
         elif before:

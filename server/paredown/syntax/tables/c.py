@@ -77,7 +77,7 @@ CSHARP = replace(
     clauses=kinds("catch_clause finally_clause"),
     optional=kinds(
         "attribute_list modifier base_list type_parameter_constraints_clause"
-        " if_statement.alternative property_declaration.value"
+        " if_statement.alternative"
     ),
     collections=kinds("initializer_expression collection_expression"),
     sequences=kinds("initializer_expression collection_expression"),

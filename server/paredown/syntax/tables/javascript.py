@@ -61,6 +61,8 @@ TYPESCRIPT = replace(
             " implements_clause"
         ),
     },
+    vanish_when_empty=JAVASCRIPT.vanish_when_empty
+    | kinds("type_parameters type_arguments implements_clause"),
     operations=JAVASCRIPT.operations | kinds("union_type intersection_type"),
     calls=JAVASCRIPT.calls | kinds("as_expression satisfies_expression non_null_expression"),
 )

@@ -51,10 +51,11 @@ KOTLIN = replace(
     clauses=kinds("catch_block finally_block when_entry"),
     optional=kinds(
         "annotation visibility_modifier inheritance_modifier class_modifier function_modifier"
-        " member_modifier delegation_specifier type_parameters type_arguments enum_entry"
+        " member_modifier type_parameters type_arguments"
         " if_expression.alternative"
     ),
     collections=kinds("collection_literal"),
+    token_lists=kinds("enum_class_body"),
     lists=lists("value_arguments function_value_parameters primary_constructor lambda_parameters"),
     wrappers=kinds("if_expression for_statement while_statement do_while_statement try_expression"),
     operations=kinds(

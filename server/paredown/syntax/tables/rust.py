@@ -15,7 +15,7 @@ RUST = replace(
     prefixes=kinds("attribute_item"),
     clauses=kinds("else_clause"),
     optional=kinds(
-        "attribute_item visibility_modifier where_clause trait_bounds mutable_specifier"
+        "attribute_item visibility_modifier where_clause mutable_specifier"
         " let_declaration.type function_item.return_type"
     ),
     collections=kinds("array_expression tuple_expression field_initializer_list"),
@@ -24,6 +24,7 @@ RUST = replace(
         "arguments parameters closure_parameters use_list field_declaration_list enum_variant_list"
         " type_parameters type_arguments"
     ),
+    vanish_when_empty=kinds("type_parameters"),
     comma_when_single=kinds("tuple_expression"),
     wrappers=kinds("if_expression for_expression while_expression loop_expression unsafe_block"),
     operations=kinds("binary_expression"),
