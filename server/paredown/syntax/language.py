@@ -46,6 +46,8 @@ class Language:
     suffixes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Its other names, its interpreters and its well-known file names, in lower case."""
+    is_rows: bool = False
+    """A file of records, which only its own passes may cut."""
     blocks: frozenset[str] = frozenset()
     """Nodes whose children are statements."""
     heads: frozenset[str] = frozenset()
@@ -93,7 +95,7 @@ class Language:
 
     @property
     def name(self) -> str:
-        return self.grammar or "text"
+        return self.grammar or (self.suffixes[0][1:] if self.is_rows else "text")
 
     @property
     def has_table(self) -> bool:

@@ -8,6 +8,7 @@ from paredown.errors import bad_input
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python.table import PYTHON
+from paredown.syntax.rows import ROW_TABLES
 from paredown.syntax.tables.c import CPP, CSHARP, C
 from paredown.syntax.tables.common import TEXT
 from paredown.syntax.tables.data import JSON, TOML, YAML
@@ -24,7 +25,7 @@ from paredown.syntax.version import Source
 
 _TABLES = (
     *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, KOTLIN, GROOVY, C, CPP, CSHARP),
-    *(RUBY, PHP, R, SQL, SHELL, JSON, YAML, TOML, XML, HTML, CSS),
+    *(RUBY, PHP, R, SQL, SHELL, JSON, YAML, TOML, XML, HTML, CSS, *ROW_TABLES),
 )
 _ALL = (*OTHERS, *_TABLES, TEXT)
 _BY_NAME = {language.name: language for language in _ALL}

@@ -53,6 +53,9 @@ class InputMoves:
 
     def batches(self) -> Iterator[Batch]:
         for file in self._files.values():
+            if file.language.is_rows:
+                yield from file.language.passes[0](Subject(file, self._rules.focus))
+                continue
             for find in (passes.statements, passes.elements):
                 yield from find(Subject(file, self._rules.focus))
             for kind, unit in _UNITS.items():

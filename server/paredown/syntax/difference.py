@@ -1,0 +1,78 @@
+"""How one sequence differs from another, as steps that can be taken one by one."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import product, takewhile
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+LINES = r"[^\n]*\n|[^\n]+"
+TOKENS = r"(?:\w|[^\x00-\x7f])+|\r\n|[ \t]+|(?s:.)"
+_EXACT_PAIRS = 1_000_000
+"""With more pairs of items than this, common ones do not anchor a match: it would take minutes."""
+_WEIGHED_PAIRS = 2500
+_ALIKE = 0.6
+
+
+class Step(NamedTuple):
+    """At most one item of the old sequence gives way to at most one of the new."""
+
+    old: range
+    new: range
+
+
+def split(text: bytes, unit: str) -> list[bytes]:
+    return re.findall(unit.encode(), text)
+
+
+def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[list[Step]]:
+    """The steps in order, with neighbours in one list."""
+    head = _common(old, new)
+    tail = _common(old[head:][::-1], new[head:][::-1])
+    a, b = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _EXACT_PAIRS)
+    return [
+        list(_paired(old, new, range(head + i, head + j), range(head + k, head + m)))
+        for tag, i, j, k, m in matcher.get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def taking(steps: Iterable[Step], old: Sequence[T], new: Sequence[T]) -> list[T]:
+    """`old` after some of its steps, which are in order."""
+    result: list[T] = []
+    done = 0
+    for step in steps:
+        result += [*old[done : step.old.start], *new[step.new.start : step.new.stop]]
+        done = step.old.stop
+    return [*result, *old[done:]]
+
+
+def _common(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
+    return sum(takewhile(bool, (a == b for a, b in zip(one, other, strict=False))))
+
+
+def _paired(
+    old: Sequence[Hashable], new: Sequence[Hashable], gone: range, come: range
+) -> Iterator[Step]:
+    """A line that was edited is one step with its new form, wherever that stands in the hunk."""
+    if 1 < len(gone) * len(come) <= _WEIGHED_PAIRS:
+        places = product(range(len(gone)), range(len(come)))
+        likeness = {(i, j): _likeness(old[gone[i]], new[come[j]]) for i, j in places}
+        i, j = max(likeness, key=likeness.__getitem__)
+        if likeness[i, j] >= _ALIKE:
+            yield from _paired(old, new, gone[:i], come[:j])
+            yield Step(gone[i : i + 1], come[j : j + 1])
+            yield from _paired(old, new, gone[i + 1 :], come[j + 1 :])
+            return
+    for at in range(max(len(gone), len(come))):
+        yield Step(gone[at : at + 1], come[at : at + 1])
+
+
+def _likeness(one: Hashable, other: Hashable) -> float:
+    """The share of their tokens that two lines have in common."""
+    if not isinstance(one, bytes) or not isinstance(other, bytes):
+        return 0
+    a, b = ({token for token in split(line, TOKENS) if token.strip()} for line in (one, other))
+    return 2 * len(a & b) / (len(a) + len(b) or 1)
