@@ -112,11 +112,11 @@ def nearest_passing(failing: S, passing: S, fails: Callable[[S], object]) -> Nea
     return Nearest(*(_like(failing, items) for items in (bad, differing(bad, good), good)))
 
 
-def _fewest(count: int, pick: Callable[[list[int]], T], fails: Callable[[T], object]) -> T:
+def _fewest(count: int, pick: Callable[[list[int]], Any], fails: Callable[[T], object]) -> T:
     from paredown.search.items import fewest
 
     _must_fail(fails, pick(list(range(count))))
-    return pick(fewest(count, _is(True, lambda kept: fails(pick(kept)))))
+    return cast(T, pick(fewest(count, _is(True, lambda kept: fails(pick(kept))))))
 
 
 def _must_fail(fails: Callable[[T], object], start: T) -> None:
