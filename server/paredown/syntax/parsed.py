@@ -146,8 +146,10 @@ class ParsedFile:
         start, end = self.line_span(line)
         touching = [s for s in self.statements if s.start_byte < end and s.end_byte > start]
         heads = [h for h in map(self.header, touching) if h[0] < end and h[1] > start]
+        # A statement that began further up gives way to those in its callbacks.
+        heads = [h for h in heads if h[0] >= start or h == heads[-1] or h[1] <= heads[-1][0]]
         if heads:
-            return heads[0][0], heads[-1][1]
+            return heads[0][0], max(end for _, end in heads)
         return self.header(touching[-1]) if touching else (start, end)
 
     # Lines

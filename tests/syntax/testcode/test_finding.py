@@ -1,5 +1,6 @@
 import pytest
 
+from paredown.syntax.languages import parse
 from paredown.syntax.testcode import case_index, case_rows, find_tests, found_on_line
 from paredown.syntax.version import Patch, Source
 
@@ -202,3 +203,10 @@ def test_a_case_does_not_slide_when_other_rows_go():
     assert index_without(b"[1, 2], ") == 2
     assert index_without(b"[1, 2], ", b"['a'], ") == 0
     assert index_without(b"[3, 4], ") is None
+
+
+def test_a_line_in_a_callback_means_the_statement_there():
+    text = b"it('a', () => {\n  f();\n  expect(() => { g() }).toThrow();\n});\n"
+    file = parse("a.js", Source.original(text))
+    found = [text[slice(*file.statement_on_line(line))] for line in (2, 3)]
+    assert found == [b"f();", b"expect(() => { g() }).toThrow();"]
