@@ -32,10 +32,11 @@ def minimize_test(target: str | os.PathLike[str], **options: Any) -> "Report":
     """
     from paredown.jobs.client import Job
     from paredown.jobs.events import Failed, Finished
-    from paredown.jobs.targets import minimize_request
+    from paredown.jobs.requests import Minimize
+    from paredown.jobs.targets import aimed_at
 
     plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
-    *_, ending = Job(minimize_request(os.fspath(target), plain)).events()
+    *_, ending = Job(Minimize(**aimed_at(os.fspath(target)), options=plain)).events()
     if isinstance(ending, Failed):
         raise ParedownError(ending.code, ending.message, ending.exit_status)
     assert isinstance(ending, Finished)

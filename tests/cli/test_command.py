@@ -221,7 +221,7 @@ def test_refusals(project, name):
     assert (run.status, error["code"]) == (status, name.split()[0]), run.log
     assert words in error["message"]
     assert error["message"] in run.log
-    assert not (project.home / "state").exists()
+    assert not any(project.home.glob("state/paredown/results/*"))
 
 
 def test_a_missing_pytest_is_named(broken):

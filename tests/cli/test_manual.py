@@ -5,7 +5,7 @@ from typing import get_args
 
 import typer
 
-from paredown.cli.commands import app
+from paredown.cli.app import create_app
 from paredown.jobs import events
 from paredown.jobs.options import NAMES
 from paredown.results.report import Report
@@ -20,8 +20,9 @@ def rows(header):
 
 
 def test_options():
-    command = typer.main.get_command(app).commands["test"]
-    flags = {flag for option in command.params for flag in option.opts if flag.startswith("--")}
+    commands = typer.main.get_command(create_app()).commands.values()
+    shown = [option for c in commands for option in c.params if not option.hidden]
+    flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
     assert {re.search(r"--[\w-]+", first)[0] for first, _ in rows("| option |")} == flags
     assert {flag[2:] for flag in flags} ^ NAMES == {"json", "events", "default-python"}
 

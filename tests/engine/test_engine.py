@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paredown.engine.engine import Budget, Engine
+from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate
 from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.gate.signature import UserMatch
@@ -29,7 +30,8 @@ def reduce(source, fails, jobs=1, budget=None, seed=0):
             return Outcome(Kind.FAILED, detail="the bug")
         return Outcome(Kind.PASSED)
 
-    rules, engine = rules_for(source), Engine(execute, threading.Event(), jobs, budget or Budget())
+    rules, outcomes = rules_for(source), Outcomes(execute, threading.Event(), jobs)
+    engine = Engine(outcomes, jobs, budget or Budget())
     gate = Gate(UserMatch("the bug", None), has_baseline=True)
     reduced = engine.reduce(Search(rules.original, rules, size), gate, overlap=jobs > 1)
     return reduced.best.sources[PATH].text, reduced.is_minimal, engine.candidates, runs

@@ -5,7 +5,8 @@ from itertools import chain, repeat
 
 import pytest
 
-from paredown.jobs.project import Project, open_bench
+from paredown.jobs.bench import open_bench
+from paredown.jobs.project import Project
 from paredown.jobs.requests import Minimize
 from paredown.sandbox.processes import Cancelled
 from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
@@ -125,7 +126,7 @@ def test_a_run_may_be_cancelled_at_any_moment(project):
     options = {"python": sys.executable, "env": ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]}
     real = Project.of(Minimize(file="test_calc.py", directory=str(project.root), options=options))
     version = real.version("test_calc.py::test_double")
-    with open_bench(real, print) as bench:
+    with open_bench(real) as bench:
         for polls in range(6):
             bench.runner.limits.give_up = chain([False] * polls, repeat(True)).__next__
             with contextlib.suppress(Cancelled):

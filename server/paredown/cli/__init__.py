@@ -1,5 +1,5 @@
 """The command line: arguments in, events drawn on a terminal."""
 
-from paredown.cli.commands import main
+from paredown.cli.app import main
 
 __all__ = ["main"]

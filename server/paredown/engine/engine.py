@@ -8,8 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate, Verdict
-from paredown.gate.outcome import Execute, Outcome, Side
+from paredown.gate.outcome import Execute
 from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Search
 from paredown.syntax.version import Version
@@ -32,7 +33,8 @@ class Budget:
 
 
 Trying = Callable[[Candidate], None]
-Judged = Callable[[Candidate, Verdict], None]
+Judged = Callable[[Candidate, Verdict, bool], None]
+"""Also told whether the version had been judged before."""
 
 
 @dataclass(frozen=True)
@@ -42,46 +44,24 @@ class Reduced:
 
 
 class Engine:
-    def __init__(
-        self, execute: Execute, cancel: threading.Event, jobs: int, budget: Budget
-    ) -> None:
-        """Setting `cancel` must end every `execute` that is going, with `Cancelled`."""
-        self.budget = budget
-        self._execute, self._cancel, self._jobs = execute, cancel, jobs
-        self._outcomes: dict[tuple[bytes, Side], Future[Outcome]] = {}
-        self._used: set[bytes] = set()
-        self._lock = threading.Lock()
-        # A single job's runs overlap only where the runner makes their tests take turns.
-        self._slots = threading.Semaphore(max(jobs, 2))
+    def __init__(self, outcomes: Outcomes, jobs: int, budget: Budget) -> None:
+        self.outcomes, self.budget = outcomes, budget
+        self._jobs = jobs
+        self._verdicts: dict[bytes, Verdict] = {}
+        """Of the versions whose run a search has used."""
+        self._paid_for = 0
 
     @property
     def candidates(self) -> int:
-        """The distinct versions whose run a search has used."""
-        return len(self._used)
+        return len(self._verdicts)
 
-    def outcome(self, version: Version, side: Side) -> Outcome:
-        """No version is run twice."""
-        key, mine = (version.key, side), Future[Outcome]()
-        with self._lock:
-            known = self._outcomes.setdefault(key, mine)
-        if known is mine:
-            try:
-                with self._slots:
-                    if self._cancel.is_set():
-                        raise Cancelled
-                    mine.set_result(self._execute(version, side))
-            except BaseException as error:
-                del self._outcomes[key]
-                mine.set_exception(error)
-        return known.result()
+    def judge(self, version: Version, gate: Gate) -> Verdict:
+        """Outside any search, and so not counted as a candidate."""
+        return gate.judge(version, self._source(gate))
 
-    def recall(self, version: Version, gate: Gate) -> Verdict | None:
-        """The verdict on a version, if the search has had it run."""
-        known = (version.key, Side.CURRENT) in self._outcomes and version.key in self._used
-        return gate.judge(version, self.outcome) if known else None
-
-    def forget(self) -> None:
-        self._outcomes.clear()
+    def recall(self, version: Version) -> Verdict | None:
+        """The last verdict on a version, if a search has had it run."""
+        return self._verdicts.get(version.key)
 
     def reduce(
         self,
@@ -96,17 +76,18 @@ class Engine:
         `overlap` lets the next candidates start while the baseline is asked.
         """
         runs, verdicts = ThreadPoolExecutor(self._jobs), ThreadPoolExecutor(self._jobs)
+        execute = self._source(gate)
 
         def start(candidate: Candidate, dropped: threading.Event) -> _Trial | None:
             def judge() -> Verdict:
-                run.result()
+                so_far = run.result()
                 if dropped.is_set():
                     raise Cancelled
-                return gate.judge(candidate.version, self.outcome)
+                return gate.ask_baseline(candidate.version, execute, so_far)
 
             if not self._can_afford(candidate):
                 return None
-            run = runs.submit(self.outcome, candidate.version, Side.CURRENT)
+            run = runs.submit(gate.ask_project, candidate.version, execute)
             return _Trial(run, verdicts.submit(judge))
 
         line, baseline_agreed = _Line(search, start, self._jobs), True
@@ -116,18 +97,16 @@ class Engine:
                 if trial is None or not self._can_afford(candidate):
                     raise _OverBudget
                 trying(candidate)
-                outcome = self._await(trial.run)
-                self._used.add(candidate.version.key)
-                if gate.failure.objection(candidate.version, outcome):
-                    judged(candidate, self._await(trial.verdict))
+                if (verdict := self._await(trial.run)).objection:
+                    judged(candidate, verdict, self._note(candidate, verdict))
                     search = search.rejected(candidate)
                     continue
 
                 following = _Line(search.accepted(candidate), start, self._jobs)
-                if overlap and not trial.verdict.done():  # it tends to say what it said last
-                    (following if baseline_agreed else line).fill()
+                if overlap and self._can_afford_another(candidate) and not trial.verdict.done():
+                    (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)
-                judged(candidate, verdict)
+                judged(candidate, verdict, self._note(candidate, verdict))
                 baseline_agreed = verdict.objection is None
                 (line if baseline_agreed else following).dropped.set()
                 if baseline_agreed:
@@ -138,15 +117,34 @@ class Engine:
         except _OverBudget:
             return Reduced(search.best, is_minimal=False)
         finally:
-            self._cancel.set()
+            self.outcomes.cancel.set()
             runs.shutdown(cancel_futures=True)
             verdicts.shutdown(cancel_futures=True)
-            self._cancel.clear()
+            self.outcomes.cancel.clear()
+
+    def _source(self, gate: Gate) -> Execute:
+        return self.outcomes.of
+
+    def _note(self, candidate: Candidate, verdict: Verdict) -> bool:
+        """Whether this version was judged before."""
+        known = candidate.version.key in self._verdicts
+        self._paid_for += self._cost(candidate)
+        self._verdicts[candidate.version.key] = verdict
+        return known
+
+    def _cost(self, candidate: Candidate) -> int:
+        """What an earlier job has run is free: a resumed one starts its budget afresh."""
+        version = candidate.version
+        return version.key not in self._verdicts and not self.outcomes.was_journaled(version)
 
     def _can_afford(self, candidate: Candidate) -> bool:
-        limit, is_new = self.budget.candidates, candidate.version.key not in self._used
-        over_count = is_new and limit is not None and self.candidates >= limit
+        limit = self.budget.candidates
+        over_count = limit is not None and self._paid_for + self._cost(candidate) > limit
         return not over_count and not self.budget.is_out_of_time
+
+    def _can_afford_another(self, candidate: Candidate) -> bool:
+        limit = self.budget.candidates
+        return limit is None or self._paid_for + self._cost(candidate) < limit
 
     def _await(self, run: Future[T]) -> T:
         while not wait([run], _POLL_SECONDS).done:
@@ -160,7 +158,7 @@ class Engine:
 
 @dataclass(frozen=True)
 class _Trial:
-    run: Future[Outcome]
+    run: Future[Verdict]
     verdict: Future[Verdict]
     """It comes later, where the baseline has to be asked."""
 

@@ -1,11 +1,17 @@
 """Decides whether a candidate still shows the bug."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Protocol
 
 from paredown.gate.outcome import Execute, Kind, Outcome, Side
 from paredown.gate.signature import Signature, UserMatch
 from paredown.syntax.version import Version
+
+
+class Criterion(Protocol):
+    """What a run must show."""
+
+    def objection(self, version: Version, outcome: Outcome) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -17,7 +23,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Gate:
-    failure: Signature | UserMatch
+    failure: Criterion
     has_baseline: bool = False
 
     @property
@@ -29,9 +35,8 @@ class Gate:
     def with_baseline(self) -> "Gate":
         """The baseline vouches for a candidate, so its values may change."""
         failure = self.failure
-        return Gate(
-            replace(failure, strict=False) if isinstance(failure, Signature) else failure, True
-        )
+        lenient = replace(failure, strict=False) if isinstance(failure, Signature) else failure
+        return replace(self, failure=lenient, has_baseline=True)
 
     def following(self, version: Version, outcome: Outcome) -> "Gate":
         """The same gate, for a version that has more files under reduction."""
@@ -42,12 +47,17 @@ class Gate:
         return replace(self, failure=moved)
 
     def judge(self, version: Version, outcome_of: Execute) -> Verdict:
-        """The baseline is asked only about a candidate that fails rightly."""
+        return self.ask_baseline(version, outcome_of, self.ask_project(version, outcome_of))
+
+    def ask_project(self, version: Version, outcome_of: Execute) -> Verdict:
         outcome = outcome_of(version, Side.CURRENT)
-        objection = self.failure.objection(version, outcome)
-        if objection is None and self.has_baseline:
-            objection = objection_to_baseline(outcome_of(version, Side.BASELINE))
-        return Verdict(outcome, objection)
+        return Verdict(outcome, self.failure.objection(version, outcome))
+
+    def ask_baseline(self, version: Version, outcome_of: Execute, so_far: Verdict) -> Verdict:
+        """It is asked only about a candidate that fails rightly."""
+        if so_far.objection or not self.has_baseline:
+            return so_far
+        return replace(so_far, objection=objection_to_baseline(outcome_of(version, Side.BASELINE)))
 
 
 def objection_to_baseline(outcome: Outcome) -> str | None:

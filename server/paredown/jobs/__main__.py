@@ -15,13 +15,11 @@ import traceback
 import msgspec
 
 from paredown.errors import ParedownError, interrupted, system_error
-from paredown.jobs.applying import add_test
 from paredown.jobs.control import Control
+from paredown.jobs.dispatch import answer
 from paredown.jobs.events import Ending, Event, Failed
-from paredown.jobs.minimize import minimize
 from paredown.jobs.narrator import Emit
-from paredown.jobs.requests import AddTest, Minimize, Request, RunTests
-from paredown.jobs.testing import run_tests
+from paredown.jobs.requests import Request
 from paredown.sandbox.processes import Cancelled, adopt_orphans, kill_children
 
 
@@ -57,13 +55,7 @@ def _listen(control: Control) -> None:
 
 def _run(request: Request, emit: Emit, control: Control) -> Ending:
     try:
-        match request:
-            case Minimize():
-                return minimize(request, emit, control)
-            case RunTests():
-                return run_tests(request, control)
-            case AddTest():
-                return add_test(request, control)
+        return answer(request, emit, control)
     except ParedownError as error:
         return Failed.of(error)
     except Cancelled:

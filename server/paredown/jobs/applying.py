@@ -1,17 +1,23 @@
 """Puts a result back into its project. Only the test's own file is ever written."""
 
 import hashlib
+import os
+import shutil
+import tempfile
 from pathlib import Path
 
 from paredown.errors import bad_input, not_confirmed
 from paredown.gate.outcome import Outcome
+from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Added
-from paredown.jobs.project import Bench, Project, open_bench
+from paredown.jobs.project import Project
 from paredown.jobs.reporting import reported_failure
 from paredown.jobs.requests import AddTest
-from paredown.results.folder import ResultFolder, replace_file
+from paredown.jobs.secrets import Secrets
+from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
+from paredown.runners.runner import Order
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
 from paredown.syntax.python.adding import ways_to_add
@@ -21,13 +27,13 @@ from paredown.syntax.version import Source, Version
 def add_test(request: AddTest, control: Control) -> Added:
     project = Project.of(request)
     report, files = ResultFolder(Path(request.result)).read()
-    with open_bench(project, lambda message: None) as bench:
+    with open_bench(project) as bench:
         bench.runner.limits.give_up = control.stop.is_set
         name, text = _with_test_added(bench, report, files[report.files[0].path])
     return Added(name, decode(text))
 
 
-def apply_result(bench: Bench, result: Path, mode: str) -> str:
+def apply_result(bench: Bench, result: Path) -> str:
     """Write it, and say what was done."""
     report, files = ResultFolder(result).read()
     path, text = report.files[0].path, files[report.files[0].path]
@@ -40,7 +46,7 @@ def apply_result(bench: Bench, result: Path, mode: str) -> str:
             raise bad_input("changed", message)
 
     check_unchanged()
-    if mode == "add":
+    if bench.project.options.apply == "add":
         name, text = _with_test_added(bench, report, text)
         said = f"Added {name} to {path}."
         check_unchanged()
@@ -48,6 +54,19 @@ def apply_result(bench: Bench, result: Path, mode: str) -> str:
         said = f"Replaced {path}. Its old text is in {result / 'original'}."
     replace_file(file, text)
     return said
+
+
+def replace_file(file: Path, text: bytes) -> None:
+    """All at once, keeping its mode, and any link that leads to it."""
+    file = file.resolve()
+    descriptor, partial = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as writer:
+            writer.write(text)
+        shutil.copymode(file, partial)
+        os.replace(partial, file)
+    finally:
+        Path(partial).unlink(missing_ok=True)
 
 
 def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str, bytes]:
@@ -71,19 +90,20 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
 
 
 def _outcome_of(bench: Bench, version: Version) -> Outcome:
-    return bench.runner.run(version, by_name=True, until_failure=True, plain=True).outcome()
+    return bench.runner.run(
+        version, order=Order(by_name=True, until_failure=True, plain=True)
+    ).outcome()
 
 
 def _is_the_reported_failure(
     bench: Bench, report: Report, version: Version, outcome: Outcome
 ) -> bool:
     wanted, seen = report.failure, reported_failure(version, outcome)
+    message = Secrets(bench.project.options.variables).reveal(wanted.message)
     functions = {(failure.raised_in or "").rpartition(" in ")[2] for failure in (wanted, seen)}
     if (seen.type, seen.phase) != (wanted.type, wanted.phase):
         return False
     if len(functions) > 1 and len(report.files) == 1:
         return False
     # A message that differs even from itself says nothing.
-    return seen.message == wanted.message or seen != reported_failure(
-        version, _outcome_of(bench, version)
-    )
+    return seen.message == message or seen != reported_failure(version, _outcome_of(bench, version))

@@ -1,34 +1,40 @@
 """Looks for a version of the code on which today's test passes."""
 
 import filecmp
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from paredown.errors import bad_input, nothing_to_reduce
 from paredown.gate.gate import objection_to_baseline
-from paredown.gate.outcome import Side
-from paredown.jobs.project import Bench, Project
+from paredown.gate.outcome import Execute, Side
+from paredown.jobs.bench import Bench
+from paredown.jobs.project import Project
 from paredown.sandbox.copy import Overlay
 from paredown.sandbox.git import Commit
 from paredown.sandbox.snapshot import matcher, take_snapshot
 from paredown.syntax.version import Version
 
-Contender = Commit | Path
+Contender = Commit | Path | list[str]
+"""A list is a command."""
 
 
 @dataclass(frozen=True)
 class Baseline:
     label: str
-    """For people: "HEAD (1a2b3c4)"."""
+    """For people: "on HEAD (1a2b3c4)"."""
     identity: str
-    """The commit's id, or the folder."""
+    """The commit's id, the folder or the command."""
 
 
-def contenders(project: Project) -> list[Contender]:
+def contenders(project: Project, look: bool) -> list[Contender]:
+    """`look` says whether `auto` means git."""
     choice, repository = project.options.baseline, project.repository
+    if project.baseline_command and project.command:
+        return [project.baseline_command]
     if choice in ("auto", "none"):
-        return [*repository.likely_baselines()] if repository and choice == "auto" else []
+        return [*repository.likely_baselines()] if repository and look and choice == "auto" else []
     if Path(choice).is_absolute() and Path(choice).is_dir():
         return [Path(choice)]
     if repository and (commits := repository.commits([choice])):
@@ -37,19 +43,27 @@ def contenders(project: Project) -> list[Contender]:
     raise bad_input("bad-baseline", message)
 
 
-def find_baseline(bench: Bench, version: Version, choices: list[Contender]) -> Baseline | None:
+def find_baseline(
+    bench: Bench, version: Version, choices: list[Contender], execute: Execute
+) -> Baseline | None:
     """The first on which the test passes. The runner is left set to it."""
     problem = "its code is the same as yours"
     for baseline, overlay in _distinct(bench, choices):
-        bench.runner.use_baseline(overlay)
-        outcome = bench.runner.execute(version, Side.BASELINE)
+        bench.runner.use_baseline(baseline.identity, overlay)
+        outcome = execute(version, Side.BASELINE)
         if objection_to_baseline(outcome) is None:
             return baseline
         problem = next(iter(outcome.other_errors), None) or outcome.summary
+    if choices and isinstance(choices[0], list):
+        raise nothing_to_reduce(
+            "baseline-fails",
+            f"The baseline command does not succeed on the original ({problem}), so it cannot "
+            "vouch for a result. Correct --baseline-command, or leave it out.",
+        )
     if (choice := bench.project.options.baseline) not in ("auto", "none"):
         raise nothing_to_reduce(
             "baseline-fails",
-            f"The test does not pass on the baseline {choice} ({problem}), so that cannot vouch "
+            f"It does not pass on the baseline {choice} ({problem}), so that cannot vouch "
             "for a result. Name a version on which it passes, or use --baseline auto.",
         )
     return None
@@ -59,13 +73,19 @@ def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline
     """Each contender as its differences from the project, unless that code was tried already."""
     tried: list[dict[str, Path | None]] = [{}]
     for number, choice in enumerate(choices):
+        if isinstance(choice, list):
+            yield Baseline(f"with {shlex.join(choice)}", shlex.join(choice)), {}
+            continue
         if isinstance(choice, Path):
-            baseline = Baseline(str(choice), str(choice))
+            baseline = Baseline(f"on {choice}", str(choice))
             folder, paths = choice, _paths_in_folder(bench, choice)
         else:
             short = choice.id[:7]
             label = short if choice.id.startswith(choice.name) else f"{choice.name} ({short})"
-            baseline, folder = Baseline(label, choice.id), bench.scratch / f"commit-{number}"
+            baseline, folder = (
+                Baseline(f"on {label}", choice.id),
+                bench.scratch / f"commit-{number}",
+            )
             paths = _export(bench, choice, folder)
         root, unsaved = bench.project.root, bench.project.unsaved
         files = {path: folder / path if _is_file(folder / path) else None for path in paths}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from paredown.gate.outcome import Side
-from paredown.jobs.project import Bench
-from paredown.jobs.reduction import Accepted
+from paredown.jobs.bench import Bench
+from paredown.jobs.ledger import Accepted
 
 
 def holds_plainly(bench: Bench, accepted: Accepted) -> bool:

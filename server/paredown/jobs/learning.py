@@ -3,16 +3,15 @@
 import time
 from dataclasses import dataclass
 
-from paredown.errors import bad_input, nothing_to_reduce
+from paredown.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.gate.outcome import Kind, Outcome
 from paredown.gate.signature import UserMatch
+from paredown.jobs.bench import Bench
 from paredown.jobs.narrator import Narrator
-from paredown.jobs.project import Bench, Project
-from paredown.jobs.refusals import check_environment, refusal, unsteady
-from paredown.jobs.requests import Minimize
-from paredown.runners.pytest.conventions import is_test_file
-from paredown.runners.pytest.record import Record
-from paredown.runners.pytest.target import TargetCase
+from paredown.jobs.project import Project
+from paredown.jobs.requests import Aimed
+from paredown.runners.record import Record
+from paredown.runners.runner import Order
 from paredown.syntax.testcode import found_on_line
 from paredown.syntax.version import Version
 
@@ -37,7 +36,11 @@ class Lesson:
         return self.record.outcome()
 
 
-def requested_test(project: Project, request: Minimize) -> str:
+def requested_tests(project: Project, request: Aimed) -> tuple[str, ...]:
+    return (_requested_test(project, request),) if project.file else ()
+
+
+def _requested_test(project: Project, request: Aimed) -> str:
     """`FILE::NAME`, or FILE for its first failing test."""
     if request.line is None:
         return f"{project.file}::{request.name}" if request.name else project.file
@@ -55,37 +58,44 @@ def user_match(project: Project) -> UserMatch | None:
 
 def survey(bench: Bench, version: Version, by_name: bool = False, trace: bool = True) -> Lesson:
     started = time.monotonic()
-    record = bench.runner.run(
-        version, by_name=by_name, survey=True, trace=trace, until_failure=True
-    )
+    order = Order(by_name=by_name, survey=True, trace=trace, until_failure=True)
+    record = bench.runner.run(version, order=order)
     check_environment(bench, record)
     return Lesson(version, record, time.monotonic() - started)
 
 
+def check_environment(bench: Bench, record: Record) -> None:
+    bench.runner.check(record)
+    if record.uses.leaks:
+        raise nothing_to_reduce(
+            "copy-not-used",
+            f"The run loads {record.uses.leaks[0]} from your own tree instead of the private "
+            "copy, so no result could be trusted. Load it by a relative path.",
+        )
+
+
 def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
     """Settles the runner's case. The lesson's version may list tests that must run first."""
-    narrator.doing("running the test")
+    runner = bench.runner
+    narrator.doing("running the test" if version.tests else "running the command")
     lesson = first = survey(bench, version, by_name=True)
-    if first.record.collected and not first.record.collected.chosen:
-        bench.runner.narrow = False  # the name may be a mixin's, or a plugin's, or mistyped
+    if runner.look_harder(first.record):
         lesson = first = survey(bench, version, by_name=True)
+    record: Record | None = first.record
     if not _shows_failure(bench, first.record, version):
         passed = any(test.passed for test in first.record.tests)
-        record = _fails_in_company(bench, first, narrator) if passed else None
-        if record is None:
-            _check_against_a_plain_run(bench, first)
-            raise _refusal(bench, first)
-    else:
-        record = first.record
-    if record.target is None:  # the user's idea of the failure needs no test to run
+        record = _fails_in_company(bench, first, narrator) if passed and version.tests else None
+    if record is None:
+        _check_against_a_plain_run(bench, first)
+        raise _refusal(bench, first)
+    if record.target is None or not version.tests:  # it takes no test to show this failure
         return lesson
 
-    if first.record.cases is None:
-        lesson = survey(bench, version.with_tests([record.target.name]), by_name=True)
-    if lesson.record.cases is None:
-        raise unsteady(record.target.name)
     version = version.with_tests([record.target.function])
-    bench.runner.case = TargetCase.learn(version, bench.project.file, lesson.record.cases)
+    if not runner.follow(version, first.record):
+        lesson = survey(bench, version.with_tests([record.target.name]), by_name=True)
+        if not runner.follow(version, lesson.record):
+            raise unsteady(record.target.name)
     wanted, alone = record.outcome().failure, lesson.outcome.failure
     alike = not (wanted and alone) or len(record.tests) == 1 or wanted.summary == alone.summary
     if alike and _shows_failure(bench, lesson.record, version):
@@ -95,6 +105,14 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
     if not _shows_failure(bench, lesson.record, version):
         raise unsteady(record.target.name)
     return lesson
+
+
+def unsteady(test: str) -> ParedownError:
+    return nothing_to_reduce(
+        "unsteady",
+        f"{test or 'The command'} does not fail the same way each time, so no run of a smaller "
+        "version could be trusted. Make it steady first: fix its seeds, clocks and outside state.",
+    )
 
 
 def _shows_failure(bench: Bench, record: Record, version: Version) -> bool:
@@ -111,10 +129,10 @@ def _fails_in_company(bench: Bench, alone: Lesson, narrator: Narrator) -> Record
     runner, version = bench.runner, alone.version
     if version.tests[-1] != bench.project.file:
         narrator.doing("trying it after the earlier tests of its file")
-        record = runner.run(version, by_name=True, until_failure=True, company="file")
+        record = runner.run(version, order=Order(by_name=True, until_failure=True, company="file"))
         if _shows_failure(bench, record, version):
             return record
-    if not any(is_test_file(path) and path != bench.project.file for path in bench.snapshot.files):
+    if not runner.has_a_suite:
         return None
 
     seconds = bench.project.options.timeout or SUITE_SECONDS
@@ -123,7 +141,7 @@ def _fails_in_company(bench: Bench, alone: Lesson, narrator: Narrator) -> Record
     )
     narrator.doing("trying it after the earlier tests of the suite")
     usual, runner.limits.timeout = runner.limits.timeout, seconds
-    record = runner.run(version, by_name=True, until_failure=True, company="suite")
+    record = runner.run(version, order=Order(by_name=True, until_failure=True, company="suite"))
     runner.limits.timeout = usual
     if record.ending.exceeded:
         narrator.notice("The suite did not reach it in that time. Allow longer with --timeout.")
@@ -142,18 +160,20 @@ def _check_against_a_plain_run(bench: Bench, warm: Lesson) -> None:
     """A refusal, too, must not rest on the warm worker alone."""
     never_started = not warm.record.tests and warm.record.collected is not None
     if bench.runner.warm and not never_started:
-        plain = bench.runner.run(warm.version, by_name=True, until_failure=True, plain=True)
+        plain = bench.runner.run(
+            warm.version, order=Order(by_name=True, until_failure=True, plain=True)
+        )
         if _shows_failure(bench, plain, warm.version):
             raise WarmDisagrees
 
 
 def _refusal(bench: Bench, first: Lesson) -> Exception:
-    outcome, test = first.outcome, first.version.tests[-1]
+    outcome, test = first.outcome, "".join(first.version.tests[-1:])
     if outcome.kind is Kind.FAILED:
         options = "--match or --exit-code" if user_match(bench.project) else "--hang"
         return nothing_to_reduce(
             "no-match",
-            f"{outcome.test} fails with {outcome.summary}, which is not what {options} "
-            "describes. Correct that option, or leave it out to keep this failure.",
+            f"{outcome.test or 'The command'} fails with {outcome.summary}, which is not what "
+            f"{options} describes. Correct that option, or leave it out to keep this failure.",
         )
-    return refusal(bench, first.record, test)
+    return bench.runner.refusal(first.record, test)

@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,12 +14,26 @@ from msgspec import Meta, Struct
 from paredown.errors import bad_input
 
 Seconds = Annotated[float, Meta(gt=0)]
+RunnerName = Literal[
+    "pytest",
+    "unittest",
+    "jest",
+    "vitest",
+    "node",
+    "go",
+    "cargo",
+    "maven",
+    "gradle",
+    "testthat",
+    "bazel",
+]
 
 
 class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     out: str | None = None
     apply: Literal["add", "replace"] | None = None
     baseline: str = "auto"
+    baseline_command: str | None = None
     match: str | None = None
     exit_code: int | None = None
     hang: bool = False
@@ -26,10 +41,11 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     python: str | None = None
     default_python: str | None = None
     """An editor's choice of interpreter, which yields to the project's `python`."""
-    runner: Literal["pytest"] | None = None
+    runner: RunnerName | None = None
     env: list[str] = []
     jobs: Annotated[int, Meta(ge=1, le=256)] = 1
     cold: bool = False
+    no_cache: bool = False
     timeout: Seconds | None = None
     max_seconds: Seconds | None = None
     max_candidates: Annotated[int, Meta(ge=0)] | None = None
@@ -105,6 +121,11 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
         raise bad_input("bad-option", f"Correct `{name} in {where}. {problem}.") from None
     except re.error as error:
         message = f"`match` in {where} is not a regular expression: {error}. Escape it with \\."
+        raise bad_input("bad-option", message) from None
+    try:
+        shlex.split(options.baseline_command or "")
+    except ValueError as error:
+        message = f"Correct the quoting of `baseline-command` in {where}. {error}."
         raise bad_input("bad-option", message) from None
     if not all(pair.find("=") > 0 for pair in options.env):
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")

@@ -1,22 +1,96 @@
-"""Words and figures for a job's report."""
+"""The report on a reduction: the fields that every kind has."""
 
 import hashlib
 import os
 import platform
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import Any
+
+from msgspec.structs import replace
 
 from paredown import __version__
-from paredown.engine.engine import Engine
 from paredown.gate.outcome import Outcome
 from paredown.gate.signature import innermost
+from paredown.jobs.ledger import Accepted
 from paredown.jobs.narrator import line_count
-from paredown.jobs.project import Bench
 from paredown.jobs.reduction import Reduction
-from paredown.results.report import Needed, ReducedFile, ReportedFailure
-from paredown.runners.pytest.record import Session
-from paredown.syntax.focus import Trust
-from paredown.syntax.languages import parse
+from paredown.jobs.secrets import Secrets
+from paredown.results.report import ReducedFile, Report, ReportedFailure, Status
+from paredown.results.tree import Content, type_of
 from paredown.syntax.version import Version
+
+
+def contents_of(reduction: Reduction[Any], version: Version) -> dict[str, Content]:
+    stamps = reduction.bench.snapshot.files
+    files = {
+        path: Content(text, type_of(stamps[path].mode) if path in stamps else "file")
+        for path, text in reduction.files(version).items()
+    }
+    links = reduction.links(version).items()
+    return files | {path: Content(os.fsencode(target), "link") for path, target in links}
+
+
+def report_on(
+    reduction: Reduction[Any], result: Accepted, status: Status, contents: Mapping[str, Content]
+) -> Report:
+    project, options, version = reduction.project, reduction.options, result.version
+    tests = [*version.tests[:-1], result.outcome.test or version.tests[-1]] if version.tests else []
+    size, first = sum(len(content.data) for content in contents.values()), reduction.first
+    history = reduction.history[: [a is result for a in reduction.history].index(True) + 1]
+    savings = [0, *(reduction.saving(accepted.version) for accepted in history[1:])]
+    steps = (after - before for before, after in pairwise(savings))
+    candidates, runs = reduction.narrator.counts()
+    system = {platform.system(): platform.machine(), "paredown": __version__}
+    return Report(
+        status=status,
+        evidence=result.gate.evidence,
+        failure=reported_failure(version, result.outcome),
+        files=reduced_files(contents, reduction.original),
+        candidates=candidates,
+        runs=runs,
+        seconds=reduction.narrator.seconds,
+        path="",
+        kind=reduction.kind,
+        runner=reduction.runner.name,
+        test=(first.outcome.test or first.version.tests[-1]) if tests else "",
+        reduced_test="".join(tests[-1:]),
+        after=tests[:-1],
+        directory=project.directory,
+        command=reduction.runner.command(tests),
+        baseline=reduction.baseline.identity if reduction.baseline else None,
+        explanation=_explanation(reduction, result),
+        match=options.match,
+        exit_code=options.exit_code,
+        hang=options.hang,
+        warm=reduction.runner.warm,
+        versions=first.record.versions | system,
+        bytes_before=size + savings[-1],
+        bytes_after=size,
+        stages=reduction.ledger.figures(zip((a.stage for a in history[1:]), steps, strict=True)),
+        notes=list(reduction.narrator.notes),
+    )
+
+
+def concealed(report: Report, secrets: Secrets) -> Report:
+    def case(test: str) -> str:
+        function, bracket, rest = test.partition("[")
+        return f"{function}{bracket}{secrets.conceal(rest)}"
+
+    command = report.command
+    return replace(
+        report,
+        failure=replace(report.failure, message=secrets.conceal(report.failure.message)),
+        test=case(report.test),
+        reduced_test=case(report.reduced_test),
+        command=list(map(case, command)) if report.test else secrets.conceal(command),
+        match=secrets.conceal(report.match),
+        baseline=secrets.conceal(report.baseline),
+        explanation=secrets.conceal(report.explanation),
+        needed=[replace(n, without=secrets.conceal(n.without)) for n in report.needed],
+        notes=secrets.conceal(report.notes),
+        env=secrets.digests,
+    )
 
 
 def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:
@@ -31,65 +105,27 @@ def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:
     return ReportedFailure(failure.type, failure.message, failure.phase, raised_in)
 
 
-def reduced_files(files: Mapping[str, bytes], originals: Mapping[str, bytes]) -> list[ReducedFile]:
+def reduced_files(
+    contents: Mapping[str, Content], original: Callable[[str], bytes]
+) -> list[ReducedFile]:
     return [
         ReducedFile(
             path=path,
-            bytes_before=len(originals[path]),
-            bytes_after=len(text),
-            sha256=hashlib.sha256(text).hexdigest(),
-            lines_before=line_count(originals[path]),
-            lines_after=line_count(text),
-            sha256_before=hashlib.sha256(originals[path]).hexdigest(),
+            bytes_before=len(before),
+            bytes_after=len(content.data),
+            sha256=content.mark.sha256,
+            lines_before=line_count(before),
+            lines_after=line_count(content.data),
+            sha256_before=hashlib.sha256(before).hexdigest(),
+            type=content.type,
         )
-        for path, text in files.items()
+        for path, content in contents.items()
+        for before in [content.data if content.type == "link" else original(path)]
     ]
 
 
-def explanation(reduction: Reduction, baseline_option: str) -> str:
+def _explanation(reduction: Reduction[Any], result: Accepted) -> str:
     if reduction.baseline:
-        return f"It passes on {reduction.baseline.label}, and fails now."
-    if reduction.best.gate.evidence == "match":
-        return "It fails as you described. Nothing shows that it would pass on correct code."
-    start = f"No passing version was {'found' if baseline_option == 'auto' else 'consulted'}"
-    if any(stage.rules.focus.trust is Trust.CRASH for stage in reduction.stages):
-        return f"{start}, so every step that feeds the crash was kept, and only data was cut."
-    failure = reduction.best.outcome.failure
-    end = "assertion" if failure and failure.is_assertion else "failing statement"
-    return f"{start}, so all that feeds the {end} was kept."
-
-
-def command(bench: Bench, version: Version, outcome: Outcome) -> list[str]:
-    """What the user would type."""
-    tests = [*version.tests[:-1], outcome.test or version.tests[-1]]
-    here = bench.project.directory
-    parts = (test.partition("::") for test in tests)
-    names = [os.path.relpath(file, here) + colons + name for file, colons, name in parts]
-    return [str(bench.runner.launch.python), "-m", "pytest", *names]
-
-
-def versions(session: Session | None) -> dict[str, str]:
-    tools = {"Python": session.python, "pytest": session.pytest} if session else {}
-    return {**tools, platform.system(): platform.machine(), "paredown": __version__}
-
-
-def needed(engine: Engine, reduction: Reduction, listed: Collection[str]) -> list[Needed]:
-    """Why each statement is still there, from the verdicts of the last lap."""
-    found = []
-    for stage in reduction.stages:
-        version, moves = stage.result.version, stage.rules(stage.result.version)
-        for file in (
-            parse(path, version.sources[path]) for path in stage.rules.paths if path in listed
-        ):
-            for statement in file.statements:
-                edit = file.removal(statement)
-                without = moves.objection(edit)
-                if without is None and (smaller := moves.after([edit], sweep=False)):
-                    verdict = engine.recall(smaller, stage.result.gate)
-                    without = verdict.objection if verdict else None
-                if without:
-                    start, end = file.header(statement)
-                    found.append(
-                        Needed(file.path, file.line_of(start), file.line_of(end - 1), without)
-                    )
-    return found
+        return f"It passes {reduction.baseline.label}, and fails now."
+    how = "as you described" if result.gate.evidence == "match" else "as the original does"
+    return f"It fails {how}. Nothing shows that it would pass on correct code."

@@ -6,8 +6,6 @@ from msgspec import Struct
 
 
 class _Request(Struct, frozen=True, kw_only=True, tag_field="job"):
-    file: str
-    """The test file, absolute or relative to `directory`."""
     directory: str
     """Where the user would start the runner. The project root is found from it."""
     options: dict[str, Any] = {}
@@ -16,14 +14,24 @@ class _Request(Struct, frozen=True, kw_only=True, tag_field="job"):
     """Unsaved text by absolute path, used in place of what is on disk."""
 
 
-class Minimize(_Request, frozen=True, kw_only=True, tag="minimize"):
-    """Reduce the test `name`, else the one at `line`, else the file's first failing test."""
+class Aimed(_Request, frozen=True, kw_only=True):
+    """It is about a failing command, or about a failing test of `file`.
 
+    The test is `name`, else the one at `line`, else the file's first that fails.
+    """
+
+    file: str | None = None
+    """Absolute, or relative to `directory`."""
     name: str | None = None
     line: int | None = None
+    command: list[str] = []
 
 
-class RunTests(_Request, frozen=True, kw_only=True, tag="run"):
+class Minimize(Aimed, frozen=True, kw_only=True, tag="minimize"):
+    """Reduce the test."""
+
+
+class RunTests(Aimed, frozen=True, kw_only=True, tag="run"):
     """Run the named tests of the file, or all of them, in a private copy. Ends in `Tested`."""
 
     names: list[str] = []
@@ -31,7 +39,7 @@ class RunTests(_Request, frozen=True, kw_only=True, tag="run"):
     """A result folder. Its files are laid over the project, and its test is what runs."""
 
 
-class AddTest(_Request, frozen=True, kw_only=True, tag="add"):
+class AddTest(Aimed, frozen=True, kw_only=True, tag="add"):
     """Work out the file with a result's test added beside the original. Ends in `Added`.
 
     Nothing is written. It is refused unless the new test fails the same way there.
@@ -40,4 +48,21 @@ class AddTest(_Request, frozen=True, kw_only=True, tag="add"):
     result: str
 
 
-Request = Minimize | RunTests | AddTest
+class ReduceFiles(Aimed, frozen=True, kw_only=True, tag="file"):
+    """Reduce what the command or the test reads. With neither, the first input is a script."""
+
+    inputs: list[str]
+    stdin: bytes | None = None
+    """The text of the input `-`."""
+
+
+class FindChange(Aimed, frozen=True, kw_only=True, tag="change"):
+    """Reduce the change since the baseline."""
+
+
+class ExportProject(Aimed, frozen=True, kw_only=True, tag="project"):
+    """Reduce the whole project."""
+
+
+Reducing = Minimize | ReduceFiles | FindChange | ExportProject
+Request = Reducing | RunTests | AddTest

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from paredown.jobs.bench import open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Tested, TestResult
-from paredown.jobs.project import Project, open_bench
-from paredown.jobs.refusals import check_environment, refusal
+from paredown.jobs.learning import check_environment
+from paredown.jobs.project import Project
 from paredown.jobs.requests import RunTests
 from paredown.results.folder import ResultFolder
-from paredown.runners.pytest.record import Record, Test
+from paredown.runners.record import Record, Test
+from paredown.runners.runner import Order
 from paredown.syntax.version import Source, Version
 
 
@@ -20,12 +22,12 @@ def run_tests(request: RunTests, control: Control) -> Tested:
         report, files = ResultFolder(Path(request.result)).read()
         sources = {path: Source.original(text) for path, text in files.items()}
         version = Version(sources, (*report.after, report.reduced_test))
-    with open_bench(project, lambda message: None) as bench:
+    with open_bench(project) as bench:
         bench.runner.limits.give_up = control.stop.is_set
-        record = bench.runner.run(version, by_name=True, plain=True)
+        record = bench.runner.run(version, order=Order(by_name=True, plain=True))
         check_environment(bench, record)
         if not record.tests or record.ending.exceeded:
-            raise refusal(bench, record, version.tests[-1])
+            raise bench.runner.refusal(record, version.tests[-1])
     own = (test for test in record.tests if test.name.startswith(f"{project.file}::"))
     return Tested([_result(record, test, project.file) for test in own])
 

@@ -1,89 +1,73 @@
-"""The result folder. Every file in it is whole at every moment, so a job may stop at any time."""
+"""Reads a result folder, which may come from anywhere, and so is trusted in nothing."""
 
 import os
-import re
-import shutil
-import tempfile
-import time
-from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
-from paredown.errors import bad_input
-from paredown.results.markdown import bug_report
-from paredown.results.report import Report
+from paredown.errors import ParedownError, bad_input
+from paredown.results.report import SCHEMA, Report
 
-
-def check_unused(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        what = "is not empty" if out.is_dir() else "is not a folder"
-        raise bad_input("out-not-empty", f"{out} {what}. Give --out a new or empty folder.")
-    parent = next(folder for folder in (out, *out.parents) if folder.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise bad_input("bad-out", f"{out} cannot be written. Give --out another folder.")
+REPORT, JOURNAL = "report.json", "journal.jsonl"
+STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
+_LARGEST_REPORT = 256 * 2**20
 
 
 class ResultFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    @classmethod
-    def create(cls, out: Path | None, test: str) -> "ResultFolder":
-        if out:
-            check_unused(out)
-            out.mkdir(parents=True, exist_ok=True)
-            return cls(out)
-        results = platformdirs.user_state_path("paredown") / "results"
-        results.mkdir(parents=True, exist_ok=True)
-        name = re.sub(r"\W+", "-", test.partition("[")[0].rpartition("::")[2], flags=re.ASCII)
-        prefix = f"{time.strftime('%Y%m%d-%H%M%S')}-{name[:40]}-"
-        return cls(Path(tempfile.mkdtemp(prefix=prefix, dir=results)))
+    def home_of(self, name: str) -> Path:
+        """Where a file or folder of the latest snapshot stands, even if its job was killed."""
+        ready = self.path / READY
+        return ready if not ready.is_symlink() and os.path.lexists(ready / name) else self.path
 
-    def write_files(self, name: str, files: Mapping[str, bytes]) -> None:
-        """Make the subfolder `name` hold just these."""
-        folder = self.path / name
-        for path, text in files.items():
-            self._write(folder / path, text)
-        for file in sorted(folder.rglob("*"), reverse=True):
-            if file.is_dir() and not any(file.iterdir()):
-                file.rmdir()
-            elif file.is_file() and file.relative_to(folder).as_posix() not in files:
-                file.unlink()
-
-    def write_report(self, report: Report, files: Mapping[str, bytes]) -> None:
-        self._write(self.path / "report.md", bug_report(report, files).encode(errors="replace"))
-        self._write(
-            self.path / "report.json", msgspec.json.format(msgspec.json.encode(report)) + b"\n"
-        )
+    def report(self) -> Report:
+        file = self.home_of(REPORT) / REPORT
+        if not os.path.lexists(file):
+            unfinished = (self.path / JOURNAL).exists()
+            remedy = (
+                f"Its job was cut short: run `paredown resume {self.path}`."
+                if unfinished
+                else "Name the folder that paredown printed as the result."
+            )
+            raise bad_input("no-result", f"{self.path} holds no {REPORT}. {remedy}")
+        try:
+            if file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_REPORT:
+                raise ValueError(f"{REPORT} is not an ordinary report")
+            report = msgspec.json.decode(
+                file.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=Report
+            )
+        except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
+            raise self._unreadable(error) from None
+        if report.schema != SCHEMA:
+            message = f"{file} has schema {report.schema}, which is unknown. Upgrade paredown."
+            raise bad_input("bad-result", message)
+        paths = [f.path for f in report.files] + [a.path for a in report.attachments]
+        paths += report.deleted
+        if report.directory != ".":
+            paths.append(report.directory)
+        if outside := next((path for path in paths if not is_inside(path)), None):
+            raise self._unreadable(f"it names {outside}, which is outside it")
+        return report
 
     def read(self) -> tuple[Report, dict[str, bytes]]:
-        """The report, and the reduced files."""
+        """The report, and the reduced files but for links."""
+        report, files = self.report(), self.home_of("files").resolve() / "files"
+        paths = [file.path for file in report.files if file.type != "link"]
         try:
-            report = msgspec.json.decode((self.path / "report.json").read_bytes(), type=Report)
-            paths = [file.path for file in report.files]
-            if any(Path(path).anchor or ".." in Path(path).parts for path in paths):
-                raise ValueError("it names a file outside itself")
-            return report, {path: (self.path / "files" / path).read_bytes() for path in paths}
-        except (OSError, ValueError, msgspec.DecodeError) as error:
-            message = f"The result in {self.path} cannot be read: {error}. Minimize the test again."
-            raise bad_input("bad-result", message) from None
+            if any((files / p).resolve() != files / p or not (files / p).is_file() for p in paths):
+                raise ValueError("a file that it lists is missing")
+            return report, {path: (files / path).read_bytes() for path in paths}
+        except (OSError, ValueError) as error:
+            raise self._unreadable(error) from None
 
-    def _write(self, file: Path, text: bytes) -> None:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        (partial := self.path / ".partial").write_bytes(text)
-        partial.replace(file)
+    def _unreadable(self, why: object) -> ParedownError:
+        message = f"The result in {self.path} cannot be read: {why}. Make it again."
+        return bad_input("bad-result", message)
 
 
-def replace_file(file: Path, text: bytes) -> None:
-    """All at once, keeping its mode, and any link that leads to it."""
-    file = file.resolve()
-    descriptor, partial = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as writer:
-            writer.write(text)
-        shutil.copymode(file, partial)
-        os.replace(partial, file)
-    finally:
-        Path(partial).unlink(missing_ok=True)
+def is_inside(path: str) -> bool:
+    """Whether it can lead nowhere but down, on this system."""
+    parts = path.replace(os.sep, "/").split("/")
+    return not Path(path).anchor and "\0" not in path and {"", ".", ".."}.isdisjoint(parts)

@@ -15,9 +15,10 @@ _CAVEATS = {
 }
 
 
-def bug_report(report: Report, files: Mapping[str, bytes]) -> str:
+def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> str:
     failure = report.failure
-    parts = [f"## {_code(failure.type)} in {_code(report.reduced_test)}"]
+    place = report.reduced_test or next(iter(files), "the project")
+    parts = [f"## {_code(failure.type)} in {_code(place)}"]
     for path, text in files.items():
         parts += [f"{_code(path)}:", _block(decode(text), language_of(path).grammar or "")]
 

@@ -4,6 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from paredown.results.tree import FileType, Mark
+
+SCHEMA = 1
+JobKind = Literal["test", "file", "change", "project"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
 Evidence = Literal["baseline", "failure", "match"]
 
@@ -24,6 +28,28 @@ class ReducedFile(Struct, frozen=True):
     lines_before: int
     lines_after: int
     sha256_before: str
+    type: FileType = "file"
+
+
+class Attachment(Struct, frozen=True):
+    """A file of the result folder, outside `files/`."""
+
+    path: str
+    bytes: int
+    sha256: str
+
+
+class StageFigures(Struct, frozen=True):
+    name: str
+    tried: int
+    """Each was either accepted or rejected."""
+    accepted: int
+    rejected: int
+    cached: int
+    """Those of the tried versions that had been judged before, and so were no new candidate."""
+    bytes: int
+    """What the stage took away."""
+    seconds: float
 
 
 class Needed(Struct, frozen=True):
@@ -37,7 +63,7 @@ class Needed(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
-    schema: int = 1
+    schema: int = SCHEMA
     status: Status
     evidence: Evidence
     failure: ReportedFailure
@@ -48,9 +74,11 @@ class Report(Struct, frozen=True, kw_only=True):
     seconds: float
     path: str
     """The result folder, where it was written."""
-    test: str
-    """The original test, as `FILE::NAME` with FILE relative to the project root."""
-    reduced_test: str
+    kind: JobKind = "test"
+    runner: str = "pytest"
+    test: str = ""
+    """The original test, as `FILE::NAME` with FILE relative to the project root, if any."""
+    reduced_test: str = ""
     """The same test in the result. Its case may be named differently, or be inlined."""
     after: list[str] = []
     """Tests that must run first for it to fail."""
@@ -61,9 +89,28 @@ class Report(Struct, frozen=True, kw_only=True):
     """The commit or folder on which the result passes."""
     explanation: str = ""
     """The evidence in plain words."""
+    match: str | None = None
+    exit_code: int | None = None
+    hang: bool = False
+    """These three are the user's own idea of the failure."""
+    env: dict[str, str] = {}
+    """The names given with --env, each with a digest of its value."""
     warm: bool = False
     versions: dict[str, str] = {}
     needed: list[Needed] = []
     notes: list[str] = []
     unverified: list[ReducedFile] = []
     """The deeper cut in `unverified/`, if one was asked for and found."""
+    deleted: list[str] = []
+    """Files that must be absent when `files/` is laid over the project."""
+    bytes_before: int = 0
+    bytes_after: int = 0
+    stages: list[StageFigures] = []
+    attachments: list[Attachment] = []
+    fingerprint: str = ""
+    """Of the paths, types and contents of all the files and attachments."""
+
+    def marks(self) -> dict[str, Mark]:
+        """All that the folder should hold beside the report and the journal."""
+        files = {f"files/{f.path}": Mark(f.type, f.sha256, f.bytes_after) for f in self.files}
+        return files | {a.path: Mark("file", a.sha256, a.bytes) for a in self.attachments}

@@ -7,10 +7,11 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
 
+from paredown.sandbox.links import Links
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
 
@@ -37,11 +38,13 @@ class Copy:
             "st_mtime_ns", "st_size", "st_mode", *changed
         )
         self._rewritten: set[str] = elder._rewritten if elder else set()
-        self._folders = set(snapshot.folders)
+        self._links: Links = elder._links if elder else Links(snapshot)
+        self._folders = {*snapshot.folders, *self._links.folders}
+        self._emptied: set[str] = set()
         root.mkdir(parents=True)
-        for folder in snapshot.folders:
+        for folder in sorted(self._folders):
             os.mkdir(f"{root}/{folder}")
-        for path in (*snapshot.files, *snapshot.links, *snapshot.shared):
+        for path in (*snapshot.files, *self._links.targets):
             self._restore(path)
 
     def reset(self, overlay: Overlay) -> None:
@@ -54,15 +57,45 @@ class Copy:
         self._overlay = overlay
         damaged = self._damaged()
         self._rewritten |= damaged
+        emptied = self._emptied_folders()
+        for folder in sorted(self._emptied - emptied):
+            self._make_room_for(f"{folder}/.keep")
         for path in sorted(changed | damaged):
-            self._make_room_for(path)
-            remove(self.root / path)
             self._stamps.pop(path, None)
-            self._restore(path)
+            if not self._is_absent(path):
+                self._make_room_for(path)
+                remove(self.root / path)
+                self._restore(path)
+            elif path not in self._folders and self._is_folder(path.rpartition("/")[0]):
+                remove(self.root / path)
+        for folder in sorted(emptied & self._folders):
+            self._remove_folder(folder)
+        self._emptied = emptied
 
     def bytecode_folders(self) -> list[str]:
         sources = (path for path in self._snapshot.files if path.endswith(".py"))
         return list({path[: path.rfind("/") + 1] + BYTECODE for path in sources})
+
+    def _is_folder(self, path: str) -> bool:
+        return not path or path in self._folders
+
+    def _is_absent(self, path: str) -> bool:
+        if path in self._overlay:
+            return self._overlay[path] is None
+        return path not in self._snapshot.files and path not in self._links.targets
+
+    def _emptied_folders(self) -> set[str]:
+        """A folder goes with its last file: to Python, even an empty one is a package."""
+        emptied = _parents(path for path, content in self._overlay.items() if content is None)
+        if emptied:
+            paths = (*self._snapshot.files, *self._links.targets, *self._overlay)
+            emptied -= _parents(path for path in paths if not self._is_absent(path))
+        return emptied - self._stamps.keys() - self._overlay.keys()
+
+    def _remove_folder(self, folder: str) -> None:
+        if folder in self._folders:
+            remove(self.root / folder)
+            self._folders -= {f for f in self._folders if f"{f}/".startswith(f"{folder}/")}
 
     def _damaged(self) -> set[str]:
         """Remove what runs have added, and list what they have changed or deleted."""
@@ -85,7 +118,7 @@ class Copy:
                     elif path in folders and entry.is_dir(follow_symlinks=False):
                         seen_folders.add(path)
                         pending.append(f"{path}/")
-                    elif entry.name != BYTECODE:
+                    elif entry.name != BYTECODE and not self._snapshot.is_build_folder(path):
                         remove(entry.path)
         for path in sorted(folders - seen_folders):
             os.makedirs(self.root / path, exist_ok=True)
@@ -110,10 +143,8 @@ class Copy:
             if status := self._copy(path, target):
                 self._stamps[path] = self._stamp_of(status)
             return
-        elif path in snapshot.links:
-            _link(self._retargeted(path), target)
-        elif path in snapshot.shared:
-            _link(str(snapshot.root / path), target)
+        elif path in self._links.targets:
+            _link(self._links.targets[path], target)
         else:
             return
         with contextlib.suppress(FileNotFoundError):
@@ -161,14 +192,13 @@ class Copy:
             return False
         return path not in self._overlay and stamp == self._stamps.get(path)
 
-    def _retargeted(self, path: str) -> str:
-        """A link into the project leads into the copy. Any other leads where it did."""
-        root, text = self._snapshot.root, self._snapshot.links[path]
-        direct = Path(os.path.normpath((root / path).parent / text))
-        for target in (direct, direct.parent.resolve() / direct.name):
-            if target.is_relative_to(root):
-                return os.path.relpath(target, (root / path).parent)
-        return str(direct)
+
+def _parents(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
+    return found
 
 
 def _is_unchanged(path: str, stamp: Stamp) -> bool:

@@ -1,8 +1,9 @@
 """What a project held when the job began: the list from which every private copy is made."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ _MANY_FILES = 5000
 _LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
 _DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".pixi", ".direnv"})
 _SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+
+BuildFolders = Mapping[str, Collection[str]]
+"""Names, or patterns for them, each with the files of which one must stand beside it."""
 
 
 class Stamp(NamedTuple):
@@ -40,6 +44,18 @@ class Snapshot:
     """Dependency folders, which are linked to rather than copied."""
     bytecode: list[str] = field(default_factory=list)
     """The folders that hold compiled Python."""
+    special: list[str] = field(default_factory=list)
+    """Sockets, pipes and devices, which are never copied."""
+    build_folders: BuildFolders = field(default_factory=dict)
+
+    def is_build_folder(self, path: str) -> bool:
+        parent, _, name = path.rpartition("/")
+        return any(
+            (self.root / parent / manifest).is_file()
+            for pattern, manifests in self.build_folders.items()
+            if fnmatchcase(name, pattern)
+            for manifest in manifests
+        )
 
     @property
     def is_large(self) -> bool:
@@ -47,9 +63,19 @@ class Snapshot:
         return len(self.files) > _MANY_FILES
 
 
-def take_snapshot(root: Path, ignore: Sequence[str] = (), needed: str = "") -> Snapshot:
-    """Everything, git-ignored files too: a test may need them. `needed` is never a shared path."""
-    snapshot, is_ignored = Snapshot(root), matcher(ignore)
+def take_snapshot(
+    root: Path,
+    ignore: Sequence[str] = (),
+    needed: Sequence[str] = (),
+    only: Sequence[str] | None = None,
+    without: Collection[str] = (),
+    build_folders: BuildFolders | None = None,
+) -> Snapshot:
+    """Everything, git-ignored files too: a test may need them.
+
+    A `needed` path is never shared. `only` and `without` are paths of files or folders.
+    """
+    snapshot, is_ignored = Snapshot(root, build_folders=build_folders or {}), matcher(ignore)
     pending = [""]
     while pending:
         folder = pending.pop()
@@ -63,14 +89,18 @@ def take_snapshot(root: Path, ignore: Sequence[str] = (), needed: str = "") -> S
             is_dependency = (
                 folder.rpartition("/")[2] in _DEPENDENCIES or names & _SIGNS_OF_DEPENDENCIES
             )
-            if is_dependency and not needed.startswith(f"{folder}/"):
+            if is_dependency and not any(path.startswith(f"{folder}/") for path in needed):
                 snapshot.shared.append(folder)
                 continue
             snapshot.folders.append(folder)
         for entry in entries:
             path = f"{folder}/{entry.name}" if folder else entry.name
             is_folder = entry.is_dir(follow_symlinks=False)
-            if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder):
+            if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder) or path in without:
+                continue
+            if only is not None and not any(_on_one_branch(path, other) for other in only):
+                continue
+            if snapshot.build_folders and entry.is_dir() and snapshot.is_build_folder(path):
                 continue
             try:
                 if entry.name == BYTECODE:
@@ -81,9 +111,15 @@ def take_snapshot(root: Path, ignore: Sequence[str] = (), needed: str = "") -> S
                     snapshot.links[path] = os.readlink(entry.path)
                 elif entry.is_file():
                     snapshot.files[path] = Stamp.of(entry.stat())
+                else:
+                    snapshot.special.append(path)
             except OSError:  # it went while we looked
                 continue
     return snapshot
+
+
+def _on_one_branch(path: str, other: str) -> bool:
+    return f"{path}/".startswith(f"{other}/") or other.startswith(f"{path}/")
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

@@ -21,6 +21,7 @@ class Workspace:
         self.output = home / "out"
         self.log = self.output / "log"
         self._elder = elder
+        self._shares_a_build = any(path.rpartition("/")[2] == "target" for path in snapshot.shared)
         self._strays = Strays(home, known=psutil.pids())
         # It keeps the project's name, which some tests look for.
         root = home / "copy" / (snapshot.root.name or "root")
@@ -32,6 +33,9 @@ class Workspace:
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         temp = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temp))
+        # The user's `target` is linked to, so that what it holds can be run. Nothing builds there.
+        if self._shares_a_build or "CARGO_TARGET_DIR" in os.environ:
+            temp["CARGO_TARGET_DIR"] = str(self.home / "cargo-target")
         return {**without_git_variables(base), **temp, MARKER: str(self.home)}
 
     def reset(self, overlay: Overlay) -> None:

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from paredown.errors import bad_input
@@ -33,8 +33,11 @@ def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
     return next(_project_environments(folders), None) or active or _on_path(folders[0])
 
 
-def activated(python: Path, env: Mapping[str, str]) -> dict[str, str]:
-    """The variables that activating the interpreter's environment would set."""
+def environment(python: Path) -> dict[str, str]:
+    """Ours, with the variables that activating the interpreter's environment would set."""
+    # Bytecode is written only to the copies. One hash seed throughout keeps sets in one order.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    env.setdefault("PYTHONHASHSEED", "0")
     prefix = python.parent.parent if python.parent.name in ("bin", "Scripts") else python.parent
     variables = {"PATH": f"{python.parent}{os.pathsep}{env.get('PATH', os.defpath)}"}
     if (prefix / "pyvenv.cfg").exists():

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from paredown.runners.pytest.record import Record
+from paredown.runners.pytest.record import PytestRecord
 from paredown.syntax.version import Version
 
 _COPY = "\0"
@@ -28,7 +28,7 @@ class Preload:
         path = [entry.replace(_COPY, str(root)) for entry in self._path]
         return {"modules": self._modules, "path": path, "patterns": self._patterns}
 
-    def learn(self, version: Version, record: Record, root: Path) -> None:
+    def learn(self, version: Version, record: PytestRecord, root: Path) -> None:
         imports = record.imports
         if self.settled or not imports or not (failure := record.outcome().failure):
             return

@@ -1,153 +1,186 @@
-"""Runs versions of a pytest test, on either side, in as many private copies as are in use."""
+"""Runs pytest: started afresh for each run, or forked from a warm worker."""
 
-import contextlib
-import itertools
 import os
 import re
-import threading
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from subprocess import Popen
 
-from paredown.gate.outcome import Outcome, Side
-from paredown.runners.pytest.conventions import support_pattern
+import msgspec
+
+from paredown.errors import ParedownError
+from paredown.gate.outcome import Side
+from paredown.runners.pytest import refusals
+from paredown.runners.pytest.conventions import is_test_file, support_pattern
+from paredown.runners.pytest.interpreter import environment, find_interpreter
 from paredown.runners.pytest.preload import Preload
-from paredown.runners.pytest.record import Record
-from paredown.runners.pytest.station import Launch, Station
+from paredown.runners.pytest.record import PytestRecord
 from paredown.runners.pytest.target import TargetCase
+from paredown.runners.pytest.worker import Worker
+from paredown.runners.record import Record
+from paredown.runners.runner import Launch, Order, Runner
+from paredown.runners.station import Station
+from paredown.sandbox import processes
 from paredown.sandbox.copy import Overlay
-from paredown.sandbox.processes import Limits
+from paredown.sandbox.processes import Ending, Limits, Watch
 from paredown.sandbox.snapshot import Snapshot
-from paredown.sandbox.workspace import Workspace
+from paredown.syntax.focus import Place
 from paredown.syntax.version import Version
 
 CAN_FORK = hasattr(os, "fork")
+INSIDE = Path(__file__).parent / "inside"
 
 
-class PytestRunner:
+class Pytest(Runner):
+    name = "pytest"
+    suffixes = (".py",)
+
     def __init__(
-        self, snapshot: Snapshot, base: Overlay, launch: Launch, limits: Limits, scratch: Path
+        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
     ) -> None:
-        """`base` is laid over the snapshot in every run."""
-        self.launch, self.limits = launch, limits
-        self.warm = CAN_FORK
-        self.take_turns = CAN_FORK
-        """Whether tests wait for each other, so that only their start-up overlaps."""
-        self.narrow = True
-        """Whether to collect only what the tests' names lead to."""
-        self.case: TargetCase | None = None
-        self.hang_after: float | None = None
-        self.trace_project = False
-        self.runs = 0
+        super().__init__(launch, snapshot, base, limits, scratch)
+        self.warm = CAN_FORK and not launch.cold
         self.support = re.compile(support_pattern(snapshot.files, launch.file))
-        self._snapshot, self._base, self._scratch = snapshot, base, scratch
-        self._baseline: Overlay = {}
-        self._generation = 0
+        folder = (launch.root / launch.file).parent
+        self._python = find_interpreter(launch.python, folder, launch.root)
+        self._activated = environment(self._python)
+        self._case: TargetCase | None = None
         self._preload = Preload(self.support)
-        self._lock = threading.Lock()
-        self._numbers = itertools.count()
-        self._background = ThreadPoolExecutor(2)
-        self._stations: list[Station] = []
-        self._idle: dict[Side | None, list[Future[Station]]] = {s: [] for s in (*Side, None)}
+        self._narrow = True
+        """Whether to collect only what the tests' names lead to."""
+        self._holds_resources = False
+        """Merely starting pytest takes a port, a thread or a process."""
 
-    def prepare(self, side: Side | None, version: Version) -> None:
-        """Make a copy in the background; with no side, the fresh one for a plain run."""
+    @property
+    def _env(self) -> dict[str, str]:
+        return {**self._activated, **self.launch.variables}
 
-        def prepared() -> Station:
-            station = self._new_station(side)
-            if side and self.warm:
-                station.warm_up({**self._base, **version.contents})
-            return station
+    def command(self, tests: Sequence[str]) -> list[str]:
+        parts = (test.partition("::") for test in tests)
+        here = self.launch.directory
+        names = [os.path.relpath(file, here) + colons + name for file, colons, name in parts]
+        return [str(self._python), "-m", "pytest", *names]
 
-        self._idle[side].append(self._background.submit(prepared))
+    def follow(self, version: Version, record: Record) -> bool:
+        assert isinstance(record, PytestRecord)
+        cases = record.cases
+        self._case = TargetCase.learn(version, self.launch.file, cases) if cases else None
+        return self._case is not None
+
+    @property
+    def rows(self) -> tuple[Place, ...]:
+        return self._case.rows if self._case else ()
+
+    def look_harder(self, record: Record) -> bool:
+        """The name may be a mixin's, or a plugin's, or mistyped."""
+        missed = record.collected is not None and not record.collected.chosen
+        self._narrow &= not missed
+        return missed
+
+    def check(self, record: Record) -> None:
+        refusals.check_interpreter(self._python, record)
+
+    def refusal(self, record: Record, test: str) -> ParedownError:
+        return refusals.refusal(self._python, record, test)
+
+    @property
+    def has_a_suite(self) -> bool:
+        return any(is_test_file(path) and path != self.launch.file for path in self.snapshot.files)
 
     @property
     def starts_harmlessly(self) -> bool:
-        """Whether two runs can start up side by side. Only a warm worker can tell."""
-        return self.warm and not any(station.holds_resources for station in self._stations)
+        """Only a warm worker can tell."""
+        return self.warm and not self._holds_resources
 
-    def use_baseline(self, overlay: Overlay) -> None:
-        self._baseline = overlay
-        self._generation += 1
+    @property
+    def caveat(self) -> str | None:
+        if self.warm and self._holds_resources:
+            return (
+                "Starting pytest takes a thread, a port or a process, which a fork cannot share. "
+                "So that part of every run is cold."
+            )
+        forks = CAN_FORK or self.launch.cold
+        return None if forks else "This system cannot fork, so every run starts cold."
 
-    def execute(self, version: Version, side: Side) -> Outcome:
-        return self.run(version, side).outcome()
-
-    def execute_plainly(self, version: Version, side: Side) -> Outcome:
-        """In a new process; and the failing side, in a copy that has never been used."""
-        return self.run(version, side, plain=True).outcome()
-
-    def run(
-        self,
-        version: Version,
-        side: Side = Side.CURRENT,
-        *,
-        by_name: bool = False,
-        survey: bool = False,
-        trace: bool = False,
-        until_failure: bool = False,
-        company: Literal["file", "suite"] | None = None,
-        plain: bool = False,
-    ) -> Record:
-        """`by_name` runs all that the version's tests name, in place of the one learnt case.
-
-        `company` also runs what precedes them in their file, or in the suite.
-        """
-        on_baseline = side is Side.BASELINE
-        warm = self.warm and not plain and company != "suite"
-        files = (test.partition("::")[0] for test in version.tests)
-        traced = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
-        order: dict[str, object] = {
-            "tests": version.tests,
-            "files": list(dict.fromkeys(files)),
-            "case": self.case.selection(version) if self.case and not by_name else None,
-            "until_failure": until_failure,
-            "company": company,
-            "narrow": self.narrow and not plain and not company,
-            "survey": survey,
-            "trace": traced or (self.support.pattern if trace else None),
-            "dump_after": self.hang_after,
-            "lock": str(self._scratch / "turn") if self.take_turns else None,
-            "wait_before_collecting": not plain,  # a plain run that fails is tried again, alone
-            "generation": self._generation if on_baseline else 0,
-            "imports": warm and not self._preload.settled,
-        }
-        overlay = {**self._base, **(self._baseline if on_baseline else {}), **version.contents}
-        with self._station(None if plain and not on_baseline else side) as station:
-            root = station.workspace.root
-            order["preload"] = self._preload.order(root)
-            with self._lock:
-                self.runs += 1
-            record = station.run(overlay, order, warm)
-        if not on_baseline:
-            self._preload.learn(version, record, root)
-        return record
-
-    def close(self) -> None:
-        self.limits.cancel.set()
-        self._background.shutdown(cancel_futures=True)
-        for station in self._stations:
+    def warm_up(self, station: Station, version: Version) -> None:
+        station.workspace.reset(self.overlay(version, Side.CURRENT))
+        if not self._worker(station).gets_ready(self.limits):
             station.close()
 
-    @contextlib.contextmanager
-    def _station(self, side: Side | None) -> Iterator[Station]:
-        with self._lock:
-            waiting = self._idle[side].pop() if self._idle[side] else None
-        if waiting is None:
-            waiting = Future()
-            waiting.set_result(self._new_station(side))
-        try:
-            yield waiting.result()
-        finally:
-            if side:
-                self._idle[side].append(waiting)
+    def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
+        workspace = station.workspace
+        warm = self.warm and not order.plain and order.company != "suite"
+        if not station.runs:
+            workspace.inherit_bytecode()
+        instructions = self._instructions(version, side, order) | {
+            "imports": warm and not self._preload.settled,
+            "preload": self._preload.order(workspace.root),
+        }
+        (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
+        ending = self._run_warm(station) if warm else self._run_cold(station, order)
+        record = PytestRecord.read(workspace.output, workspace.root, ending, workspace.log_tail())
+        if side is Side.CURRENT:
+            self._preload.learn(version, record, workspace.root)
+        return record
 
-    def _new_station(self, side: Side | None) -> Station:
-        elder = self._stations[0].workspace if self._stations else None
-        workspace = Workspace(self._snapshot, self._scratch / str(next(self._numbers)), elder)
-        # The baseline has only to pass, so its assertions need not be rewritten to explain.
-        shortcuts = ["--assert=plain"] if side is Side.BASELINE else []
-        station = Station(workspace, self.launch, self.limits, shortcuts)
-        self._stations.append(station)
-        return station
+    def _instructions(self, version: Version, side: Side, order: Order) -> dict[str, object]:
+        """For inside/paredown_plugin.py."""
+        files = (test.partition("::")[0] for test in version.tests)
+        traced = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
+        take_turns = CAN_FORK and self.launch.jobs == 1  # so that only their start-up overlaps
+        return {
+            "tests": version.tests,
+            "files": list(dict.fromkeys(files)),
+            "case": self._case.selection(version) if self._case and not order.by_name else None,
+            "until_failure": order.until_failure,
+            "company": order.company,
+            "narrow": self._narrow and not order.plain and not order.company,
+            "survey": order.survey,
+            "trace": traced or (self.support.pattern if order.trace else None),
+            "dump_after": self.hang_after,
+            "lock": str(self.scratch / "turn") if take_turns else None,
+            "wait_before_collecting": not order.plain,  # one that fails is tried again, alone
+            "generation": self.baseline_name if side is Side.BASELINE else "",
+        }
+
+    def _run_cold(self, station: Station, order: Order) -> Ending:
+        process = self._start(station, "pytest", whole_suite=order.company == "suite")
+        watch = Watch(self.limits, station.workspace.output, process.pid)
+        return watch.until(lambda: processes.wait_briefly(process))
+
+    def _run_warm(self, station: Station) -> Ending:
+        while True:
+            worker = self._worker(station)
+            ending = worker.run(self.limits, station.workspace.output)
+            self._holds_resources |= worker.could_not_fork
+            if not worker.retired:
+                return ending
+            station.close()
+
+    def _worker(self, station: Station) -> Worker:
+        worker = station.resident
+        if not isinstance(worker, Worker) or worker.is_spent or worker.process.poll() is not None:
+            station.close()
+            worker = Worker(lambda pipes: self._start(station, "paredown_worker", pipes=pipes))
+            station.resident = worker
+        return worker
+
+    def _start(
+        self, station: Station, module: str, whole_suite: bool = False, pipes: tuple[int, ...] = ()
+    ) -> "Popen[bytes]":
+        launch, workspace = self.launch, station.workspace
+        cwd = workspace.root / launch.directory
+        env = self._env | {
+            "PAREDOWN_ORIGINAL": str(launch.root),
+            "PAREDOWN_COPY": str(workspace.root),
+            "PAREDOWN_OUTPUT": str(workspace.output),
+            "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), self._env.get("PYTHONPATH")))),
+        }
+        options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
+        if pipes:
+            env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))
+            # The baseline has only to pass, so its assertions need not be rewritten to explain.
+            options += ["--assert=plain"] if station.side is Side.BASELINE else []
+        files = [] if whole_suite else [os.path.relpath(workspace.root / launch.file, cwd)]
+        command = [str(self._python), "-m", module, *options, *files]
+        return station.start(command, cwd, env, pipes)

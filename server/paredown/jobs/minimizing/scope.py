@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from paredown.gate.gate import Gate
 from paredown.gate.signature import failing_statements
+from paredown.jobs.bench import Bench
 from paredown.jobs.learning import Lesson
-from paredown.jobs.project import Bench
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.focus import Deed, Focus, Trust
 from paredown.syntax.languages import parse
@@ -46,10 +46,10 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
 def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) -> FileRules:
     """`paths` must be as yet unreduced in the lesson's version."""
     version, outcome, lines = lesson.version, lesson.outcome, lesson.record.lines
-    failure, case = outcome.failure, bench.runner.case
+    failure = outcome.failure
     focus = Focus(
         failing=failing_statements(version, failure) if failure else (),
-        case=case.rows if case else (),
+        case=bench.runner.rows,
         ran={p: _starts(version, p, lines.ran.get(p, [])) for p in paths} if lines else None,
         deeds={
             (path, deed): _starts(version, path, [n for p, n, d in seen if (p, d) == (path, deed)])

@@ -1,0 +1,61 @@
+"""The program: finds the command that is meant, and reports bad usage."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from paredown import __version__
+from paredown.cli.commands import COMMANDS, TAKE_A_COMMAND
+from paredown.cli.options import with_options
+from paredown.cli.output import Format, print_error
+from paredown.errors import bad_input
+from paredown.jobs.events import Failed
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"paredown {__version__}")
+        raise typer.Exit
+
+
+def _paredown(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """Shrink a failing test to the few lines that still show the same bug."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+        raise typer.Exit(2)
+
+
+def create_app(only: str | None = None) -> typer.Typer:
+    """Setting up a command takes time, so the others can be left out."""
+    app = typer.Typer(pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(_paredown)
+    for command in COMMANDS:
+        if only in (None, command.__name__):
+            app.command()(with_options(command))
+    return app
+
+
+def main() -> None:
+    words, command = sys.argv[1:], list[str]()
+    name = next((c.__name__ for c in COMMANDS if [c.__name__] == words[:1]), None)
+    if name in TAKE_A_COMMAND and "--" in words:
+        words, command = words[: words.index("--")], words[words.index("--") + 1 :]
+    try:
+        status = create_app(name)(words, prog_name="paredown", standalone_mode=False, obj=command)
+    except typer.Abort:
+        status = 130
+    except typer.TyperException as error:
+        program = " ".join(filter(None, ("paredown", name)))
+        message = f"{error.format_message().rstrip('.')}. See `{program} --help`."
+        form = Format.JSON if {"--json", "--events"} & set(words) else Format.TEXT
+        status = print_error(Failed.of(bad_input("usage", message)), form)
+    sys.exit(status)

@@ -1,0 +1,91 @@
+"""The options of the commands that run something, as a table."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any
+
+from typer import Option
+
+
+class Apply(StrEnum):
+    ADD = "add"
+    REPLACE = "replace"
+
+
+@dataclass(frozen=True)
+class Flag:
+    name: str
+    help: str
+    commands: str
+    """Those that have it."""
+    metavar: str | None = None
+    type: Any = bool
+
+
+_REDUCING = "test file change project"
+_LEARNING = f"{_REDUCING} doctor"
+_MANY = list[str]
+
+PANELS = {
+    "Result": [
+        Flag("out", "The result folder, new or empty.", _REDUCING, "DIR", str),
+        Flag("json", "Print the report instead of the text.", f"{_LEARNING} resume replay check"),
+        Flag("events", "Print one JSON event a line.", f"{_REDUCING} resume"),
+        Flag("apply", "Add the test to its file, or replace the file.", "test file", type=Apply),
+        Flag("deeper", "With no baseline, also make a smaller, unverified cut.", "test"),
+        Flag("verbose", "Log each candidate and its verdict.", f"{_REDUCING} resume"),
+    ],
+    "What counts as the failure": [
+        Flag("baseline", "Where it must pass. Default: auto.", _LEARNING, "auto|none|REF|DIR", str),
+        Flag("baseline-command", "A command that must succeed.", "file project doctor", "CMD", str),
+        Flag("match", "Any error that matches.", _LEARNING, "REGEX", str),
+        Flag("exit-code", "Any run with this exit status.", _LEARNING, "N", int),
+        Flag("hang", "Hanging, past --timeout, is the bug.", _LEARNING),
+    ],
+    "Runs": [
+        Flag("python", "The project's interpreter.", f"{_LEARNING} replay", "PATH", str),
+        Flag("runner", "The test runner, if not the one that is found.", _LEARNING, "NAME", str),
+        Flag("env", "Set a variable for runs.", f"{_LEARNING} resume replay", "NAME=VALUE", _MANY),
+        Flag("jobs", "Runs at a time. Default: 1.", f"{_REDUCING} resume", "N", int),
+        Flag("cold", "Start the runner afresh for every run.", _LEARNING),
+        Flag("no-cache", "Never use the outcome of a run twice.", _REDUCING),
+    ],
+    "Limits": [
+        Flag("timeout", "Seconds for one run.", f"{_LEARNING} replay", "S", float),
+        Flag("max-seconds", "Seconds for the search.", f"{_REDUCING} resume", "S", float),
+        Flag("max-candidates", "Candidates to run.", f"{_REDUCING} resume", "N", int),
+        Flag("keep", "Never reduce these files.", _LEARNING, "GLOB", _MANY),
+        Flag("ignore", "Never copy these files.", f"{_LEARNING} replay", "GLOB", _MANY),
+    ],
+}
+
+
+def with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Tell Typer that the command's `**given` are its options in the table."""
+    own = inspect.signature(command).parameters.values()
+    options = [
+        inspect.Parameter(
+            flag.name.replace("-", "_"),
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if flag.type is bool else None,
+            annotation=Annotated[
+                flag.type,
+                Option(
+                    f"--{flag.name}",
+                    help=flag.help,
+                    metavar=flag.metavar,
+                    rich_help_panel=panel,
+                    show_default=False,
+                ),
+            ],
+        )
+        for panel, flags in PANELS.items()
+        for flag in flags
+        if command.__name__ in flag.commands.split()
+    ]
+    parameters = [*(p for p in own if p.kind is not p.VAR_KEYWORD), *options]
+    command.__dict__["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command

@@ -1,0 +1,128 @@
+"""What a job has run, a JSON line for each. Resuming is searching again over these outcomes."""
+
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from paredown.errors import ParedownError, bad_input
+from paredown.gate.outcome import Outcome, Side
+
+FORMAT = 1
+Recode = Callable[[Any], Any]
+"""Changes the strings of some JSON data."""
+
+
+class Slot(NamedTuple):
+    version: str
+    """A hash, which takes in the conditions of the run."""
+    side: Side
+    sample: int
+
+
+class _Opening(Struct):
+    format: int
+    job: Any = None
+
+
+class _Line(Struct):
+    version: str
+    side: Side
+    sample: int
+    outcome: Any = None
+    """Missing where the run is only planned."""
+
+
+class Journal:
+    """It forgets all that it is told until it has a file."""
+
+    def __init__(self, conceal: Recode = lambda data: data) -> None:
+        self.earlier: dict[Slot, Outcome] = {}
+        """The outcomes of the job that this one resumes."""
+        self.planned: set[Slot] = set()
+        """The runs that it set out to make, whether they ended or not."""
+        self._conceal = conceal
+        self._file: BinaryIO | None = None
+        self._lock = threading.Lock()
+
+    def create(self, path: Path, job: object) -> None:
+        self._file = _locked(path.open("xb", buffering=0))
+        self._append(_Opening(FORMAT, job))
+
+    def reopen(self, path: Path, reveal: Recode) -> None:
+        self._file = file = _locked(path.open("r+b", buffering=0))
+        text = file.read()
+        whole = text.rfind(b"\n") + 1  # a job may die in mid-line
+        try:
+            for data in text[:whole].splitlines()[1:]:
+                line = msgspec.json.decode(data, type=_Line)
+                slot = Slot(line.version, line.side, line.sample)
+                if line.outcome is None:
+                    self.planned.add(slot)
+                else:
+                    self.earlier[slot] = msgspec.convert(reveal(line.outcome), Outcome)
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise unreadable(path, error) from None
+        file.truncate(whole)
+        file.seek(whole)
+
+    def plan(self, slot: Slot) -> None:
+        self._append(_Line(*slot))
+
+    def record(self, slot: Slot, outcome: Outcome) -> None:
+        self._append(_Line(*slot, self._conceal(msgspec.to_builtins(outcome))))
+
+    def close(self) -> None:
+        with self._lock:
+            if self._file:
+                self._file.close()
+            self._file = None
+
+    def _append(self, entry: Struct) -> None:
+        data = msgspec.json.encode(entry) + b"\n"
+        with self._lock:
+            if not (file := self._file):
+                return
+            start = file.tell()
+            try:
+                while data:
+                    data = data[file.write(data) :]
+            except OSError:  # another thread may yet find room, and must start on a new line
+                file.truncate(start)
+                file.seek(start)
+                raise
+
+
+def read_job(path: Path) -> Any:
+    """What the journal was created with."""
+    try:
+        with path.open("rb") as file:
+            opening = msgspec.json.decode(file.readline(), type=_Opening)
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise unreadable(path, error) from None
+    if opening.format != FORMAT:
+        message = f"{path} has format {opening.format}, which is newer. Upgrade paredown."
+        raise bad_input("bad-journal", message)
+    return opening.job
+
+
+def unreadable(path: Path, error: Exception) -> ParedownError:
+    return bad_input("bad-journal", f"{path} cannot be read: {error}. Start the job afresh.")
+
+
+def _locked(file: BinaryIO) -> BinaryIO:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            message = f"The job in {Path(file.name).parent} is still running. Wait, or stop it."
+            raise bad_input("still-running", message) from None
+        except OSError:  # this file system has no locks
+            pass
+    return file

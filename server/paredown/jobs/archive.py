@@ -1,0 +1,82 @@
+"""What a job leaves on disk: its result folder, and the journal in it."""
+
+import contextlib
+import time
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from paredown.engine.journal import Journal
+from paredown.errors import ParedownError
+from paredown.jobs.ledger import Accepted
+from paredown.jobs.project import Project
+from paredown.jobs.reduction import Reduction
+from paredown.jobs.reporting import concealed, contents_of, report_on
+from paredown.jobs.requests import Reducing
+from paredown.jobs.secrets import Secrets
+from paredown.results.folder import JOURNAL, PRUNABLE
+from paredown.results.publishing import Publisher, check_unused
+from paredown.results.report import Report, Status
+from paredown.results.state import new_result_folder
+
+_QUICK_SAVE_SECONDS = 0.25
+_WORK_PER_SAVE = 10
+"""Where saving is not quick, the search gets this many times as long between two saves."""
+
+
+class Archive:
+    def __init__(self, request: Reducing, project: Project) -> None:
+        self._request, self._secrets = request, Secrets(project.options.variables)
+        self._out = Path(project.options.out) if project.options.out else None
+        self._publisher: Publisher | None = None
+        self._was_there = bool(self._out and self._out.exists())
+        self._is_empty, self._next_save = True, 0.0
+        self.journal = Journal(self._secrets.conceal)
+        if self._out:
+            check_unused(self._out)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """A job that is refused leaves nothing behind."""
+        self.journal.close()
+        if isinstance(error, ParedownError) and self._publisher and self._is_empty:
+            for name in (JOURNAL, PRUNABLE):
+                (self._publisher.path / name).unlink(missing_ok=True)
+            if not self._was_there:
+                with contextlib.suppress(OSError):
+                    self._publisher.path.rmdir()
+
+    def open(self, reduction: Reduction[Any]) -> None:
+        """Once the failure has been seen."""
+        if self._publisher:
+            return
+        if folder := self._out:
+            check_unused(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+        else:
+            names = (
+                reduction.first.outcome.test,
+                *reduction.originals,
+                reduction.project.root.name,
+            )
+            folder = new_result_folder(next(filter(None, names), reduction.kind))
+        self._publisher = Publisher(folder)
+        self.journal.create(folder / JOURNAL, None)
+
+    def save_progress(self, reduction: Reduction[Any]) -> None:
+        if (started := time.monotonic()) >= self._next_save:
+            self.save(reduction, reduction.best, "unconfirmed")
+            if (took := time.monotonic() - started) > _QUICK_SAVE_SECONDS:
+                self._next_save = time.monotonic() + _WORK_PER_SAVE * took
+
+    def save(self, reduction: Reduction[Any], result: Accepted, status: Status) -> Report:
+        assert self._publisher
+        contents = contents_of(reduction, result.version)
+        report = report_on(reduction, result, status, contents)
+        report = reduction.describe(replace(report, path=str(self._publisher.path)), result)
+        report = concealed(report, self._secrets)
+        self._is_empty = False
+        return self._publisher.publish(report, contents, reduction.attachments(result))

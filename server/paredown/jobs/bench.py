@@ -1,0 +1,72 @@
+"""A project, and the means to run it in private copies."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from paredown.jobs.project import Project
+from paredown.runners.registry import runner_for
+from paredown.runners.runner import Launch, Runner
+from paredown.sandbox.processes import Limits
+from paredown.sandbox.scratch import scratch_folder
+from paredown.sandbox.snapshot import Snapshot, take_snapshot
+
+
+@dataclass(frozen=True)
+class Bench:
+    project: Project
+    snapshot: Snapshot
+    runner: Runner
+    scratch: Path
+
+    @property
+    def runs_may_overlap(self) -> bool:
+        """A run that waits for its turn uses up its time, so there must be time to spare."""
+        options = self.project.options
+        roomy = options.timeout is None and not options.hang
+        return options.jobs > 1 or (self.runner.starts_harmlessly and roomy)
+
+
+@contextlib.contextmanager
+def open_bench(project: Project) -> Iterator[Bench]:
+    options = project.options
+    launch = Launch(
+        root=project.root,
+        directory=project.directory,
+        file=project.file,
+        command=project.command,
+        baseline_command=project.baseline_command,
+        python=options.python or options.default_python,
+        inputs=project.inputs,
+        variables=options.variables,
+        jobs=options.jobs,
+        cold=options.cold,
+    )
+    kind = runner_for(launch, project.read(project.file) if project.file else b"", options.runner)
+    snapshot = take_snapshot(
+        project.root,
+        options.ignore,
+        needed=[project.file, *project.inputs],
+        only=None if project.repository or project.file or not project.inputs else _named(project),
+        without=[project.path_of(options.out) or ""] if options.out else [],
+        build_folders=kind.build_folders(launch),
+    )
+    metadata = project.repository.private_metadata() if project.repository else {}
+    with scratch_folder() as scratch:
+        base = {**metadata, **project.unsaved}
+        runner = kind(launch, snapshot, base, Limits(options.timeout), scratch)
+        try:
+            yield Bench(project, snapshot, runner, scratch)
+        finally:
+            runner.close()
+
+
+def _named(project: Project) -> list[str]:
+    """Outside git the current directory may be a home folder, so only these are copied."""
+    words = [*project.command, *project.baseline_command]
+    words += [word.partition("=")[2] for word in words]
+    here = project.root / project.directory
+    paths = (project.path_of(word) for word in words if word and os.path.exists(here / word))
+    return [*project.inputs, *filter(None, paths)]

@@ -1,0 +1,149 @@
+"""Takes a reduction of any kind from its first run to a confirmed result."""
+
+import contextlib
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from paredown.engine.engine import Budget, Engine
+from paredown.engine.outcomes import Outcomes
+from paredown.errors import interrupted, nothing_to_reduce
+from paredown.gate.outcome import Side
+from paredown.jobs.archive import Archive
+from paredown.jobs.bench import Bench, open_bench
+from paredown.jobs.confirmation import holds_plainly, last_that_holds
+from paredown.jobs.control import Control
+from paredown.jobs.events import Finished, Started
+from paredown.jobs.learning import WarmDisagrees
+from paredown.jobs.ledger import Accepted, Ledger
+from paredown.jobs.narrator import Emit, Narrator
+from paredown.jobs.reduction import Reduction
+from paredown.jobs.requests import Reducing
+from paredown.results.report import Report, Status
+from paredown.sandbox.processes import Cancelled
+
+_HANG_SECONDS = 10
+_GRACE_FOR_THE_FIRST_RUN = 10
+"""Without it there is no result at all, so it may outlast --max-seconds by this much."""
+_LARGE_PROJECT = 2**30
+
+
+def drive(kind: type[Reduction[Any]], request: Reducing, emit: Emit, control: Control) -> Finished:
+    narrator, project = Narrator(emit), kind.project_of(request)
+    options = project.options
+    deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
+    with Archive(request, project) as archive, open_bench(project) as bench:
+        budget = Budget(deadline, options.max_candidates, control.stop)
+        driver = _Driver(kind, request, bench, narrator, archive, control, budget)
+        with narrator.heartbeat():
+            report = driver.run()
+            if options.apply and report.status != "unconfirmed" and not control.stop.is_set():
+                narrator.doing("applying the result")
+                narrator.notice(driver.reduction.apply(Path(report.path)))
+    return Finished(report, interrupted=control.stop.is_set())
+
+
+class _Driver:
+    def __init__(
+        self,
+        kind: type[Reduction[Any]],
+        request: Reducing,
+        bench: Bench,
+        narrator: Narrator,
+        archive: Archive,
+        control: Control,
+        budget: Budget,
+    ) -> None:
+        project, runner, options = bench.project, bench.runner, bench.project.options
+        self._bench, self._narrator, self._archive = bench, narrator, archive
+        self._control, self._budget, self._limits = control, budget, runner.limits
+        outcomes = Outcomes(
+            runner.execute,
+            runner.limits.cancel,
+            options.jobs,
+            archive.journal,
+            runner.conditions,
+            cache=not options.no_cache,
+        )
+        engine, ledger = Engine(outcomes, options.jobs, budget), Ledger()
+        self._new_reduction = partial(kind, request, bench, engine, narrator, ledger)
+        self.reduction = self._new_reduction()
+        narrator.counts = lambda: (engine.candidates, len(archive.journal.earlier) + runner.runs)
+        narrator.view = view = self.reduction.view(self.reduction.start)
+        main = next(iter(view.sources), project.file)
+        narrator.emit(Started(str(project.root), main, view.bytes, view.lines))
+
+    def run(self) -> Report:
+        runner, snapshot, start = self._bench.runner, self._bench.snapshot, self.reduction.start
+        if (size := sum(stamp.size for stamp in snapshot.files.values())) > _LARGE_PROJECT:
+            self._narrator.notice(
+                f"Copying {size / 2**30:.1f} GiB. Leave out what is not needed with --ignore."
+            )
+        runner.prepare(Side.CURRENT, start)
+        if self.reduction.contenders and not snapshot.is_large:  # else only once it is needed
+            runner.prepare(Side.BASELINE, start)
+        try:
+            return self._attempt(self.reduction)
+        except WarmDisagrees:
+            self._narrator.notice(
+                "The warm worker disagrees with a plain run. Starting again, with every run cold."
+            )
+            runner.warm = False
+            self.reduction = self._new_reduction()
+            self._narrator.view = self.reduction.view(start)
+            return self._attempt(self.reduction)
+
+    def _attempt(self, reduction: Reduction[Any]) -> Report:
+        narrator, archive = self._narrator, self._archive
+
+        def improved() -> None:
+            archive.save_progress(reduction)
+            narrator.show(reduction.view(reduction.best.version))
+
+        self._learn(reduction)
+        archive.open(reduction)
+        reduction.on_improvement = improved
+        self._limits.give_up = lambda: self._budget.is_out_of_time
+        reduction.run()
+        self._limits.give_up = self._control.abort.is_set
+        result, status = self._confirm(reduction)
+        narrator.show(reduction.view(result.version))
+        report = archive.save(reduction, result, status)
+        if status == "minimal":
+            with contextlib.suppress(Cancelled):
+                if later := reduction.afterwards(result):
+                    report = archive.save(reduction, later, status)
+        return report
+
+    def _learn(self, reduction: Reduction[Any]) -> None:
+        deadline, stop, options = self._budget.deadline, self._control.stop, reduction.options
+        self._limits.timeout = options.timeout
+        if options.hang:
+            self._limits.timeout = options.timeout or _HANG_SECONDS
+            self._bench.runner.hang_after = self._limits.timeout / 2
+        limit = deadline + _GRACE_FOR_THE_FIRST_RUN if deadline else float("inf")
+        self._limits.give_up = lambda: stop.is_set() or time.monotonic() > limit
+        try:
+            reduction.learn()
+        except Cancelled:
+            if stop.is_set():
+                raise interrupted() from None
+            message = "It did not fail within --max-seconds. Raise that, or see --hang."
+            raise nothing_to_reduce("out-of-time", message) from None
+
+    def _confirm(self, reduction: Reduction[Any]) -> tuple[Accepted, Status]:
+        self._narrator.doing("confirming with a plain run")
+        with contextlib.suppress(Cancelled):
+            if holds_plainly(self._bench, reduction.best):
+                finished = reduction.is_minimal and not self._control.stop.is_set()
+                return reduction.best, "minimal" if finished else "stopped"
+            if self._bench.runner.warm and not self._budget.is_out_of_time:
+                raise WarmDisagrees
+            if earlier := last_that_holds(self._bench, reduction.history[:-1]):
+                self._narrator.notice(
+                    "A plain run did not confirm the smallest version, so this is an earlier one."
+                )
+                return earlier, "stopped"
+            self._narrator.notice("No plain run showed the failure again. Is it flaky?")
+        return reduction.best, "unconfirmed"

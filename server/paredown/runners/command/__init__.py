@@ -1,0 +1,1 @@
+"""Any command, judged by its exit status and by what it prints."""

@@ -1,0 +1,1 @@
+"""Jest, Vitest and node:test."""

@@ -1,0 +1,139 @@
+"""What a runner wrote down during one run, and what that amounts to."""
+
+import signal
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from paredown.gate.outcome import Failure, Frame, Kind, Outcome
+from paredown.gate.signature import HANG
+from paredown.sandbox.processes import Ending
+from paredown.syntax.focus import Deed
+
+_CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE")
+
+
+class Entry(Struct, tag_field="record"):
+    """Tagged, so that code inside a test's process can write one JSON line for each."""
+
+
+class Uncollected(Entry, tag="uncollected"):
+    """The file did not compile or load, or was skipped whole."""
+
+    skipped: bool
+    text: str
+
+
+class Collected(Entry, tag="collected"):
+    names: list[str]
+    """All the tests that the runner saw, as `FILE::NAME`."""
+    chosen: int
+
+
+class Result(Entry, tag="result"):
+    outcome: str
+    """`passed`, `failed` or `skipped`."""
+    phase: str
+    text: str
+    """What --match searches, or why it was skipped."""
+    failure: Failure | None = None
+
+
+class Test(Entry, tag="test"):
+    name: str
+    """`FILE::NAME` as the runner spells it, with its case."""
+    function: str
+    """`FILE::NAME` as the source spells it. No edit changes this."""
+    is_target: bool = False
+    results: list[Result] = []
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if result.failure]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.results) and all(r.outcome == "passed" for r in self.results)
+
+
+class Lines(Entry, tag="lines"):
+    ran: dict[str, list[int]]
+    deeds: list[tuple[str, int, Deed]] = []
+
+
+class Uses(Entry, tag="uses"):
+    opened: list[str] = []
+    modules: list[str] = []
+    fixtures: list[str] = []
+    shared_parameters: list[str] = []
+    leaks: list[str] = []
+    """Files of the user's own tree, which the run should have taken from its copy."""
+
+
+@dataclass
+class Record:
+    ending: Ending
+    log: str
+    stack: tuple[Frame, ...] = ()
+    """Where the run was when it crashed or hung."""
+    versions: dict[str, str] = field(default_factory=dict)
+    """Of the tools, by name."""
+    uncollected: list[Uncollected] = field(default_factory=list)
+    collected: Collected | None = None
+    """None if the runner never got as far as listing tests."""
+    tests: list[Test] = field(default_factory=list)
+    lines: Lines | None = None
+    uses: Uses = field(default_factory=Uses)
+
+    @property
+    def target(self) -> Test | None:
+        return self.tests[-1] if self.tests and self.tests[-1].is_target else None
+
+    @property
+    def ended_properly(self) -> bool:
+        return True
+
+    def outcome(self) -> Outcome:
+        """Only a positive record counts. The exit status alone never does."""
+        test = self.target
+        if test is None:
+            kind, detail = self._why_nothing_ran()
+            return Outcome(kind, detail=detail, exit_status=self.ending.status)
+        kind, failure, detail = self._verdict_on(test)
+        earlier = [(t.function, r) for t in self.tests[:-1] for r in t.failures]
+        later = [("", r) for r in test.failures if failure and r.phase != failure.phase]
+        errors = [
+            f"{result.failure.type} in {name or result.phase}"
+            for name, result in earlier + later
+            if result.failure
+        ]
+        ran = self.lines.ran if self.lines else {}
+        reached = frozenset((path, line) for path, lines in ran.items() for line in lines)
+        return Outcome(kind, failure, tuple(errors), detail, test.name, self.ending.status, reached)
+
+    def _verdict_on(self, test: Test) -> tuple[Kind, Failure | None, str]:
+        exceeded, status = self.ending.exceeded, self.ending.status
+        if exceeded:
+            hung = exceeded.startswith("time") and self.stack and not test.failures
+            return Kind.KILLED, Failure("call", HANG, "", self.stack) if hung else None, exceeded
+        if test.failures:
+            return Kind.FAILED, test.failures[0].failure, test.failures[0].text
+        if status is not None and status < 0:
+            name = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")
+            if name in _CRASHES:
+                return Kind.FAILED, Failure("call", name, "", self.stack), name
+            return Kind.KILLED, None, f"by {name}"
+        if test.passed and self.ended_properly:
+            return Kind.PASSED, None, ""
+        reasons = [result.text for result in test.results if result.text]
+        early = f"the runner exited early, with status {status}"
+        return Kind.DID_NOT_RUN, None, next(iter(reasons), early)
+
+    def _why_nothing_ran(self) -> tuple[Kind, str]:
+        if self.ending.exceeded:
+            return Kind.KILLED, self.ending.exceeded
+        for entry in self.uncollected:
+            return Kind.DID_NOT_RUN if entry.skipped else Kind.DID_NOT_BUILD, entry.text
+        if self.collected is None or (self.collected.chosen and not self.tests):
+            return Kind.DID_NOT_BUILD, self.log.strip()
+        return Kind.DID_NOT_RUN, "there is no such test"

@@ -1,0 +1,227 @@
+"""What every runner does: run a version, on either side, in a pool of private copies."""
+
+import contextlib
+import itertools
+import os
+import re
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from paredown.errors import ParedownError
+from paredown.gate.outcome import Outcome, Side
+from paredown.runners.record import Record
+from paredown.runners.refusals import refusal
+from paredown.runners.station import Station
+from paredown.sandbox.copy import Overlay
+from paredown.sandbox.processes import Limits
+from paredown.sandbox.snapshot import BuildFolders, Snapshot
+from paredown.sandbox.workspace import Workspace
+from paredown.syntax.focus import Place
+from paredown.syntax.version import Version
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How the user would start the failing test or command. Paths are from `root`."""
+
+    root: Path
+    directory: str = "."
+    file: str = ""
+    """The test's. A command has none."""
+    command: Sequence[str] = ()
+    baseline_command: Sequence[str] = ()
+    python: str | None = None
+    inputs: Sequence[str] = ()
+    """The files that `paredown file` reduces. `{}` in a command stands for the first."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Those of --env."""
+    jobs: int = 1
+    cold: bool = False
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, **self.variables}
+
+
+@dataclass(frozen=True)
+class Order:
+    """What one run is for."""
+
+    by_name: bool = False
+    """Run all that the version's tests name, in place of the one learnt case."""
+    until_failure: bool = False
+    """The first test that fails is the target."""
+    company: Literal["file", "suite"] | None = None
+    """Also run what precedes those tests in their file, or in the suite."""
+    survey: bool = False
+    """Note the files that the run uses, where the runner can."""
+    trace: bool = False
+    """Likewise the lines of test code that run."""
+    plain: bool = False
+    """A new process, as the user would start it; and the failing side, in an unused copy."""
+
+
+_CANDIDATE = Order()
+
+
+class Runner(ABC):
+    name: ClassVar[str]
+    """As --runner spells it."""
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """Of its test files."""
+
+    support = re.compile(r"(?!)")
+    """Matches the paths of tests and of what they lean on. A baseline gets today's."""
+
+    def __init__(
+        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
+    ) -> None:
+        """`base` is laid over the snapshot in every run. `scratch` lasts as long as the job."""
+        self.launch, self.snapshot, self.limits, self.scratch = launch, snapshot, limits, scratch
+        self.warm = False
+        """Whether candidates take a shorter way than a plain run. The job may turn that off."""
+        self.hang_after: float | None = None
+        """With --hang: when to note where a run is stuck."""
+        self.trace_project = False
+        """Whether to note the lines of the code under test that run, where the runner can."""
+        self.runs = 0
+        self.base = base
+        self.baseline: Overlay = {}
+        self.baseline_name = ""
+        self.stations: list[Station] = []
+        self._lock = threading.Lock()
+        self._numbers = itertools.count()
+        self._background = ThreadPoolExecutor(2)
+        self._idle: dict[Side | None, list[Future[Station]]] = {s: [] for s in (*Side, None)}
+
+    # What a runner supplies
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        """Whether the file, which has one of its suffixes, is its own."""
+        return True
+
+    @classmethod
+    def build_folders(cls, launch: Launch) -> BuildFolders:
+        """The user's are not copied; a copy's own last from run to run."""
+        return {}
+
+    @abstractmethod
+    def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
+        """The station's copy holds the version, and its temporary and output folders are empty."""
+
+    @abstractmethod
+    def command(self, tests: Sequence[str]) -> list[str]:
+        """What the user would type, in the launch's directory."""
+
+    def follow(self, version: Version, record: Record) -> bool:
+        """From now on, run the case that was the record's target. False if it says too little."""
+        return True
+
+    @property
+    def rows(self) -> tuple[Place, ...]:
+        """The followed case's row in each table of the original."""
+        return ()
+
+    def look_harder(self, record: Record) -> bool:
+        """Whether another run might find the test that this one did not."""
+        return False
+
+    def check(self, record: Record) -> None:  # noqa: B027
+        """Raise if a first run shows that the toolchain is missing or unfit."""
+
+    def refusal(self, record: Record, test: str) -> ParedownError:
+        """For a run that showed no failure."""
+        return refusal(self.name, record, test, "If it fails in another environment, use --env.")
+
+    def warm_up(self, station: Station, version: Version) -> None:  # noqa: B027
+        """Called in the background, before the station's first run."""
+
+    @property
+    def has_a_suite(self) -> bool:
+        """Whether there are tests in other files, and the target can be run after them."""
+        return False
+
+    @property
+    def starts_harmlessly(self) -> bool:
+        """Whether two runs of one job may be going at once, since their tests take turns."""
+        return False
+
+    @property
+    def caveat(self) -> str | None:
+        """What the user should know of how runs go, once the first has."""
+        return None
+
+    def overlay(self, version: Version, side: Side) -> Overlay:
+        baseline = self.baseline if side is Side.BASELINE else {}
+        return {**self.base, **baseline, **version.contents}
+
+    # What jobs call
+
+    def prepare(self, side: Side | None, version: Version) -> None:
+        """Make a copy in the background; with no side, the fresh one for a plain run."""
+
+        def prepared() -> Station:
+            station = self._new_station(side)
+            if side and self.warm:
+                self.warm_up(station, version)
+            return station
+
+        self._idle[side].append(self._background.submit(prepared))
+
+    def use_baseline(self, name: str, overlay: Overlay) -> None:
+        self.baseline_name, self.baseline = name, overlay
+
+    def conditions(self, side: Side) -> str:
+        """All but the version that an outcome depends on, and that a job may change."""
+        return repr((self.warm, self.trace_project, side is Side.BASELINE and self.baseline_name))
+
+    def execute(self, version: Version, side: Side) -> Outcome:
+        return self.run(version, side).outcome()
+
+    def execute_plainly(self, version: Version, side: Side) -> Outcome:
+        return self.run(version, side, Order(plain=True)).outcome()
+
+    def run(self, version: Version, side: Side = Side.CURRENT, order: Order = _CANDIDATE) -> Record:
+        with self._station(None if order.plain and side is Side.CURRENT else side) as station:
+            with self._lock:
+                self.runs += 1
+            if order.plain or order.company == "suite" or not self.warm:
+                station.close()
+            station.workspace.reset(self.overlay(version, side))
+            try:
+                return self.run_at(station, version, side, order)
+            finally:
+                station.runs += 1
+                station.workspace.kill_strays(station.resident.pids if station.resident else ())
+
+    def close(self) -> None:
+        self.limits.cancel.set()
+        self._background.shutdown(cancel_futures=True)
+        for station in self.stations:
+            station.close()
+
+    @contextlib.contextmanager
+    def _station(self, side: Side | None) -> Iterator[Station]:
+        with self._lock:
+            waiting = self._idle[side].pop() if self._idle[side] else None
+        if waiting is None:
+            waiting = Future()
+            waiting.set_result(self._new_station(side))
+        try:
+            yield waiting.result()
+        finally:
+            if side:
+                self._idle[side].append(waiting)
+
+    def _new_station(self, side: Side | None) -> Station:
+        elder = self.stations[0].workspace if self.stations else None
+        workspace = Workspace(self.snapshot, self.scratch / str(next(self._numbers)), elder)
+        station = Station(workspace, self.limits, side)
+        self.stations.append(station)
+        return station

@@ -1,0 +1,50 @@
+"""A workspace that one run at a time has to itself, and what stays alive there between runs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+from typing import Protocol
+
+from paredown.gate.outcome import Side
+from paredown.sandbox import processes
+from paredown.sandbox.processes import Ending, Limits, Watch
+from paredown.sandbox.workspace import Workspace
+
+
+class Resident(Protocol):
+    """A warm worker or a build server."""
+
+    @property
+    def pids(self) -> Collection[int]:
+        """These are spared when a run's leftovers are ended."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(eq=False)
+class Station:
+    workspace: Workspace
+    limits: Limits
+    side: Side | None
+    """None for the fresh copy of a plain run."""
+    runs: int = 0
+    resident: Resident | None = None
+
+    def start(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], fds: Collection[int] = ()
+    ) -> "Popen[bytes]":
+        """Every process that runs the project starts here. It prints to the workspace's log."""
+        variables = self.workspace.environment(env) | {"PWD": str(cwd)}
+        return processes.start(command, cwd, variables, self.workspace.log, fds)
+
+    def call(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
+        """Run one process within the limits."""
+        process = self.start(command, cwd, env)
+        watch = Watch(self.limits, self.workspace.output, process.pid)
+        return watch.until(lambda: processes.wait_briefly(process))
+
+    def close(self) -> None:
+        if self.resident:
+            self.resident.close()
+            self.resident = None

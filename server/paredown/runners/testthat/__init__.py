@@ -1,0 +1,1 @@
+"""testthat, for R."""

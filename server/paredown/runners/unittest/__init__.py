@@ -1,0 +1,1 @@
+"""unittest, for projects without pytest."""

@@ -1,0 +1,44 @@
+"""The links in a private copy, and where each leads."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from paredown.sandbox.snapshot import Snapshot
+
+_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+
+
+class Links:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._root = snapshot.root
+        self.targets = {path: self._retargeted(path, text) for path, text in snapshot.links.items()}
+        self.folders: list[str] = []
+        """Those that hold only links."""
+        for path in snapshot.shared:
+            if path.rpartition("/")[2] == "node_modules":
+                self._link_each_package(path)
+            else:
+                self.targets[path] = str(self._root / path)
+
+    def _link_each_package(self, folder: str) -> None:
+        """Then tools write their caches to the copy, and workspace packages lead into it."""
+        self.folders.append(folder)
+        with contextlib.suppress(OSError), os.scandir(self._root / folder) as entries:
+            for entry in entries:
+                path = f"{folder}/{entry.name}"
+                if entry.is_symlink():
+                    self.targets[path] = self._retargeted(path, os.readlink(entry.path))
+                elif entry.is_dir() and (entry.name == ".bin" or entry.name.startswith("@")):
+                    self._link_each_package(path)
+                elif entry.name not in _CACHES:
+                    self.targets[path] = entry.path
+
+    def _retargeted(self, path: str, text: str) -> str:
+        """A link into the project leads into the copy. Any other leads where it did."""
+        folder = (self._root / path).parent
+        direct = Path(os.path.normpath(folder / text))
+        for target in (direct, direct.parent.resolve() / direct.name):
+            if target.is_relative_to(self._root):
+                return os.path.relpath(target, folder)
+        return str(direct)
