@@ -1,18 +1,27 @@
 """A runner whose framework leaves a report: one step runs it, and a pure one reads what it left."""
 
+import shutil
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import ClassVar
 
 import msgspec
 
+from paredown.errors import bad_input
 from paredown.gate.outcome import Side
+from paredown.runners.case import Case
 from paredown.runners.record import Record, Test
 from paredown.runners.runner import Order, Runner
 from paredown.runners.station import Station
 from paredown.sandbox.processes import Ending
-from paredown.syntax.version import Version
+from paredown.syntax.focus import Place
+from paredown.syntax.testcode import FoundTest, find_tests
+from paredown.syntax.version import Source, Version
+
+_find_tests = lru_cache(maxsize=8)(find_tests)
 
 
 @dataclass(frozen=True)
@@ -26,12 +35,18 @@ class Capture:
     """Of the copy."""
     temp: Path
 
+    @property
+    def log_tail(self) -> str:
+        return self.files.get("log", "")[-4000:]
+
 
 class Framework(Runner):
     """Only `start` and `warm_up` may need the toolchain, so that a recording can stand in."""
 
-    case: str | None = None
-    """The followed case, as the runner spelled it at first."""
+    cases_keep_order: ClassVar[bool] = True
+    """Whether `read` lists a test's cases in the order of their rows. If not, titles tell."""
+
+    case: Case | None = None
 
     @abstractmethod
     def start(self, station: Station, version: Version, order: Order) -> Ending:
@@ -41,13 +56,59 @@ class Framework(Runner):
     def read(self, capture: Capture, version: Version) -> Record:
         """Every test of the file that was reported, in the order of running; none as the target."""
 
+    # What `start` and `read` lean on
+
     def selection(self, version: Version, order: Order) -> list[str]:
-        """`FILE::NAME`s, or FILE for all of it. To run more than this does no harm."""
+        """`FILE::NAME`s, or FILE for all of it. To run more than this does no harm.
+
+        A name that is `declared` stands for all its cases; any other is spelled as in a run.
+        """
         if order.company:
             return [self.launch.file]
-        if order.by_name or self.case is None:
+        if order.by_name or self.case is None or self.case.moves:
             return list(version.tests)
-        return [*version.tests[:-1], self.case]
+        return [*version.tests[:-1], self.case.name]
+
+    def source(self, version: Version) -> Source:
+        """Of the test file."""
+        file = self.launch.file
+        if source := version.sources.get(file):
+            return source
+        text = self.base[file] if file in self.base else (self.launch.root / file).read_bytes()
+        return Source.original(text or b"")
+
+    def declarations(self, version: Version) -> list[FoundTest]:
+        return _find_tests(self.launch.file, self.source(version).text)
+
+    def declared(self, version: Version, test: str) -> FoundTest | None:
+        """The test that `FILE::NAME` names, if the source spells it so."""
+        name = test.partition("::")[2]
+        return next((found for found in self.declarations(version) if found.name == name), None)
+
+    def reported(self, version: Version, names: Sequence[str], line: int | None = None) -> Test:
+        """A test without results, from the names that it and its groups had in a run.
+
+        `line` is one of its declaration, if the runner says.
+        """
+        text = self.source(version).text
+
+        def fit(found: FoundTest) -> tuple[bool, bool, int]:
+            first, last = (text.count(b"\n", 0, at) + 1 for at in (found.start, found.end))
+            fixed = sum(len(pattern.replace(r"[\s\S]*", "")) for pattern in found.patterns)
+            return first <= (line or 0) <= last, found.parts == tuple(names), fixed
+
+        fitting = [found for found in self.declarations(version) if found.runs_as(names)]
+        file, name = self.launch.file, "::".join(names)
+        return Test(f"{file}::{name}", f"{file}::{max(fitting, key=fit).name if fitting else name}")
+
+    def tool(self, program: str, remedy: str) -> str:
+        """The path of a program of the toolchain. Only for `start` and `warm_up`."""
+        if found := shutil.which(program, path=self.launch.env.get("PATH")):
+            return found
+        message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"
+        raise bad_input("no-toolchain", message)
+
+    # The runner's seam
 
     def capture(self, station: Station, version: Version, side: Side, order: Order) -> Capture:
         ending, workspace = self.start(station, version, order), station.workspace
@@ -58,27 +119,53 @@ class Framework(Runner):
 
     def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
         record = self.read(self.capture(station, version, side, order), version)
+        if self.case is None:
+            self._note_cases(record.tests)
         return replace(record, tests=self._up_to_the_target(record.tests, version, order))
 
     def follow(self, version: Version, record: Record) -> bool:
-        if not record.target or any(test.function != version.tests[-1] for test in record.tests):
+        target = record.target
+        if not target or any(test.name != target.name for test in record.tests):
             return False
-        self.case = record.target.name
+        names = self._cases.get(target.function, [])
+        namesakes = [at for at, name in enumerate(names) if name == target.name]
+        if len(namesakes) < len(record.tests):
+            return False
+        index, source = namesakes[len(record.tests) - 1], self.source(version)
+        self.case = Case.learn(source, target.function, names, index, self.cases_keep_order)
         return True
+
+    @property
+    def rows(self) -> tuple[Place, ...]:
+        return self.case.rows if self.case else ()
+
+    @cached_property
+    def _cases(self) -> dict[str, list[str]]:
+        """The names of each function's cases, in the fullest of the first runs."""
+        return {}
+
+    def _note_cases(self, tests: list[Test]) -> None:
+        seen: dict[str, list[str]] = {}
+        for test in tests:
+            seen.setdefault(test.function, []).append(test.name)
+        for function, names in seen.items():
+            self._cases[function] = max(names, self._cases.get(function, []), key=len)
 
     def _up_to_the_target(self, tests: list[Test], version: Version, order: Order) -> list[Test]:
         if order.by_name or self.case is None:
             named = [test for test in tests if _is_named(test, version.tests[-1])]
         else:
-            named = [test for test in tests if test.name == self.case][:1]
+            cases = [test for test in tests if test.function == self.case.function]
+            index = self.case.index_in(self.source(version), [test.name for test in cases])
+            named = [] if index is None else [cases[index]]
         if not named:
             return []
         failed = (test for test in named if test.failures and order.until_failure)
-        target = next(failed, named[-1])
+        target, chosen = next(failed, named[-1]), set(map(id, named))
         earlier = [
             test
             for test in tests[: next(at for at, test in enumerate(tests) if test is target)]
-            if order.company or test in named or test.function in version.tests[:-1]
+            if order.company or id(test) in chosen or test.function in version.tests[:-1]
         ]
         return [*earlier, msgspec.structs.replace(target, is_target=True)]
 
