@@ -78,6 +78,12 @@ class Language:
     """Calls, lookups and the like, which their receiver or an argument can replace."""
     simplest: bytes = b""
     """What can stand in for any expression."""
+    stand_ins: Mapping[str, bytes] = field(default_factory=dict)
+    """What can stand in for other nodes, each given as `type` or as `parent_type.field`."""
+    terminator: bytes = b""
+    """What makes a statement of an expression."""
+    values: frozenset[str] = frozenset()
+    """In data, the nodes that can take each other's place."""
     strings: frozenset[str] = frozenset()
     string_parts: Callable[[Node], tuple[Span, list[Span]]] = lambda node: (
         (node.start_byte + 1, node.end_byte - 1),

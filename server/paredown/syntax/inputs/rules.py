@@ -1,19 +1,49 @@
 """What can be done to a version whose files are inputs."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
-from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.focus import Focus, Subject
+from paredown.syntax.inputs import details, rewrites, structure, text
+from paredown.syntax.inputs.context import Input
+from paredown.syntax.inputs.keeping import protected
+from paredown.syntax.inputs.names import WORD
+from paredown.syntax.inputs.view import View
 from paredown.syntax.language import Language
 from paredown.syntax.languages import language_of
-from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.repair import apply_edits
-from paredown.syntax.version import Version
+from paredown.syntax.parsed import ParsedFile, overlap
+from paredown.syntax.passes import cut
+from paredown.syntax.repair import patches_for
+from paredown.syntax.version import Source, Span, Version
 
-_UNITS = {"line": rb"[^\n]*\n|[^\n]+", "character": rb"(?s)\r\n|[\xc2-\xf4][\x80-\xbf]+|."}
+_STAGES: Sequence[Callable[[Input], Iterator[Batch]]] = (
+    structure.guesses,
+    structure.items,
+    details.lines,
+    structure.comments,
+    rewrites.hoisting,
+    structure.parts,
+    rewrites.expressions,
+    structure.unlikely_items,
+    rewrites.any_child,
+    details.tokens,
+    details.strings,
+    details.plain_text,
+)
+"""Coarse to fine, and the likelier edits first. Every file has a stage before any has the next."""
+
+
+@dataclass(frozen=True)
+class _Start:
+    """What is known of a file from its original."""
+
+    parsed: bool
+    compiled: bool
+    kept: Sequence[Span]
+    """By origin."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +52,29 @@ class InputRules:
     paths: Sequence[str]
     focus: Focus
     language: Language | None
+    _views: dict[str, View] = field(default_factory=dict, compare=False)
+    _starts: dict[str, _Start] = field(default_factory=dict, compare=False)
 
     def __call__(self, version: Version) -> "InputMoves":
         return InputMoves(self, version)
+
+    def view(self, path: str, source: Source) -> View:
+        """The last one of each file is kept, so that an edit of one does not reparse the others."""
+        if (view := self._views.get(path)) is None or view.source is not source:
+            view = self._views[path] = self.new_view(path, source)
+        return view
+
+    def new_view(self, path: str, source: Source) -> View:
+        return View(path, source, self.language or language_of(path, source.unreduced))
+
+    def start(self, path: str) -> _Start:
+        if path not in self._starts:
+            file = self.view(path, self.original.sources[path]).file
+            origins = file.source.origins
+            kept = [(origins[start], origins[end - 1] + 1) for start, end in protected(file)]
+            compiled = file.parses and file.language.semantics.compiles(file.text)
+            self._starts[path] = _Start(file.parses, compiled, kept)
+        return self._starts[path]
 
 
 def input_rules(
@@ -45,23 +95,74 @@ def input_size(version: Version) -> tuple[int, ...]:
 class InputMoves:
     def __init__(self, rules: InputRules, version: Version) -> None:
         self._rules, self._version = rules, version
-        self._files = {
-            path: ParsedFile(path, source, rules.language or language_of(path, source.unreduced))
-            for path in rules.paths
-            if (source := version.sources.get(path))
-        }
+        present = (path for path in rules.paths if version.contents.get(path))
+        self._paths = sorted(present, key=lambda path: -len(version.sources[path].text))
+        self._inputs: dict[str, Input] = {}
 
     def batches(self) -> Iterator[Batch]:
-        for file in self._files.values():
-            if file.language.is_rows:
-                yield from file.language.passes[0](Subject(file, self._rules.focus))
-                continue
-            for find in (passes.statements, passes.elements):
-                yield from find(Subject(file, self._rules.focus))
-            for kind, unit in _UNITS.items():
-                found = re.finditer(unit, file.text)
-                yield Batch(f"{kind}s", [passes.cut(file, match.span(), kind) for match in found])
+        for path in self._paths:
+            it = self._input(path)
+            if it.language.is_rows:
+                for find in it.language.support_passes:
+                    yield from find(Subject(it.file, it.focus))
+            elif len(self._rules.paths) > 1:
+                yield self._allowed(Batch("files", [cut(it.file, text.whole(it.file), "file")]))
+        for stage in _STAGES:
+            for it in map(self._input, self._paths):
+                if not it.language.is_rows:
+                    yield from (self._allowed(batch) for batch in stage(it) if batch.edits)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
-        file = self._files[edits[0].path]
-        return self._version.with_files({file.path: apply_edits(file, edits)})
+        """Without `sweep` this is the last lap, in which unlikely edits get their run too."""
+        path = edits[0].path
+        it, start = self._input(path), self._rules.start(path)
+        if sweep and structure.empties_data(it, list(edits)):
+            return None
+        if sweep and not edits[0].key.kind.endswith(structure.SPARING):
+            edits = [*edits, *self._allowed(Batch("orphans", it.orphans(edits))).edits]
+        source = it.view.patched(patches_for(it.file, edits))
+        if sweep and len(self._rules.paths) == 1 and not source.text.strip():
+            return None
+        if start.kept or it.must_parse:
+            file = self._rules.new_view(path, source).file
+            if _kept_text(file, start) != _kept_text(it.file, start):
+                return None
+            if it.must_parse and not file.parses:
+                return None
+            if start.compiled and not file.language.semantics.compiles(file.text):
+                return None
+        return self._version.with_files({path: source})
+
+    def _input(self, path: str) -> Input:
+        if path not in self._inputs:
+            parsed = self._rules.start(path).parsed
+            view = self._rules.view(path, self._version.sources[path])
+            is_wanted = partial(self._is_wanted, view.file)
+            self._inputs[path] = Input(view, self._rules.focus, parsed, is_wanted)
+        return self._inputs[path]
+
+    def _allowed(self, batch: Batch) -> Batch:
+        """Less the edits that touch protected text."""
+        if not batch.edits or not (kept := self._rules.start(path := batch.edits[0].path).kept):
+            return batch
+        now = list(filter(None, map(self._input(path).file.source.now, kept)))
+        edits = [e for e in batch.edits if not any(overlap(a, b) for a in e.spans for b in now)]
+        return replace(batch, edits=edits)
+
+    def _is_wanted(self, file: ParsedFile, name: bytes) -> bool:
+        return len(self._paths) > 1 and self._files_with[name] > (name in file.fact(_words))
+
+    @cached_property
+    def _files_with(self) -> Counter[bytes]:
+        files = (self._input(path).file for path in self._paths)
+        return Counter(word for file in files for word in file.fact(_words))
+
+
+def _words(file: ParsedFile) -> frozenset[bytes]:
+    return frozenset(WORD.findall(file.text))
+
+
+def _kept_text(file: ParsedFile, start: _Start) -> list[list[bytes]]:
+    """Word by word, since a block that is hoisted loses some of its indentation."""
+    spans = (file.source.now(span) or (0, 0) for span in start.kept)
+    return [file.text[slice(*span)].split() for span in spans]

@@ -5,6 +5,10 @@ from dataclasses import replace
 from paredown.syntax.language import kinds
 from paredown.syntax.tables.common import CODE, lists, quoted
 
+_TYPES = kinds(
+    "type_identifier sized_type_specifier struct_specifier union_specifier enum_specifier"
+)
+
 C = replace(
     CODE,
     grammar="c",
@@ -38,6 +42,11 @@ C = replace(
         "call_expression field_expression subscript_expression cast_expression unary_expression"
         " pointer_expression update_expression sizeof_expression parenthesized_expression"
     ),
+    stand_ins={
+        "function_definition.body": b";",
+        **dict.fromkeys(_TYPES, b"int"),
+    },
+    terminator=b";",
     strings=kinds("string_literal"),
     string_parts=quoted,
 )
@@ -96,6 +105,7 @@ CSHARP = replace(
         " element_access_expression cast_expression prefix_unary_expression"
         " parenthesized_expression"
     ),
+    terminator=b";",
     strings=kinds(
         "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"
     ),

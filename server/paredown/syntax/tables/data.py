@@ -12,6 +12,7 @@ JSON = replace(
     collections=kinds("array object"),
     sequences=kinds("array"),
     simplest=b"0",
+    values=kinds("object array string number true false null"),
     strings=kinds("string"),
 )
 YAML = replace(
@@ -23,6 +24,7 @@ YAML = replace(
     collections=kinds("flow_sequence flow_mapping"),
     sequences=kinds("flow_sequence"),
     simplest=b"0",
+    values=kinds("block_node flow_node"),
     strings=kinds("double_quote_scalar single_quote_scalar"),
     texts=kinds("string_scalar block_scalar"),
 )
@@ -36,6 +38,7 @@ TOML = replace(
     collections=kinds("array inline_table"),
     sequences=kinds("array"),
     simplest=b"0",
+    values=kinds("array inline_table string integer float boolean"),
     strings=kinds("string"),
     string_parts=quoted,
 )

@@ -38,6 +38,7 @@ JAVASCRIPT = replace(
         "call_expression new_expression member_expression subscript_expression await_expression"
         " unary_expression parenthesized_expression"
     ),
+    terminator=b";",
     strings=kinds("string template_string"),
     string_parts=quoted,
     texts=kinds("jsx_text regex_pattern"),

@@ -38,6 +38,7 @@ JAVA = replace(
         "method_invocation object_creation_expression field_access array_access cast_expression"
         " unary_expression parenthesized_expression"
     ),
+    terminator=b";",
     strings=kinds("string_literal"),
     string_parts=quoted,
     comments=kinds("line_comment block_comment"),

@@ -14,6 +14,7 @@ XML = replace(
     ),
     blocks=kinds("content prolog"),
     optional=kinds("Attribute"),
+    values=kinds("element"),
     strings=kinds("AttValue"),
     texts=kinds("CharData CData"),
     comments=kinds("Comment"),
@@ -25,6 +26,7 @@ HTML = replace(
     blocks=kinds("document element"),
     heads=kinds("start_tag end_tag self_closing_tag"),
     optional=kinds("attribute"),
+    values=kinds("element script_element style_element"),
     strings=kinds("quoted_attribute_value"),
     texts=kinds("text raw_text"),
 )

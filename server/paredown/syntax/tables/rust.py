@@ -33,6 +33,7 @@ RUST = replace(
         " try_expression await_expression type_cast_expression parenthesized_expression"
     ),
     token_lists=kinds("token_tree"),
+    terminator=b";",
     strings=kinds("string_literal raw_string_literal"),
     string_parts=quoted,
     comments=kinds("line_comment block_comment"),

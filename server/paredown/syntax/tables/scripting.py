@@ -55,6 +55,7 @@ PHP = replace(
         " member_access_expression subscript_expression unary_op_expression"
         " parenthesized_expression"
     ),
+    terminator=b";",
     strings=kinds("string encapsed_string"),
     string_parts=quoted,
     texts=kinds("text"),

@@ -1,0 +1,86 @@
+"""One input file of one version, with all that its passes share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from heapq import heappop, heappush
+from itertools import count
+
+from tree_sitter import Node
+
+from paredown.syntax.edit import Edit
+from paredown.syntax.focus import Focus
+from paredown.syntax.inputs.names import Uses
+from paredown.syntax.inputs.view import View
+from paredown.syntax.parsed import ancestors, within
+from paredown.syntax.version import Span
+
+
+class Input:
+    def __init__(
+        self, view: View, focus: Focus, parsed_at_first: bool, is_wanted: Callable[[bytes], bool]
+    ) -> None:
+        """`is_wanted` says whether another file mentions a name."""
+        self.view, self.file, self.focus = view, view.file, focus
+        self.language = self.file.language
+        self._parsed_at_first, self._is_wanted = parsed_at_first, is_wanted
+        self._uses: dict[Node, Uses] = {}
+
+    @cached_property
+    def must_parse(self) -> bool:
+        """Code that a grammar only choked on is treated as code, once that part is gone."""
+        language = self.language
+        is_trusted = language.has_table and (self._parsed_at_first or not language.is_data)
+        return is_trusted and self.file.parses
+
+    @cached_property
+    def failing(self) -> list[Span]:
+        places = (place for place in self.focus.failing if place.path == self.file.path)
+        return [span for place in places if (span := self.file.source.now(place.span))]
+
+    def uses(self, block: Node) -> Uses:
+        if block not in self._uses:
+            self._uses[block] = Uses(self.file, block, self.failing, self._is_wanted)
+        return self._uses[block]
+
+    def is_code_block(self, node: Node) -> bool:
+        return node.type in self.language.blocks and not self.language.is_data
+
+    def walk(self) -> Iterator[Node]:
+        """Named nodes from the top down: users before what they use, and then the heaviest first.
+
+        So nothing is polished and then deleted, and no more of a large tree is visited than needed.
+        """
+        order = count()
+        pending = [(0, 0, 0, self.file.root)] if self.file.has_tree else []
+        while pending:
+            tier, _, _, node = heappop(pending)
+            yield node
+            depths = {}
+            if self.is_code_block(node):
+                uses = self.uses(node)
+                depths = {item: uses.depths[at] for at, item in enumerate(uses.items)}
+            for child in node.named_children:
+                rank = tier + depths.get(child, 0), -child.descendant_count, next(order)
+                heappush(pending, (*rank, child))
+
+    def orphans(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Removals of the definitions that only the text which these edits delete has used."""
+        if not self.language.blocks or self.language.is_data:
+            return []
+        gone = list(_deleted(edits))
+        ends = {edits[0].spans[0], edits[-1].spans[0]}
+        nodes = filter(None, (self.file.root.named_descendant_for_byte_range(*end) for end in ends))
+        blocks = {b for node in nodes for b in (node, *ancestors(node)) if self.is_code_block(b)}
+        found = []
+        for block in sorted(blocks, key=lambda block: (block.descendant_count, block.start_byte)):
+            orphans = self.uses(block).orphans(gone)
+            gone += (orphan.byte_range for orphan in orphans)
+            found += map(self.file.removal, orphans)
+        return found
+
+
+def _deleted(edits: Iterable[Edit]) -> Iterator[Span]:
+    """What they take away, less what they put back somewhere else."""
+    for edit in edits:
+        moved = [p for patch in edit.patches for p in patch.pieces if not isinstance(p, bytes)]
+        yield from (span for span in edit.spans if not any(within(part, span) for part in moved))

@@ -1,0 +1,136 @@
+"""Simple replacements: a part in place of the whole, and `0` in place of an expression."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from tree_sitter import Node
+
+from paredown.syntax import passes
+from paredown.syntax.edit import Batch, Edit, Odds
+from paredown.syntax.inputs.context import Input
+from paredown.syntax.inputs.names import occurrences
+from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.version import Patch
+
+_MOST_HEIRS, _MOST_LOOKED_AT = 6, 300
+_EXPRESSION = re.compile("_expression$|_operator$|comprehension|^lambda$|_function$|_literal$")
+_NOT_A_VALUE = re.compile(
+    "name|left|lhs|declarator|function|field|property|attribute|type|key|label"
+)
+_ENTRY_MARGIN = re.compile(rb"[ \t]*(?:- +)*")
+
+
+def hoisting(it: Input) -> Iterator[Batch]:
+    """A block in place of the statement around it; a value in place of one that holds it."""
+    file, language = it.file, it.language
+    for node in it.walk():
+        if node.type in language.values or not language.has_table:
+            edits = [_lifted(file, node, heir) for heir in islice(_heirs(file, node), _MOST_HEIRS)]
+            yield Batch("wrappers", edits[::-1], Odds.ALONE)
+        elif node.type in language.wrappers or (_is_statement(it, node) and not language.is_data):
+            yield Batch("wrappers", passes.hoists(file, node)[::-1], Odds.ALONE)
+
+
+def _heirs(file: ParsedFile, node: Node) -> Iterator[Node]:
+    """The values in it, the nearest first. Keys are not values."""
+    types = file.language.values or {node.type}
+    pending = [node]
+    for parent in islice(pending, _MOST_LOOKED_AT):
+        if parent.type in types and parent.byte_range != node.byte_range:
+            yield parent
+        key = parent.child_by_field_name("key")
+        pending += (child for child in parent.named_children if child != key)
+
+
+def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes = b"") -> Edit:
+    """`inner` in place of `outer`, at its depth."""
+    end = inner.start_byte + len(file.text_of(inner).rstrip())
+    outer_end = outer.start_byte + len(file.text_of(outer).rstrip())
+    patches = [Patch(outer.start_byte, inner.start_byte), Patch(end, outer_end, (ending,))]
+    if (shift := _margin(file, inner) - _margin(file, outer)) > 0:
+        lines = passes.code_lines(file, (inner.start_byte + 1, end))
+        patches += (
+            Patch(at, at + shift) for at in lines if not file.text[at : at + shift].strip(b" \t")
+        )
+    kind = f"{outer.type} as {inner.type} {file.key(inner.byte_range, '').origin}"
+    return file.rewrite(kind, patches)
+
+
+def _margin(file: ParsedFile, node: Node) -> int:
+    start = file.line_start(node.start_byte)
+    margin = _ENTRY_MARGIN.match(file.text, start, node.start_byte)
+    return len(margin[0]) if margin else 0
+
+
+def _is_statement(it: Input, node: Node) -> bool:
+    parent = node.parent
+    return bool(parent and it.is_code_block(parent) and not node.is_extra)
+
+
+def expressions(it: Input) -> Iterator[Batch]:
+    """The simplest value, an operand, a receiver or an argument in place of an expression."""
+    file, language = it.file, it.language
+    for node in it.walk() if language.has_table else ():
+        edits = []
+        if stand_in := _stand_in(it, node):
+            edits.append(
+                file.rewrite(f"simplest {node.type}", [Patch(*node.byte_range, (stand_in,))])
+            )
+        if node.type in language.operations or node.type in language.calls:
+            values = passes.values_in(file, node)
+            edits += (_lifted(file, node, value) for value in passes.heaviest_first(values))
+        elif _is_statement(it, node) and node.type not in language.blocks:
+            edits += (
+                _lifted(file, node, v, language.terminator) for v in _expressions_in(it, node)
+            )
+        yield Batch("expressions", edits[::-1], Odds.ALONE)
+
+
+def _stand_in(it: Input, node: Node) -> bytes:
+    file, language, parent = it.file, it.language, node.parent
+    if not parent or _is_statement(it, node) or parent.type == "expression_statement":
+        return b""
+    if language.is_data:
+        return language.simplest if node.type in language.collections else b""
+    field = next(
+        parent.field_name_for_child(at) for at, child in enumerate(parent.children) if child == node
+    )
+    if stand_in := language.stand_ins.get(f"{parent.type}.{field}") or language.stand_ins.get(
+        node.type
+    ):
+        return stand_in
+    if node.type == "identifier":
+        is_value = not _NOT_A_VALUE.fullmatch(field or "")
+        is_shared = len(file.fact(occurrences).get(file.text_of(node), ())) > 1
+        return language.simplest if is_value and is_shared else b""
+    return language.simplest if _is_expression(file, node) and field != "function" else b""
+
+
+def _is_expression(file: ParsedFile, node: Node) -> bool:
+    """One of more than one token."""
+    language, kind = file.language, node.type
+    is_known = kind in language.operations or kind in language.calls or kind in language.collections
+    is_compound = node.child_count > 1 and kind not in language.strings
+    return is_compound and (is_known or bool(_EXPRESSION.search(kind)))
+
+
+def _expressions_in(it: Input, statement: Node) -> Iterator[Node]:
+    """The outermost ones, outside its blocks."""
+    pending = statement.named_children
+    for node in pending:
+        if _is_expression(it.file, node) or node.type in it.language.strings:
+            yield node
+        elif node.type not in it.language.blocks:
+            pending += node.named_children
+
+
+def any_child(it: Input) -> Iterator[Batch]:
+    """What no table foresaw: any node in place of its parent, or of a like node further up."""
+    file, language = it.file, it.language
+    for node in it.walk() if language.has_table and not language.is_data else ():
+        if node.parent and node.type not in language.strings and node.type not in language.blocks:
+            heirs = dict.fromkeys([*file.items(node), *islice(_heirs(file, node), _MOST_HEIRS)])
+            smaller = (heir for heir in heirs if heir.byte_range != node.byte_range)
+            edits = [_lifted(file, node, heir) for heir in smaller if file.text_of(heir).strip()]
+            yield Batch("parts", edits, Odds.ALONE)
