@@ -22,4 +22,9 @@ def yes_or_no(truth: bool) -> str:
 
 
 def fill(page: Path, blocks: dict[str, str]) -> None:
-    page.write_text(BLOCK.sub(lambda at: f"{at[1]}{blocks[at[2]]}\n{at[3]}", page.read_text()))
+    """Blocks that are not given stay as they are."""
+
+    def filled(at: re.Match[str]) -> str:
+        return f"{at[1]}{blocks[at[2]]}\n{at[3]}" if at[2] in blocks else at[0]
+
+    page.write_text(BLOCK.sub(filled, page.read_text()))

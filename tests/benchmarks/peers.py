@@ -53,11 +53,24 @@ class Peers:
         max_calls: float = math.inf,
         max_seconds: float = math.inf,
     ) -> Reduction:
+        return self.race(
+            COMMANDS[peer], built.case.file.name, built.original, holds, max_calls, max_seconds
+        )
+
+    def race(
+        self,
+        command: str,
+        name: str,
+        original: bytes,
+        holds: Callable[[bytes], bool],
+        max_calls: float = math.inf,
+        max_seconds: float = math.inf,
+    ) -> Reduction:
         """The result is the smallest candidate that held, so a peer can be stopped at any time."""
-        best, calls, steps = built.original, 0, []
+        best, calls, steps = original, 0, []
         with socket.create_server(("127.0.0.1", 0)) as server:
             server.settimeout(0.05)
-            with self._running(peer, built, server.getsockname()[1]) as process:
+            with self._running(command, name, original, server.getsockname()[1]) as process:
                 start, seconds = time.monotonic(), 0.0
                 while process.poll() is None and calls < max_calls and seconds < max_seconds:
                     with contextlib.suppress(TimeoutError, ConnectionError):
@@ -75,15 +88,15 @@ class Peers:
                 return Reduction(best, process.poll() == 0, calls, seconds, steps)
 
     @contextlib.contextmanager
-    def _running(self, peer: str, built: BuiltCase, port: int) -> Iterator[psutil.Popen]:
+    def _running(self, command: str, file: str, text: bytes, port: int) -> Iterator[psutil.Popen]:
         with tempfile.TemporaryDirectory(prefix="peer-", ignore_cleanup_errors=True) as work:
-            file, check, log = built.case.file.name, Path(work, "check"), Path(work, "log")
-            Path(work, file).write_bytes(built.original)
+            check, log = Path(work, "check"), Path(work, "log")
+            Path(work, file).write_bytes(text)
             check.write_text(CHECK.format(file=file, port=port))
             check.chmod(0o755)
             with log.open("w") as output:
                 process = psutil.Popen(
-                    [word.format(file=file, check=check) for word in COMMANDS[peer].split()],
+                    [word.format(file=file, check=check) for word in command.split()],
                     cwd=work,
                     env=os.environ | {"PATH": self._path, "TMPDIR": work},
                     stdin=subprocess.DEVNULL,
@@ -96,7 +109,7 @@ class Peers:
                 if process.poll() is None:
                     _kill_with_children(process)
                 elif process.returncode:
-                    print(f"{peer} gave up:", log.read_text(errors="replace")[-600:])
+                    print(f"{command.split()[0]} gave up:", log.read_text(errors="replace")[-600:])
 
 
 def _candidate(link: socket.socket) -> bytes:

@@ -65,6 +65,13 @@ class ParsedFile:
         found = [node for name in types for node in self._by_type.get(name, ())]
         return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
+    def queried(self, types: frozenset[str]) -> list[Node]:
+        """As `nodes`, without a walk through all of a large tree."""
+        grammar = self.language.grammar
+        query = grammar and _query(grammar, types)
+        found = QueryCursor(query).captures(self.root).get("it", []) if query else []
+        return sorted(found, key=lambda node: node.start_byte)
+
     def node_at(self, span: Span, kind: str) -> Node:
         node = self.root.named_descendant_for_byte_range(*span)
         while node and node.type != kind:
@@ -189,19 +196,11 @@ class ParsedFile:
         return match[0] if match else b"\n"
 
     @cached_property
-    def comment_nodes(self) -> list[Node]:
-        """In source order. A query finds them without a walk through all of a large tree."""
-        grammar = self.language.grammar
-        query = grammar and _query(grammar, self.language.comments)
-        found = QueryCursor(query).captures(self.root).get("it", []) if query else []
-        return sorted(found, key=lambda node: node.start_byte)
-
-    @cached_property
     def comments(self) -> dict[int, Node]:
         """By line. Directives are code, and so are left out, like the end of a kept region."""
         return {
             self.line_of(node.start_byte): node
-            for node in self.comment_nodes
+            for node in self.queried(self.language.comments)
             if b"keep-end" not in self.text_of(node) and not self.is_directive(node)
         }
 

@@ -42,11 +42,14 @@ def hoisting(subject: Subject) -> Iterator[Batch]:
 
 def hoists(file: ParsedFile, wrapper: Node) -> list[Edit]:
     bodies = [body for field in _BODIES for body in wrapper.children_by_field_name(field)]
+    itself = [wrapper] if wrapper.type in file.language.blocks and wrapper.parent else []
     bare = [body for body in bodies if not file.blocks_of(body) and body.named_child_count]
     return [
-        file.rewrite(f"hoist {number}", hoisted(file, wrapper, block))
-        for number, block in enumerate(dict.fromkeys([*file.blocks_of(wrapper), *bare]))
+        file.rewrite(f"hoist {number}", patches)
+        for number, block in enumerate(dict.fromkeys([*itself, *file.blocks_of(wrapper), *bare]))
         if file.items(block) and block.type not in file.language.clauses - file.language.blocks
+        for patches in [hoisted(file, wrapper, block)]
+        if any(patch.start < patch.end for patch in patches)
     ]
 
 

@@ -12,7 +12,7 @@ from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch, Source, Span
 
 _BRACKETS = {"(": ")", "[": "]", "[[": "]]", "{": "}", "<": ">", "|": "|"}
-_LEADERS = (b"else", b"=", b"->", b":", b"as")
+_LEADERS = (b"else", b"=", b"->", b":", b"as", b"with")
 """Tokens that only introduce the part after them."""
 _NOTHING_MORE = re.compile(rb"\s*+[,;]?\s*+")
 _SPACES = re.compile(rb"[ \t]*")

@@ -71,7 +71,7 @@ class Input:
         ends = {edits[0].spans[0], edits[-1].spans[0]}
         nodes = filter(None, (self.file.root.named_descendant_for_byte_range(*end) for end in ends))
         blocks = {b for node in nodes for b in (node, *ancestors(node)) if self.is_code_block(b)}
-        found = []
+        found: list[Edit] = []
         for block in sorted(blocks, key=lambda block: (block.descendant_count, block.start_byte)):
             orphans = self.uses(block).orphans(gone)
             gone += (orphan.byte_range for orphan in orphans)

@@ -14,7 +14,7 @@ from paredown.syntax.passes import cut
 from paredown.syntax.version import Span
 
 _SHORT = 20
-"""A string in code, or a word in any string, that had no more bytes than this reads well as it is."""
+"""A string in code, or a word in any string, with no more bytes than this reads well as it is."""
 _MOST_TOKENS_AT_ONCE = 3
 _LINE_OF_STRING = re.compile(rb"(?s)(?:\\[^n]|[^\\\n])*+(?:\\n|\n|\\?\Z)(?<=.)")
 _WORD_OF_STRING = re.compile(
@@ -29,9 +29,7 @@ def strings(it: Input) -> Iterator[Batch]:
     """All of a string, then its lines and words. Only a long word is cut into."""
     file = it.file
     insides = sorted(span for node in it.walk() if (span := _inside(file, node)))
-    yield Batch(
-        "strings", [cut(file, span, "string") for span in insides if _may_empty(file, span)]
-    )
+    yield Batch("strings", [cut(file, span, "string") for span in insides])
     for span in sorted(insides, key=lambda span: span[0] - span[1]):
         lines = sorted(set(text.edges_of(_LINE_OF_STRING, file, span)))
         if len(lines) > 2:
@@ -53,13 +51,9 @@ def _inside(file: ParsedFile, node: Node) -> Span | None:
         return None
     if start >= end or (node.type in language.comments and file.is_directive(node)):
         return None
+    is_name = file.text.startswith(b":", end + (node.type in language.strings))
     was_long = len(file.source.as_it_was(node.byte_range)) > _SHORT
-    return (start, end) if was_long or language.is_data else None
-
-
-def _may_empty(file: ParsedFile, span: Span) -> bool:
-    """A key without quotes cannot be empty."""
-    return not file.text.startswith(b":", span[1])
+    return (start, end) if was_long or (language.is_data and not is_name) else None
 
 
 def lines(it: Input) -> Iterator[Batch]:

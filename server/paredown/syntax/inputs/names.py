@@ -27,10 +27,11 @@ _OUTSIDE = -1
 
 
 def occurrences(file: ParsedFile) -> dict[bytes, list[int]]:
-    """Where each word stands, but for those in comments and documentation."""
-    prose = [node.byte_range for node in file.comment_nodes]
-    if file.language.empty_block:
-        prose += [m.span() for m in re.finditer(rb'(?ms)^[ \t]*r?""".*?"""', file.text)]
+    """Where each word stands, but for those in comments and in strings of several words."""
+    language = file.language
+    strings = (node for node in file.queried(language.strings) if b" " in file.text_of(node))
+    plain = (node for node in strings if not language.string_parts(node)[1])
+    prose = [node.byte_range for node in (*file.queried(language.comments), *plain)]
     found, at = defaultdict(list), 0
     for start, end in [*sorted(prose), (len(file.text), 0)]:
         for word in WORD.finditer(file.text, at, start):

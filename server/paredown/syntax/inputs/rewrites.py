@@ -1,7 +1,7 @@
 """Simple replacements: a part in place of the whole, and `0` in place of an expression."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from tree_sitter import Node
@@ -13,7 +13,7 @@ from paredown.syntax.inputs.names import occurrences
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch
 
-_MOST_HEIRS, _MOST_LOOKED_AT = 6, 300
+_MOST_HEIRS, _MOST_LOOKED_AT = 4, 300
 _EXPRESSION = re.compile("_expression$|_operator$|comprehension|^lambda$|_function$|_literal$")
 _NOT_A_VALUE = re.compile(
     "name|left|lhs|declarator|function|field|property|attribute|type|key|label"
@@ -26,7 +26,7 @@ def hoisting(it: Input) -> Iterator[Batch]:
     file, language = it.file, it.language
     for node in it.walk():
         if node.type in language.values or not language.has_table:
-            edits = [_lifted(file, node, heir) for heir in islice(_heirs(file, node), _MOST_HEIRS)]
+            edits = _lifts(file, node, islice(_heirs(file, node), _MOST_HEIRS))
             yield Batch("wrappers", edits[::-1], Odds.ALONE)
         elif node.type in language.wrappers or (_is_statement(it, node) and not language.is_data):
             yield Batch("wrappers", passes.hoists(file, node)[::-1], Odds.ALONE)
@@ -43,7 +43,16 @@ def _heirs(file: ParsedFile, node: Node) -> Iterator[Node]:
         pending += (child for child in parent.named_children if child != key)
 
 
-def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes = b"") -> Edit:
+def _lifts(
+    file: ParsedFile, outer: Node, parts: Iterable[Node], ending: bytes = b""
+) -> list[Edit]:
+    """An edit for each of the parts that is less than the whole, but more than nothing."""
+    whole = file.text_of(outer).strip()
+    smaller = (part for part in parts if 0 < len(file.text_of(part).strip()) < len(whole))
+    return [_lifted(file, outer, part, ending) for part in smaller]
+
+
+def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes) -> Edit:
     """`inner` in place of `outer`, at its depth."""
     end = inner.start_byte + len(file.text_of(inner).rstrip())
     outer_end = outer.start_byte + len(file.text_of(outer).rstrip())
@@ -79,11 +88,9 @@ def expressions(it: Input) -> Iterator[Batch]:
             )
         if node.type in language.operations or node.type in language.calls:
             values = passes.values_in(file, node)
-            edits += (_lifted(file, node, value) for value in passes.heaviest_first(values))
+            edits += _lifts(file, node, passes.heaviest_first(values))
         elif _is_statement(it, node) and node.type not in language.blocks:
-            edits += (
-                _lifted(file, node, v, language.terminator) for v in _expressions_in(it, node)
-            )
+            edits += _lifts(file, node, _expressions_in(it, node), language.terminator)
         yield Batch("expressions", edits[::-1], Odds.ALONE)
 
 
@@ -119,7 +126,8 @@ def _expressions_in(it: Input, statement: Node) -> Iterator[Node]:
     """The outermost ones, outside its blocks."""
     pending = statement.named_children
     for node in pending:
-        if _is_expression(it.file, node) or node.type in it.language.strings:
+        is_value = _is_expression(it.file, node) or node.type in it.language.strings
+        if is_value and node.byte_range != statement.byte_range:
             yield node
         elif node.type not in it.language.blocks:
             pending += node.named_children
@@ -131,6 +139,4 @@ def any_child(it: Input) -> Iterator[Batch]:
     for node in it.walk() if language.has_table and not language.is_data else ():
         if node.parent and node.type not in language.strings and node.type not in language.blocks:
             heirs = dict.fromkeys([*file.items(node), *islice(_heirs(file, node), _MOST_HEIRS)])
-            smaller = (heir for heir in heirs if heir.byte_range != node.byte_range)
-            edits = [_lifted(file, node, heir) for heir in smaller if file.text_of(heir).strip()]
-            yield Batch("parts", edits, Odds.ALONE)
+            yield Batch("parts", _lifts(file, node, heirs), Odds.ALONE)

@@ -111,7 +111,7 @@ def empties_data(it: Input, edits: list[Edit]) -> bool:
 
 def comments(it: Input) -> Iterator[Batch]:
     file = it.file
-    nodes = [n for n in file.comment_nodes if not file.is_directive(n)] if file.has_tree else []
+    nodes = [node for node in file.queried(file.language.comments) if not file.is_directive(node)]
     yield Batch("comments", [_comment_cut(file, node) for node in nodes], Odds.LIKELY)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.parsed import ParsedFile
@@ -29,9 +29,10 @@ def in_blocks(file: ParsedFile, starts: Sequence[int], kind: str) -> Iterator[Ba
     """
     if len(starts) <= _MANY:
         return
-    sample, origins = starts[:: len(starts) // _SAMPLES + 1], file.source.origins
+    sample = [(at, file.source.origins[at]) for at in starts[: -1 : len(starts) // _SAMPLES + 1]]
     for size in _BLOCK_SIZES:
-        firsts = [(n, next(run)) for n, run in groupby(sample, lambda at: origins[at] // size)]
+        by_block = {origin // size: at for at, origin in reversed(sample)}
+        firsts = sorted(by_block.items(), key=lambda block: block[1])
         if _MANY // 32 <= len(firsts) <= len(starts) // 2:
             ends = [*(start for _, start in firsts[1:]), starts[-1]]
             edits = [
@@ -64,7 +65,8 @@ def indented_blocks(file: ParsedFile) -> Iterator[Batch]:
     pending = [(0, 0, len(lines))]
     while pending:
         _, first, last = heappop(pending)
-        heads, depth = [], 0
+        heads: list[int] = []
+        depth = 0
         for at in range(first, last):
             here = depths[at]
             closes = here == depth and _CLOSES.match(lines[at], depth)

@@ -34,5 +34,5 @@ GO = replace(
         " parenthesized_expression type_assertion_expression"
     ),
     strings=kinds("interpreted_string_literal raw_string_literal"),
-    directive=rb"(?s)//go:|// ?\+build|//export |//line |.*#(?:include|cgo)\b",
+    directive=rb"(?s)//go:build|// ?\+build|//export |//line |.*#(?:include|cgo)\b",
 )

@@ -43,7 +43,7 @@ JAVASCRIPT = replace(
     string_parts=quoted,
     texts=kinds("jsx_text regex_pattern"),
     comments=kinds("comment hash_bang_line"),
-    directive=rb"(?s)#!|///\s*<|.*@(?:(?:jest|vitest)-environment|ts-|jsx|flow)",
+    directive=rb"(?s)#!|///\s*<|.*@(?:(?:jest|vitest)-environment|ts-(?:no)?check|jsx|flow)",
 )
 TYPESCRIPT = replace(
     JAVASCRIPT,
