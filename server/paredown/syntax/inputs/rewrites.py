@@ -43,9 +43,7 @@ def _heirs(file: ParsedFile, node: Node) -> Iterator[Node]:
         pending += (child for child in parent.named_children if child != key)
 
 
-def _lifts(
-    file: ParsedFile, outer: Node, parts: Iterable[Node], ending: bytes = b""
-) -> list[Edit]:
+def _lifts(file: ParsedFile, outer: Node, parts: Iterable[Node], ending: bytes = b"") -> list[Edit]:
     """An edit for each of the parts that is less than the whole, but more than nothing."""
     whole = file.text_of(outer).strip()
     smaller = (part for part in parts if 0 < len(file.text_of(part).strip()) < len(whole))
