@@ -9,6 +9,8 @@ from paredown.syntax.languages import parse
 from paredown.syntax.version import INSERTED, Version
 
 HANG = "Hang"
+_TELLS_OF_NO_RUN = (124, 126, 127)
+"""The statuses of `timeout` and of a missing program. They count only if the user names one."""
 _VALUE = re.compile(r"""'[^']*'|"[^"]*"|\d+""")
 _WORD_BREAK = re.compile(r"([^\w.-]+)")
 
@@ -47,6 +49,8 @@ class Signature:
             return outcome.summary
         if (seen.phase, seen.type) != (wanted.phase, wanted.type):
             return seen.summary
+        if not self.original.test and outcome.exit_status != self.original.exit_status:
+            return f"it exits with {outcome.exit_status}, not {self.original.exit_status}"
         if not self._fails_in_the_same_statement(version, seen):
             return f"it fails in another statement, with {seen.summary}"
         if _origin(version, seen) != _origin(version, wanted):
@@ -104,7 +108,8 @@ class UserMatch:
     exit_status: int | None
 
     def objection(self, version: Version, outcome: Outcome) -> str | None:
-        if outcome.kind is Kind.KILLED or (outcome.kind is Kind.DID_NOT_RUN and not outcome.test):
+        no_run = outcome.kind is Kind.DID_NOT_RUN and not outcome.test
+        if (no_run or outcome.kind is Kind.KILLED) and self.exit_status not in _TELLS_OF_NO_RUN:
             return outcome.summary
         if self.exit_status is not None and outcome.exit_status != self.exit_status:
             return f"it exits with {outcome.exit_status}, not {self.exit_status}"

@@ -43,6 +43,8 @@ def open_bench(project: Project) -> Iterator[Bench]:
         variables=options.variables,
         jobs=options.jobs,
         cold=options.cold,
+        match=options.match,
+        exit_code=options.exit_code,
     )
     kind = runner_for(launch, project.read(project.file) if project.file else b"", options.runner)
     snapshot = take_snapshot(

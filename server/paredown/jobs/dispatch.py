@@ -7,7 +7,7 @@ from paredown.jobs.driver import drive
 from paredown.jobs.events import Ending
 from paredown.jobs.narrator import Emit
 from paredown.jobs.reduction import Reduction
-from paredown.jobs.requests import AddTest, Minimize, Reducing, Request, RunTests
+from paredown.jobs.requests import AddTest, Minimize, ReduceFiles, Reducing, Request, RunTests
 
 
 def answer(request: Request, emit: Emit, control: Control) -> Ending:
@@ -30,4 +30,8 @@ def _reduction_for(request: Reducing) -> type[Reduction[Any]]:
             from paredown.jobs.minimizing.reduction import TestReduction
 
             return TestReduction
+        case ReduceFiles():
+            from paredown.jobs.files.reduction import FileReduction
+
+            return FileReduction
     raise NotImplementedError(request)

@@ -42,6 +42,9 @@ class Launch:
     """Those of --env."""
     jobs: int = 1
     cold: bool = False
+    match: str | None = None
+    exit_code: int | None = None
+    """These two are the user's own idea of the failure."""
 
     @property
     def env(self) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""`paredown file`: reduces what a command or a test reads, or a script."""

@@ -1,0 +1,82 @@
+"""Where a run took place: which printed paths are the project's, and what in a text is noise."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from paredown.gate.outcome import Frame
+
+_LONGEST_MESSAGE = 4000
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages)/")
+_SOURCE = r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kts?|scala|groovy|rb|[Rr]|c|cc|cpp|h|hpp|cs|php|sh)"
+_VOLATILE = [
+    (re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{9,}"), "0x…"),
+    (re.compile(r"(?<=[A-Za-z;]@)[0-9a-f]{6,8}\b"), "…"),  # Java's identity hashes
+    (re.compile(rf"(\w{_SOURCE}\"?(?::|, line |: line ))\d+(?::\d+)?"), r"\1…"),
+    (re.compile(r"(?i)(\b(?:pid|process|goroutine)[ =:]+|^==)\d+", re.MULTILINE), r"\1…"),
+]
+
+
+def plain(text: str) -> str:
+    """Without colours, and with one kind of line end."""
+    return _ESCAPE.sub("", text).replace("\r\n", "\n")
+
+
+@dataclass(frozen=True)
+class Site:
+    """It never looks at the disk, so it serves for a recorded run too."""
+
+    root: Path
+    """Of the copy."""
+    temp: Path
+    directory: str = "."
+    """What relative paths start from."""
+    files: Collection[str] | None = None
+    """The project's. Without them, any path into the copy counts, and `named` finds nothing."""
+
+    def path(self, printed: str) -> str | None:
+        """From the root, or None for a file that is not the project's."""
+        if printed.startswith("file://"):
+            printed = unquote(printed.removeprefix("file://"))
+        root = self.root.as_posix()
+        full = posixpath.normpath(posixpath.join(root, self.directory, printed.replace("\\", "/")))
+        path = full.removeprefix(f"{root}/")
+        if path == full or printed.startswith(("<", "node:")) or _DEPENDENCY.search(path):
+            return None
+        return path if self.files is None or path in self.files else None
+
+    def named(self, tail: str) -> str | None:
+        """The one file whose path ends so: Java and Go print only a part of it."""
+        namesakes = self._by_name.get(posixpath.basename(tail), ())
+        found = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
+        return found[0] if len(found) == 1 else None
+
+    def frames(self, printed: Iterable[tuple[str, str | int, str]]) -> tuple[Frame, ...]:
+        """The project's, among (path, line, function)s."""
+        return tuple(
+            Frame(path, int(line), function)
+            for file, line, function in printed
+            if (path := self.path(file))
+        )
+
+    def steady(self, text: str) -> str:
+        """A message without addresses, temporary paths, and the line numbers of source files."""
+        text = plain(text).replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
+        text = re.sub(re.escape(str(self.temp)) + r"""[^\s'":,)]*""", "<tmp>", text)
+        text = text.strip()[:_LONGEST_MESSAGE]
+        for pattern, replacement in _VOLATILE:
+            text = pattern.sub(replacement, text)
+        return text
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.files or ():
+            found.setdefault(posixpath.basename(path), []).append(path)
+        return found
