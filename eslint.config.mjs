@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["**/dist/", ".tools/", ".venv/"] },
+  { ignores: ["**/dist/", ".tools/", ".venv/", "tests/cases/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {

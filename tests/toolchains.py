@@ -14,5 +14,14 @@ def need(name):
     own = os.pathsep.join(map(str, sorted(REPOSITORY.glob(".tools/*/bin"))))
     if found := shutil.which(name) or shutil.which(name, path=own):
         return Path(found)
+    return _missing(name)
+
+
+def need_file(path):
+    """Likewise for a path from the repository's root."""
+    return REPOSITORY / path if (REPOSITORY / path).exists() else _missing(path)
+
+
+def _missing(name):
     give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
     return give_up(f"{name} is not installed: run scripts/setup-runners")

@@ -1,6 +1,7 @@
 """What is known of one minimizing job, from its first event until it is forgotten."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -95,4 +96,5 @@ class Minimization:
 def without_file(test: str) -> str:
     """`test_a[1]`, given that or `tests/test_x.py::test_a[1]`."""
     file, _, name = test.partition("::")
-    return name if file.endswith(".py") and name else test
+    is_a_file = re.search(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|[Rr]|cc|cpp)$", file)
+    return name if is_a_file and name else test
