@@ -35,6 +35,8 @@ PANELS = {
         Flag("events", "Print one JSON event a line.", f"{_REDUCING} resume"),
         Flag("apply", "Add the test to its file, or replace the file.", "test file", type=Apply),
         Flag("deeper", "With no baseline, also make a smaller, unverified cut.", "test"),
+        Flag("nearest-passing", "Also find the closest version that passes.", "test file"),
+        Flag("passing", "Close in on this version, which passes.", "test file", "FILE", str),
         Flag("verbose", "Log each candidate and its verdict.", f"{_REDUCING} resume"),
     ],
     "What counts as the failure": [

@@ -13,6 +13,7 @@ from paredown.cli.progress import Log, printable, progress_display
 from paredown.jobs.client import Job
 from paredown.jobs.events import Failed, Finished
 from paredown.jobs.requests import Request
+from paredown.results.folder import PATCH
 from paredown.results.report import Report
 
 
@@ -41,6 +42,12 @@ def run_job(request: Request, form: Format) -> int:
         _print(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
     elif form is Format.TEXT:
         _print_result(report)
+        if report.difference:
+            print(
+                printable(f"\nThe nearest version that passes:\n{report.difference}"),
+                end="",
+                file=sys.stderr,
+            )
     print(printable(_summary(report)), file=sys.stderr)
     return 130 if event.interrupted else 3 if report.status == "unconfirmed" else 0
 
@@ -55,6 +62,9 @@ def print_error(error: Failed, form: Format) -> int:
 
 
 def _print_result(report: Report) -> None:
+    if report.kind == "change":
+        _print(Path(report.path, PATCH).read_bytes())
+        return
     texts = {file.path: Path(report.path, "files", file.path).read_bytes() for file in report.files}
     if len(texts) == 1:
         _print(*texts.values())
@@ -67,6 +77,10 @@ def _print_result(report: Report) -> None:
 def _summary(report: Report) -> str:
     failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
     sizes = ", ".join(f"{f.path} {f.lines_before} -> {f.lines_after} lines" for f in report.files)
+    if report.kind == "change":
+        sizes = ", ".join(
+            f"{change.path}:{change.line} ({change.kind})" for change in report.changes[:10]
+        )
     return (
         f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidate"
         f"{'s' * (report.candidates != 1)}, "

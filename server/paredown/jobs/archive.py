@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from paredown.engine.journal import Journal
 from paredown.errors import ParedownError
 from paredown.jobs.ledger import Accepted
+from paredown.jobs.nearest import with_passing
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import concealed, contents_of, report_on
@@ -77,6 +78,7 @@ class Archive:
         contents = contents_of(reduction, result.version)
         report = report_on(reduction, result, status, contents)
         report = reduction.describe(replace(report, path=str(self._publisher.path)), result)
+        report, passing = with_passing(report, reduction, result.version)
         report = concealed(report, self._secrets)
         self._is_empty = False
-        return self._publisher.publish(report, contents, reduction.attachments(result))
+        return self._publisher.publish(report, contents, reduction.attachments(result) | passing)

@@ -2,6 +2,7 @@
 
 import filecmp
 import shlex
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -139,4 +140,5 @@ def _same(one: Path | None, other: Path | None) -> bool:
         return one is other
     if one.is_symlink() or other.is_symlink():
         return one.is_symlink() and other.is_symlink() and one.readlink() == other.readlink()
-    return filecmp.cmp(one, other, shallow=False)
+    same_mode = not (one.stat().st_mode ^ other.stat().st_mode) & stat.S_IXUSR
+    return same_mode and filecmp.cmp(one, other, shallow=False)

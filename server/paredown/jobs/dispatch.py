@@ -7,7 +7,15 @@ from paredown.jobs.driver import drive
 from paredown.jobs.events import Ending
 from paredown.jobs.narrator import Emit
 from paredown.jobs.reduction import Reduction
-from paredown.jobs.requests import AddTest, Minimize, ReduceFiles, Reducing, Request, RunTests
+from paredown.jobs.requests import (
+    AddTest,
+    FindChange,
+    Minimize,
+    ReduceFiles,
+    Reducing,
+    Request,
+    RunTests,
+)
 
 
 def answer(request: Request, emit: Emit, control: Control) -> Ending:
@@ -34,4 +42,8 @@ def _reduction_for(request: Reducing) -> type[Reduction[Any]]:
             from paredown.jobs.files.reduction import FileReduction
 
             return FileReduction
+        case FindChange():
+            from paredown.jobs.change.reduction import ChangeReduction
+
+            return ChangeReduction
     raise NotImplementedError(request)

@@ -18,6 +18,7 @@ from paredown.jobs.events import Finished, Started
 from paredown.jobs.learning import WarmDisagrees
 from paredown.jobs.ledger import Accepted, Ledger
 from paredown.jobs.narrator import Emit, Narrator
+from paredown.jobs.nearest import NearestPassing
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import Reducing
 from paredown.results.report import Report, Status
@@ -101,7 +102,7 @@ class _Driver:
             archive.save_progress(reduction)
             narrator.show(reduction.view(reduction.best.version))
 
-        self._learn(reduction)
+        nearest = self._learn(reduction)
         archive.open(reduction)
         reduction.on_improvement = improved
         self._limits.give_up = lambda: self._budget.is_out_of_time
@@ -114,9 +115,13 @@ class _Driver:
             with contextlib.suppress(Cancelled):
                 if later := reduction.afterwards(result):
                     report = archive.save(reduction, later, status)
+        if nearest and status != "unconfirmed":
+            result = nearest.find(result)
+            narrator.show(reduction.view(result.version))
+            report = archive.save(reduction, result, status)
         return report
 
-    def _learn(self, reduction: Reduction[Any]) -> None:
+    def _learn(self, reduction: Reduction[Any]) -> NearestPassing | None:
         deadline, stop, options = self._budget.deadline, self._control.stop, reduction.options
         self._limits.timeout = options.timeout
         if options.hang:
@@ -126,6 +131,7 @@ class _Driver:
         self._limits.give_up = lambda: stop.is_set() or time.monotonic() > limit
         try:
             reduction.learn()
+            return NearestPassing.if_asked(reduction)
         except Cancelled:
             if stop.is_set():
                 raise interrupted() from None

@@ -38,6 +38,8 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     exit_code: int | None = None
     hang: bool = False
     deeper: bool = False
+    nearest_passing: bool = False
+    passing: str | None = None
     python: str | None = None
     default_python: str | None = None
     """An editor's choice of interpreter, which yields to the project's `python`."""
@@ -131,6 +133,11 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
     if options.out is not None:
         table["out"] = os.path.normpath(folder / Path(options.out).expanduser())
+    if options.passing is not None:
+        table["passing"] = str(folder / Path(options.passing).expanduser())
+        if not os.path.isfile(table["passing"]):
+            message = f"{options.passing} is not a file. Give --passing a version that passes."
+            raise bad_input("no-such-file", message)
     if options.python and re.search(r"[/\\]|^\.", options.python):
         table["python"] = str(folder / Path(options.python).expanduser())
     if options.baseline not in ("auto", "none") and (folder / options.baseline).is_dir():

@@ -58,6 +58,8 @@ class Reduction(ABC, Generic[R]):
         self.baseline: Baseline | None = None
         self.history: list[Accepted] = []
         self.is_minimal = False
+        self.passing: Version | None = None
+        """The nearest version that passes, once plain runs have confirmed the pair."""
         self.on_improvement: Callable[[], None] = lambda: None
 
     # What a kind supplies

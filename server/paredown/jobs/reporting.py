@@ -23,8 +23,11 @@ from paredown.syntax.version import Version
 
 def contents_of(reduction: Reduction[Any], version: Version) -> dict[str, Content]:
     stamps = reduction.bench.snapshot.files
+    modes = {path: source.mode for path, source in version.sources.items() if source.mode}
     files = {
-        path: Content(text, type_of(stamps[path].mode) if path in stamps else "file")
+        path: Content(
+            text, type_of(modes.get(path) or (stamps[path].mode if path in stamps else 0))
+        )
         for path, text in reduction.files(version).items()
     }
     links = reduction.links(version).items()

@@ -9,6 +9,7 @@ from paredown.errors import ParedownError, bad_input
 from paredown.results.report import SCHEMA, Report
 
 REPORT, JOURNAL = "report.json", "journal.jsonl"
+PATCH = "change.patch"
 STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
 _LARGEST_REPORT = 256 * 2**20
 

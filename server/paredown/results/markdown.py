@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from paredown.results.folder import PATCH
 from paredown.results.report import Report
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import language_of
@@ -19,7 +20,9 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     failure = report.failure
     place = report.reduced_test or next(iter(files), "the project")
     parts = [f"## {_code(failure.type)} in {_code(place)}"]
-    for path, text in files.items():
+    if report.kind == "change":
+        parts += ["The change that brings it:", _block(decode(attachments[PATCH]), "diff")]
+    for path, text in files.items() if report.kind != "change" else ():
         parts += [f"{_code(path)}:", _block(decode(text), language_of(path).grammar or "")]
 
     program, *arguments = report.command
@@ -29,6 +32,9 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     error = f"{failure.type}: {failure.message}".removesuffix(": ")
     raised_in = f" in {_code(failure.raised_in)}" if failure.raised_in else ""
     parts += [f"It fails{raised_in} with:", _block(error, "text")]
+    if report.difference:
+        parts += ["The nearest version that passes has `-` in place of `+`:"]
+        parts += [_block(report.difference, "diff")]
     parts += [_plain(report.explanation), _CAVEATS.get(report.status, "")]
     parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -10,6 +10,16 @@ SCHEMA = 1
 JobKind = Literal["test", "file", "change", "project"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
 Evidence = Literal["baseline", "failure", "match"]
+ChangeKind = Literal[
+    "added",
+    "changed",
+    "removed",
+    "file added",
+    "file deleted",
+    "file renamed",
+    "file replaced",
+    "mode changed",
+]
 
 
 class ReportedFailure(Struct, frozen=True):
@@ -62,6 +72,17 @@ class Needed(Struct, frozen=True):
     """What happens without it, such as "the test passes", or why that was not tried."""
 
 
+class Change(Struct, frozen=True):
+    """A part of change.patch, where it stands in today's files. Lines count from 1."""
+
+    path: str
+    kind: ChangeKind
+    line: int = 1
+    """For lines that were removed, the one that now stands there."""
+    end_line: int = 1
+    old_path: str | None = None
+
+
 class Report(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     status: Status
@@ -101,6 +122,9 @@ class Report(Struct, frozen=True, kw_only=True):
     notes: list[str] = []
     unverified: list[ReducedFile] = []
     """The deeper cut in `unverified/`, if one was asked for and found."""
+    changes: list[Change] = []
+    difference: str | None = None
+    """From `passing/` to `files/`, as a unified diff, if there is a passing version."""
     deleted: list[str] = []
     """Files that must be absent when `files/` is laid over the project."""
     bytes_before: int = 0

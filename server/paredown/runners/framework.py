@@ -75,7 +75,7 @@ class Framework(Runner):
         if source := version.sources.get(file):
             return source
         text = self.base[file] if file in self.base else (self.launch.root / file).read_bytes()
-        return Source.original(text or b"")
+        return Source.original(text if isinstance(text, bytes) else b"")
 
     def declarations(self, version: Version) -> list[FoundTest]:
         return _find_tests(self.launch.file, self.source(version).text)

@@ -17,7 +17,7 @@ from paredown.gate.outcome import Outcome, Side
 from paredown.runners.record import Record
 from paredown.runners.refusals import refusal
 from paredown.runners.station import Station
-from paredown.sandbox.copy import Overlay
+from paredown.sandbox.copy import Overlay, WithMode
 from paredown.sandbox.processes import Limits
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.sandbox.workspace import Workspace
@@ -162,7 +162,8 @@ class Runner(ABC):
 
     def overlay(self, version: Version, side: Side) -> Overlay:
         baseline = self.baseline if side is Side.BASELINE else {}
-        return {**self.base, **baseline, **version.contents}
+        modes = {p: WithMode(s.text, s.mode) for p, s in version.sources.items() if s.mode}
+        return {**self.base, **baseline, **version.contents, **modes}
 
     # What jobs call
 

@@ -10,12 +10,20 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from paredown.sandbox.links import Links
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
 
-Overlay = Mapping[str, bytes | Path | None]
+
+class WithMode(NamedTuple):
+    text: bytes
+    """For a link, where it leads."""
+    mode: int
+
+
+Overlay = Mapping[str, bytes | WithMode | Path | None]
 """Files laid over the project: their text, a file to take it from, or None to delete them."""
 
 # Caches tell files apart by size and whole seconds, so no two writes get the same second.
@@ -150,10 +158,15 @@ class Copy:
         with contextlib.suppress(FileNotFoundError):
             self._stamps[path] = self._stamp_of(os.lstat(target))
 
-    def _write(self, path: str, content: bytes | Path) -> None:
+    def _write(self, path: str, content: bytes | WithMode | Path) -> None:
         target = self.root / path
         if isinstance(content, Path):
             shutil.copy(content, target, follow_symlinks=False)
+        elif isinstance(content, WithMode) and stat.S_ISLNK(content.mode):
+            _link(self._links.retargeted(path, os.fsdecode(content.text)), str(target))
+        elif isinstance(content, WithMode):
+            target.write_bytes(content.text)
+            target.chmod(stat.S_IMODE(content.mode))
         else:
             target.write_bytes(content)
             if stamp := self._snapshot.files.get(path):

@@ -12,7 +12,7 @@ _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 class Links:
     def __init__(self, snapshot: Snapshot) -> None:
         self._root = snapshot.root
-        self.targets = {path: self._retargeted(path, text) for path, text in snapshot.links.items()}
+        self.targets = {path: self.retargeted(path, text) for path, text in snapshot.links.items()}
         self.folders: list[str] = []
         """Those that hold only links."""
         for path in snapshot.shared:
@@ -28,13 +28,13 @@ class Links:
             for entry in entries:
                 path = f"{folder}/{entry.name}"
                 if entry.is_symlink():
-                    self.targets[path] = self._retargeted(path, os.readlink(entry.path))
+                    self.targets[path] = self.retargeted(path, os.readlink(entry.path))
                 elif entry.is_dir() and (entry.name == ".bin" or entry.name.startswith("@")):
                     self._link_each_package(path)
                 elif entry.name not in _CACHES:
                     self.targets[path] = entry.path
 
-    def _retargeted(self, path: str, text: str) -> str:
+    def retargeted(self, path: str, text: str) -> str:
         """A link into the project leads into the copy. Any other leads where it did."""
         folder = (self._root / path).parent
         direct = Path(os.path.normpath(folder / text))

@@ -26,10 +26,12 @@ class Source:
     origins: Origins
     """For each byte, its offset in the original file, or INSERTED. This is a node's identity."""
     unreduced: bytes
+    mode: int | None = None
+    """As git has it: plain, executable or a link. None for that of the project's file."""
 
     @classmethod
-    def original(cls, text: bytes) -> "Source":
-        return cls(text, Origins([(0, len(text))]), text)
+    def original(cls, text: bytes, mode: int | None = None) -> "Source":
+        return cls(text, Origins([(0, len(text))]), text, mode)
 
     def patched(self, patches: Iterable[Patch]) -> "Source":
         """Apply patches at once. One that lies inside another is dropped."""
@@ -51,11 +53,13 @@ class Source:
             elif piece[0] < piece[1]:
                 texts.append(self.text[piece[0] : piece[1]])
                 runs += self.origins.runs(piece)
-        return Source(b"".join(texts), Origins(runs), self.unreduced)
+        return Source(b"".join(texts), Origins(runs), self.unreduced, self.mode)
 
     @cached_property
     def digest(self) -> bytes:
-        return hashlib.sha256(self.text).digest()
+        digest = hashlib.sha256(b"%o " % (self.mode or 0))
+        digest.update(self.text)
+        return digest.digest()
 
     @cached_property
     def surviving(self) -> Offsets:

@@ -1,0 +1,1 @@
+"""The job that finds which part of a change makes a test or a command fail."""

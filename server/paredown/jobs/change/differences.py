@@ -1,0 +1,79 @@
+"""How today's files differ from the baseline's."""
+
+import os
+import stat
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from paredown.jobs.project import Project
+from paredown.sandbox.copy import Overlay
+from paredown.syntax.difference import LINES
+from paredown.syntax.file_difference import File, FileDifference
+from paredown.syntax.git_patch import is_binary
+from paredown.syntax.version import Source
+
+_PLAIN, _EXECUTABLE = stat.S_IFREG | 0o644, stat.S_IFREG | 0o755
+_RENAMED = 0.5
+"""A deleted and an added file are one, if they have this share of their lines in common."""
+_MOST_COMPARED = 250_000
+
+
+def differences(project: Project, baseline: Overlay) -> list[FileDifference]:
+    """`baseline` turns the project into the baseline. The result is in the order of paths."""
+    now, then = {}, {}
+    for path, content in baseline.items():
+        saved = _read(project.root / path)
+        mode = saved.mode if saved else _PLAIN
+        if (
+            source := Source.original(project.unsaved[path], mode)
+            if path in project.unsaved
+            else saved
+        ):
+            now[path] = File(path, source)
+        if isinstance(content, bytes):
+            then[path] = File(path, Source.original(content, mode))
+        elif isinstance(content, Path) and (source := _read(content)):
+            then[path] = File(path, source)
+
+    added = [now[path] for path in sorted(now.keys() - then.keys())]
+    deleted = [then[path] for path in sorted(then.keys() - now.keys())]
+    for new, old in _renames(added, deleted):
+        then[new] = then.pop(old)
+    pairs = ((now.get(path), then.get(path)) for path in sorted({*now, *then}))
+    found = (FileDifference(*pair, LINES if all(map(_has_lines, pair)) else None) for pair in pairs)
+    return [difference for difference in found if difference.hunks]
+
+
+def _read(file: Path) -> Source | None:
+    if file.is_symlink():
+        return Source.original(os.fsencode(os.readlink(file)), stat.S_IFLNK)
+    if not file.is_file():
+        return None
+    mode = _EXECUTABLE if file.stat().st_mode & stat.S_IXUSR else _PLAIN
+    return Source.original(file.read_bytes(), mode)
+
+
+def _has_lines(file: File | None) -> bool:
+    return not file or not (file.source.mode == stat.S_IFLNK or is_binary(file.source.text))
+
+
+def _renames(added: list[File], deleted: list[File]) -> Iterator[tuple[str, str]]:
+    """New and old paths. The most alike go first, and of those the ones that keep their name."""
+    lines = {
+        file.path: frozenset(filter(bytes.strip, file.source.text.splitlines()))
+        if _has_lines(file)
+        else frozenset([file.source.digest])
+        for file in (*added, *deleted)
+    }
+    pairs = product((file.path for file in added), (file.path for file in deleted))
+    scored = []
+    for new, old in pairs if len(added) * len(deleted) <= _MOST_COMPARED else ():
+        share = len(lines[new] & lines[old]) / max(len(lines[new]), len(lines[old]), 1)
+        if share >= _RENAMED:
+            scored.append((-share, os.path.basename(new) != os.path.basename(old), new, old))
+    taken: set[str] = set()
+    for *_, new, old in sorted(scored):
+        if taken.isdisjoint((new, old)):
+            taken |= {new, old}
+            yield new, old

@@ -1,0 +1,154 @@
+"""Undoes as much of the change since the baseline as it can, while the failure stays."""
+
+import dataclasses
+import os
+import stat
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from paredown.errors import bad_input, nothing_to_reduce
+from paredown.gate.signature import Signature
+from paredown.jobs.change.differences import differences
+from paredown.jobs.change.places import TodaysSignature, changes
+from paredown.jobs.ledger import Accepted
+from paredown.jobs.narrator import View
+from paredown.jobs.project import Project
+from paredown.jobs.reduction import Reduction
+from paredown.jobs.reporting import reported_failure
+from paredown.jobs.requests import FindChange
+from paredown.results.folder import PATCH
+from paredown.results.report import Report
+from paredown.sandbox.snapshot import matcher
+from paredown.syntax.blend import Blend, BlendRules, distance
+from paredown.syntax.file_difference import FileDifference
+from paredown.syntax.git_patch import patch
+from paredown.syntax.version import Version
+
+_SHA256_DIGITS = 64
+
+
+class ChangeReduction(Reduction[FindChange]):
+    kind = "change"
+    _differences: Sequence[FileDifference] = ()
+
+    @classmethod
+    def project_of(cls, request: FindChange) -> Project:
+        project = super().project_of(request)
+        options = project.options
+        if options.baseline == "none" or options.baseline_command:
+            message = "`change` compares files with a baseline. Give --baseline a commit or folder."
+            raise bad_input("usage", message)
+        if options.baseline == "auto" and not project.repository:
+            message = (
+                f"{project.root} is not in a git repository, so there is no change to look at. "
+                "Give --baseline a folder with a version that works."
+            )
+            raise bad_input("no-baseline", message)
+        return project
+
+    @property
+    def looks_for_a_baseline(self) -> bool:
+        return True
+
+    def canaries(self) -> dict[str, Version]:
+        """The baseline's passing shows that the copy is what runs, and that the gate can say no."""
+        return {}
+
+    def reduce(self) -> bool:
+        self.settle_evidence()
+        if not self.baseline:
+            raise nothing_to_reduce("no-baseline", self._why_there_is_no_baseline())
+        self._differences = found = differences(self.project, self.runner.baseline)
+        is_kept = matcher(self.options.keep)
+        kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
+        today, gate = self.best.version, self.best.gate
+        rules, failure = BlendRules(today, found, kept), gate.failure
+        if isinstance(failure, Signature):
+            # Half of a harmless change can trip the same assertion, so the values must agree too.
+            failure = TodaysSignature(dataclasses.replace(failure, strict=True), today, found)
+        gate = dataclasses.replace(gate, failure=failure, has_baseline=False)
+        self.history = [Accepted(rules.here, self.best.outcome, gate)]
+        self.on_improvement()
+        return self.search("change", rules, distance)
+
+    def files(self, version: Version) -> dict[str, bytes]:
+        """Every changed file as it is on the patched baseline, so that a replay runs just that."""
+        sources = version.sources
+        plain = (p for p in self._paths if p in sources and sources[p].mode != stat.S_IFLNK)
+        return {path: sources[path].text for path in plain}
+
+    def links(self, version: Version) -> dict[str, str]:
+        links = ((p, s) for p, s in version.sources.items() if s.mode == stat.S_IFLNK)
+        return {path: os.fsdecode(source.text) for path, source in links}
+
+    def original(self, path: str) -> bytes:
+        source = self.history[0].version.files.get(path)
+        return source.text if source else b""
+
+    def saving(self, version: Version) -> int:
+        return len(self._patch(self.history[0].version)) - len(self._patch(version))
+
+    def view(self, version: Version) -> View:
+        if not isinstance(version, Blend):
+            return View()
+        lines, before = distance(version)[0], distance(self.history[0].version)[0]
+        return View(len(self._patch(version)), lines, before)
+
+    def attachments(self, result: Accepted) -> dict[str, bytes]:
+        return {PATCH: self._patch(result.version)}
+
+    def describe(self, report: Report, result: Accepted) -> Report:
+        version = result.version
+        if not isinstance(version, Blend) or not self.baseline:
+            return replace(
+                report, status="unconfirmed", explanation="No baseline was found in time."
+            )
+        left = ((one, version.left_in(number)) for number, one in enumerate(self._differences))
+        return replace(
+            report,
+            evidence="baseline",
+            explanation=f"It passes {self.baseline.label}, and fails there with this patch.",
+            failure=reported_failure(self.first.version, self.first.outcome),
+            changes=[change for one, parts in left if parts for change in changes(one, parts)],
+            deleted=[path for path in self._paths if path not in version.sources],
+            bytes_before=len(self._patch(self.history[0].version)),
+            bytes_after=len(self._patch(version)),
+        )
+
+    @property
+    def _paths(self) -> list[str]:
+        return sorted({end.path for one in self._differences for end in one.ends if end})
+
+    def _patch(self, version: Version) -> bytes:
+        if not isinstance(version, Blend):
+            return b""
+        pieces = []
+        for number, one in enumerate(self._differences):
+            if left := frozenset(version.left_in(number)):
+                if (number, left) not in self._pieces:
+                    self._pieces[number, left] = patch(one.there, one.blended(left), self._hash)
+                pieces.append(self._pieces[number, left])
+        return b"".join(pieces)
+
+    @cached_property
+    def _pieces(self) -> dict[tuple[int, frozenset[int]], bytes]:
+        return {}
+
+    @cached_property
+    def _hash(self) -> str:
+        heads = self.project.repository.commits(["HEAD"]) if self.project.repository else []
+        return "sha256" if heads and len(heads[0].id) == _SHA256_DIGITS else "sha1"
+
+    def _why_there_is_no_baseline(self) -> str:
+        message = (
+            "It passes on none of the recent commits, so no change since then broke it. "
+            "If it passed on an older one, name that with --baseline."
+        )
+        if self.project.file:
+            message += (
+                " Today's tests and their support files are used throughout; if the change may "
+                "be in those, give the runner's command instead: paredown change -- COMMAND."
+            )
+        return message

@@ -1,0 +1,233 @@
+"""The nearest version that passes: what separates it from the failing one often names the cause."""
+
+import contextlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from paredown.errors import bad_input
+from paredown.gate.gate import Gate, Verdict
+from paredown.gate.outcome import Kind, Outcome, Side
+from paredown.gate.signature import failing_statements
+from paredown.jobs.confirmation import holds_plainly
+from paredown.jobs.ledger import Accepted
+from paredown.jobs.reduction import Reduction
+from paredown.results.report import Report
+from paredown.sandbox.processes import Cancelled
+from paredown.sandbox.snapshot import matcher
+from paredown.search.search import Search
+from paredown.syntax.blend import BlendRules, distance
+from paredown.syntax.difference import CHARACTERS, LINES, TOKENS
+from paredown.syntax.encoding import decode
+from paredown.syntax.file_difference import File, FileDifference, rewritten
+from paredown.syntax.focus import Focus
+from paredown.syntax.git_patch import unified
+from paredown.syntax.inputs import input_size
+from paredown.syntax.neighbours import Check, Neighbours, input_neighbours
+from paredown.syntax.version import Source, Version
+
+_STAGE = "nearest passing"
+_TOO_EARLY = "The search ended before a passing version was found."
+_LONG_TOKEN = 16
+
+
+@dataclass(frozen=True)
+class _Passing:
+    """In the place of a failure, this makes a gate that lets only passing versions through."""
+
+    why_not: Callable[[Version, Outcome], str | None]
+
+    def objection(self, version: Version, outcome: Outcome) -> str | None:
+        return self.why_not(version, outcome)
+
+
+class NearestPassing:
+    def __init__(self, reduction: Reduction[Any]) -> None:
+        """Once the failure has been seen. A given file that does not pass is refused at once."""
+        self._reduction, self._engine = reduction, reduction.engine
+        self._given: Source | None = None
+        self._main = next(iter(reduction.originals))
+        self._is_complete = True
+        if name := reduction.options.passing:
+            original = Source.original(reduction.original(self._main))
+            self._given = rewritten(original, Path(name).read_bytes())
+            version = self._given_version(reduction.best.version)
+            if problem := self._engine.judge(version, self._gate(reduction.best)).objection:
+                raise bad_input(
+                    "does-not-pass",
+                    f"{name} does not pass in the place of {self._main}: {problem}. "
+                    "Give --passing a file that does, or use --nearest-passing alone.",
+                )
+
+    @classmethod
+    def if_asked(cls, reduction: Reduction[Any]) -> "NearestPassing | None":
+        asked = reduction.options.nearest_passing or reduction.options.passing
+        return cls(reduction) if asked and reduction.kind in ("test", "file") else None
+
+    def find(self, minimal: Accepted) -> Accepted:
+        """The failing end. The passing one, if there is any, is set on the reduction."""
+        with contextlib.suppress(Cancelled):
+            if self._reduction.is_minimal:
+                return self._find(minimal) or minimal
+        self._reduction.narrator.notice(_TOO_EARLY)
+        return minimal
+
+    def _find(self, minimal: Accepted) -> Accepted | None:
+        reduction, gate = self._reduction, self._gate(minimal)
+        reduction.narrator.doing("looking for the nearest version that passes")
+        start = (
+            self._given_version(minimal.version) if self._given else self._neighbour(minimal, gate)
+        )
+        if start is None:
+            reduction.narrator.notice(self._why_there_is_none())
+            return None
+        failing, passing = self._closing_in(minimal, start, gate)
+        reduction.narrator.doing("confirming both versions with plain runs")
+        if not holds_plainly(reduction.bench, replace(failing, version=passing, gate=gate)) or not (
+            failing is minimal or holds_plainly(reduction.bench, failing)
+        ):
+            reduction.narrator.notice("No passing version is given: plain runs did not confirm it.")
+            return None
+        if not self._is_complete:
+            reduction.narrator.notice("The search ended early, so a closer pair may exist.")
+        if failing is not minimal:
+            reduction.history.append(failing)
+        reduction.passing = passing
+        return failing
+
+    def _neighbour(self, minimal: Accepted, gate: Gate) -> Version | None:
+        version, paths, check = minimal.version, self._paths(minimal.version), self._check(minimal)
+        if self._reduction.project.inputs:
+            near = list(input_neighbours(version, paths))
+        else:
+            near = list(check.neighbours(paths)) if check else []
+        found = self._best(Search(version, Neighbours(version, near), input_size), gate)
+        return found[0] if found else None
+
+    def _closing_in(
+        self, failing: Accepted, passing: Version, gate: Gate
+    ) -> tuple[Accepted, Version]:
+        """A minimal failure grows only toward a given file. A test is never cut inside a word."""
+        is_input = bool(self._reduction.project.inputs)
+        for unit in LINES, TOKENS, CHARACTERS:
+            rules = self._toward(failing.version, passing, unit)
+            if unit == CHARACTERS:
+                by_token = self._toward(failing.version, passing, TOKENS).differences
+                if not is_input or (self._given and _longest_step(by_token) <= _LONG_TOKEN):
+                    break
+            elif not is_input and not self._given:
+                break
+            while (apart := distance(rules.here)) > (1,) and self._is_complete:
+                if self._given and (found := self._move(rules, failing.gate)):
+                    failing = Accepted(found[0], found[1].outcome, failing.gate, _STAGE)
+                if found := self._move(self._toward(passing, failing.version, unit), gate):
+                    passing = found[0]
+                rules = self._toward(failing.version, passing, unit)
+                if distance(rules.here) >= apart:
+                    break
+        return failing, passing
+
+    def _move(self, rules: BlendRules, gate: Gate) -> tuple[Version, Verdict] | None:
+        return self._best(Search(rules.here, rules, distance), gate)
+
+    def _best(self, search: Search, gate: Gate) -> tuple[Version, Verdict] | None:
+        found: list[tuple[Version, Verdict]] = []
+        ended = self._reduction.explore(_STAGE, search, gate, lambda *held: found.append(held))
+        self._is_complete &= ended
+        return found[-1] if found else None
+
+    def _toward(self, start: Version, goal: Version, unit: str) -> BlendRules:
+        def file(version: Version, path: str) -> File | None:
+            return File(path, version.sources[path]) if path in version.sources else None
+
+        paths = (path for path in start.files if start.contents[path] != goal.contents.get(path))
+        return BlendRules(
+            start, [FileDifference(file(start, p), file(goal, p), unit) for p in paths]
+        )
+
+    def _given_version(self, failing: Version) -> Version:
+        """The given file stands among the others as they were."""
+        originals = self._reduction.originals
+        whole = {p: Source.original(originals[p]) for p in failing.files if p in originals}
+        return failing.with_files({**whole, self._main: self._given})
+
+    def _paths(self, version: Version) -> list[str]:
+        is_kept = matcher(self._reduction.options.keep)
+        return [path for path in self._reduction.files(version) if not is_kept(path)]
+
+    def _check(self, failing: Accepted) -> Check | None:
+        path, failure = self._reduction.project.file, failing.outcome.failure
+        if not path:
+            return None
+        statements = failing_statements(failing.version, failure) if failure else ()
+        return Check(
+            failing.version, path, Focus(failing=statements, case=self._reduction.runner.rows)
+        )
+
+    def _gate(self, failing: Accepted) -> Gate:
+        check, options = self._check(failing), self._reduction.options
+        # A script in C-Reduce's style succeeds on a failure, and has only one other answer.
+        wanted = Kind.FAILED if options.exit_code == 0 and options.match is None else Kind.PASSED
+
+        def why_not(version: Version, outcome: Outcome) -> str | None:
+            if outcome.kind is not wanted or outcome.other_errors:
+                return next(iter(outcome.other_errors), outcome.summary)
+            if failing.gate.failure.objection(version, outcome) is None:
+                return "it shows the failure"
+            if check and not check.is_intact(version):
+                return "the failing statement, or what it expects, is not the same"
+            tripped = check and check.tripped(version)
+            if tripped and self._engine.outcomes.of(tripped, Side.CURRENT).kind is not Kind.FAILED:
+                return "the failing statement does not run"
+            return None
+
+        # A test that passes only on the broken code would blame the wrong thing.
+        asks_baseline = failing.gate.has_baseline and check is not None and not self._given
+        return Gate(_Passing(why_not), asks_baseline)
+
+    def _why_there_is_none(self) -> str:
+        if not self._is_complete:
+            return _TOO_EARLY
+        reason = "No passing version was found: nothing that one cut leaves of the result passes"
+        if self._reduction.project.file:
+            reason += " with its assertion intact"
+        return f"{reason}. If you have a version that passes, give it with --passing."
+
+
+def with_passing(
+    report: Report, reduction: Reduction[Any], failing: Version
+) -> tuple[Report, dict[str, bytes]]:
+    """The report with the pair's difference, and what `passing/` holds."""
+    if reduction.passing is None:
+        return report, {}
+    files, sources = reduction.files(failing), reduction.passing.sources
+    passing = {path: sources[path].text for path in files if path in sources}
+    lines = (
+        line
+        for path, text in files.items()
+        for sides in [[decode(side).encode() for side in (passing.get(path, b""), text)]]
+        for line in unified(
+            sides[0], sides[1], os.fsencode(f"passing/{path}"), os.fsencode(f"files/{path}")
+        )
+    )
+    needed = [] if reduction.best.stage == _STAGE else report.needed  # those lines have moved
+    difference = b"".join(lines).decode(errors="replace")
+    report = msgspec.structs.replace(report, difference=difference, needed=needed)
+    return report, {f"passing/{path}": text for path, text in passing.items()}
+
+
+def _longest_step(differences: Sequence[FileDifference]) -> int:
+    return max(
+        (
+            len(units[at])
+            for difference in differences
+            for step in difference.steps
+            for units, side in zip(difference.units, step, strict=True)
+            for at in side
+        ),
+        default=0,
+    )

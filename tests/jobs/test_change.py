@@ -1,0 +1,107 @@
+"""`paredown change`, on real repositories."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.projects import BUGGY, GOOD, NOISY_TEST
+
+TARGET = "test_calc.py::test_double"
+
+
+def change(project, *arguments):
+    out = project.home / "out"
+    return project.run("change", "--out", out, *arguments, out=out)
+
+
+def edited(run):
+    assert run.status == 0, run.log
+    lines = (run.out / "change.patch").read_text().splitlines()
+    return [
+        line for line in lines if line.startswith(("+", "-")) and line[:3] not in ("+++", "---")
+    ]
+
+
+def places(run):
+    return [(c["path"], c["kind"], c["line"], c["end_line"]) for c in run.report["changes"]]
+
+
+def test_one_line_among_renames_and_a_refactoring(project):
+    maths = "def scale(n, by):\n    by = int(by)\n    check(by)\n    return n // by\n\n\n"
+    checks = "def check(by):\n    assert by >= 0\n"
+    project.commit(
+        {
+            "calc.py": "from maths import scale\n\n\ndef double(n):\n    return scale(n * 4, 2)\n",
+            "maths.py": maths + checks,
+            "notes.txt": "old\n",
+            "test_calc.py": NOISY_TEST,
+        }
+    )
+    for path in "maths.py", "notes.txt":
+        (project.root / path).unlink()
+    broken = maths.replace("scale", "divide").replace("int(by)", "int(by) - 2")
+    project.write(
+        {
+            "calc.py": "from sums import divide\n\n\ndef double(n):\n    return divide(n * 4, 2)\n",
+            "sums.py": f'"""Sums."""\n\n\n{broken}{checks}',
+            "logo.bin": b"\0\1",
+        }
+    )
+    before = project.fingerprint()
+    run = change(project, TARGET)
+
+    assert edited(run) == ["-    by = int(by)", "+    by = int(by) - 2"]
+    assert places(run) == [("sums.py", "changed", 5, 5)]
+    assert run.output == (run.out / "change.patch").read_bytes()
+    assert (run.report["status"], run.report["evidence"]) == ("minimal", "baseline")
+    assert run.report["failure"]["raised_in"] == "sums.py:7 in divide"
+    assert "+    by = int(by) - 2" in (run.out / "report.md").read_text()
+    assert project.fingerprint() == before
+
+    project.git("stash", "--include-untracked")
+    project.git("apply", str(run.out / "change.patch"))
+    plain = subprocess.run(
+        [sys.executable, "-c", "import calc; calc.double(1)"], cwd=project.root, capture_output=True
+    )
+    assert b"ZeroDivisionError" in plain.stderr
+
+
+def test_two_committed_lines_that_fail_only_together(project):
+    code = "from limits import LIMIT\n\n\ndef double(n):\n    return {}\n"
+    files = {"calc.py": code.format("n * 2"), "limits.py": "LIMIT = 99\nNAME = 'a'\n"}
+    project.commit({**files, "test_calc.py": NOISY_TEST})
+    project.commit({"calc.py": code.format("min(n * 2, LIMIT)")})
+    project.commit({"limits.py": "LIMIT = 9\nNAME = 'b'\n"})
+    run = change(project, TARGET, "--baseline", "HEAD~2")
+    assert places(run) == [("calc.py", "changed", 5, 5), ("limits.py", "changed", 1, 1)]
+
+
+def test_an_unsaved_buffer_is_part_of_the_change(project, monkeypatch):
+    from paredown.jobs.client import Job
+    from paredown.jobs.requests import FindChange
+
+    project.commit({"calc.py": GOOD, "test_calc.py": NOISY_TEST})
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    buffers = {str(project.root / "calc.py"): f"# Doubles.\n{BUGGY}"}
+    request = FindChange(directory=str(project.root), file="test_calc.py", buffers=buffers)
+    *_, ending = Job(request).events()
+    assert [(c.path, c.line) for c in ending.report.changes] == [("calc.py", 3)]
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "status", "words"),
+    [
+        ({"calc.py": BUGGY}, (), 1, "passes on none of the recent commits"),
+        ({"calc.py": GOOD}, ("--baseline", "none"), 2, "Give --baseline a commit"),
+        (None, (), 2, "not in a git repository"),
+    ],
+)
+def test_it_needs_a_baseline(project, files, options, status, words):
+    if files:
+        project.commit(files)
+    project.write({"calc.py": f"# New.\n{BUGGY}", "test_calc.py": NOISY_TEST})
+    run = change(project, TARGET, *options)
+    assert (run.status, run.out.exists()) == (status, False)
+    assert words in run.log
