@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
-from xml.etree import ElementTree
+
+from paredown.runners.junit import read_cases
 
 _Content = TypeVar("_Content")
 
@@ -103,11 +104,11 @@ def _test_cases(path: Path) -> dict[str, dict[str, bool]]:
         with path.open("rb") as stream:
             if b"<testsuite" not in stream.read(1024):
                 return {}
-        root = ElementTree.parse(path)
-    except (OSError, LookupError, ValueError, ElementTree.ParseError):
+        report = path.read_bytes()
+    except OSError:
         return {}
-    for case in root.iter("testcase"):
-        owner, name = cases.setdefault(case.get("classname", ""), {}), case.get("name", "")
+    for case in read_cases(report):
+        owner = cases.setdefault(case.owner, {})
         # A test is listed twice when its teardown fails as well.
-        owner[name] = owner.get(name, False) or any(c.tag in ("failure", "error") for c in case)
+        owner[case.name] = owner.get(case.name, False) or case.outcome == "failed"
     return cases
