@@ -11,6 +11,8 @@ from paredown.jobs.options import NAMES
 from paredown.results.report import Report
 from tests.projects import REPOSITORY
 
+FINDINGS = {kind.__struct_config__.tag: kind for kind in get_args(events.Finding)}
+REPLAYS = {"yes", "expect", "runs", "project"}
 PAGE = (REPOSITORY / "docs/command-line.md").read_text()
 
 
@@ -24,7 +26,7 @@ def test_options():
     shown = [option for c in commands for option in c.params if not option.hidden]
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
     assert {re.search(r"--[\w-]+", first)[0] for first, _ in rows("| option |")} == flags
-    assert {flag[2:] for flag in flags} ^ NAMES == {"json", "events", "default-python"}
+    assert {flag[2:] for flag in flags} ^ NAMES == {"json", "events", "default-python", *REPLAYS}
 
 
 def test_report_fields():
@@ -35,6 +37,6 @@ def test_report_fields():
 def test_event_fields():
     kinds = {kind.__struct_config__.tag: kind for kind in get_args(events.Event)}
     documented = {first.strip(" `"): second for first, second in rows("| `event` |")}
-    assert kinds.keys() - documented.keys() == {"tested", "added", "failed"}  # never printed
+    assert kinds.keys() - documented.keys() == {"tested", "added", "failed", *FINDINGS}
     for tag, fields in documented.items():
         assert set(kinds[tag].__struct_fields__) <= set(re.findall(r"`(\w+)`", fields))

@@ -1,20 +1,38 @@
 """The commands. Each turns its arguments into a request. What follows `--` is `context.obj`."""
 
+import os
 import sys
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Context, Option
 
 from paredown.cli.output import Format, run_job
-from paredown.jobs.requests import ExportProject, FindChange, Minimize, ReduceFiles, Request
+from paredown.jobs.requests import (
+    Check,
+    Examine,
+    ExportProject,
+    FindChange,
+    Minimize,
+    ReduceFiles,
+    Replay,
+    Request,
+    Resume,
+)
 from paredown.jobs.targets import aimed_at
 
 _TARGET = "FILE::NAME, FILE:LINE, or FILE for its first failing test."
 TargetOrCommand = Annotated[
     str | None, Argument(help=f"{_TARGET} Or give `-- COMMAND`.", show_default=False)
 ]
+Result = Annotated[str, Argument(help="The result folder.")]
+
+
+class Expect(StrEnum):
+    FAILURE = "failure"
+    PASS = "pass"
 
 
 def test(context: Context, target: Annotated[str, Argument(help=_TARGET)], **given: Any) -> None:
@@ -44,6 +62,37 @@ def project(context: Context, target: TargetOrCommand = None, **given: Any) -> N
     _run(ExportProject, given, **_target_or_command(target, context.obj))
 
 
+def doctor(context: Context, target: TargetOrCommand = None, **given: Any) -> None:
+    """Say what would be used, and whether the failure reproduces. Nothing is reduced."""
+    aim = _target_or_command(target, context.obj) if target or context.obj else aimed_at(None)
+    _run(Examine, given, **aim)
+
+
+def check(result: Result, **given: Any) -> None:
+    """See whether a result's report and files agree. Nothing is run."""
+    _run(Check, given, directory=os.getcwd(), result=result)
+
+
+def replay(
+    result: Result,
+    yes: Annotated[bool, Option("--yes", help="Run the result's code.")] = False,
+    expect: Annotated[Expect, Option(help="What every run must show.")] = Expect.FAILURE,
+    runs: Annotated[int | None, Option(min=1, metavar="N", help="How many times.")] = None,
+    project: Annotated[
+        str | None, Option(metavar="DIR", help="Lay it over this, not the current project.")
+    ] = None,
+    **given: Any,
+) -> None:
+    """Run a result again, in fresh copies."""
+    asked = {"yes": yes, "expect": expect.value, "runs": runs, "project": project}
+    _run(Replay, given, directory=os.getcwd(), result=result, **asked)
+
+
+def resume(result: Result, **given: Any) -> None:
+    """Go on with a job that was stopped or killed."""
+    _run(Resume, given, directory=os.getcwd(), result=result)
+
+
 def lsp(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> None:
     """Run the language server, on standard input and output."""
     from paredown.lsp import serve
@@ -51,7 +100,17 @@ def lsp(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> None:
     serve()
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (test, file, change, project, lsp)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    test,
+    file,
+    change,
+    project,
+    doctor,
+    check,
+    replay,
+    resume,
+    lsp,
+)
 TAKE_A_COMMAND = ("file", "change", "project", "doctor")
 
 
@@ -67,7 +126,7 @@ def _run(kind: Callable[..., Request], given: dict[str, Any], **fields: Any) -> 
         raise typer.BadParameter("Pass either --json or --events, not both.")
     # Only what was given, since it overrides the configuration file.
     options = {
-        name: value
+        name.replace("_", "-"): value
         for name, value in given.items()
         if not (value is None or value is False or value in ((), []))
     }

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import msgspec
 
+from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
 from paredown.jobs.client import Job
-from paredown.jobs.events import Failed, Finished
+from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
@@ -35,6 +36,11 @@ def run_job(request: Request, form: Format) -> int:
                 _print(msgspec.json.encode(event) + b"\n")
     if isinstance(event, Failed):
         return print_error(event, form)
+
+    if isinstance(event, Finding):
+        as_json = msgspec.json.format(msgspec.json.encode(event))
+        _print((as_json if form is Format.JSON else printable(in_words(event)).encode()) + b"\n")
+        return 0 if event.ok else 3
 
     assert isinstance(event, Finished)
     report = event.report

@@ -22,7 +22,10 @@ def progress_display() -> "Log":
 
 def _status(progress: Progress) -> str:
     size = f"{progress.lines_before} -> {progress.lines} lines, {progress.bytes} bytes"
-    return f"{size}, {progress.runs} runs, {progress.seconds:.1f} s: {progress.doing}"
+    return (
+        f"{size}, " * bool(progress.bytes)
+        + f"{progress.runs} runs, {progress.seconds:.1f} s: {progress.doing}"
+    )
 
 
 class Log:

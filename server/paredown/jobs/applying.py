@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from paredown.errors import bad_input, not_confirmed
@@ -12,7 +13,8 @@ from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Added
 from paredown.jobs.project import Project
-from paredown.jobs.reporting import reported_failure
+from paredown.jobs.recognition import is_the_reported_failure
+from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import AddTest
 from paredown.jobs.secrets import Secrets
 from paredown.results.folder import ResultFolder
@@ -59,18 +61,18 @@ def apply_result(bench: Bench, result: Path) -> str:
 def replace_file(file: Path, text: bytes) -> None:
     """All at once, keeping its mode, and any link that leads to it."""
     file = file.resolve()
-    descriptor, partial = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
+    descriptor, draft = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
     try:
         with os.fdopen(descriptor, "wb") as writer:
             writer.write(text)
-        shutil.copymode(file, partial)
-        os.replace(partial, file)
+        shutil.copymode(file, draft)
+        os.replace(draft, file)
     finally:
-        Path(partial).unlink(missing_ok=True)
+        Path(draft).unlink(missing_ok=True)
 
 
 def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str, bytes]:
-    path = bench.project.file
+    path, report = bench.project.file, revealed(report, Secrets(bench.project.options.variables))
     present, smaller = (
         parse(path, Source.original(t)) for t in (bench.project.read(path), reduced)
     )
@@ -79,7 +81,7 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
     for name, text in ways_to_add(present, smaller, test):
         version = Version({path: Source.original(text)}, (*report.after, f"{path}::{name}"))
         outcome = _outcome_of(bench, version)
-        if _is_the_reported_failure(bench, report, version, outcome):
+        if is_the_reported_failure(report, version, outcome, partial(_outcome_of, bench, version)):
             return name, text
         problem = f"there, {outcome.summary}"
     raise not_confirmed(
@@ -93,17 +95,3 @@ def _outcome_of(bench: Bench, version: Version) -> Outcome:
     return bench.runner.run(
         version, order=Order(by_name=True, until_failure=True, plain=True)
     ).outcome()
-
-
-def _is_the_reported_failure(
-    bench: Bench, report: Report, version: Version, outcome: Outcome
-) -> bool:
-    wanted, seen = report.failure, reported_failure(version, outcome)
-    message = Secrets(bench.project.options.variables).reveal(wanted.message)
-    functions = {(failure.raised_in or "").rpartition(" in ")[2] for failure in (wanted, seen)}
-    if (seen.type, seen.phase) != (wanted.type, wanted.phase):
-        return False
-    if len(functions) > 1 and len(report.files) == 1:
-        return False
-    # A message that differs even from itself says nothing.
-    return seen.message == message or seen != reported_failure(version, _outcome_of(bench, version))

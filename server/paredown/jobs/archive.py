@@ -11,6 +11,7 @@ from paredown.engine.journal import Journal
 from paredown.errors import ParedownError
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.nearest import with_passing
+from paredown.jobs.premises import Premises
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import concealed, contents_of, report_on
@@ -27,15 +28,23 @@ _WORK_PER_SAVE = 10
 
 
 class Archive:
-    def __init__(self, request: Reducing, project: Project) -> None:
+    def __init__(self, request: Reducing, project: Project, resumed: Premises | None) -> None:
         self._request, self._secrets = request, Secrets(project.options.variables)
         self._out = Path(project.options.out) if project.options.out else None
+        self._resumed, self._was_there = resumed, bool(self._out and self._out.exists())
         self._publisher: Publisher | None = None
-        self._was_there = bool(self._out and self._out.exists())
-        self._is_empty, self._next_save = True, 0.0
+        self._earlier: Report | None = None
+        self._is_empty, self._next_save = not resumed, 0.0
         self.journal = Journal(self._secrets.conceal)
-        if self._out:
+        if self._out and resumed:
+            self.journal.reopen(self._out / JOURNAL, self._secrets.reveal)
+            self._publisher = Publisher(self._out)
+            self._earlier = self._publisher.earlier
+        elif self._out:
             check_unused(self._out)
+        self.earlier_runs = max(
+            len(self.journal.earlier), self._earlier.runs if self._earlier else 0
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -52,8 +61,12 @@ class Archive:
 
     def open(self, reduction: Reduction[Any]) -> None:
         """Once the failure has been seen."""
+        tools = dict(reduction.first.record.versions)
+        if self._resumed:
+            self._resumed.check_tools(tools)
         if self._publisher:
             return
+        premises = Premises.of(self._request, reduction.bench, tools)
         if folder := self._out:
             check_unused(folder)
             folder.mkdir(parents=True, exist_ok=True)
@@ -65,7 +78,7 @@ class Archive:
             )
             folder = new_result_folder(next(filter(None, names), reduction.kind))
         self._publisher = Publisher(folder)
-        self.journal.create(folder / JOURNAL, None)
+        self.journal.create(folder / JOURNAL, premises)
 
     def save_progress(self, reduction: Reduction[Any]) -> None:
         if (started := time.monotonic()) >= self._next_save:
@@ -81,4 +94,15 @@ class Archive:
         report, passing = with_passing(report, reduction, result.version)
         report = concealed(report, self._secrets)
         self._is_empty = False
+        if self._earlier and _is_better(self._earlier, report):
+            return self._earlier
+        self._earlier = None
         return self._publisher.publish(report, contents, reduction.attachments(result) | passing)
+
+
+def _is_better(earlier: Report, report: Report) -> bool:
+    """A resumed job goes over old ground first, and must not undo the result that is there."""
+    if report.status == "minimal" or earlier.status == "unconfirmed" != report.status:
+        return False
+    size, before = report.bytes_after, earlier.bytes_after
+    return size > before or (size == before and report.status == "unconfirmed")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from paredown.engine.engine import Budget, Engine
+from paredown.engine.journal import Journal
 from paredown.engine.outcomes import Outcomes
 from paredown.errors import interrupted, nothing_to_reduce
 from paredown.gate.outcome import Side
@@ -19,22 +20,30 @@ from paredown.jobs.learning import WarmDisagrees
 from paredown.jobs.ledger import Accepted, Ledger
 from paredown.jobs.narrator import Emit, Narrator
 from paredown.jobs.nearest import NearestPassing
+from paredown.jobs.premises import Premises
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import Reducing
 from paredown.results.report import Report, Status
 from paredown.sandbox.processes import Cancelled
 
-_HANG_SECONDS = 10
 _GRACE_FOR_THE_FIRST_RUN = 10
 """Without it there is no result at all, so it may outlast --max-seconds by this much."""
 _LARGE_PROJECT = 2**30
 
 
-def drive(kind: type[Reduction[Any]], request: Reducing, emit: Emit, control: Control) -> Finished:
+def drive(
+    kind: type[Reduction[Any]],
+    request: Reducing,
+    emit: Emit,
+    control: Control,
+    resumed: Premises | None = None,
+) -> Finished:
     narrator, project = Narrator(emit), kind.project_of(request)
     options = project.options
     deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
-    with Archive(request, project) as archive, open_bench(project) as bench:
+    with Archive(request, project, resumed) as archive, open_bench(project) as bench:
+        if resumed:
+            resumed.check(bench)
         budget = Budget(deadline, options.max_candidates, control.stop)
         driver = _Driver(kind, request, bench, narrator, archive, control, budget)
         with narrator.heartbeat():
@@ -43,6 +52,13 @@ def drive(kind: type[Reduction[Any]], request: Reducing, emit: Emit, control: Co
                 narrator.doing("applying the result")
                 narrator.notice(driver.reduction.apply(Path(report.path)))
     return Finished(report, interrupted=control.stop.is_set())
+
+
+def engine_for(bench: Bench, budget: Budget, journal: Journal | None = None) -> Engine:
+    runner, options = bench.runner, bench.project.options
+    cancel, cache = runner.limits.cancel, not options.no_cache
+    outcomes = Outcomes(runner.execute, cancel, options.jobs, journal, runner.conditions, cache)
+    return Engine(outcomes, options.jobs, budget)
 
 
 class _Driver:
@@ -56,21 +72,13 @@ class _Driver:
         control: Control,
         budget: Budget,
     ) -> None:
-        project, runner, options = bench.project, bench.runner, bench.project.options
+        project, runner = bench.project, bench.runner
         self._bench, self._narrator, self._archive = bench, narrator, archive
         self._control, self._budget, self._limits = control, budget, runner.limits
-        outcomes = Outcomes(
-            runner.execute,
-            runner.limits.cancel,
-            options.jobs,
-            archive.journal,
-            runner.conditions,
-            cache=not options.no_cache,
-        )
-        engine, ledger = Engine(outcomes, options.jobs, budget), Ledger()
+        engine, ledger = engine_for(bench, budget, archive.journal), Ledger()
         self._new_reduction = partial(kind, request, bench, engine, narrator, ledger)
         self.reduction = self._new_reduction()
-        narrator.counts = lambda: (engine.candidates, len(archive.journal.earlier) + runner.runs)
+        narrator.counts = lambda: (engine.candidates, archive.earlier_runs + runner.runs)
         narrator.view = view = self.reduction.view(self.reduction.start)
         main = next(iter(view.sources), project.file)
         narrator.emit(Started(str(project.root), main, view.bytes, view.lines))
@@ -122,11 +130,7 @@ class _Driver:
         return report
 
     def _learn(self, reduction: Reduction[Any]) -> NearestPassing | None:
-        deadline, stop, options = self._budget.deadline, self._control.stop, reduction.options
-        self._limits.timeout = options.timeout
-        if options.hang:
-            self._limits.timeout = options.timeout or _HANG_SECONDS
-            self._bench.runner.hang_after = self._limits.timeout / 2
+        deadline, stop = self._budget.deadline, self._control.stop
         limit = deadline + _GRACE_FOR_THE_FIRST_RUN if deadline else float("inf")
         self._limits.give_up = lambda: stop.is_set() or time.monotonic() > limit
         try:

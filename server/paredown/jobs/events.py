@@ -82,6 +82,48 @@ class Added(_Event, frozen=True, tag="added"):
     """The whole file with the new test in it, decoded like `FileNow.text`."""
 
 
+class Checked(_Event, frozen=True, tag="checked"):
+    ok: bool
+    problems: list[str]
+
+
+class Replayed(_Event, frozen=True, tag="replayed"):
+    ok: bool
+    expect: str
+    runs: int
+    matched: int
+    command: list[str]
+    outcomes: list[str]
+
+
+class Copied(Struct, frozen=True):
+    files: int = 0
+    bytes: int = 0
+    linked: list[str] = []
+    left_out: list[str] = []
+
+
+class Examined(Struct, tag_field="event", tag="examined"):
+    """What is unknown, since nothing was run or a run went wrong, is None."""
+
+    root: str
+    interpreter: str
+    baselines_to_try: list[str]
+    ok: bool = True
+    problem: str | None = None
+    copied: Copied = Copied()
+    runner: str | None = None
+    command: list[str] = []
+    versions: dict[str, str] = {}
+    warm: bool = False
+    reproduces: bool | None = None
+    repeats: bool | None = None
+    failure: str | None = None
+    baseline: str | None = None
+    seconds_per_run: float | None = None
+    estimated_seconds: float | None = None
+
+
 class Failed(_Event, frozen=True, tag="failed"):
     code: str
     message: str
@@ -92,5 +134,6 @@ class Failed(_Event, frozen=True, tag="failed"):
         return cls(error.code, error.message, error.exit_status)
 
 
-Ending = Finished | Tested | Added | Failed
+Finding = Checked | Replayed | Examined
+Ending = Finished | Tested | Added | Finding | Failed
 Event = Started | Progress | Improved | Notice | Tried | Ending

@@ -17,6 +17,7 @@ from paredown.syntax.version import Version
 
 SUITE_SECONDS = 60
 """How long a test that passes alone is looked for in the suite, unless --timeout says."""
+_HANG_SECONDS = 10
 
 
 class WarmDisagrees(Exception):
@@ -56,6 +57,15 @@ def user_match(project: Project) -> UserMatch | None:
     return UserMatch(options.match, options.exit_code) if given else None
 
 
+def set_first_limits(bench: Bench) -> None:
+    """Nothing is known yet of how long a run takes."""
+    options, limits = bench.project.options, bench.runner.limits
+    limits.timeout = options.timeout
+    if options.hang:
+        limits.timeout = options.timeout or _HANG_SECONDS
+        bench.runner.hang_after = limits.timeout / 2
+
+
 def survey(bench: Bench, version: Version, by_name: bool = False, trace: bool = True) -> Lesson:
     started = time.monotonic()
     order = Order(by_name=by_name, survey=True, trace=trace, until_failure=True)
@@ -77,6 +87,7 @@ def check_environment(bench: Bench, record: Record) -> None:
 def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
     """Settles the runner's case. The lesson's version may list tests that must run first."""
     runner = bench.runner
+    set_first_limits(bench)
     narrator.doing("running the test" if version.tests else "running the command")
     lesson = first = survey(bench, version, by_name=True)
     if runner.look_harder(first.record):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from paredown import __version__
@@ -94,6 +95,10 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         notes=secrets.conceal(report.notes),
         env=secrets.digests,
     )
+
+
+def revealed(report: Report, secrets: Secrets) -> Report:
+    return msgspec.convert(secrets.reveal(msgspec.to_builtins(report)), Report)
 
 
 def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:

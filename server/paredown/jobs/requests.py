@@ -1,6 +1,6 @@
 """What a job can be asked to do."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -64,5 +64,31 @@ class ExportProject(Aimed, frozen=True, kw_only=True, tag="project"):
     """Reduce the whole project."""
 
 
+class Examine(Aimed, frozen=True, kw_only=True, tag="doctor"):
+    """Say what a job would use, and whether the failure reproduces. Ends in `Examined`."""
+
+
+class Resume(_Request, frozen=True, kw_only=True, tag="resume"):
+    """Go on with the job that made a result."""
+
+    result: str
+
+
+class Check(_Request, frozen=True, kw_only=True, tag="check"):
+    """See whether a result's report and files agree. Ends in `Checked`."""
+
+    result: str
+
+
+class Replay(_Request, frozen=True, kw_only=True, tag="replay"):
+    """Run a result again. Ends in `Replayed`."""
+
+    result: str
+    yes: bool = False
+    expect: Literal["failure", "pass"] = "failure"
+    runs: int | None = None
+    project: str | None = None
+
+
 Reducing = Minimize | ReduceFiles | FindChange | ExportProject
-Request = Reducing | RunTests | AddTest
+Request = Reducing | RunTests | AddTest | Examine | Resume | Check | Replay

@@ -32,9 +32,11 @@ class Publisher:
         """Finishes the move that a killed job may have left half done."""
         self.path = path
         self._move_into_place()
-        self._published: dict[str, Mark] = {}
+        self.earlier: Report | None = None
+        """What the folder held at first."""
         with contextlib.suppress(ParedownError):
-            self._published = ResultFolder(path).report().marks()
+            self.earlier = replace(ResultFolder(path).report(), path=str(path))
+        self._published = self.earlier.marks() if self.earlier else {}
 
     def publish(
         self, report: Report, files: Mapping[str, Content], attachments: Mapping[str, bytes]

@@ -23,14 +23,16 @@ def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
             raise bad_input("no-interpreter", message)
         return Path(found).absolute()
 
-    folders = [
-        folder for folder in (test_folder, *test_folder.parents) if folder.is_relative_to(root)
-    ]
+    folders = _up_to(root, test_folder)
     active = next(_active_environments(), None)
     is_only_ours = active is not None and active.parent.parent == Path(sys.prefix)
     if active and not is_only_ours and _has_pytest(active):
         return active
     return next(_project_environments(folders), None) or active or _on_path(folders[0])
+
+
+def has_an_environment(test_folder: Path, root: Path) -> bool:
+    return any(_project_environments(_up_to(root, test_folder)))
 
 
 def environment(python: Path) -> dict[str, str]:
@@ -45,6 +47,10 @@ def environment(python: Path) -> dict[str, str]:
     elif (prefix / "conda-meta").exists():
         variables["CONDA_PREFIX"] = str(prefix)
     return {**env, **variables, "UV_NO_SYNC": "1"}
+
+
+def _up_to(root: Path, folder: Path) -> list[Path]:
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
 
 
 def _active_environments() -> Iterator[Path]:

@@ -1,0 +1,153 @@
+"""What a job rests on. It may be resumed only while its sources, options and tools are the same."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from paredown.engine.journal import read_job, unreadable
+from paredown.errors import bad_input
+from paredown.jobs.bench import Bench
+from paredown.jobs.project import Project
+from paredown.jobs.requests import Aimed, Reducing, Resume
+from paredown.jobs.secrets import Secrets
+from paredown.results.folder import JOURNAL
+from paredown.sandbox.snapshot import Snapshot, take_snapshot
+
+_MAY_CHANGE = ("jobs", "verbose", "max-seconds", "max-candidates", "cluster")
+_NEVER_KEPT = ("env", "out", "apply")
+_MOST_BYTES_HASHED = 32 * 2**20
+"""The smallest files are known by their content, and the rest by their size and time."""
+
+
+class _Print(Struct, array_like=True):
+    size: int
+    modified: int
+    digest: str
+
+
+class Premises(Struct):
+    directory: str
+    request: dict[str, Any]
+    options: dict[str, Any]
+    """With the project's configuration taken in."""
+    env: dict[str, str]
+    tools: dict[str, str]
+    sources: dict[str, _Print]
+
+    @classmethod
+    def of(cls, request: Reducing, bench: Bench, tools: dict[str, str]) -> "Premises":
+        secrets = Secrets(bench.project.options.variables)
+        asked = msgspec.to_builtins(request) | {"options": _without(request.options, _NEVER_KEPT)}
+        prints = {name: mark for name, mark, _ in _prints(bench)}
+        options = _options(bench.project)
+        return cls(
+            request.directory, secrets.conceal(asked), options, secrets.digests, tools, prints
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Premises":
+        if not (journal := folder / JOURNAL).is_file():
+            message = f"{folder} holds no journal. Name a result folder, or start the job afresh."
+            raise bad_input("no-journal", message)
+        try:
+            return msgspec.convert(read_job(journal), cls)
+        except msgspec.ValidationError as error:
+            raise unreadable(journal, error) from None
+
+    def request_for(self, resume: Resume, folder: Path) -> Reducing:
+        if not Path(self.directory).is_dir():
+            raise _refusal("sources", [f"{self.directory} is gone"], "Put it back")
+        here = Project.of(Aimed(directory=self.directory, options=resume.options))
+        secrets = Secrets(here.options.variables)
+        if changes := _changes(self.env, secrets.digests, "--env {}", gone="is not given"):
+            raise _refusal("environment", changes, "Pass the same --env NAME=VALUE as before")
+        try:
+            request: Reducing = msgspec.convert(secrets.reveal(self.request), Reducing)
+        except msgspec.ValidationError as error:
+            raise unreadable(folder / JOURNAL, error) from None
+        options = _without(request.options, _NEVER_KEPT) | resume.options | {"out": str(folder)}
+        return msgspec.structs.replace(request, options=options)
+
+    def check(self, bench: Bench) -> None:
+        # Options that a later release adds have no say.
+        options = {
+            name: now for name, now in _options(bench.project).items() if name in self.options
+        }
+        if changes := _changes(self.options, options, "`{}`"):
+            raise _refusal("options", changes, "Put the configuration back")
+        before, now = dict.fromkeys(self.sources, True), {}
+        for name, mark, file in _prints(bench, hashed=0):
+            was = self.sources.get(name)
+            as_unsaved = name in bench.project.unsaved and _holds(file, bench.project.unsaved[name])
+            now[name] = as_unsaved or (was is not None and _is_same(was, mark, file))
+        before |= {name: True for name in bench.project.unsaved if name in now}
+        if changes := _changes(before, now, "{}"):
+            raise _refusal("sources", changes, "Put them back")
+
+    def check_tools(self, tools: dict[str, str]) -> None:
+        changed = [
+            name for name in self.tools if tools.get(name, self.tools[name]) != self.tools[name]
+        ]
+        if changes := [f"{name} was {self.tools[name]}, and is {tools[name]}" for name in changed]:
+            raise _refusal("environment", changes, "Resume it in the same environment")
+
+
+def _options(project: Project) -> dict[str, Any]:
+    options = _without(msgspec.to_builtins(project.options), (*_NEVER_KEPT, *_MAY_CHANGE))
+    return dict(Secrets(project.options.variables).conceal(options))
+
+
+def _without(table: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name, value in table.items() if name not in names}
+
+
+def _prints(bench: Bench, hashed: int = _MOST_BYTES_HASHED) -> Iterator[tuple[str, _Print, Path]]:
+    snapshots: dict[str, Snapshot] = {"": bench.snapshot}
+    options = bench.project.options
+    if (baseline := Path(options.baseline)).is_absolute():
+        snapshots[f"{baseline}/"] = take_snapshot(baseline, options.ignore)
+    for prefix, snapshot in snapshots.items():
+        for path, stamp in sorted(snapshot.files.items(), key=lambda item: item[1].size):
+            hashed -= stamp.size + 4096  # opening a file costs as much
+            digest = _digest(snapshot.root / path) if hashed > 0 else ""
+            yield prefix + path, _Print(stamp.size, stamp.modified, digest), snapshot.root / path
+        for path, target in snapshot.links.items():
+            yield prefix + path, _Print(-1, 0, target), snapshot.root / path
+
+
+def _is_same(was: _Print, now: _Print, file: Path) -> bool:
+    if was.size != now.size or was.size < 0:
+        return was == now
+    return was.digest == _digest(file) if was.digest else was.modified == now.modified
+
+
+def _holds(file: Path, text: bytes) -> bool:
+    return _digest(file) == hashlib.sha256(text).hexdigest()[:16]
+
+
+def _digest(file: Path) -> str:
+    with contextlib.suppress(OSError), open(file, "rb", buffering=0) as reader:
+        return hashlib.sha256(reader.read()).hexdigest()[:16]
+    return ""
+
+
+def _changes(
+    before: dict[str, Any], now: dict[str, Any], spelling: str, gone: str = "is gone"
+) -> list[str]:
+    return [
+        f"{spelling.format(name)} "
+        + (gone if name not in now else "is new" if name not in before else "has changed")
+        for name in sorted(before.keys() | now.keys())
+        if name not in before or name not in now or before[name] != now[name]
+    ]
+
+
+def _refusal(what: str, changes: list[str], remedy: str) -> Exception:
+    listed = "; ".join(changes[:5]) + f"; and {len(changes) - 5} more" * (len(changes) > 5)
+    message = f"The job cannot be resumed, for a change in its {what}: {listed}."
+    return bad_input(f"changed-{what}", f"{message} {remedy}, or start it afresh.")

@@ -1,0 +1,35 @@
+"""Whether a later run shows the failure that a report describes."""
+
+from collections.abc import Callable
+
+from paredown.gate.outcome import Outcome
+from paredown.gate.signature import UserMatch
+from paredown.jobs.reporting import reported_failure
+from paredown.results.report import Report, ReportedFailure
+from paredown.syntax.version import Version
+
+
+def is_the_reported_failure(
+    report: Report, version: Version, outcome: Outcome, again: Callable[[], Outcome]
+) -> bool:
+    """Lines may have moved since, so it goes by type, function and message."""
+    if report.match is not None or report.exit_code is not None:
+        return UserMatch(report.match, report.exit_code).objection(version, outcome) is None
+    wanted, seen = report.failure, reported_failure(version, outcome)
+    if outcome.failure is None or (seen.type, seen.phase) != (wanted.type, wanted.phase):
+        return False
+    if _function(seen) != _function(wanted) and version.files.keys() == _reduced(report):
+        return False
+    if seen.message == wanted.message:
+        return True
+    # A message that differs even from itself says nothing.
+    other = reported_failure(version, again())
+    return other.type == seen.type and other.message != seen.message
+
+
+def _function(failure: ReportedFailure) -> str:
+    return (failure.raised_in or "").rpartition(" in ")[2]
+
+
+def _reduced(report: Report) -> set[str]:
+    return {file.path for file in report.files}

@@ -1,0 +1,129 @@
+"""Runs a result again, in fresh copies, and says whether it does what is expected."""
+
+import dataclasses
+import os
+import shlex
+from pathlib import Path
+
+import msgspec
+
+from paredown.errors import bad_input, not_confirmed
+from paredown.gate.gate import objection_to_baseline
+from paredown.gate.outcome import Kind, Outcome
+from paredown.jobs.bench import Bench, open_bench
+from paredown.jobs.control import Control
+from paredown.jobs.events import Notice, Replayed
+from paredown.jobs.learning import check_environment, set_first_limits
+from paredown.jobs.narrator import Emit
+from paredown.jobs.options import load_options
+from paredown.jobs.project import Project
+from paredown.jobs.recognition import is_the_reported_failure
+from paredown.jobs.reporting import revealed
+from paredown.jobs.requests import Aimed, Replay
+from paredown.jobs.secrets import Secrets
+from paredown.results.checking import problems_of
+from paredown.results.folder import ResultFolder, is_inside
+from paredown.results.report import Report
+from paredown.runners.pytest.interpreter import has_an_environment
+from paredown.runners.runner import Order
+from paredown.syntax.version import Source, Version
+
+
+def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
+    folder = ResultFolder(Path(request.directory, request.result).resolve())
+    report, files = _checked(folder, request)
+    project = _project(request, folder, report, files)
+    report = revealed(report, Secrets({**os.environ, **project.options.variables}))
+    project = dataclasses.replace(project, command=[] if report.test else report.command)
+    sources = {path: Source.original(text) for path, text in files.items()}
+    tests = (*report.after, report.reduced_test) if report.test else ()
+    version = Version({**sources, **dict.fromkeys(report.deleted)}, tests)
+
+    with open_bench(project) as bench:
+        set_first_limits(bench)
+        bench.runner.limits.give_up = control.stop.is_set
+        command = _concealed(project, bench.runner.command(tests))
+        emit(Notice(f"Running, in a fresh copy: {shlex.join(command)}"))
+        outcomes = [_run(bench, version) for _ in range(request.runs or 1)]
+        matched = [_is_expected(bench, request, report, version, o) for o in outcomes]
+    summaries = _concealed(project, [outcome.summary for outcome in outcomes])
+    return Replayed(all(matched), request.expect, len(outcomes), sum(matched), command, summaries)
+
+
+def _concealed(project: Project, texts: list[str]) -> list[str]:
+    return list(Secrets(project.options.variables).conceal(texts))
+
+
+def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, bytes]]:
+    if problems := problems_of(folder):
+        more = f", and {len(problems) - 1} more" * (len(problems) > 1)
+        message = f"{folder.path} is not as it was made: {problems[0]}{more}. See `paredown check`."
+        raise not_confirmed("mismatch", message)
+    report, files = folder.read()
+    if not request.yes:
+        raise bad_input(
+            "needs-yes",
+            f"This would run the result's code, as you, with: {shlex.join(report.command)}\n"
+            "Read its files. If you trust them, pass --yes.",
+        )
+    return report, files
+
+
+def _project(
+    request: Replay, folder: ResultFolder, report: Report, files: dict[str, bytes]
+) -> Project:
+    directory = Path(request.directory, request.project or ".").resolve()
+    if not directory.is_dir():
+        raise bad_input("no-such-project", f"{directory} is no folder. Correct --project.")
+    runner = report.runner if report.test else None
+    given = {"runner": runner, "hang": report.hang, "cold": True, **request.options}
+    if report.kind == "project":
+        root = folder.home_of("files") / "files"
+        options = load_options(given, Path(request.directory), Path(request.directory))
+        project = Project(root, ".", options, None, {})
+    else:
+        project = Project.of(Aimed(directory=str(directory), options=given))
+    known = {**os.environ, **project.options.variables}
+    if missing := [name for name in report.env if name not in known]:
+        message = f"The result was made with {missing[0]} set. Pass --env {missing[0]}=VALUE."
+        raise bad_input("missing-env", message)
+
+    file = report.reduced_test.partition("::")[0]
+    if report.test and not (is_inside(file) and (file in files or (project.root / file).is_file())):
+        message = (
+            f"{project.root} has no {file}. Run this in the result's project, or pass --project."
+        )
+        raise bad_input("no-such-file", message)
+    options, python = project.options, Path(*report.command[:1])
+    uses_python = report.runner in ("pytest", "unittest") and python.is_absolute()
+    if (
+        uses_python
+        and python.is_file()
+        and not has_an_environment((project.root / file).parent, project.root)
+    ):
+        options = msgspec.structs.replace(options, default_python=str(python))
+    return dataclasses.replace(
+        project,
+        directory=report.directory,
+        options=options,
+        unsaved=files,
+        file=file,
+        inputs=list(files) if report.kind == "file" else (),
+    )
+
+
+def _run(bench: Bench, version: Version) -> Outcome:
+    record = bench.runner.run(version, order=Order(by_name=True, until_failure=True, plain=True))
+    check_environment(bench, record)
+    return record.outcome()
+
+
+def _is_expected(
+    bench: Bench, request: Replay, report: Report, version: Version, outcome: Outcome
+) -> bool:
+    fails = is_the_reported_failure(report, version, outcome, lambda: _run(bench, version))
+    if request.expect == "failure":
+        return fails
+    if report.exit_code == 0:  # a script that succeeds where it sees the bug
+        return not fails and outcome.kind is not Kind.KILLED
+    return not fails and objection_to_baseline(outcome) is None

@@ -1,0 +1,71 @@
+"""Whether a result's report and files agree. Nothing is run, and nothing outside it is read."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from paredown.results import tree
+from paredown.results.folder import (
+    DISCARDED,
+    JOURNAL,
+    PRUNABLE,
+    READY,
+    REPORT,
+    STAGED,
+    ResultFolder,
+)
+from paredown.results.report import Report
+
+_NOT_LISTED = frozenset({REPORT, JOURNAL, STAGED, READY, DISCARDED, PRUNABLE})
+_ROUNDING = 0.011
+
+
+def problems_of(folder: ResultFolder) -> list[str]:
+    report = folder.report()
+    return [*_differences(folder, report), *(f"{REPORT}: {p}" for p in _miscounts(report))]
+
+
+def _differences(folder: ResultFolder, report: Report) -> Iterator[str]:
+    listed = report.marks()
+    names = {*os.listdir(folder.path), *(path.partition("/")[0] for path in listed)} - _NOT_LISTED
+    found = {p: m for name in names for p, m in tree.scan(folder.home_of(name), name).items()}
+    for path in sorted(listed.keys() | found.keys()):
+        if path not in found:
+            yield f"{path} is missing"
+        elif path not in listed:
+            yield f"{path} is extra"
+        elif not found[path].fits(listed[path]):
+            yield f"{path} has changed"
+        elif found[path].type != listed[path].type and os.name != "nt":
+            yield f"{path} has changed its mode"
+
+
+def _miscounts(report: Report) -> Iterator[str]:
+    stages, marks = report.stages, report.marks()
+    sums = {
+        "bytes_after": sum(file.bytes_after for file in report.files),
+        "bytes_before": report.bytes_after + sum(stage.bytes for stage in stages),
+        "candidates": sum(stage.tried - stage.cached for stage in stages),
+    }
+    for name, total in sums.items():
+        if getattr(report, name) != total:
+            yield f"`{name}` is {getattr(report, name)}, but its parts add up to {total}"
+    for stage in stages:
+        counts = (stage.accepted, stage.rejected, stage.cached, stage.tried - stage.cached)
+        if stage.tried != stage.accepted + stage.rejected or min(*counts, stage.seconds) < 0:
+            yield f"the counts of the stage `{stage.name}` do not add up"
+    if sum(stage.seconds for stage in stages) > report.seconds + _ROUNDING:
+        yield "the stages took longer than the job"
+    if report.runs < report.candidates:
+        yield "there are fewer `runs` than `candidates`"
+    if (report.evidence == "baseline") != (report.baseline is not None):
+        yield "`evidence` and `baseline` disagree"
+    if report.fingerprint != tree.fingerprint(marks):
+        yield "`fingerprint` is not that of the files listed"
+    for path, times in Counter(file.path for file in report.files).items():
+        if times > 1:
+            yield f"{path} is listed twice"
+    for file in report.files:
+        original = marks.get(f"original/{file.path}")
+        if original and original[1:] != (file.sha256_before, file.bytes_before):
+            yield f"what it says of {file.path} is not true of original/{file.path}"
