@@ -48,7 +48,7 @@ class ResultFolder:
         paths += report.deleted
         if report.directory != ".":
             paths.append(report.directory)
-        if outside := next((path for path in paths if not is_inside(path)), None):
+        for outside in (path for path in paths if not is_inside(path)):
             raise self._unreadable(f"it names {outside}, which is outside it")
         return report
 
