@@ -22,7 +22,6 @@ from paredown.results.report import Report
 from paredown.runners.runner import Order
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
-from paredown.syntax.python.adding import ways_to_add
 from paredown.syntax.version import Source, Version
 
 
@@ -76,9 +75,9 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
     present, smaller = (
         parse(path, Source.original(t)) for t in (bench.project.read(path), reduced)
     )
-    test = report.reduced_test.partition("::")[2].partition("[")[0]
+    test = report.reduced_test.partition("::")[2]
     problem = f"{path} no longer has {test}"
-    for name, text in ways_to_add(present, smaller, test):
+    for name, text in present.language.semantics.ways_to_add(present, smaller, test):
         version = Version({path: Source.original(text)}, (*report.after, f"{path}::{name}"))
         outcome = _outcome_of(bench, version)
         if is_the_reported_failure(report, version, outcome, partial(_outcome_of, bench, version)):

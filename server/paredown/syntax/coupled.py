@@ -25,7 +25,12 @@ def input_with_expectation(subject: Subject) -> Iterator[Batch]:
 
     data = _sequences(subject)
     steps = [list(batch.edits) for batch in statements(subject) if len(batch.edits) > 2]
-    inputs = [edits for edits in data + steps if not is_expected(edits)]
+    inputs = [
+        [edit for edit in edits if not any(within(part, edit.spans[0]) for part in expectation)]
+        for edits in data
+        if not is_expected(edits)
+    ]
+    inputs += [edits for edits in steps if not is_expected(edits)]
     for expected in filter(is_expected, data):
         for given in inputs:
             pairs = _by_text(file, expected, given)

@@ -1,15 +1,17 @@
 """What the first run taught about the failure, and how that looks in each later version."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from tree_sitter import Node
 
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Span
+
+T = TypeVar("T")
 
 
 class Place(NamedTuple):
@@ -53,6 +55,8 @@ class Focus:
     """Names that the runner looked up for the test."""
     looked_up: frozenset[bytes] = frozenset()
     """Names in a test's file that its fixtures reach for."""
+    wanted: Mapping[str, frozenset[bytes]] = field(default_factory=dict)
+    """For each file, its names that other files of its package use."""
     values: Mapping[str, str] = field(default_factory=dict)
     """The test's simple variables at the failure, as source text."""
     cleanup_matters: bool = False
@@ -69,6 +73,16 @@ class Subject:
     """The names of its tests that run, in order."""
     wanted: frozenset[bytes] = frozenset()
     """The words that other files use, and so may be looking for in this one."""
+
+    def fact(self, find: Callable[["Subject"], T]) -> T:
+        """`find(self)`, worked out once."""
+        if find not in self._facts:
+            self._facts[find] = find(self)
+        return cast(T, self._facts[find])
+
+    @cached_property
+    def _facts(self) -> dict[object, object]:
+        return {}
 
     @cached_property
     def failing(self) -> list[Node]:

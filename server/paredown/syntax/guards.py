@@ -81,10 +81,10 @@ class Guard:
         expected = any(overlap(span, part) for span in spans for part in self._expectation)
         if expected and edit.nature is not Nature.COUPLED:
             return "it says what was expected"
-        for safeguard, owner in self._safeguards:
-            touched = any(overlap(span, safeguard) for span in spans)
-            if touched and not any(within(owner, span) for span in spans):
-                return "it may be what keeps the test away from real files or services"
+        if _breaks(spans, self._safeguards):
+            return "it may be what keeps the test away from real files or services"
+        if _breaks(spans, self._intact):
+            return "it is what makes this test or case the one that it is"
         return None
 
     def stranded(self, edits: Sequence[Edit]) -> str | None:
@@ -130,6 +130,19 @@ class Guard:
     @cached_property
     def _safeguards(self) -> list[tuple[Span, Span]]:
         return self._semantics.safeguards(self._subject)
+
+    @cached_property
+    def _intact(self) -> list[tuple[Span, Span]]:
+        return self._semantics.intact(self._subject)
+
+
+def _breaks(spans: list[Span], parts: list[tuple[Span, Span]]) -> bool:
+    """Whether they touch a part without taking all of its owner."""
+    return any(
+        overlap(span, part) and not any(within(owner, other) for other in spans)
+        for span in spans
+        for part, owner in parts
+    )
 
 
 def _moves_text(edit: Edit) -> bool:

@@ -33,6 +33,18 @@ class Semantics:
     """Statements that keep the test from doing harm, each with the span that it may leave with."""
     required: Callable[["Subject"], list[Span]] = lambda subject: []
     """The target's case, and the definitions that other files ask for."""
+    intact: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
+    """Text that no edit may touch, each with the span that it may leave with."""
+    mends: Callable[["ParsedFile", "ParsedFile"], list[Edit]] = lambda before, after: []
+    """What must follow an edit for the file to compile. It changes no meaning."""
+    ways_to_add: Callable[["ParsedFile", "ParsedFile", str], Iterable[tuple[str, bytes]]] = (
+        lambda file, reduced, test: ()
+    )
+    """The file with the reduced test beside the original, and its name; the simplest first."""
+    asks_for: bytes = rb"[\w\x80-\xff]+"
+    """Matches the words by which a file may ask for a definition in another."""
+    looks_up: bytes = rb"(?!)"
+    """Finds the names in a test's file that a fixture reaches for."""
     compiles: Callable[[bytes], bool] = lambda text: True
 
 

@@ -21,12 +21,14 @@ from paredown.syntax.tables.r import R
 from paredown.syntax.tables.rust import RUST
 from paredown.syntax.tables.scripting import PHP, RUBY, SHELL
 from paredown.syntax.tables.sql import SQL
+from paredown.syntax.testcode.table import with_tests
 from paredown.syntax.version import Source
 
-_TABLES = (
+_PLAIN_TABLES = (
     *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, KOTLIN, GROOVY, C, CPP, CSHARP),
     *(RUBY, PHP, R, SQL, SHELL, JSON, YAML, TOML, XML, HTML, CSS, *ROW_TABLES),
 )
+_TABLES = tuple(map(with_tests, _PLAIN_TABLES))
 _ALL = (*OTHERS, *_TABLES, TEXT)
 _BY_NAME = {language.name: language for language in _ALL}
 _BY_SUFFIX = {s: language for language in _ALL for s in (f".{language.name}", *language.suffixes)}

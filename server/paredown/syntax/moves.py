@@ -12,17 +12,17 @@ from paredown.syntax.languages import language_of, parse
 from paredown.syntax.repair import apply_edits
 from paredown.syntax.version import Version
 
-_WORD = re.compile(rb"(?<![\w\x80-\xff])(?<!def )(?<!class )[\w\x80-\xff]+")
-
 
 def subject_of(version: Version, path: str, focus: Focus) -> Subject:
     tests = (test.partition("::") for test in version.tests)
     names = tuple(dict.fromkeys(name for file, _, name in tests if file == path and name))
     if names:
-        return Subject(parse(path, version.sources[path]), focus, names, focus.looked_up)
+        wanted = focus.looked_up | focus.wanted.get(path, frozenset())
+        return Subject(parse(path, version.sources[path]), focus, names, wanted)
+    file = parse(path, version.sources[path])
     others = (source.text for other, source in version.sources.items() if other != path)
-    wanted = frozenset(word for text in others for word in _WORD.findall(text))
-    return Subject(parse(path, version.sources[path]), focus, wanted=wanted)
+    words = (word for text in others for word in re.findall(file.language.semantics.asks_for, text))
+    return Subject(file, focus, wanted=frozenset(words) | focus.wanted.get(path, frozenset()))
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,12 @@ class FileMoves:
         source = apply_edits(file, [*edits, *(guard.orphans(edits) if sweep else ())])
         if path in self._rules.compiled and not file.language.semantics.compiles(source.text):
             return None
-        return self._version.with_files({path: source})
+        edited = parse(path, source)
+        while edited.parses and (mends := file.language.semantics.mends(file, edited)):
+            edited = parse(path, apply_edits(edited, mends))
+        if file.parses and not edited.parses:
+            return None
+        return self._version.with_files({path: edited.source})
 
 
 class OrderMoves:

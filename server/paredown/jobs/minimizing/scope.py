@@ -11,11 +11,11 @@ from paredown.jobs.bench import Bench
 from paredown.jobs.learning import Lesson
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.focus import Deed, Focus, Trust
-from paredown.syntax.languages import parse
+from paredown.syntax.languages import language_of, parse
 from paredown.syntax.moves import FileRules, subject_of
+from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 from paredown.syntax.version import Version
 
-_LOOK_UP = re.compile(rb"""\.(?:module|cls|instance)(?:\.|\s*,\s*["'])(\w+)""")
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE = 2 * 2**20
 
@@ -33,8 +33,9 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     data = [path for path in record.uses.opened if bench.runner.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
     used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*lesson.version.files}
+    code = language_of(project.file)
     is_kept, found = matcher(project.options.keep), {}
-    for path in sorted(used, key=lambda path: (not path.endswith(".py"), path)):
+    for path in sorted(used, key=lambda path: (language_of(path) is not code, path)):
         stamp = bench.snapshot.files.get(path)
         if stamp and stamp.size <= _LARGEST_SUPPORT_FILE and bench.runner.support.search(path):
             text = project.read(path)
@@ -59,6 +60,12 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
         },
         fixtures=frozenset(lesson.record.uses.fixtures),
         looked_up=_looked_up(bench, lesson),
+        wanted={
+            path: wanted_by_neighbours(
+                parse(path, version.sources[path]), bench.snapshot.files, bench.project.read
+            )
+            for path in paths
+        },
         values=failure.variables if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
@@ -72,7 +79,8 @@ def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
     loaded = [
         p for p in uses.modules if p in bench.snapshot.files and bench.runner.support.search(p)
     ]
-    names = (name for path in loaded for name in _LOOK_UP.findall(bench.project.read(path)))
+    look_up = re.compile(language_of(bench.project.file).semantics.looks_up)
+    names = (name for path in loaded for name in look_up.findall(bench.project.read(path)))
     return frozenset([*names, *map(str.encode, uses.shared_parameters)])
 
 
@@ -97,4 +105,4 @@ def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:
 
 def _module_name(path: str) -> str:
     file = PurePosixPath(path)
-    return file.parent.name if file.stem == "__init__" else file.stem
+    return file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem

@@ -16,6 +16,7 @@ from paredown.syntax.version import Patch, Span
 
 def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:
     """The new test's name and the new text of `file`; the simplest way first."""
+    test = test.partition("[")[0]
     original = running_tests(Subject(file, Focus(), (test,)))
     smaller = running_tests(Subject(reduced, Focus(), (test,)))
     *classes, name = test.split("::")

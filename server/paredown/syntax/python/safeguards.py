@@ -7,16 +7,11 @@ from tree_sitter import Node
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python import shapes
+from paredown.syntax.testcode.protection import REAL_THINGS
 from paredown.syntax.version import Span
 
 _PATCHING = re.compile(rb"(?:.*\.)?(?:patch(?:\.\w+)?|setattr|setenv|delenv|setitem|putenv)")
 _MOVING = re.compile(rb"(?:.*\.)?(?:chdir|isolated_filesystem|as_cwd)")
-_REAL_THINGS = re.compile(
-    rb"(?<![a-z])(?:home|userprofile|xdg|tmpdir|dir|root|path|expanduser|url|dsn|database|remove"
-    rb"|unlink|rmtree|rmdir|delete|system|subprocess|popen|kill|send|sendmail|smtp|post|requests?"
-    rb"|urlopen|httpx|socket|boto3?)(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 def safeguards(subject: Subject) -> list[tuple[Span, Span]]:
@@ -34,11 +29,11 @@ def safeguards(subject: Subject) -> list[tuple[Span, Span]]:
 def _is_safeguard(file: ParsedFile, node: Node) -> bool:
     if node.type == "assignment":
         target = file.text_of(shapes.field(node, "left"))
-        return target.startswith(b"os.environ") and bool(_REAL_THINGS.search(target))
+        return target.startswith(b"os.environ") and bool(REAL_THINGS.search(target))
     name = shapes.callee(file, node)
     if _PATCHING.fullmatch(name):
         targets = shapes.arguments_of(file, node)[: 1 if name.endswith((b"env", b"patch")) else 2]
-        return any(_REAL_THINGS.search(file.text_of(target)) for target in targets)
+        return any(REAL_THINGS.search(file.text_of(target)) for target in targets)
     return bool(_MOVING.fullmatch(name))
 
 

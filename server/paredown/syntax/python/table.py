@@ -17,6 +17,7 @@ from paredown.syntax.python import (
     tidying,
     variables,
 )
+from paredown.syntax.python.adding import ways_to_add
 from paredown.syntax.python.expectation import expectation
 from paredown.syntax.python.flow import flow
 from paredown.syntax.python.names import strands
@@ -106,5 +107,16 @@ PYTHON = Language(
     strings=frozenset({"string"}),
     string_parts=_string_parts,
     directive=rb"#!|#.*coding[:=]",
-    semantics=Semantics(strands, orphans, flow, expectation, safeguards, _required, _compiles),
+    semantics=Semantics(
+        strands=strands,
+        orphans=orphans,
+        flow=flow,
+        expectation=expectation,
+        safeguards=safeguards,
+        required=_required,
+        ways_to_add=ways_to_add,
+        asks_for=rb"(?<![\w\x80-\xff])(?<!def )(?<!class )[\w\x80-\xff]+",
+        looks_up=rb"""\.(?:module|cls|instance)(?:\.|\s*,\s*["'])(\w+)""",
+        compiles=_compiles,
+    ),
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants
 from paredown.syntax.testcode import titles
 from paredown.syntax.testcode.finding import Declaration
@@ -18,6 +19,9 @@ _LOOPS = {
     "for_range_loop": "right",
     "for_statement": "sequence",
 }
+_OTHER_LOOPS = kinds(
+    "while_statement do_statement repeat_statement while_expression loop_expression"
+)
 _LITERALS = frozenset(
     {"array", "object", "literal_value", "array_expression", "initializer_list"}
     | {"array_initializer", "element_value_array_initializer", "collection_literal"}
@@ -54,6 +58,8 @@ class Table:
     """Empty if they are computed."""
     items: tuple[Node, ...] = ()
     """The rows as nodes, unless they are lines of a string."""
+    heading: tuple[Span, ...] = ()
+    """The line that names the columns."""
 
 
 def tables_of(file: ParsedFile, test: Declaration) -> list[Table]:
@@ -66,8 +72,14 @@ def tables_around(file: ParsedFile, inner: Node) -> list[Table]:
     return [table for node in reversed(path) for table in _tables(file, node)]
 
 
+def is_loop(file: ParsedFile, node: Node) -> bool:
+    callee = node.child_by_field_name("function") or node.child_by_field_name("name")
+    iterates = node.type in _CALLS and _FOR_EACH.match(b"." + file.text_of(callee))
+    return node.type in _LOOPS or node.type in _OTHER_LOOPS or bool(iterates)
+
+
 def _tables(file: ParsedFile, node: Node) -> Iterator[Table]:
-    if node.type in (*_LOOPS, "while_statement"):
+    if node.type in (*_LOOPS, *_OTHER_LOOPS):
         clause = next((c for c in node.named_children if c.type == "range_clause"), None)
         field = "right" if clause else _LOOPS.get(node.type, "")
         yield _table(file, node, (clause or node).child_by_field_name(field))
@@ -75,7 +87,8 @@ def _tables(file: ParsedFile, node: Node) -> Iterator[Table]:
         if _EACH.match(file.text_of(callee.child_by_field_name("function"))):
             given = callee.child_by_field_name("arguments")
             if given and given.type == "template_string":
-                yield Table(node, _lines(file, (given.start_byte + 1, given.end_byte - 1))[1:])
+                lines = _lines(file, (given.start_byte + 1, given.end_byte - 1))
+                yield Table(node, lines[1:], heading=lines[:1])
             else:
                 yield _table(file, node, _only(_named(given)))
         elif _FOR_EACH.match(file.text_of(callee)):
@@ -122,7 +135,8 @@ def _from_source(file: ParsedFile, method: Node, source: Node) -> Table:
         rows = table.rows
     else:
         return Table(method, ())
-    return Table(method, rows[b"useHeadersInDisplayName" in given :])
+    headings = int(b"useHeadersInDisplayName" in given)
+    return Table(method, rows[headings:], heading=rows[:headings])
 
 
 def _table(file: ParsedFile, generator: Node, value: Node | None) -> Table:

@@ -1,0 +1,149 @@
+"""What a failing check says was expected. Smaller is not better here, so the guards keep it."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from paredown.syntax.focus import Subject
+from paredown.syntax.parsed import ParsedFile, ancestors, overlap, within
+from paredown.syntax.testcode.deeds import HANDLE, value_of
+from paredown.syntax.testcode.dialects import dialect_of
+from paredown.syntax.testcode.layout import all_but, holds, layout_of
+from paredown.syntax.testcode.names import names_of
+from paredown.syntax.testcode.protection import entries, tables, target_row
+from paredown.syntax.testcode.tokens import Call, is_name, tokens_of
+from paredown.syntax.version import Span
+
+NAMED_AS_EXPECTED = re.compile(
+    rb"(?i)[\w.]*(?:expect|want|golden)\w*|(?:\w+\.)?(?:exp|out(?:put)?)"
+)
+_JUST_FAILS = re.compile(rb"(?:\w+\.)?(?:[fF]ail\w*|Errorf?|Fatalf?|panic|unreachable|FAIL)")
+_COMPARISONS = (b"==", b"===", b"!=", b"!==", b"<=", b">=")
+_PRINTED = re.compile(rb"//\s*(?:Unordered o|O)utput:")
+
+
+def expectation(subject: Subject) -> list[Span]:
+    """All of a failing check but what lies within the brackets of the value that it checks."""
+    file, spans = subject.file, []
+    around = (
+        file.statement_of(n) for failing in subject.failing for n in (failing, *ancestors(failing))
+    )
+    for statement in dict.fromkeys(node for node in around if node.parent):
+        head = file.header(statement)
+        check = _check_in(file, head) if not _declares_tests(subject, statement) else None
+        is_failing = statement in subject.failing
+        if check and _JUST_FAILS.fullmatch(check.path) and _is_unconditional(file, check):
+            spans += [head, *_condition(file, statement)] if is_failing else []
+        elif check and (is_failing or check.span[0] == statement.start_byte):
+            spans += _around_actual(file, head, _actual(file, check))
+        elif is_failing and file.text_of(statement).startswith(b"throw "):
+            spans += [head, *_condition(file, statement)]
+    named = [span for part in spans for span in _definitions(file, part)]
+    return [*spans, *named, *_in_rows(subject)] if spans else []
+
+
+def _in_rows(subject: Subject) -> Iterator[Span]:
+    """The cells that say what the failing case expects."""
+    for table in tables(subject):
+        target = target_row(subject, table)
+        for row in (r for r in table.items if r.byte_range == target or len(table.items) == 1):
+            cells = entries(subject.file, row)
+            named = [cell for key, cell in cells if NAMED_AS_EXPECTED.fullmatch(key)]
+            last = [cell for key, cell in cells[1:][-1:] if not key]
+            yield from (cell.byte_range for cell in named or last)
+
+
+def expected_output(subject: Subject) -> Iterator[tuple[Span, Span]]:
+    """The comment with which a Go example ends, and the example."""
+    file = subject.file
+    for comment in file.comments.values():
+        if _PRINTED.match(file.text_of(comment)) and comment.parent:
+            example = list(ancestors(comment))[-2:][0]
+            yield (comment.start_byte, example.end_byte), example.byte_range
+
+
+def _declares_tests(subject: Subject, statement: Node) -> bool:
+    return any(holds(statement, declared.node) for declared in layout_of(subject).path)
+
+
+def _check_in(file: ParsedFile, span: Span) -> Call | None:
+    calls = tokens_of(file).calls(span)
+    checks = [call for call in calls if dialect_of(file).checks.fullmatch(call.path)]
+    return next((c for c in checks if tokens_of(file).arguments(c)), checks[0] if checks else None)
+
+
+def _is_unconditional(file: ParsedFile, call: Call) -> bool:
+    """`t.Error(x)`, as against testify's `assert.Error(t, x)`."""
+    return not call.path.startswith((b"assert.E", b"require.E", b"s.E", b"suite.E"))
+
+
+def _condition(file: ParsedFile, statement: Node) -> Iterator[Span]:
+    """Of the `if` that leads to a statement."""
+    branch = next((n for n in ancestors(statement) if n.type.startswith("if_")), None)
+    if branch and (condition := branch.child_by_field_name("condition")):
+        yield branch.children[0].byte_range
+        yield from _around_actual(file, condition.byte_range, _compared(file, condition.byte_range))
+
+
+def _actual(file: ParsedFile, check: Call) -> Span | None:
+    if b"snapshot" in check.name and dialect_of(file).assigning_declares:
+        return None  # testthat records the code along with its output
+    arguments = tokens_of(file).arguments(check)
+    given = [
+        span
+        for span in arguments
+        if file.text[slice(*span)] == b"err" or not HANDLE.fullmatch(file.text, *span)
+    ]
+    computed = [span for span in given if not _looks_expected(file, span)][:2]
+    if not computed:
+        return None
+    compares = re.search(rb"Equal|Same", check.name) and dialect_of(file).expected_first
+    return _compared(file, computed[-1] if compares else computed[0])
+
+
+def _compared(file: ParsedFile, span: Span) -> Span:
+    """Of `a == b`, the side that is not the expected one. Of anything else, all."""
+    for token in tokens_of(file).inside(span):
+        if file.text_of(token) in _COMPARISONS and not any(
+            within(token.byte_range, inner) for inner in _within_brackets(file, span)
+        ):
+            left, right = (span[0], token.start_byte), (token.end_byte, span[1])
+            return right if _looks_expected(file, left) else left
+    return span
+
+
+def _looks_expected(file: ParsedFile, span: Span) -> bool:
+    text = file.text[slice(*span)].strip()
+    names = (file.text_of(token) for token in tokens_of(file).inside(span) if is_name(token))
+    is_written_out = all(name in (b"vec", b"c", b"list", b"Some", b"Ok") for name in names)
+    return is_written_out or bool(NAMED_AS_EXPECTED.fullmatch(text)) or text.endswith(b".class")
+
+
+def _around_actual(file: ParsedFile, whole: Span, actual: Span | None) -> list[Span]:
+    return all_but(_within_brackets(file, actual) if actual else [], whole)
+
+
+def _within_brackets(file: ParsedFile, span: Span) -> list[Span]:
+    """The arguments of the calls in it, and the statements of its callbacks."""
+    calls = tokens_of(file).calls(span)
+    inside = [(call.arguments.start_byte + 1, call.arguments.end_byte - 1) for call in calls]
+    blocks = (block for block in file.nodes(file.language.blocks) if within(block.byte_range, span))
+    return inside + [block.byte_range for block in blocks]
+
+
+def _definitions(file: ParsedFile, part: Span) -> Iterator[Span]:
+    """What an expected value that has a name was set to."""
+    names = names_of(file)
+    for use in names.used_in(part):
+        value = value_of(use.bindings[-1]) if use.bindings else None
+        if (
+            value
+            and not overlap(value.byte_range, part)
+            and NAMED_AS_EXPECTED.fullmatch(use.variable.text)
+        ):
+            from_inputs = any(
+                inner.bindings and value_of(inner.bindings[-1])
+                for inner in names.used_in(value.byte_range)
+            )
+            yield from [] if from_inputs else [value.byte_range]
