@@ -127,7 +127,8 @@ class Values:
     def _work_out(self, step: Step) -> Deeds:
         deeds = Deeds(writes=set(self.declared(step)))
         for binding in self._bound_by(step):
-            if self._is_object(binding.text, (binding,)):
+            is_empty = binding.binder.byte_range == binding.node.byte_range
+            if not is_empty and self._is_object(binding.text, (binding,)):
                 deeds.shares.add(self._value(variable_of(binding), step.node.end_byte))
         pending, followed = list(step.spans), {step.node}
         while pending:

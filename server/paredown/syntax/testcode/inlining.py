@@ -29,7 +29,7 @@ _PRIMARY = re.compile(
     r"|object_creation_expression|macro_invocation|number|float|\w*int\w*_literal"
 )
 _COMPARING = re.compile(rb"expect_(?:equal|identical|true|false|match|length|null|named|s3_class)")
-_OVER_VALUES = re.compile(rb"for\s*\(?\s*(?P<variable>[^;]+?)\s+(?:of|in|:)\s")
+_OVER_VALUES = re.compile(rb"\s*(?P<variable>[^;]+?)\s+(?:of|in|:)\s")
 _LEAVES = re.compile(rb"\b(?:break|continue|next)\b")
 
 
@@ -44,22 +44,25 @@ def only_round(subject: Subject) -> Iterator[Batch]:
 
 def _unrolled(file: ParsedFile, table: Table) -> Edit | None:
     loop, row, template = table.generator, table.items[0], dialect_of(file).declaration
-    header = _OVER_VALUES.match(file.text_of(loop))
+    opener = loop.children[1] if loop.children[1].type == "(" else loop.children[0]
+    header = _OVER_VALUES.match(file.text, opener.end_byte) if opener.type in ("for", "(") else None
     blocks, indent = file.blocks_of(loop), file.indent(loop.start_byte)
     if not (header and template and blocks and file.items(blocks[0])) or indent is None:
         return None
-    source = file.text[loop.start_byte + header.end() : blocks[0].start_byte]
+    source = file.text[header.end() : blocks[0].start_byte]
     is_plain = re.fullmatch(rb"[\w$]+\s*\)?\s*", source) or holds(loop, row)
     keys_or_pairs = re.search(rb"Object\.|\.(?:entries|enumerate|iter)\(", source)
     over_keys = dialect_of(file).hoists and not header[0].rstrip().endswith(b"of")
     if not is_plain or keys_or_pairs or over_keys or _LEAVES.search(file.text_of(loop)):
         return None
     before, between, after = template.split(b"%b")
-    variable = (
-        loop.start_byte + header.start("variable"),
-        loop.start_byte + header.end("variable"),
+    pieces = (
+        before,
+        header.span("variable"),
+        between,
+        row.byte_range,
+        after + file.newline + indent,
     )
-    pieces = (before, variable, between, row.byte_range, after + file.newline + indent)
     first, *rest = hoisted(file, loop, blocks[0])
     patches = [Patch(first.start, first.end, pieces), *rest]
     return file.rewrite("only round", patches, nature=Nature.SAME)
