@@ -42,7 +42,7 @@ def read(text: str, site: Site) -> Failure | None:
 def dumped(text: str, site: Site) -> tuple[Frame, ...]:
     """Where it was when a signal came: in the thread that got it, else in the main one."""
     threads = sorted(_DUMP.findall(text), key=lambda thread: "Current" in thread[0])
-    return site.frames(_FRAME.findall(threads[-1][1]))[::-1] if threads else ()
+    return site.frames(_FRAME.findall(threads[-1][1])[::-1]) if threads else ()
 
 
 def _unchained(block: str) -> list[str]:

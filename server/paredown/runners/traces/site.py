@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from paredown.gate.outcome import Frame
 
 _LONGEST_MESSAGE = 4000
+_NO_FILE = ("<", "node:")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages)/")
 _SOURCE = r"\.(?:py|[cm]?[jt]sx?|rs|go|java|kts?|scala|groovy|rb|[Rr]|c|cc|cpp|h|hpp|cs|php|sh)"
@@ -39,6 +40,8 @@ class Site:
     """What relative paths start from."""
     files: Collection[str] | None = None
     """The project's. Without them, any path into the copy counts, and `named` finds nothing."""
+    inputs: Collection[str] | None = None
+    """A command's. If a stack has no other file of the project, its libraries' frames count."""
 
     def path(self, printed: str) -> str | None:
         """From the root, or None for a file that is not the project's."""
@@ -47,7 +50,7 @@ class Site:
         root = self.root.as_posix()
         full = posixpath.normpath(posixpath.join(root, self.directory, printed.replace("\\", "/")))
         path = full.removeprefix(f"{root}/")
-        if path == full or printed.startswith(("<", "node:")) or _DEPENDENCY.search(path):
+        if path == full or printed.startswith(_NO_FILE) or _DEPENDENCY.search(path):
             return None
         return path if self.files is None or path in self.files else None
 
@@ -57,12 +60,20 @@ class Site:
         found = [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
         return found[0] if len(found) == 1 else None
 
+    def located(self, printed: str) -> str:
+        """For `frames`: a path that may be relative to some other folder of the project."""
+        path = None if self.path(printed) else self.named(printed.removeprefix("./"))
+        return f"{self.root.as_posix()}/{path}" if path else printed
+
     def frames(self, printed: Iterable[tuple[str, str | int, str]]) -> tuple[Frame, ...]:
         """The project's, among (path, line, function)s."""
+        found = [(self.path(file), file, int(line), function) for file, line, function in printed]
+        if self.inputs is None or any(path and path not in self.inputs for path, *_ in found):
+            return tuple(Frame(path, line, function) for path, _, line, function in found if path)
         return tuple(
-            Frame(path, int(line), function)
-            for file, line, function in printed
-            if (path := self.path(file))
+            Frame(path or f"…/{'/'.join(self.steady(file).split('/')[-2:])}", line, function)
+            for path, file, line, function in found
+            if path or not file.startswith(_NO_FILE)
         )
 
     def steady(self, text: str) -> str:

@@ -1,0 +1,42 @@
+"""The failure in the output of a program about which nothing is known."""
+
+from paredown.gate.outcome import Failure, Frame
+from paredown.runners.traces import (
+    diagnostics,
+    go,
+    java,
+    node,
+    python,
+    r,
+    ruby,
+    rust,
+    sanitizers,
+    suites,
+)
+from paredown.runners.traces.site import Site
+
+_READERS = (
+    sanitizers.read,
+    diagnostics.crash,
+    suites.pytest,
+    suites.jest,
+    python.read,
+    rust.read,
+    go.read,
+    java.read,
+    node.read,
+    ruby.read,
+    r.read,
+    diagnostics.read,
+    sanitizers.undefined_behaviour,
+)
+
+
+def read(text: str, site: Site) -> Failure | None:
+    return next(filter(None, (reader(text, site) for reader in _READERS)), None)
+
+
+def stack(text: str, site: Site) -> tuple[Frame, ...]:
+    """What a program printed when a signal asked where it was."""
+    readers = (python.dumped, go.frames, java.frames, node.frames, ruby.frames)
+    return next(filter(None, (reader(text, site) for reader in readers)), ())
