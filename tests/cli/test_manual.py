@@ -12,7 +12,7 @@ from paredown.results.report import Report
 from tests.projects import REPOSITORY
 
 FINDINGS = {kind.__struct_config__.tag: kind for kind in get_args(events.Finding)}
-REPLAYS = {"yes", "expect", "runs", "project"}
+REPLAYS = {"yes", "expect", "project"}
 PAGE = (REPOSITORY / "docs/command-line.md").read_text()
 
 

@@ -100,7 +100,7 @@ def test_a_test_that_fails_only_once_is_refused(project):
     source = f"import os\ndef test_it():\n    assert os.path.exists({flag}) or os.mkdir({flag})\n"
     run = project.write({"test_it.py": source}).minimize("test_it.py", "--cold")
     assert run.status == 1
-    assert "does not fail the same way each time" in run.log
+    assert "too seldom does so again" in run.log
 
 
 def test_a_result_that_no_plain_run_confirms_says_so(project):

@@ -40,7 +40,8 @@ def _examined(found: Examined) -> str:
         or (untried and f"it would try {untried}")
         or (has_run and "none"),
         "Failure": found.failure,
-        "Repeats": has_run and ("yes" if found.repeats else "not every time"),
+        "Repeats": has_run
+        and ("yes" if found.repeats else f"in {found.failure_rate or 0:.0%} of runs"),
         "Estimate": has_run
         and f"about {found.estimated_seconds:.0f} s, at {found.seconds_per_run:.2f} s a run",
         "Problem": found.problem,

@@ -46,6 +46,15 @@ PANELS = {
         Flag("exit-code", "Any run with this exit status.", _LEARNING, "N", int),
         Flag("hang", "Hanging, past --timeout, is the bug.", _LEARNING),
     ],
+    "Flaky failures": [
+        Flag("runs", "Run each candidate up to this many times.", _LEARNING, "N", int),
+        Flag("need", "How many of those must fail. Default: 1.", _LEARNING, "K", int),
+        Flag("min-rate", "Demand this lower bound on the rate of failure.", _LEARNING, "P", float),
+        Flag("confidence", "Of each bound. Default: 0.95.", _LEARNING, "C", float),
+        Flag("whole-job", "Let the bounds of all candidates hold together.", _LEARNING),
+        Flag("certify", "Show this rate by fresh runs of the result.", _REDUCING, "P", float),
+        Flag("certify-runs", "How many of those. Default: at least 29.", _REDUCING, "N", int),
+    ],
     "Runs": [
         Flag("python", "The project's interpreter.", f"{_LEARNING} replay", "PATH", str),
         Flag("runner", "The test runner, if not the one that is found.", _LEARNING, "NAME", str),

@@ -1,5 +1,6 @@
 """Runs a search's candidates through the gate, ahead of time if there are jobs to spare."""
 
+import itertools
 import threading
 import time
 from collections import deque
@@ -10,7 +11,7 @@ from typing import TypeVar
 
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate, Verdict
-from paredown.gate.outcome import Execute
+from paredown.gate.outcome import Execute, Outcome, Side
 from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Search
 from paredown.syntax.version import Version
@@ -50,6 +51,9 @@ class Engine:
         self._verdicts: dict[bytes, Verdict] = {}
         """Of the versions whose run a search has used."""
         self._paid_for = 0
+        self._sampled = 1
+        """The versions that have been judged by repeated runs. The original is the first."""
+        self._series = itertools.count(-1, -1)
 
     @property
     def candidates(self) -> int:
@@ -57,7 +61,15 @@ class Engine:
 
     def judge(self, version: Version, gate: Gate) -> Verdict:
         """Outside any search, and so not counted as a candidate."""
-        return gate.judge(version, self._source(gate))
+        return gate.judge(version, self.sampler() if gate.sampling else self.outcomes.of)
+
+    def sampler(self) -> Execute:
+        """Each call is a new run."""
+        return self.outcomes.series(next(self._series))
+
+    def can_judge(self, gate: Gate) -> bool:
+        """False once so much risk has been spent that no candidate could be accepted."""
+        return gate.sampling is None or gate.sampling.rule(self._sampled + 1) is not None
 
     def recall(self, version: Version) -> Verdict | None:
         """The last verdict on a version, if a search has had it run."""
@@ -76,33 +88,39 @@ class Engine:
         `overlap` lets the next candidates start while the baseline is asked.
         """
         runs, verdicts = ThreadPoolExecutor(self._jobs), ThreadPoolExecutor(self._jobs)
-        execute = self._source(gate)
 
-        def start(candidate: Candidate, dropped: threading.Event) -> _Trial | None:
-            def judge() -> Verdict:
-                so_far = run.result()
+        def start(candidate: Candidate, number: int, dropped: threading.Event) -> _Trial | None:
+            source = self.outcomes.series(number) if gate.sampling else self.outcomes.of
+
+            def execute(version: Version, side: Side) -> Outcome:
                 if dropped.is_set():
                     raise Cancelled
-                return gate.ask_baseline(candidate.version, execute, so_far)
+                return source(version, side)
 
-            if not self._can_afford(candidate):
+            def judge() -> Verdict:
+                return gate.ask_baseline(candidate.version, execute, run.result())
+
+            if not self._can_afford(candidate) or (
+                gate.sampling and not gate.sampling.rule(number)
+            ):
                 return None
-            run = runs.submit(gate.ask_project, candidate.version, execute)
+            run = runs.submit(gate.ask_project, candidate.version, execute, number)
             return _Trial(run, verdicts.submit(judge))
 
-        line, baseline_agreed = _Line(search, start, self._jobs), True
+        line, baseline_agreed = _Line(search, start, self._jobs, self._sampled + 1), True
         try:
             while next_up := line.take():
                 candidate, trial = next_up
                 if trial is None or not self._can_afford(candidate):
                     raise _OverBudget
                 trying(candidate)
+                self._sampled += gate.sampling is not None
                 if (verdict := self._await(trial.run)).objection:
                     judged(candidate, verdict, self._note(candidate, verdict))
                     search = search.rejected(candidate)
                     continue
 
-                following = _Line(search.accepted(candidate), start, self._jobs)
+                following = _Line(search.accepted(candidate), start, self._jobs, self._sampled + 1)
                 if overlap and self._can_afford_another(candidate) and not trial.verdict.done():
                     (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)
@@ -121,9 +139,6 @@ class Engine:
             runs.shutdown(cancel_futures=True)
             verdicts.shutdown(cancel_futures=True)
             self.outcomes.cancel.clear()
-
-    def _source(self, gate: Gate) -> Execute:
-        return self.outcomes.of
 
     def _note(self, candidate: Candidate, verdict: Verdict) -> bool:
         """Whether this version was judged before."""
@@ -169,18 +184,21 @@ class _Line:
     def __init__(
         self,
         search: Search,
-        start: Callable[[Candidate, threading.Event], _Trial | None],
+        start: Callable[[Candidate, int, threading.Event], _Trial | None],
         length: int,
+        first_number: int,
     ) -> None:
         self.search = search
         self.dropped = threading.Event()
-        """The search went another way, so none of these needs a baseline run."""
+        """The search went another way, so none of these needs another run."""
         self._start, self._length, self._upcoming = start, length, search.candidates()
+        self._numbers = itertools.count(first_number)
         self._started: deque[tuple[Candidate, _Trial | None]] = deque()
 
     def fill(self) -> None:
         while len(self._started) < self._length and (candidate := next(self._upcoming, None)):
-            self._started.append((candidate, self._start(candidate, self.dropped)))
+            trial = self._start(candidate, next(self._numbers), self.dropped)
+            self._started.append((candidate, trial))
 
     def take(self) -> tuple[Candidate, _Trial | None] | None:
         self.fill()

@@ -21,7 +21,9 @@ class Slot(NamedTuple):
     version: str
     """A hash, which takes in the conditions of the run."""
     side: Side
-    sample: int
+    sample: int = 0
+    series: int = 0
+    """Samples that make up one judgement: a candidate's number, or a negative one."""
 
 
 class _Opening(Struct):
@@ -33,6 +35,7 @@ class _Line(Struct):
     version: str
     side: Side
     sample: int
+    series: int
     outcome: Any = None
     """Missing where the run is only planned."""
 
@@ -60,7 +63,7 @@ class Journal:
         try:
             for data in text[:whole].splitlines()[1:]:
                 line = msgspec.json.decode(data, type=_Line)
-                slot = Slot(line.version, line.side, line.sample)
+                slot = Slot(line.version, line.side, line.sample, line.series)
                 if line.outcome is None:
                     self.planned.add(slot)
                 else:

@@ -30,7 +30,7 @@ class Outcomes:
         self.journal = journal or Journal()
         self._execute, self._conditions, self._cache = execute, conditions, cache
         self._known: dict[Slot, Future[Outcome]] = {}
-        self._drawn: Counter[Slot] = Counter()
+        self._journaled = {slot.version for slot in self.journal.earlier if cache}
         self._lock = threading.Lock()
         # A single job's runs overlap only where the runner makes their tests take turns.
         self._turns = threading.Semaphore(max(jobs, 2))
@@ -38,7 +38,7 @@ class Outcomes:
     def of(self, version: Version, side: Side) -> Outcome:
         """No version is run twice, unless the cache is off."""
         if not self._cache:
-            return self.sample(version, side)
+            return self._run(self._slot(version, side), version)
         slot, mine = self._slot(version, side), Future[Outcome]()
         with self._lock:
             known = self._known.setdefault(slot, mine)
@@ -50,24 +50,23 @@ class Outcomes:
                 mine.set_exception(error)
         return known.result()
 
-    def sample(self, version: Version, side: Side) -> Outcome:
-        """A run that nothing has used yet."""
-        slot = self._slot(version, side)
-        with self._lock:
-            self._drawn[slot] += 1
-            number = self._drawn[slot]
-        return self._run(slot._replace(sample=number), version)
+    def series(self, number: int) -> Execute:
+        """Each call is a run that nothing else uses."""
+        drawn: Counter[Slot] = Counter()
+
+        def draw(version: Version, side: Side) -> Outcome:
+            drawn[slot := self._slot(version, side)] += 1
+            return self._run(slot._replace(sample=drawn[slot], series=number), version)
+
+        return draw
 
     def was_journaled(self, version: Version) -> bool:
         """Whether the job that this one resumes had run it."""
-        slot = self._slot(version, Side.CURRENT)
-        return self._cache and not self.journal.earlier.keys().isdisjoint(
-            (slot, slot._replace(sample=1))
-        )
+        return self._slot(version, Side.CURRENT).version in self._journaled
 
     def _slot(self, version: Version, side: Side) -> Slot:
         digest = hashlib.sha256(version.key + self._conditions(side).encode())
-        return Slot(digest.hexdigest()[:32], side, 0)
+        return Slot(digest.hexdigest()[:32], side)
 
     def _run(self, slot: Slot, version: Version) -> Outcome:
         if self._cache and slot in self.journal.earlier:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from paredown.gate.outcome import Execute, Kind, Outcome, Side
+from paredown.gate.sampling import EveryTime, Quota, Sampling, Tally, patience
 from paredown.gate.signature import Signature, UserMatch
 from paredown.syntax.version import Version
 
@@ -19,12 +20,15 @@ class Verdict:
     outcome: Outcome
     objection: str | None
     """Why the candidate is rejected; None if it is accepted."""
+    tally: Tally | None = None
 
 
 @dataclass(frozen=True)
 class Gate:
     failure: Criterion
     has_baseline: bool = False
+    sampling: Sampling | None = None
+    """Where one run proves nothing. Each call of an `Execute` must then be a new run."""
 
     @property
     def evidence(self) -> Literal["baseline", "failure", "match"]:
@@ -49,15 +53,40 @@ class Gate:
     def judge(self, version: Version, outcome_of: Execute) -> Verdict:
         return self.ask_baseline(version, outcome_of, self.ask_project(version, outcome_of))
 
-    def ask_project(self, version: Version, outcome_of: Execute) -> Verdict:
-        outcome = outcome_of(version, Side.CURRENT)
-        return Verdict(outcome, self.failure.objection(version, outcome))
+    def for_confirmation(self) -> "Gate":
+        """The rate has been seen. What is left to show is that a plain run can fail at all."""
+        if self.sampling is None:
+            return self
+        if isinstance(self.sampling, EveryTime):
+            return self
+        return replace(self, sampling=Quota(patience(self.sampling.least_rate), 1))
+
+    def ask_project(self, version: Version, outcome_of: Execute, candidate: int = 1) -> Verdict:
+        if self.sampling is None:
+            outcome = outcome_of(version, Side.CURRENT)
+            return Verdict(outcome, self.failure.objection(version, outcome))
+        rule, failed, runs = self.sampling.rule(candidate), list[Outcome](), 0
+        assert rule
+        while (holds := rule.decision(len(failed), runs)) is None:
+            outcome, runs = outcome_of(version, Side.CURRENT), runs + 1
+            if (objection := self.failure.objection(version, outcome)) is None:
+                failed.append(outcome)
+            elif outcome.kind not in (Kind.PASSED, Kind.FAILED):
+                return Verdict(outcome, objection)
+        if holds:
+            return Verdict(failed[0], None, rule.tally(candidate, len(failed), runs))
+        too_few = f"it fails rightly in only {len(failed)} of {runs} runs"
+        return Verdict(outcome, too_few if failed else objection)
 
     def ask_baseline(self, version: Version, outcome_of: Execute, so_far: Verdict) -> Verdict:
-        """It is asked only about a candidate that fails rightly."""
+        """It is asked only about a candidate that fails rightly, and as often as that takes."""
         if so_far.objection or not self.has_baseline:
             return so_far
-        return replace(so_far, objection=objection_to_baseline(outcome_of(version, Side.BASELINE)))
+        tally = so_far.tally
+        runs = patience(tally.failures / (tally.runs + 1), 0.01) if tally else 1
+        outcomes = (outcome_of(version, Side.BASELINE) for _ in range(runs))
+        objection = next(filter(None, map(objection_to_baseline, outcomes)), None)
+        return replace(so_far, objection=objection)
 
 
 def objection_to_baseline(outcome: Outcome) -> str | None:

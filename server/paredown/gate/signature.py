@@ -37,9 +37,9 @@ class Signature:
         """Ignore what differs between two runs of the same thing."""
         ours, theirs = _WORD_BREAK.split(self.failure.message), _WORD_BREAK.split(repeat.message)
         differing = None
-        if len(ours) == len(theirs):
-            differing = frozenset(at for at, word in enumerate(ours) if word != theirs[at])
-        values = repeat.values != self.failure.values
+        if len(ours) == len(theirs) and (known := self.unsteady_words) is not None:
+            differing = known | {at for at, word in enumerate(ours) if word != theirs[at]}
+        values = self.unsteady_values or repeat.values != self.failure.values
         return replace(self, unsteady_words=differing, unsteady_values=values)
 
     def objection(self, version: Version, outcome: Outcome) -> str | None:

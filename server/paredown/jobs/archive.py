@@ -102,7 +102,9 @@ class Archive:
 
 def _is_better(earlier: Report, report: Report) -> bool:
     """A resumed job goes over old ground first, and must not undo the result that is there."""
-    if report.status == "minimal" or earlier.status == "unconfirmed" != report.status:
+    if report.status == "minimal" or report.certificate:
+        return False
+    if earlier.status == "unconfirmed" != report.status:
         return False
     size, before = report.bytes_after, earlier.bytes_after
     return size > before or (size == before and report.status == "unconfirmed")

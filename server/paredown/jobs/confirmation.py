@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from paredown.gate.outcome import Side
 from paredown.jobs.bench import Bench
@@ -10,6 +11,8 @@ from paredown.jobs.ledger import Accepted
 
 def holds_plainly(bench: Bench, accepted: Accepted) -> bool:
     version, gate, execute = accepted.version, accepted.gate, bench.runner.execute_plainly
+    if gate.sampling:
+        return _holds_in_some(bench, accepted)
     if gate.has_baseline and bench.runs_may_overlap:
         with ThreadPoolExecutor(2) as pool:
             runs = {side: pool.submit(execute, version, side) for side in Side}
@@ -17,6 +20,12 @@ def holds_plainly(bench: Bench, accepted: Accepted) -> bool:
             return True
         # Starting up side by side may be what went wrong.
     return gate.judge(version, execute).objection is None
+
+
+def _holds_in_some(bench: Bench, accepted: Accepted) -> bool:
+    version, gate, execute = accepted.version, accepted.gate, bench.runner.execute_plainly
+    verdict = gate.for_confirmation().ask_project(version, execute)
+    return gate.ask_baseline(version, execute, replace(verdict, tally=None)).objection is None
 
 
 def last_that_holds(bench: Bench, history: Sequence[Accepted]) -> Accepted | None:

@@ -26,6 +26,7 @@ from paredown.sandbox.snapshot import Snapshot, take_snapshot
 from paredown.syntax.version import Version
 
 _USUAL_CANDIDATES = {"test": 40, "command": 100}
+_RUNS_PER_FAILURE_IF_FLAKY = 8
 
 
 class _Rehearsal(Reduction[Examine]):
@@ -88,7 +89,10 @@ def _rehearse(request: Examine, bench: Bench, narrator: Narrator, found: Examine
             raise WarmDisagrees
         found.ok, found.problem = False, f"`{shlex.join(found.command)}` fails only in a used copy."
     runs = _USUAL_CANDIDATES["test" if bench.project.file else "command"] * (1 + bool(job.baseline))
-    found.reproduces, found.repeats, found.warm = True, found.ok, runner.warm
+    rate = tally.failures / tally.runs if (tally := job.history[0].tally) else 1
+    runs *= round(_RUNS_PER_FAILURE_IF_FLAKY / rate) if rate < 1 else 1
+    found.reproduces, found.repeats, found.warm = True, found.ok and rate == 1, runner.warm
+    found.failure_rate, found.pinned = round(rate, 2), runner.pinned
     found.failure, found.versions = job.best.outcome.summary, job.first.record.versions
     found.baseline = job.baseline.identity if job.baseline else None
     found.seconds_per_run = round(candidate, 3)

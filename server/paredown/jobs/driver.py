@@ -11,18 +11,22 @@ from paredown.engine.journal import Journal
 from paredown.engine.outcomes import Outcomes
 from paredown.errors import interrupted, nothing_to_reduce
 from paredown.gate.outcome import Side
+from paredown.gate.sampling import Quota
 from paredown.jobs.archive import Archive
 from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.confirmation import holds_plainly, last_that_holds
 from paredown.jobs.control import Control
 from paredown.jobs.events import Finished, Started
+from paredown.jobs.holdout import hold_out
 from paredown.jobs.learning import WarmDisagrees
 from paredown.jobs.ledger import Accepted, Ledger
 from paredown.jobs.narrator import Emit, Narrator
 from paredown.jobs.nearest import NearestPassing
+from paredown.jobs.plans import check_plans, holdout_of
 from paredown.jobs.premises import Premises
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import Reducing
+from paredown.jobs.steadiness import ComesAndGoes
 from paredown.results.report import Report, Status
 from paredown.sandbox.processes import Cancelled
 
@@ -40,10 +44,12 @@ def drive(
 ) -> Finished:
     narrator, project = Narrator(emit), kind.project_of(request)
     options = project.options
+    check_plans(options)
     deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
     with Archive(request, project, resumed) as archive, open_bench(project) as bench:
         if resumed:
             resumed.check(bench)
+            bench.runner.pin(resumed.seed)
         budget = Budget(deadline, options.max_candidates, control.stop)
         driver = _Driver(kind, request, bench, narrator, archive, control, budget)
         with narrator.heartbeat():
@@ -75,6 +81,7 @@ class _Driver:
         project, runner = bench.project, bench.runner
         self._bench, self._narrator, self._archive = bench, narrator, archive
         self._control, self._budget, self._limits = control, budget, runner.limits
+        self._in_doubt = False
         engine, ledger = engine_for(bench, budget, archive.journal), Ledger()
         self._new_reduction = partial(kind, request, bench, engine, narrator, ledger)
         self.reduction = self._new_reduction()
@@ -92,16 +99,20 @@ class _Driver:
         runner.prepare(Side.CURRENT, start)
         if self.reduction.contenders and not snapshot.is_large:  # else only once it is needed
             runner.prepare(Side.BASELINE, start)
-        try:
-            return self._attempt(self.reduction)
-        except WarmDisagrees:
-            self._narrator.notice(
-                "The warm worker disagrees with a plain run. Starting again, with every run cold."
-            )
-            runner.warm = False
+        while True:
+            try:
+                return self._attempt(self.reduction)
+            except ComesAndGoes:
+                self._narrator.notice("The failure did not repeat after all. Starting again.")
+                self._in_doubt = True
+            except WarmDisagrees:
+                self._narrator.notice(
+                    "The warm worker disagrees with a plain run. Starting again, with every run "
+                    "cold."
+                )
+                runner.warm = False
             self.reduction = self._new_reduction()
             self._narrator.view = self.reduction.view(start)
-            return self._attempt(self.reduction)
 
     def _attempt(self, reduction: Reduction[Any]) -> Report:
         narrator, archive = self._narrator, self._archive
@@ -127,6 +138,20 @@ class _Driver:
             result = nearest.find(result)
             narrator.show(reduction.view(result.version))
             report = archive.save(reduction, result, status)
+        if (plan := holdout_of(reduction.options)) and status != "unconfirmed":
+            report = self._certify(reduction, result, report, plan)
+        return report
+
+    def _certify(
+        self, reduction: Reduction[Any], result: Accepted, report: Report, plan: Quota
+    ) -> Report:
+        self._limits.give_up = self._control.stop.is_set
+        with contextlib.suppress(Cancelled):
+            if not self._control.stop.is_set():
+                journal = self._archive.journal
+                reduction.certificate = hold_out(self._bench, self._narrator, journal, result, plan)
+                status = report.status if reduction.certificate.certified else "unconfirmed"
+                return self._archive.save(reduction, result, status)
         return report
 
     def _learn(self, reduction: Reduction[Any]) -> NearestPassing | None:
@@ -134,7 +159,7 @@ class _Driver:
         limit = deadline + _GRACE_FOR_THE_FIRST_RUN if deadline else float("inf")
         self._limits.give_up = lambda: stop.is_set() or time.monotonic() > limit
         try:
-            reduction.learn()
+            reduction.learn(self._in_doubt)
             return NearestPassing.if_asked(reduction)
         except Cancelled:
             if stop.is_set():
@@ -148,8 +173,8 @@ class _Driver:
             if holds_plainly(self._bench, reduction.best):
                 finished = reduction.is_minimal and not self._control.stop.is_set()
                 return reduction.best, "minimal" if finished else "stopped"
-            if self._bench.runner.warm and not self._budget.is_out_of_time:
-                raise WarmDisagrees
+            if not self._budget.is_out_of_time:
+                reduction.reconsider()
             if earlier := last_that_holds(self._bench, reduction.history[:-1]):
                 self._narrator.notice(
                     "A plain run did not confirm the smallest version, so this is an earlier one."

@@ -118,6 +118,8 @@ class Examined(Struct, tag_field="event", tag="examined"):
     warm: bool = False
     reproduces: bool | None = None
     repeats: bool | None = None
+    failure_rate: float | None = None
+    pinned: dict[str, str] = {}
     failure: str | None = None
     baseline: str | None = None
     seconds_per_run: float | None = None

@@ -1,7 +1,8 @@
 """The first runs: which test is meant, how it fails, and what must run before it."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from paredown.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.gate.outcome import Kind, Outcome
@@ -18,6 +19,8 @@ from paredown.syntax.version import Version
 SUITE_SECONDS = 60
 """How long a test that passes alone is looked for in the suite, unless --timeout says."""
 _HANG_SECONDS = 10
+_MOST_TRIES = 15
+_SECONDS_FOR_SEEDS, _SECONDS_FOR_TRIES = 5, 8
 
 
 class WarmDisagrees(Exception):
@@ -31,6 +34,8 @@ class Lesson:
     version: Version
     record: Record
     seconds: float
+    was_elusive: bool = False
+    """The same run had passed before."""
 
     @property
     def outcome(self) -> Outcome:
@@ -94,8 +99,9 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
         lesson = first = survey(bench, version, by_name=True)
     record: Record | None = first.record
     if not _shows_failure(bench, first.record, version):
-        passed = any(test.passed for test in first.record.tests)
-        record = _fails_in_company(bench, first, narrator) if passed and version.tests else None
+        record, alone = _look_again(bench, first, narrator)
+        lesson = first = alone or first
+    runner.pin(runner.seed)
     if record is None:
         _check_against_a_plain_run(bench, first)
         raise _refusal(bench, first)
@@ -107,22 +113,23 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
         lesson = survey(bench, version.with_tests([record.target.name]), by_name=True)
         if not runner.follow(version, lesson.record):
             raise unsteady(record.target.name)
-    wanted, alone = record.outcome().failure, lesson.outcome.failure
-    alike = not (wanted and alone) or len(record.tests) == 1 or wanted.summary == alone.summary
+    wanted, seen = record.outcome().failure, lesson.outcome.failure
+    alike = not (wanted and seen) or len(record.tests) == 1 or wanted.summary == seen.summary
     if alike and _shows_failure(bench, lesson.record, version):
-        return Lesson(version, lesson.record, lesson.seconds)
+        return replace(lesson, version=version, was_elusive=first.was_elusive)
 
-    lesson = survey(bench, version.with_tests([*_company(record), record.target.function]))
-    if not _shows_failure(bench, lesson.record, version):
-        raise unsteady(record.target.name)
-    return lesson
+    version = version.with_tests([*_company(record), record.target.function])
+    for tries in range(_MOST_TRIES):
+        if _shows_failure(bench, (lesson := survey(bench, version)).record, version):
+            return replace(lesson, was_elusive=first.was_elusive or tries > 0)
+    raise unsteady(record.target.name)
 
 
 def unsteady(test: str) -> ParedownError:
     return nothing_to_reduce(
         "unsteady",
-        f"{test or 'The command'} does not fail the same way each time, so no run of a smaller "
-        "version could be trusted. Make it steady first: fix its seeds, clocks and outside state.",
+        f"{test or 'The command'} failed, but too seldom does so again for a smaller version to be "
+        "judged. Fix its seeds, clocks and outside state, or allow more runs with --runs.",
     )
 
 
@@ -135,17 +142,48 @@ def _shows_failure(bench: Bench, record: Record, version: Version) -> bool:
     return outcome.kind is Kind.FAILED
 
 
-def _fails_in_company(bench: Bench, alone: Lesson, narrator: Narrator) -> Record | None:
-    """Try the test after those that precede it: in its file, and then in the suite."""
-    runner, version = bench.runner, alone.version
-    if version.tests[-1] != bench.project.file:
+def _look_again(
+    bench: Bench, first: Lesson, narrator: Narrator
+) -> tuple[Record | None, Lesson | None]:
+    """A run that shows the failure; and its lesson, if it needs no other tests to run first."""
+    version, passed = first.version, any(test.passed for test in first.record.tests)
+    if not passed and first.outcome.kind not in (Kind.PASSED, Kind.FAILED):
+        return None, None
+    has_company = passed and bool(version.tests)
+    if has_company and version.tests[-1] != bench.project.file:
         narrator.doing("trying it after the earlier tests of its file")
-        record = runner.run(version, order=Order(by_name=True, until_failure=True, company="file"))
-        if _shows_failure(bench, record, version):
-            return record
+        if record := _fails_in(bench, version, Order(company="file")):
+            return record, None
+    narrator.doing("trying it again")
+    for is_shuffled in _tries(bench):
+        if is_shuffled:
+            if record := _fails_in(bench, version, Order(company="file", shuffled=True)):
+                return record, None
+        elif _shows_failure(bench, (lesson := survey(bench, version, True)).record, version):
+            return lesson.record, replace(lesson, was_elusive=True)
+    return _fails_in_the_suite(bench, version, narrator) if has_company else None, None
+
+
+def _tries(bench: Bench) -> Iterator[bool]:
+    """Each with a new seed while there is time for that; True if the seed shuffles the tests."""
+    runner, asked, started = bench.runner, bench.project.options.runs or 0, time.monotonic()
+    for number in range(1, max(_MOST_TRIES - 2, asked)):  # the runs before and after count too
+        if (seconds := time.monotonic() - started) > _SECONDS_FOR_TRIES and number >= asked:
+            break
+        reseeded = (seconds < _SECONDS_FOR_SEEDS or not runner.warm) and runner.try_seed(number)
+        yield reseeded and runner.shuffles
+    runner.try_seed(0)
+
+
+def _fails_in(bench: Bench, version: Version, company: Order) -> Record | None:
+    record = bench.runner.run(version, order=replace(company, by_name=True, until_failure=True))
+    return record if _shows_failure(bench, record, version) else None
+
+
+def _fails_in_the_suite(bench: Bench, version: Version, narrator: Narrator) -> Record | None:
+    runner = bench.runner
     if not runner.has_a_suite:
         return None
-
     seconds = bench.project.options.timeout or SUITE_SECONDS
     narrator.notice(
         f"It passes alone. Trying it after the tests that precede it, for up to {seconds:g} s."

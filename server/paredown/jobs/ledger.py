@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from paredown.gate.gate import Gate
 from paredown.gate.outcome import Outcome
+from paredown.gate.sampling import Tally
 from paredown.results.report import StageFigures
 from paredown.syntax.version import Version
 
@@ -19,6 +20,7 @@ class Accepted:
     """The gate that it passed."""
     stage: str = ""
     """That which found it."""
+    tally: Tally | None = None
 
 
 class Ledger:

@@ -12,6 +12,7 @@ import msgspec
 from paredown.errors import bad_input
 from paredown.gate.gate import Gate, Verdict
 from paredown.gate.outcome import Kind, Outcome, Side
+from paredown.gate.sampling import EveryTime
 from paredown.gate.signature import failing_statements
 from paredown.jobs.confirmation import holds_plainly
 from paredown.jobs.ledger import Accepted
@@ -123,7 +124,9 @@ class NearestPassing:
                 break
             while (apart := distance(rules.here)) > (1,) and self._is_complete:
                 if self._given and (found := self._move(rules, failing.gate)):
-                    failing = Accepted(found[0], found[1].outcome, failing.gate, _STAGE)
+                    failing = Accepted(
+                        found[0], found[1].outcome, failing.gate, _STAGE, found[1].tally
+                    )
                 if found := self._move(self._toward(passing, failing.version, unit), gate):
                     passing = found[0]
                 rules = self._toward(failing.version, passing, unit)
@@ -187,7 +190,8 @@ class NearestPassing:
 
         # A test that passes only on the broken code would blame the wrong thing.
         asks_baseline = failing.gate.has_baseline and check is not None and not self._given
-        return Gate(_Passing(why_not), asks_baseline)
+        flaky = failing.gate.sampling
+        return Gate(_Passing(why_not), asks_baseline, EveryTime.unlike(flaky) if flaky else None)
 
     def _why_there_is_none(self) -> str:
         if not self._is_complete:

@@ -13,6 +13,9 @@ from msgspec import Meta, Struct
 
 from paredown.errors import bad_input
 
+MOST_RUNS = 10_000
+Runs = Annotated[int, Meta(ge=1, le=MOST_RUNS)]
+Chance = Annotated[float, Meta(gt=0, lt=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 RunnerName = Literal[
     "pytest",
@@ -37,6 +40,13 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     match: str | None = None
     exit_code: int | None = None
     hang: bool = False
+    runs: Runs | None = None
+    need: Runs | None = None
+    min_rate: Chance | None = None
+    confidence: Chance = 0.95
+    whole_job: bool = False
+    certify: Chance | None = None
+    certify_runs: Runs | None = None
     deeper: bool = False
     nearest_passing: bool = False
     passing: str | None = None

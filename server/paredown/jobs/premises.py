@@ -37,6 +37,7 @@ class Premises(Struct):
     """With the project's configuration taken in."""
     env: dict[str, str]
     tools: dict[str, str]
+    seed: int
     sources: dict[str, _Print]
 
     @classmethod
@@ -45,9 +46,8 @@ class Premises(Struct):
         asked = msgspec.to_builtins(request) | {"options": _without(request.options, _NEVER_KEPT)}
         prints = {name: mark for name, mark, _ in _prints(bench)}
         options = _options(bench.project)
-        return cls(
-            request.directory, secrets.conceal(asked), options, secrets.digests, tools, prints
-        )
+        asked, seed = secrets.conceal(asked), bench.runner.seed
+        return cls(request.directory, asked, options, secrets.digests, tools, seed, prints)
 
     @classmethod
     def read(cls, folder: Path) -> "Premises":

@@ -15,6 +15,7 @@ from typing import ClassVar, Generic, TypeVar
 from paredown.engine.engine import Engine
 from paredown.errors import bad_input
 from paredown.gate.gate import Gate, Verdict
+from paredown.gate.sampling import patience
 from paredown.gate.signature import Signature
 from paredown.jobs import evidence
 from paredown.jobs.baseline import Baseline, contenders
@@ -25,7 +26,8 @@ from paredown.jobs.ledger import Accepted, Ledger
 from paredown.jobs.narrator import Narrator, View, line_count
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Aimed
-from paredown.results.report import JobKind, Report
+from paredown.jobs.steadiness import ComesAndGoes, comes_and_goes, steadied
+from paredown.results.report import Certificate, JobKind, Report
 from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Moves, Search
 from paredown.syntax.moves import OrderMoves
@@ -60,6 +62,7 @@ class Reduction(ABC, Generic[R]):
         self.is_minimal = False
         self.passing: Version | None = None
         """The nearest version that passes, once plain runs have confirmed the pair."""
+        self.certificate: Certificate | None = None
         self.on_improvement: Callable[[], None] = lambda: None
 
     # What a kind supplies
@@ -133,10 +136,17 @@ class Reduction(ABC, Generic[R]):
 
     def settle_evidence(self) -> None:
         """Before the first cut: is it steady, can the gate say no, and is there a baseline?"""
-        gate, self.baseline = evidence.settle(
-            self.bench, self.engine, self.narrator, self.best, self.canaries(), self.contenders
+        self.narrator.doing(
+            "looking for a passing version" if self.contenders else "running it again"
         )
-        self.change_gate(gate)
+        self.history[-1], self.baseline = evidence.settle(
+            self.bench,
+            self.engine,
+            self.best.version,
+            self._steadied,
+            self.canaries(),
+            self.contenders,
+        )
         self.runner.prepare(None, self.best.version)
 
     def search(self, stage: str, moves: Callable[[Version], Moves], measure: Measure) -> bool:
@@ -144,7 +154,7 @@ class Reduction(ABC, Generic[R]):
         gate = self.best.gate
 
         def accept(version: Version, verdict: Verdict) -> None:
-            self.history.append(Accepted(version, verdict.outcome, gate, stage))
+            self.history.append(Accepted(version, verdict.outcome, gate, stage, verdict.tally))
             self.on_improvement()
 
         return self.explore(stage, Search(self.best.version, moves, measure), gate, accept)
@@ -165,13 +175,20 @@ class Reduction(ABC, Generic[R]):
 
         self.ledger.open(stage)
         overlap = self.bench.runs_may_overlap
-        return self.engine.reduce(search, gate, self.narrator.trying, judged, overlap).is_minimal
+        reduced = self.engine.reduce(search, gate, self.narrator.trying, judged, overlap)
+        if not reduced.is_minimal and not self.engine.can_judge(gate):
+            self.narrator.notice("--runs no longer suffices for --whole-job, so the search ends.")
+        return reduced.is_minimal
 
     def watch_best(self, trace: bool = True) -> None:
         """Renew `lesson`. This also shows that the worker was sound through all the rejections."""
-        self.lesson = survey(self.bench, self.best.version, trace=trace)
-        if self.best.gate.failure.objection(self.best.version, self.lesson.outcome):
-            raise WarmDisagrees if self.runner.warm else Cancelled
+        version, gate = self.best.version, self.best.gate
+        for _ in range(patience(gate.sampling.least_rate) if gate.sampling else 1):
+            self.lesson = survey(self.bench, version, trace=trace)
+            if gate.failure.objection(version, self.lesson.outcome) is None:
+                return
+        self.reconsider()
+        raise Cancelled
 
     def include(self, files: Mapping[str, bytes]) -> None:
         """Bring more files under reduction. `lesson` must be of the best version."""
@@ -187,8 +204,10 @@ class Reduction(ABC, Generic[R]):
 
     # What the driver calls
 
-    def learn(self) -> None:
-        self.first = self.lesson = lesson = learn(self.bench, self.start, self.narrator)
+    def learn(self, in_doubt: bool = False) -> None:
+        """`in_doubt` if the failure has been seen to come and go."""
+        lesson = learn(self.bench, self.start, self.narrator)
+        self.first = self.lesson = replace(lesson, was_elusive=lesson.was_elusive or in_doubt)
         failure = user_match(self.project) or Signature.learn(lesson.version, lesson.outcome)
         self.history = [Accepted(lesson.version, lesson.outcome, Gate(failure))]
 
@@ -201,8 +220,21 @@ class Reduction(ABC, Generic[R]):
             alone = len(self.best.version.tests) <= 1
             self.is_minimal = (alone or self._find_the_tests_that_matter()) and self.reduce()
 
+    def reconsider(self) -> None:
+        """A run has contradicted the best version. Raise if the job should start again."""
+        was_steady = not self.best.gate.sampling and not self.first.was_elusive
+        if was_steady and comes_and_goes(self.engine, self.best):
+            raise ComesAndGoes
+        if self.runner.warm:
+            raise WarmDisagrees
+
+    def _steadied(self) -> Accepted:
+        if self.best.gate.sampling:
+            return self.best
+        return steadied(self.bench, self.engine, self.narrator, self.best, self.first)
+
     def _find_the_tests_that_matter(self) -> bool:
-        self.change_gate(evidence.steady_gate(self.bench, self.engine, self.best))
+        self.history[-1] = self._steadied()
         if not self.search("earlier tests", OrderMoves, lambda version: (len(version.tests),)):
             return False
         if earlier := ", ".join(self.best.version.tests[:-1]):

@@ -10,6 +10,7 @@ import msgspec
 from paredown.errors import bad_input, not_confirmed
 from paredown.gate.gate import objection_to_baseline
 from paredown.gate.outcome import Kind, Outcome
+from paredown.gate.sampling import patience
 from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Notice, Replayed
@@ -41,13 +42,28 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
 
     with open_bench(project) as bench:
         set_first_limits(bench)
+        bench.runner.pin(next((int(s) for s in report.pinned.values() if s.isdecimal()), 0))
         bench.runner.limits.give_up = control.stop.is_set
         command = _concealed(project, bench.runner.command(tests))
         emit(Notice(f"Running, in a fresh copy: {shlex.join(command)}"))
-        outcomes = [_run(bench, version) for _ in range(request.runs or 1)]
-        matched = [_is_expected(bench, request, report, version, o) for o in outcomes]
+        # Of a flaky result, one failure in enough runs is all that can be expected.
+        one_will_do = report.sampling is not None and request.expect == "failure"
+        outcomes, matched = list[Outcome](), list[bool]()
+        for _ in range(request.runs or _runs_needed(report)):
+            outcomes.append(_run(bench, version))
+            matched.append(_is_expected(bench, request, report, version, outcomes[-1]))
+            if matched[-1] == one_will_do and not request.runs:
+                break
+    ok = any(matched) if one_will_do else all(matched)
     summaries = _concealed(project, [outcome.summary for outcome in outcomes])
-    return Replayed(all(matched), request.expect, len(outcomes), sum(matched), command, summaries)
+    return Replayed(ok, request.expect, len(outcomes), sum(matched), command, summaries)
+
+
+def _runs_needed(report: Report) -> int:
+    if not report.sampling or not report.sampling.tallies:
+        return 1
+    last = report.sampling.tallies[-1]
+    return patience(max(1, last.failures) / (last.runs + 1) / 2)
 
 
 def _concealed(project: Project, texts: list[str]) -> list[str]:

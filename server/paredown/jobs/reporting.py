@@ -17,7 +17,7 @@ from paredown.jobs.ledger import Accepted
 from paredown.jobs.narrator import line_count
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.secrets import Secrets
-from paredown.results.report import ReducedFile, Report, ReportedFailure, Status
+from paredown.results.report import ReducedFile, Report, ReportedFailure, Sampled, Status
 from paredown.results.tree import Content, type_of
 from paredown.syntax.version import Version
 
@@ -44,6 +44,7 @@ def report_on(
     history = reduction.history[: [a is result for a in reduction.history].index(True) + 1]
     savings = [0, *(reduction.saving(accepted.version) for accepted in history[1:])]
     steps = (after - before for before, after in pairwise(savings))
+    tallies = [accepted.tally for accepted in history if accepted.tally]
     candidates, runs = reduction.narrator.counts()
     system = {platform.system(): platform.machine(), "paredown": __version__}
     return Report(
@@ -67,6 +68,9 @@ def report_on(
         match=options.match,
         exit_code=options.exit_code,
         hang=options.hang,
+        pinned=reduction.runner.pinned,
+        sampling=Sampled(options.min_rate, options.whole_job, tallies) if tallies else None,
+        certificate=reduction.certificate,
         warm=reduction.runner.warm,
         versions=first.record.versions | system,
         bytes_before=size + savings[-1],

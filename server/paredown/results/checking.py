@@ -17,12 +17,14 @@ from paredown.results.folder import (
 from paredown.results.report import Report
 
 _NOT_LISTED = frozenset({REPORT, JOURNAL, STAGED, READY, DISCARDED, PRUNABLE})
-_ROUNDING = 0.011
+_ROUNDING, _SLACK = 0.011, 1e-9
+_MOST_RUNS = 100_000
 
 
 def problems_of(folder: ResultFolder) -> list[str]:
     report = folder.report()
-    return [*_differences(folder, report), *(f"{REPORT}: {p}" for p in _miscounts(report))]
+    miscounts = (*_miscounts(report), *_wrong_bounds(report))
+    return [*_differences(folder, report), *(f"{REPORT}: {p}" for p in miscounts)]
 
 
 def _differences(folder: ResultFolder, report: Report) -> Iterator[str]:
@@ -69,3 +71,18 @@ def _miscounts(report: Report) -> Iterator[str]:
         original = marks.get(f"original/{file.path}")
         if original and original[1:] != (file.sha256_before, file.bytes_before):
             yield f"what it says of {file.path} is not true of original/{file.path}"
+
+
+def _wrong_bounds(report: Report) -> Iterator[str]:
+    sampled, certificate = report.sampling, report.certificate
+    claims = [(tally, sampled.min_rate) for tally in sampled.tallies] if sampled else []
+    if certificate:
+        claims.append((certificate.holdout, certificate.rate if certificate.certified else None))
+    for tally, rate in claims:
+        counts = [0, tally.failures, tally.runs, tally.planned or tally.runs, _MOST_RUNS]
+        if counts != sorted(counts) or not 0 < (tally.confidence or 0.5) < 1:
+            yield f"{tally.failures} failures in {tally.runs} runs do not add up"
+        elif abs((bound := tally.recomputed_bound() or 0) - (tally.lower_bound or 0)) > _SLACK:
+            yield f"the lower bound {tally.lower_bound} should be {bound}"
+        elif rate and bound < rate - _SLACK:
+            yield f"{tally.failures} failures in {tally.planned} runs do not show a rate of {rate}"

@@ -27,6 +27,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
 
     program, *arguments = report.command
     command = shlex.join([PurePosixPath(program.replace("\\", "/")).name, *arguments])
+    command = "".join(f"{shlex.quote(pin)} " for pin in _seed_variables(report)) + command
     where = "the project's root" if report.directory == "." else _code(report.directory)
     parts += [f"Run from {where}:", _block(command, "sh")]
     error = f"{failure.type}: {failure.message}".removesuffix(": ")
@@ -35,9 +36,28 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     if report.difference:
         parts += ["The nearest version that passes has `-` in place of `+`:"]
         parts += [_block(report.difference, "diff")]
-    parts += [_plain(report.explanation), _CAVEATS.get(report.status, "")]
+    caveat = "" if report.certificate else _CAVEATS.get(report.status, "")
+    parts += [_plain(report.explanation), _how_often(report), caveat]
     parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _seed_variables(report: Report) -> list[str]:
+    return [f"{name}={seed}" for name, seed in report.pinned.items() if name.isupper()]
+
+
+def _how_often(report: Report) -> str:
+    if certificate := report.certificate:
+        holdout, verdict = (
+            certificate.holdout,
+            "shows" if certificate.certified else "does not show",
+        )
+        return (
+            f"It failed in {holdout.failures} of {holdout.planned} fresh runs. That {verdict} a "
+            f"rate of at least {certificate.rate:g}, with confidence {holdout.confidence}."
+        )
+    last = report.sampling.tallies[-1] if report.sampling else None
+    return f"It may take several runs: it failed in {last.failures} of {last.runs}." if last else ""
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from paredown.gate.sampling import Tally
 from paredown.results.tree import FileType, Mark
 
 SCHEMA = 1
@@ -83,6 +84,21 @@ class Change(Struct, frozen=True):
     old_path: str | None = None
 
 
+class Sampled(Struct, frozen=True):
+    """How a failure that comes and goes was judged."""
+
+    min_rate: float | None
+    whole_job: bool
+    tallies: list[Tally]
+    """The original's, and then that of each accepted version. The last is the result's."""
+
+
+class Certificate(Struct, frozen=True):
+    rate: float
+    certified: bool
+    holdout: Tally
+
+
 class Report(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     status: Status
@@ -116,6 +132,10 @@ class Report(Struct, frozen=True, kw_only=True):
     """These three are the user's own idea of the failure."""
     env: dict[str, str] = {}
     """The names given with --env, each with a digest of its value."""
+    pinned: dict[str, str] = {}
+    """The seeds that every run had, by variable or option."""
+    sampling: Sampled | None = None
+    certificate: Certificate | None = None
     warm: bool = False
     versions: dict[str, str] = {}
     needed: list[Needed] = []

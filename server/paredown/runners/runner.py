@@ -19,6 +19,7 @@ from paredown.runners.refusals import refusal
 from paredown.runners.station import Station
 from paredown.sandbox.copy import Overlay, WithMode
 from paredown.sandbox.processes import Limits
+from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.focus import Place
@@ -61,6 +62,8 @@ class Order:
     """The first test that fails is the target."""
     company: Literal["file", "suite"] | None = None
     """Also run what precedes those tests in their file, or in the suite."""
+    shuffled: bool = False
+    """That company comes in the order that the project's plugin and the seed give."""
     survey: bool = False
     """Note the files that the run uses, where the runner can."""
     trace: bool = False
@@ -78,6 +81,8 @@ class Runner(ABC):
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of its test files."""
 
+    is_seeded = False
+    """Whether Python's hash seed bears on its runs."""
     support = re.compile(r"(?!)")
     """Matches the paths of tests and of what they lean on. A baseline gets today's."""
 
@@ -93,6 +98,8 @@ class Runner(ABC):
         self.trace_project = False
         """Whether to note the lines of the code under test that run, where the runner can."""
         self.runs = 0
+        self.seed = 0
+        self._is_pinned = False
         self.base = base
         self.baseline: Overlay = {}
         self.baseline_name = ""
@@ -160,6 +167,17 @@ class Runner(ABC):
         """What the user should know of how runs go, once the first has."""
         return None
 
+    @property
+    def pinned(self) -> dict[str, str]:
+        """The variables and options that are given the seed, where the user has left them open."""
+        is_open = self.is_seeded and "PYTHONHASHSEED" not in self.launch.env
+        return {"PYTHONHASHSEED": str(self.seed)} if is_open else {}
+
+    @property
+    def shuffles(self) -> bool:
+        """Whether the project runs its tests in an order that the seed decides."""
+        return False
+
     def overlay(self, version: Version, side: Side) -> Overlay:
         baseline = self.baseline if side is Side.BASELINE else {}
         modes = {p: WithMode(s.text, s.mode) for p, s in version.sources.items() if s.mode}
@@ -181,6 +199,16 @@ class Runner(ABC):
     def use_baseline(self, name: str, overlay: Overlay) -> None:
         self.baseline_name, self.baseline = name, overlay
 
+    def try_seed(self, seed: int) -> bool:
+        """False if that would change nothing, or a seed is pinned."""
+        if self._is_pinned or not self.pinned:
+            return False
+        self.seed = seed
+        return True
+
+    def pin(self, seed: int) -> None:
+        self.seed, self._is_pinned = seed, True
+
     def conditions(self, side: Side) -> str:
         """All but the version that an outcome depends on, and that a job may change."""
         return repr((self.warm, self.trace_project, side is Side.BASELINE and self.baseline_name))
@@ -195,8 +223,14 @@ class Runner(ABC):
         with self._station(None if order.plain and side is Side.CURRENT else side) as station:
             with self._lock:
                 self.runs += 1
-            if order.plain or order.company == "suite" or not self.warm:
+            if (
+                order.plain
+                or order.company == "suite"
+                or not self.warm
+                or station.seeds != self._seeds
+            ):
                 station.close()
+            station.seeds = self._seeds
             station.workspace.reset(self.overlay(version, side))
             try:
                 return self.run_at(station, version, side, order)
@@ -222,10 +256,24 @@ class Runner(ABC):
         finally:
             if side:
                 self._idle[side].append(waiting)
+            else:
+                self._retire(waiting.result())
+
+    @property
+    def _seeds(self) -> dict[str, str]:
+        variables = {name: seed for name, seed in self.pinned.items() if name.isupper()}
+        return variables | {"PAREDOWN_SEED": str(self.seed)}
+
+    def _retire(self, station: Station) -> None:
+        """Many plain runs must not fill the disk. The first few are left until the job ends."""
+        if len(self.stations) > self.launch.jobs * 2 + 3 and station is not self.stations[0]:
+            station.close()
+            self.stations.remove(station)
+            remove(station.workspace.home)
 
     def _new_station(self, side: Side | None) -> Station:
         elder = self.stations[0].workspace if self.stations else None
         workspace = Workspace(self.snapshot, self.scratch / str(next(self._numbers)), elder)
-        station = Station(workspace, self.limits, side)
+        station = Station(workspace, self.limits, side, self._seeds)
         self.stations.append(station)
         return station

@@ -28,6 +28,8 @@ class Station:
     limits: Limits
     side: Side | None
     """None for the fresh copy of a plain run."""
+    seeds: dict[str, str]
+    """Variables."""
     runs: int = 0
     resident: Resident | None = None
 
@@ -35,7 +37,7 @@ class Station:
         self, command: Sequence[str], cwd: Path, env: Mapping[str, str], fds: Collection[int] = ()
     ) -> "Popen[bytes]":
         """Every process that runs the project starts here. It prints to the workspace's log."""
-        variables = self.workspace.environment(env) | {"PWD": str(cwd)}
+        variables = self.workspace.environment(env) | self.seeds | {"PWD": str(cwd)}
         return processes.start(command, cwd, variables, self.workspace.log, fds)
 
     def call(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:

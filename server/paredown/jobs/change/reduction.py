@@ -69,7 +69,7 @@ class ChangeReduction(Reduction[FindChange]):
             # Half of a harmless change can trip the same assertion, so the values must agree too.
             failure = TodaysSignature(dataclasses.replace(failure, strict=True), today, found)
         gate = dataclasses.replace(gate, failure=failure, has_baseline=False)
-        self.history = [Accepted(rules.here, self.best.outcome, gate)]
+        self.history = [Accepted(rules.here, self.best.outcome, gate, tally=self.best.tally)]
         self.on_improvement()
         return self.search("change", rules, distance)
 

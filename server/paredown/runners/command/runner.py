@@ -23,6 +23,7 @@ from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.syntax.version import Version
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "CLASSPATH", "RUBYLIB", "PERL5LIB")
+_RUNS_PYTHON = re.compile(r"\b(?:python[\d.]*|py|pytest|uv|poetry|pipenv|tox|nox)\b")
 _TESTS = re.compile(
     r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|(?:^|/)(?:test[_-][^/]*|conftest\.py)$"
     r"|[_.](?:test|spec)\.\w+$"
@@ -37,6 +38,7 @@ class CommandRunner(Runner):
     ) -> None:
         super().__init__(launch, snapshot, base, limits, scratch)
         self.support = _TESTS
+        self.is_seeded = any(map(_RUNS_PYTHON.search, launch.command))
         self._python = tools.chosen_python(launch)
         self._variables = tools.variables(launch, self._python)
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -27,6 +27,7 @@ _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 class Session(Entry, tag="session"):
     python: str
     pytest: str
+    seed_options: list[str]
 
 
 class Case(Struct):
@@ -55,6 +56,7 @@ _DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
 class PytestRecord(Record):
     cases: Cases | None = None
     imports: Imports | None = None
+    seed_options: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, folder: Path, root: Path, ending: Ending, log: str) -> "PytestRecord":
@@ -72,6 +74,7 @@ class PytestRecord(Record):
         match entry:
             case Session():
                 self.versions = {"Python": entry.python, "pytest": entry.pytest}
+                self.seed_options = entry.seed_options
             case Uncollected():
                 self.uncollected.append(entry)
             case Test():

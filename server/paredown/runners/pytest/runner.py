@@ -28,12 +28,17 @@ from paredown.syntax.focus import Place
 from paredown.syntax.version import Version
 
 CAN_FORK = hasattr(os, "fork")
+_KEEP_ORDER = {
+    "--randomly-seed": "--randomly-dont-reorganize",
+    "--random-order-seed": "--random-order-bucket=none",
+}
 INSIDE = Path(__file__).parent / "inside"
 
 
 class Pytest(Runner):
     name = "pytest"
     suffixes = (".py",)
+    is_seeded = True
 
     def __init__(
         self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
@@ -46,6 +51,8 @@ class Pytest(Runner):
         self._activated = environment(self._python)
         self._case: TargetCase | None = None
         self._preload = Preload(self.support)
+        self._seed_options: list[str] = []
+        """Those of the plugins that would draw a seed of their own."""
         self._narrow = True
         """Whether to collect only what the tests' names lead to."""
         self._holds_resources = False
@@ -59,7 +66,17 @@ class Pytest(Runner):
         parts = (test.partition("::") for test in tests)
         here = self.launch.directory
         names = [os.path.relpath(file, here) + colons + name for file, colons, name in parts]
-        return [str(self._python), "-m", "pytest", *names]
+        seeds = [f"{option}={self.seed}" for option in self._seed_options]
+        in_order = [_KEEP_ORDER[option] for option in self._seed_options if len(tests) > 1]
+        return [str(self._python), "-m", "pytest", *seeds, *in_order, *names]
+
+    @property
+    def pinned(self) -> dict[str, str]:
+        return super().pinned | dict.fromkeys(self._seed_options, str(self.seed))
+
+    @property
+    def shuffles(self) -> bool:
+        return bool(self._seed_options)
 
     def follow(self, version: Version, record: Record) -> bool:
         assert isinstance(record, PytestRecord)
@@ -119,6 +136,7 @@ class Pytest(Runner):
         (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
         ending = self._run_warm(station) if warm else self._run_cold(station, order)
         record = PytestRecord.read(workspace.output, workspace.root, ending, workspace.log_tail())
+        self._seed_options = record.seed_options or self._seed_options
         if side is Side.CURRENT:
             self._preload.learn(version, record, workspace.root)
         return record
@@ -134,6 +152,7 @@ class Pytest(Runner):
             "case": self._case.selection(version) if self._case and not order.by_name else None,
             "until_failure": order.until_failure,
             "company": order.company,
+            "shuffled": order.shuffled,
             "narrow": self._narrow and not order.plain and not order.company,
             "survey": order.survey,
             "trace": traced or (self.support.pattern if order.trace else None),

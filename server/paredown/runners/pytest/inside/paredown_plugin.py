@@ -46,6 +46,7 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "no_header": True,
     "no_summary": True,
 }
+_seed_options: list[str] = []
 _capture_numbers = itertools.count()
 
 
@@ -75,7 +76,21 @@ def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
     for name, value in _NEUTRAL_OPTIONS.items():
         if hasattr(config.option, name):
             setattr(config.option, name, value)
+    _pin_seeds(config.option)
     yield
+
+
+def _pin_seeds(options: Any) -> None:
+    """For pytest-randomly and pytest-random-order, unless the project gives them a seed."""
+    seed = os.environ["PAREDOWN_SEED"]
+    if getattr(options, "randomly_seed", None) in ("default", "last"):
+        options.randomly_seed = int(seed)
+        _seed_options.append("--randomly-seed")
+    if getattr(options, "random_order_seed", "").startswith("default:") and (
+        options.random_order_enabled or not options.random_order_bucket.startswith("default:")
+    ):
+        options.random_order_seed = seed
+        _seed_options.append("--random-order-seed")
 
 
 @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -109,7 +124,8 @@ class Run:
             config.args[:] = [os.path.relpath(f, config.invocation_params.dir) for f in files]
             if order["narrow"]:
                 config.pluginmanager.register(selection.Blinkers(files, order["tests"]))
-        self._write(record="session", python=platform.python_version(), pytest=pytest.__version__)
+        versions = {"python": platform.python_version(), "pytest": pytest.__version__}
+        self._write(record="session", seed_options=_seed_options, **versions)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
@@ -118,11 +134,14 @@ class Run:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
-        """Other plugins may mark the tests, but neither deselect nor shuffle them."""
+        """Other plugins may mark the tests, but neither deselect nor, unasked, shuffle them."""
         self._items = list(items)
         chosen, self._targets = selection.select(self._items, self._order)
-        items[:] = chosen
+        items[:] = self._items if self._order["shuffled"] else chosen
         yield
+        if self._order["shuffled"]:
+            self._items = list(items)
+            chosen, self._targets = selection.select(self._items, self._order)
         items[:] = chosen
         names = [] if self._order["case"] else list(map(selection.full_name, self._items))
         self._write(record="collected", names=names, chosen=len(chosen))

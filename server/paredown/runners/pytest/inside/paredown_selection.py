@@ -75,7 +75,9 @@ def select(
     if chosen is None:
         return [], []
     rank = {name: number for number, name in enumerate(earlier)}
-    first = [item for item in items[: items.index(chosen)] if function_name(item) in rank]
+    at = items.index(chosen)  # a later test may have run first, in a shuffled order
+    later = [item for item in items[at + 1 :] if function_name(item) != target]
+    first = [item for item in (*items[:at], *later) if function_name(item) in rank]
     return [*sorted(first, key=lambda item: rank[function_name(item)]), chosen], [chosen]
 
 
