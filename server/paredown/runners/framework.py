@@ -97,7 +97,10 @@ class Framework(Runner):
             fixed = sum(len(pattern.replace(r"[\s\S]*", "")) for pattern in found.patterns)
             return first <= (line or 0) <= last, found.parts == tuple(names), fixed
 
-        fitting = [found for found in self.declarations(version) if found.runs_as(names)]
+        # A function that declares tests may be called from within a group.
+        declarations = self.declarations(version)
+        fitting = [found for found in declarations if found.runs_as(names)]
+        fitting = fitting or [f for f in declarations if f.runs_as(names[-len(f.parts) :])]
         file, name = self.launch.file, "::".join(names)
         return Test(f"{file}::{name}", f"{file}::{max(fitting, key=fit).name if fitting else name}")
 
@@ -161,7 +164,8 @@ class Framework(Runner):
         if not named:
             return []
         failed = (test for test in named if test.failures and order.until_failure)
-        target, chosen = next(failed, named[-1]), set(map(id, named))
+        target = next(failed, named[-1])
+        chosen = {id(test) for test in named if not test.name.startswith(f"{target.name}::")}
         earlier = [
             test
             for test in tests[: next(at for at, test in enumerate(tests) if test is target)]

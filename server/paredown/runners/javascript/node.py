@@ -1,27 +1,78 @@
-"""Runs tests with node."""
+"""Runs tests with node:test. The file is started by itself: `--test` would add a process."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from paredown.runners.framework import Capture, Framework
+from paredown.errors import bad_input
+from paredown.runners.javascript.runner import INSIDE, JavaScript
 from paredown.runners.record import Record
-from paredown.runners.runner import Launch, Order
+from paredown.runners.runner import Launch
 from paredown.runners.station import Station
-from paredown.sandbox.processes import Ending
+from paredown.runners.titled import Choice
+from paredown.sandbox.copy import Overlay
+from paredown.sandbox.processes import Limits
+from paredown.sandbox.snapshot import Snapshot
 from paredown.syntax.version import Version
 
+_STRIP_TYPES = "--experimental-strip-types"
 
-class NodeTest(Framework):
+
+class NodeTest(JavaScript):
     name = "node"
 
-    @classmethod
-    def claims(cls, launch: Launch, text: bytes) -> bool:
-        return False
+    def __init__(
+        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
+    ) -> None:
+        super().__init__(launch, snapshot, base, limits, scratch)
+        self.warm = False  # a process runs its tests once, and cannot unload a module
 
-    def start(self, station: Station, version: Version, order: Order) -> Ending:
-        raise NotImplementedError
+    @property
+    def node_options(self) -> list[str]:
+        given = self.script.options(
+            r"--(?:experimental-(?!test-(?:coverage|isolation))[\w-]+|expose[-_]gc)",
+            r"-[rC]|--(?:import|require|(?:experimental-)?loader|conditions|env-file[\w-]*)",
+        )
+        has_types = self.launch.file.endswith(("ts", "tsx"))
+        if has_types and not re.search(r"\bts\b|tsx|types|swc|esbuild|jiti", " ".join(given)):
+            has_tsx = any(package.depends_on("tsx") for package in self.packages)
+            given += ["--import=tsx" if has_tsx else _STRIP_TYPES]
+        return given
 
-    def read(self, capture: Capture, version: Version) -> Record:
-        raise NotImplementedError
+    def arguments(self, station: Station, chosen: Sequence[Choice], served: bool) -> list[str]:
+        return [
+            "--enable-source-maps",
+            "--stack-trace-limit=100",
+            f"--test-reporter={(INSIDE / 'node-reporter.mjs').as_uri()}",
+            *self._selecting(chosen),
+            str(station.workspace.root / self.launch.file),
+        ]
 
     def command(self, tests: Sequence[str]) -> list[str]:
-        raise NotImplementedError
+        options = [*self.node_options, "--test", *self._selecting(self.original_choices(tests))]
+        return self.in_home(["node", *options, self.from_home(self.launch.file)])
+
+    def check(self, record: Record) -> None:
+        if f"bad option: {_STRIP_TYPES}" in record.log:
+            message = "This Node.js cannot run TypeScript. Use 22.6 or later, or install tsx."
+            raise bad_input("no-toolchain", message)
+        if "bad option: --test-" in record.log:
+            raise bad_input("too-old", "paredown needs Node.js 20 or later for node:test.")
+
+    def _selecting(self, chosen: Sequence[Choice]) -> list[str]:
+        """Each level is matched alone. A test around the chosen one must be named; a group not."""
+        if not all(choice.is_exact for choice in chosen):
+            return []
+        tests = self.declarations(Version())
+        patterns = (
+            pattern
+            for choice in chosen
+            for depth, pattern in enumerate(choice.patterns, 1)
+            if depth == len(choice.patterns)
+            or any(len(t.parts) == depth and _overlap(t.patterns[-1], pattern) for t in tests)
+        )
+        return [f"--test-name-pattern=^{pattern}$" for pattern in dict.fromkeys(patterns)]
+
+
+def _overlap(declared: str, chosen: str) -> bool:
+    return declared == chosen or bool(re.fullmatch(declared, re.sub(r"\\(.)", r"\1", chosen)))

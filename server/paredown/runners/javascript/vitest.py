@@ -1,27 +1,47 @@
-"""Runs tests with vitest."""
+"""Runs tests with Vitest: its command line, or its Node API kept in a server."""
 
+import re
 from collections.abc import Sequence
 
-from paredown.runners.framework import Capture, Framework
-from paredown.runners.record import Record
-from paredown.runners.runner import Launch, Order
+from paredown.runners.javascript.runner import INSIDE, JavaScript
 from paredown.runners.station import Station
-from paredown.sandbox.processes import Ending
-from paredown.syntax.version import Version
+from paredown.runners.titled import Choice
+
+_NEUTRAL = (
+    "--allowOnly",
+    "--coverage.enabled=false",
+    "--retry=0",
+    "--bail=0",
+    "--includeTaskLocation",
+)
 
 
-class Vitest(Framework):
+class Vitest(JavaScript):
     name = "vitest"
+    helpers = re.compile("esbuild|vitest|tinypool")
 
-    @classmethod
-    def claims(cls, launch: Launch, text: bytes) -> bool:
-        return False
+    def pattern(self, chosen: Sequence[Choice], joint: str = " (?:> )?") -> str:
+        """The joint has changed between its versions."""
+        return super().pattern(chosen, joint)
 
-    def start(self, station: Station, version: Version, order: Order) -> Ending:
-        raise NotImplementedError
-
-    def read(self, capture: Capture, version: Version) -> Record:
-        raise NotImplementedError
+    def arguments(self, station: Station, chosen: Sequence[Choice], served: bool) -> list[str]:
+        vitest = self.program(station, "vitest")
+        start = [INSIDE / "vitest-server.mjs", vitest] if served else [vitest / "vitest.mjs"]
+        return [
+            *map(str, start),
+            "run",
+            str(station.workspace.root / self.launch.file),
+            *self._options([] if served else chosen),
+            *_NEUTRAL,
+            f"--reporter={INSIDE / 'vitest-reporter.mjs'}",
+        ]
 
     def command(self, tests: Sequence[str]) -> list[str]:
-        raise NotImplementedError
+        options = self._options(self.original_choices(tests))
+        return self.in_home(["npx", "vitest", "run", self.from_home(self.launch.file), *options])
+
+    def _options(self, chosen: Sequence[Choice]) -> list[str]:
+        given = self.script.options(
+            r"--(?:globals|dom)", r"-[cr]|--(?:config|root|environment|mode|pool|test-?[Tt]imeout)"
+        )
+        return given + [f"--testNamePattern={self.pattern(chosen)}"] * bool(chosen)

@@ -26,7 +26,7 @@ def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
     folders = _up_to(root, test_folder)
     active = next(_active_environments(), None)
     is_only_ours = active is not None and active.parent.parent == Path(sys.prefix)
-    if active and not is_only_ours and _has_pytest(active):
+    if active and not is_only_ours and has_pytest(active):
         return active
     return next(_project_environments(folders), None) or active or _on_path(folders[0])
 
@@ -100,7 +100,7 @@ def _is_python(program: str | Path) -> bool:
     return bool(named) or _output([str(program), "-c", "print(6 * 7)"], Path.cwd()) == ["42"]
 
 
-def _has_pytest(python: Path) -> bool:
+def has_pytest(python: Path) -> bool:
     installed = any(python.parent.parent.glob("[Ll]ib/*/site-packages/pytest"))
     return installed or bool(_output([str(python), "-c", _PROBE], python.parent))
 

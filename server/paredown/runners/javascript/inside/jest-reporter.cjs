@@ -1,0 +1,52 @@
+const { createRequire } = require("node:module");
+const { stripVTControlCharacters } = require("node:util");
+const { finish, raised, tools } = require("./report.cjs");
+
+const NAMED = /^([\w$]*(?:Error|Exception|Failure)[\w$]*)(?: \[\w+\])?(?:: |:?$)/m;
+const ASSERTS = /^(?:Error: )?(?:expect[.(]|assert[.(])/;
+const CAUSE = /^\s*(?:\[cause\]|Cause):\s+/m;
+const OUTCOMES = { passed: "passed", failed: "failed" };
+
+/** Only the text of an error reaches a reporter whole. */
+function thrown(printed, details) {
+  const [stack, ...causes] = stripVTControlCharacters(printed).split(CAUSE);
+  const named = NAMED.exec(stack)?.index === 0 ? NAMED.exec(stack) : null;
+  const asserts = details?.matcherResult || ASSERTS.test(stack);
+  return {
+    name: asserts ? "AssertionError" : named?.[1],
+    message: stack.slice(named?.[0].length),
+    stack,
+    actual: details?.matcherResult?.actual,
+    expected: details?.matcherResult?.expected,
+    errors: causes.map((cause) => thrown(cause)),
+  };
+}
+
+function version() {
+  try {
+    return { jest: createRequire(process.env.PAREDOWN_TEST_FILE)("jest/package.json").version };
+  } catch {
+    return {};
+  }
+}
+
+module.exports = class Reporter {
+  // With several projects the file may run in each. The first that fails counts.
+  onRunComplete(_, { testResults: files }) {
+    tools(version());
+    const file = files.find((each) => each.failureMessage) ?? files[0];
+    const tests = (file?.testResults ?? []).map((test) => ({
+      names: [...test.ancestorTitles, test.title],
+      line: test.location?.line,
+      outcome: OUTCOMES[test.status] ?? "skipped",
+      reason: OUTCOMES[test.status] ? "" : "by `skip` or `todo`, or by `only` on another test",
+      errors: test.failureMessages.map((text, at) =>
+        raised(thrown(text, test.failureDetails?.[at])),
+      ),
+    }));
+    const stray = file?.testExecError;
+    const isEmpty = /must contain at least one test/.test(stray?.message);
+    const text = tests.length ? stray?.stack : stray?.message || stray?.stack;
+    finish(tests, stray && !isEmpty ? [thrown(String(text))] : []);
+  }
+};

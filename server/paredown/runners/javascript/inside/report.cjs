@@ -1,0 +1,78 @@
+// Writes the lines that runners/titled.py reads.
+const { createHash } = require("node:crypto");
+const { appendFileSync } = require("node:fs");
+const { join } = require("node:path");
+const { inspect, stripVTControlCharacters } = require("node:util");
+
+const { PAREDOWN_OUTPUT, PAREDOWN_WORKSPACE } = process.env;
+const FRAME = /^\s+at .*$/gm;
+const FOREIGN = /[\\/]node_modules[\\/]|[( ]node:|<anonymous>\)?$/;
+const QUOTED_SOURCE = /^\s*(?:>\s*)?\d+ \|.*$|^\s+\|\s+\^+$/gm;
+const LONGEST_MESSAGE = 100_000;
+const MOST_CAUSES = 20;
+const WHOLE = { depth: 20, maxArrayLength: null, maxStringLength: null, sorted: true };
+
+// A test may have replaced these by now.
+const { stringify } = JSON;
+
+function write(record, fields) {
+  const line = stringify({ record, ...fields }, (_, value) =>
+    typeof value === "string" ? Buffer.from(value).toString() : value,
+  );
+  appendFileSync(join(PAREDOWN_OUTPUT, "record"), `${line}\n`);
+}
+
+function tools(versions) {
+  write("tools", { versions: { "Node.js": process.versions.node, ...versions } });
+}
+
+/** Without the frames and the source that it quotes, which move with every edit. */
+function words(text) {
+  const plain = stripVTControlCharacters(String(text));
+  return plain.replace(FRAME, "").replace(QUOTED_SOURCE, "").replace(/\n{3,}/g, "\n\n").trim();
+}
+
+function digest(compared) {
+  if (compared?.actual === undefined && compared?.expected === undefined) return "";
+  const shown = [compared.actual, compared.expected].map((value) =>
+    typeof value === "string" ? value : inspect(value, WHOLE),
+  );
+  const text = words(shown.join("\n")).replaceAll(PAREDOWN_WORKSPACE, "");
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+function causesOf(error, seen = new Set([error])) {
+  for (const cause of [error?.cause, ...(Array.isArray(error?.errors) ? error.errors : [])]) {
+    if (typeof cause?.stack === "string" && !seen.has(cause) && seen.size <= MOST_CAUSES) {
+      causesOf(cause, seen.add(cause));
+    }
+  }
+  return [...seen].slice(1);
+}
+
+function alone(error) {
+  const frames = stripVTControlCharacters(String(error?.stack ?? "")).match(FRAME) ?? [];
+  return {
+    type: String(error?.name ?? "Error"),
+    message: words(error?.message ?? `thrown: ${inspect(error)}`).slice(0, LONGEST_MESSAGE),
+    stack: frames.filter((frame) => !FOREIGN.test(frame)).join("\n"),
+  };
+}
+
+function raised(error, phase = "call") {
+  return { ...alone(error), phase, values: digest(error), causes: causesOf(error).map(alone) };
+}
+
+/** Errors that belong to no test go to the last one that ran, or else show that none could. */
+function finish(tests, strays) {
+  const last = tests.findLast((test) => test.outcome !== "skipped");
+  last?.errors.push(...strays.map((error) => raised(error, "teardown")));
+  for (const test of tests) write("ran", test);
+  if (!last && strays.length) {
+    const { type, message } = alone(strays[0]);
+    write("uncollected", { skipped: false, text: `${type}: ${message}` });
+  }
+  write("finished", {});
+}
+
+module.exports = { finish, raised, tools, write };

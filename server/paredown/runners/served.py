@@ -1,0 +1,137 @@
+"""A framework that can be kept running between candidates."""
+
+import contextlib
+import os
+import re
+import select
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from subprocess import Popen
+from typing import ClassVar
+
+import psutil
+
+from paredown.gate.outcome import Side
+from paredown.runners.framework import Framework
+from paredown.runners.runner import Launch, Order
+from paredown.runners.station import Station
+from paredown.sandbox import processes
+from paredown.sandbox.copy import Overlay
+from paredown.sandbox.processes import POLL_SECONDS, Cancelled, Ending, Limits, Watch
+from paredown.sandbox.snapshot import Snapshot
+from paredown.syntax.version import Version
+
+_SPENT = b"spent"
+
+
+class Server:
+    """Makes a run for each line on one pipe, and answers on another with the exit status.
+
+    It adds the word `spent` if it is not fit for another. PAREDOWN_PIPES names the two.
+    """
+
+    def __init__(
+        self,
+        start: Callable[[tuple[int, int]], "Popen[bytes]"],
+        loaded: Overlay,
+        helpers: re.Pattern[str],
+    ) -> None:
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
+        try:
+            self._process = start((their_requests, their_replies))
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+        self._loaded, self._helpers, self._is_spent = loaded, helpers, False
+
+    @property
+    def pids(self) -> list[int]:
+        found = [self._process.pid]
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(self._process.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    found += [child.pid] if self._helpers.search(" ".join(child.cmdline())) else []
+        return found
+
+    def serves(self, loaded: Overlay) -> bool:
+        return not self._is_spent and self._process.poll() is None and loaded == self._loaded
+
+    def run(self, limits: Limits, output: Path, grace: float) -> Ending:
+        """The run's time starts after `grace` seconds."""
+        pid, counts_from = self._process.pid, time.monotonic() + grace
+        watch = Watch(limits, output, pid)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self._requests, b"\n")
+        while (status := self._status()) is None:
+            if time.monotonic() < counts_from and limits.timeout:
+                watch.follow(pid)
+            if exceeded := watch.exceeded():
+                self._end()
+                if exceeded == "cancelled":
+                    raise Cancelled
+                return Ending(None, exceeded)
+        return Ending(status)
+
+    def close(self) -> None:
+        self._end()
+        os.close(self._requests)
+        os.close(self._replies)
+
+    def _end(self) -> None:
+        if self._process.poll() is None:
+            processes.kill_tree(self._process.pid)
+        self._process.wait()
+
+    def _status(self) -> int | None:
+        if not select.select([self._replies], [], [], POLL_SECONDS)[0]:
+            return self._process.poll()
+        if not (reply := os.read(self._replies, 64).split()):
+            return processes.wait_briefly(self._process)
+        self._is_spent = _SPENT in reply
+        return int(reply[0])
+
+
+class Served(Framework):
+    helpers: ClassVar[re.Pattern[str]] = re.compile(r"(?!)")
+    """Matches the command lines of the server's own children, which outlast a run."""
+    keeps_the_project: ClassVar[bool] = True
+    """Then a server is replaced when any file changes but the test's."""
+
+    def __init__(
+        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
+    ) -> None:
+        super().__init__(launch, snapshot, base, limits, scratch)
+        self.warm = os.name == "posix" and not launch.cold
+        self._seconds_to_start = 0.0
+
+    def is_served(self, order: Order) -> bool:
+        return self.warm and not order.plain
+
+    def serve(
+        self,
+        station: Station,
+        version: Version,
+        command: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+    ) -> Ending:
+        """One run in the station's server, which `command` starts if there is none."""
+        overlay = self.overlay(version, station.side or Side.CURRENT)
+        others = {path: text for path, text in overlay.items() if path != self.launch.file}
+        loaded, server = others if self.keeps_the_project else {}, station.resident
+        if isinstance(server, Server) and server.serves(loaded):
+            return server.run(self.limits, station.workspace.output, grace=0)
+
+        def start(pipes: tuple[int, int]) -> "Popen[bytes]":
+            named = {"PAREDOWN_PIPES": " ".join(map(str, pipes))}
+            return station.start(command, cwd, {**env, **named}, pipes)
+
+        station.close()
+        station.resident = server = Server(start, loaded, self.helpers)
+        started = time.monotonic()
+        # The time limit may have been set by a warm run.
+        ending = server.run(self.limits, station.workspace.output, self._seconds_to_start)
+        self._seconds_to_start = self._seconds_to_start or time.monotonic() - started
+        return ending

@@ -1,0 +1,135 @@
+"""Frameworks whose tests have titles, and nest. A reporter of ours writes a line for each."""
+
+import contextlib
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from paredown.gate.outcome import Failure
+from paredown.runners.framework import Capture
+from paredown.runners.record import Collected, Entry, Record, Result, Uncollected
+from paredown.runners.runner import Order
+from paredown.runners.served import Served
+from paredown.runners.traces import Site, plain
+from paredown.syntax.testcode import FoundTest, find_tests
+from paredown.syntax.version import Version
+
+
+class Raised(Struct):
+    type: str
+    message: str
+    stack: str
+    phase: str = "call"
+    values: str = ""
+    causes: tuple["Raised", ...] = ()
+
+
+class Tools(Entry, tag="tools"):
+    versions: dict[str, str]
+
+
+class Ran(Entry, tag="ran"):
+    names: list[str]
+    outcome: str
+    line: int | None = None
+    reason: str = ""
+    errors: list[Raised] = []
+
+
+class Finished(Entry, tag="finished"):
+    """The file has been run, even if it had no tests."""
+
+
+_AnyEntry = Tools | Ran | Uncollected | Finished
+_DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
+
+
+class Choice(Struct, frozen=True):
+    """Tests to run, as a regular expression for each level of their names."""
+
+    patterns: tuple[str, ...]
+    is_exact: bool
+    """If not, it may name a group, or have a title with `::` in it."""
+
+
+class Titled(Served):
+    anywhere = False
+    """Whether the tests are looked for inside groups that their source does not show."""
+
+    @abstractmethod
+    def site(self, capture: Capture) -> Site: ...
+
+    @abstractmethod
+    def failure(self, raised: Raised, site: Site) -> Failure: ...
+
+    def look_harder(self, record: Record) -> bool:
+        missed = record.collected is not None and not any(
+            result.outcome != "skipped" for test in record.tests for result in test.results
+        )
+        self.anywhere |= missed
+        return missed
+
+    def choices(self, version: Version, order: Order) -> list[Choice]:
+        """Empty for the whole file."""
+        return choices(self.declarations(version), self.selection(version, order))
+
+    def original_choices(self, tests: Sequence[str]) -> list[Choice]:
+        file = self.launch.file
+        return choices(find_tests(file, self.source(Version()).text), tests)
+
+    def read(self, capture: Capture, version: Version) -> Record:
+        record, site = Record(capture.ending, plain(capture.log_tail)), self.site(capture)
+        is_finished = capture.ending.status == 0
+        for entry in _entries(capture.files.get("record", "")):
+            match entry:
+                case Tools():
+                    record.versions |= entry.versions
+                case Uncollected():
+                    record.uncollected.append(Uncollected(entry.skipped, site.steady(entry.text)))
+                case Ran():
+                    test = self.reported(version, entry.names, entry.line)
+                    test.results = [self._result(raised, site) for raised in entry.errors]
+                    test.results = test.results or [Result(entry.outcome, "call", entry.reason)]
+                    record.tests.append(test)
+                case Finished():
+                    is_finished = True
+        if is_finished or record.tests:
+            record.collected = Collected([test.name for test in record.tests], chosen=0)
+        return record
+
+    def _result(self, raised: Raised, site: Site) -> Result:
+        failure = self.failure(raised, site)
+        lines = [f"{f.path}:{f.line}: in {f.function}" for f in failure.frames[-50:]]
+        lines += [f"{each.type}: {site.steady(each.message)}" for each in (*raised.causes, raised)]
+        return Result("failed", raised.phase, "\n".join(lines), failure)
+
+
+def choices(declarations: Sequence[FoundTest], tests: Sequence[str]) -> list[Choice]:
+    names = [test.partition("::")[2] for test in tests]
+    return [_choice(declarations, name) for name in names] if all(names) else []
+
+
+def _choice(declarations: Sequence[FoundTest], name: str) -> Choice:
+    for found in declarations:
+        if found.name == name:
+            return Choice(found.patterns, is_exact=True)
+    for found in declarations:
+        if match := re.fullmatch("::".join(f"({part})" for part in found.patterns), name):
+            return Choice(tuple(map(_literal, match.groups())), is_exact=True)
+    return Choice(tuple(map(_literal, name.split("::"))), is_exact=False)
+
+
+def _entries(text: str) -> list[_AnyEntry]:
+    found = []
+    with contextlib.suppress(msgspec.DecodeError):  # a run may die in mid-line
+        for line in text.split("\n"):
+            found.append(_DECODER.decode(line))
+    return found
+
+
+def _literal(title: str) -> str:
+    """JavaScript refuses some of the escapes that `re.escape` makes."""
+    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", title)

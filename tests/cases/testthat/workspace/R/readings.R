@@ -1,0 +1,16 @@
+spread <- function(readings) {
+  max(readings, na.rm = TRUE) - min(abs(readings), na.rm = TRUE)
+}
+
+celsius <- function(reading) {
+  (reading - 32) * 5 / 9
+}
+
+summarise <- function(readings) {
+  degrees <- celsius(readings)
+  list(low = min(degrees), high = max(degrees))
+}
+
+wind_force <- function(knots) {
+  findInterval(knots, c(1, 4, 8, 11, 17))
+}
