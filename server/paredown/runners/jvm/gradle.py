@@ -1,27 +1,89 @@
-"""Runs tests with gradle."""
+"""Runs JUnit with Gradle, through the init script inside/paredown.gradle."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
 
-from paredown.runners.framework import Capture, Framework
-from paredown.runners.record import Record
-from paredown.runners.runner import Launch, Order
+import msgspec
+
+from paredown.runners.jvm.builds import build_and_test
+from paredown.runners.jvm.runner import JUnitRunner, Selectors, has_any
+from paredown.runners.jvm.worker import INSIDE, Recipe
+from paredown.runners.runner import Launch
 from paredown.runners.station import Station
 from paredown.sandbox.processes import Ending
-from paredown.syntax.version import Version
+from paredown.sandbox.snapshot import BuildFolders
+
+_SETTINGS = ("settings.gradle", "settings.gradle.kts")
+_OPTIONS = (
+    "--quiet",
+    "--console=plain",
+    "--no-scan",
+    "--no-configure-on-demand",
+    "-Dorg.gradle.configuration-cache=false",
+    "-Dorg.gradle.unsafe.configuration-cache=false",
+    "-Dorg.gradle.vfs.watch=false",
+    "-Pkotlin.compiler.execution.strategy=in-process",
+)
 
 
-class Gradle(Framework):
+class Gradle(JUnitRunner):
     name = "gradle"
+    manifests = ("build.gradle", "build.gradle.kts", *_SETTINGS)
+    program, wrapper = "gradle", "gradlew"
 
     @classmethod
-    def claims(cls, launch: Launch, text: bytes) -> bool:
-        return False
+    def build_folders(cls, launch: Launch) -> BuildFolders:
+        return dict.fromkeys(("build", ".gradle", ".kotlin"), cls.manifests)
 
-    def start(self, station: Station, version: Version, order: Order) -> Ending:
-        raise NotImplementedError
-
-    def read(self, capture: Capture, version: Version) -> Record:
-        raise NotImplementedError
+    @cached_property
+    def top(self) -> PurePosixPath:
+        folders = PurePosixPath(self.launch.file).parents
+        with_settings = (f for f in folders if has_any(self.launch.root / f, _SETTINGS))
+        own = self.module_of(self.launch) or PurePosixPath(self.launch.directory)
+        return next(with_settings, own)
 
     def command(self, tests: Sequence[str]) -> list[str]:
-        raise NotImplementedError
+        """By Gradle's conventions for naming projects and tasks."""
+        module, _, inside = f"/{PurePosixPath(self.launch.file).relative_to(self.top)}".partition(
+            "/src/"
+        )
+        task = f"{module}/{inside.partition('/')[0]}".replace("/", ":") if inside else "test"
+        names = (f"{owner}.{method}".removesuffix(".") for owner, method in self.names_now(tests))
+        return [*self.typed("-p"), task, *(word for name in names for word in ("--tests", name))]
+
+    def build(
+        self, station: Station, tests: Selectors, changed: Collection[str], warm: bool
+    ) -> tuple[Ending, Recipe | None]:
+        """Gradle goes by contents, so it needs no telling what has changed."""
+        workspace = station.workspace
+        order, recipe = workspace.home / "order.json", workspace.home / "recipe.json"
+        recipe.unlink(missing_ok=True)
+        wishes = {
+            "file": str(workspace.root / self.launch.file),
+            "tests": tests,
+            "report": str(workspace.output / "report.xml"),
+            "recipe": str(recipe) if warm else None,
+            "temp": str(workspace.temp),
+        }
+        order.write_text(json.dumps(wishes))
+        command = [
+            *self.executable(station),
+            *_OPTIONS,
+            "--daemon" if warm else "--no-daemon",
+            # In a registry of its own, a daemon is neither the user's nor used by the user.
+            f"-Dorg.gradle.daemon.registry.base={workspace.home / 'daemons'}",
+            f"--init-script={INSIDE / 'paredown.gradle'}",
+            f"-PparedownOrder={order}",
+            ":paredownTest",
+        ]
+        top, env = workspace.root / self.top, self.launch.env
+        ending = build_and_test(station, command, top, env, self.hang_after)
+        try:
+            return ending, msgspec.json.decode(recipe.read_bytes(), type=Recipe)
+        except (OSError, msgspec.DecodeError):
+            return ending, None
+
+    def gist(self, log: str) -> str:
+        return log.partition("\n* Try:")[0]

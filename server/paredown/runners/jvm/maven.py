@@ -1,27 +1,157 @@
-"""Runs tests with maven."""
+"""Runs JUnit with Maven's Surefire."""
 
-from collections.abc import Sequence
+import os
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
-from paredown.runners.framework import Capture, Framework
+from paredown.runners.jvm.builds import build_and_test
+from paredown.runners.jvm.gradle import Gradle
+from paredown.runners.jvm.maven_log import errors_in, recipe_in
+from paredown.runners.jvm.runner import SUPPORT, JUnitRunner, Selectors, with_options
+from paredown.runners.jvm.worker import Recipe
 from paredown.runners.record import Record
-from paredown.runners.runner import Launch, Order
+from paredown.runners.runner import Launch
 from paredown.runners.station import Station
 from paredown.sandbox.processes import Ending
-from paredown.syntax.version import Version
+from paredown.sandbox.scratch import remove
+from paredown.sandbox.snapshot import BuildFolders
+
+_PROPERTIES = (
+    "failIfNoTests=false",
+    "surefire.failIfNoSpecifiedTests=false",
+    "surefire.rerunFailingTestsCount=0",
+    "surefire.skipAfterFailureCount=0",
+    "maven.test.failure.ignore=false",
+    "trimStackTrace=false",
+    "disableXmlReport=false",
+    "maven.build.cache.enabled=false",
+)
+# These would reject a candidate for its looks, rewrite it, or only take time.
+_SKIPPED = (
+    "animal.sniffer checkstyle cpd enforcer fmt formatter impsort jacoco license pmd rat spotbugs "
+    "spotless.apply spotless.check spring-javaformat"
+)
+_MODULE = re.compile(r"<(?:module|subproject)>\s*([^<]*?)\s*</")
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_NOISE = re.compile(rb"<(properties|system-out|system-err)>.*?</\1>", re.DOTALL)
 
 
-class Maven(Framework):
+class Maven(JUnitRunner):
     name = "maven"
+    manifests = ("pom.xml",)
+    program, wrapper = "mvn", "mvnw"
+    windows_suffix = "cmd"
+
+    _whole_classes = False
+    """Before 2.19, Surefire cannot select a parameterized method."""
 
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:
-        return False
+        own, gradle = cls.module_of(launch), Gradle.module_of(launch)
+        return own is not None and (gradle is None or own.is_relative_to(gradle))
 
-    def start(self, station: Station, version: Version, order: Order) -> Ending:
-        raise NotImplementedError
+    @classmethod
+    def build_folders(cls, launch: Launch) -> BuildFolders:
+        return {"target": cls.manifests}
 
-    def read(self, capture: Capture, version: Version) -> Record:
-        raise NotImplementedError
+    @cached_property
+    def module(self) -> PurePosixPath:
+        return self.module_of(self.launch) or PurePosixPath(self.launch.directory)
+
+    @cached_property
+    def top(self) -> PurePosixPath:
+        """The outermost build that has the module, so that its siblings need no `install`."""
+        top = self.module
+        for folder in self.module.parents:
+            if {str(top), str(self.module)} & _modules(self.launch.root, folder):
+                top = folder
+        return top
 
     def command(self, tests: Sequence[str]) -> list[str]:
-        raise NotImplementedError
+        lenient = ["-Dsurefire.failIfNoSpecifiedTests=false"] * (self.top != self.module)
+        return [*self.typed("-f"), *self._selecting(self.names_now(tests)), *lenient]
+
+    def look_harder(self, record: Record) -> bool:
+        self._whole_classes = not record.tests and record.collected is not None and self._has_runner
+        return self._whole_classes
+
+    def build(
+        self, station: Station, tests: Selectors, changed: Collection[str], warm: bool
+    ) -> tuple[Ending, Recipe | None]:
+        workspace = station.workspace
+        module = workspace.root / self.module
+        self._forget(workspace.root, changed)
+        before = _reports(module)
+        command = [
+            *self.executable(station),
+            "--batch-mode",
+            *["-X"] * warm,
+            *(f"-D{setting}" for setting in _PROPERTIES),
+            *(f"-D{plugin}.skip=true" for plugin in _SKIPPED.split()),
+            *self._selecting(tests),
+        ]
+        env = with_options(self.launch.env, "MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
+        env = with_options(env, "JAVA_TOOL_OPTIONS", f'"-Djava.io.tmpdir={workspace.temp}"')
+        ending = build_and_test(station, command, workspace.root / self.top, env, self.hang_after)
+        for number, (_, report) in enumerate(sorted(_reports(module) - before)):
+            text = _NOISE.sub(b"", report.read_bytes())
+            (workspace.output / f"{number:03}.xml").write_bytes(text)
+        log = workspace.log.read_bytes().decode(errors="replace")
+        return ending, recipe_in(log, workspace.root / self.launch.file) if warm else None
+
+    def gist(self, log: str) -> str:
+        return errors_in(log)
+
+    @cached_property
+    def _has_runner(self) -> bool:
+        file = self.launch.root / self.launch.file
+        return file.is_file() and bool(re.search(rb"@RunWith|\bextends\b", file.read_bytes()))
+
+    def _selecting(self, tests: Selectors) -> list[str]:
+        methods: dict[str, list[str]] = {}
+        for owner, method in tests:
+            name = re.sub(r"[,+*!#%\[\]]", "?", method)  # these are syntax, and have no escape
+            spellings = [name, f"{name}[*]"] if self._has_runner else [name]
+            methods.setdefault(owner, []).extend(spellings * bool(name and not self._whole_classes))
+        test = ",".join(f"{c}#{'+'.join(names)}".removesuffix("#") for c, names in methods.items())
+        module = ["-pl", str(self.module.relative_to(self.top)), "-am"]
+        return ["test", *module * (self.module != self.top), f"-Dtest={test}"]
+
+    def _forget(self, root: Path, changed: Collection[str]) -> None:
+        """Maven goes by dates, and leaves what deleted files made. So what changed starts anew."""
+        modules = [PurePosixPath(p).parent for p in self.snapshot.files if _is_pom(p)]
+        stale = {self.module / "target" / name for name in ("test-classes", "surefire-reports")}
+        for path in map(PurePosixPath, changed):
+            around = (module for module in modules if path.is_relative_to(module))
+            if _is_pom(str(path)):
+                stale |= {module / "target" for module in modules}
+            elif own := max(around, key=lambda module: len(module.parts), default=None):
+                stale.add(own / "target" / ("test-classes" if SUPPORT.search(str(path)) else ""))
+        for folder in stale:
+            if (root / folder).resolve().is_relative_to(root.resolve()):
+                remove(root / folder)
+
+
+def _is_pom(path: str) -> bool:
+    return posixpath.basename(path) == "pom.xml"
+
+
+def _modules(root: Path, folder: PurePosixPath) -> set[str]:
+    pom = root / folder / "pom.xml"
+    text = pom.read_bytes().decode(errors="replace") if pom.is_file() else ""
+    listed = (name.removesuffix("pom.xml") for name in _MODULE.findall(_COMMENT.sub("", text)))
+    return {posixpath.normpath(folder / name) for name in listed}
+
+
+def _reports(module: Path) -> set[tuple[int, Path]]:
+    """With their times: the user's old ones are in the copy if they lie outside `target`."""
+    files = (
+        Path(folder, name)
+        for folder, _, names in os.walk(module)
+        for name in names
+        if name.startswith("TEST-") and name.endswith(".xml")
+    )
+    return {(file.stat().st_mtime_ns, file) for file in files}

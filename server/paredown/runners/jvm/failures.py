@@ -1,0 +1,55 @@
+"""A JVM's stack trace as the gate wants it."""
+
+import hashlib
+import re
+
+from msgspec.structs import replace
+
+from paredown.gate.outcome import Cause, Failure, Frame
+from paredown.runners.junit import Problem
+from paredown.runners.record import Result
+from paredown.runners.traces import java
+from paredown.runners.traces.site import Site
+
+_WRAPPER = re.compile(
+    r"\s*\S*\.(?:ExceptionInInitializerError|(?:InvocationTarget|UndeclaredThrowable)Exception)\b"
+    r"|\s*\S+: (?:.* ==> )?Unexpected exception(?: thrown|, expected| type thrown)"
+)
+_PLACE = re.compile(r"^\s+(?:at \S+\(.*|\.\.\. \d+ .*)\n?", re.MULTILINE)
+# As in Python, a missing value or a bad index may be the fault of a candidate's own data.
+_ACCIDENT = re.compile(r"ClassCast|ArrayStore|ConcurrentModification|StackOverflow|AbstractMethod")
+
+
+def failed(problem: Problem, phase: str, site: Site, is_test: re.Pattern[str]) -> Result:
+    text = problem.text or f"{problem.type}: {problem.message}"
+    said = "\n".join(map(site.steady, _PLACE.sub("", text).splitlines()))
+    name = (problem.type or said.partition(":")[0]).rpartition(".")[2].strip()
+    bare = Failure(phase, name, site.steady(problem.message or said.partition(": ")[2]))
+    failure = _root_cause(text, site) or replace(bare, is_assertion="Assertion" in name)
+    in_the_code = bool(failure.frames) and not is_test.search(failure.frames[-1].path)
+    failure = replace(
+        failure,
+        phase=phase,
+        values=hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16],
+        is_accident=in_the_code and bool(_ACCIDENT.match(failure.type)),
+    )
+    places = (f"{frame.path}:{frame.line}: in {frame.function}" for frame in failure.frames[-50:])
+    return Result("failed", phase, "\n".join([*places, said]), failure)
+
+
+def stuck_at(threads: str, site: Site) -> tuple[Frame, ...]:
+    """The project's frames in the first thread of a dump that has any."""
+    stacks = (java.frames(thread, site) for thread in threads.split("\n\n"))
+    return next(filter(None, stacks), ())
+
+
+def _root_cause(text: str, site: Site) -> Failure | None:
+    """An exception that only passes another one on is listed among the causes instead."""
+    outer, (own, _, rest) = java.read(text, site), text.partition("\nCaused by: ")
+    repeats = own.partition(": ")[2].partition("\n")[0] == rest.partition("\n")[0]
+    if not (outer and rest and (repeats or _WRAPPER.match(own))):
+        return outer
+    if (inner := _root_cause(rest, site)) is None:
+        return outer
+    frames = (*(frame for frame in outer.frames if frame not in inner.frames), *inner.frames)
+    return replace(inner, frames=frames, causes=(*inner.causes, Cause(outer.type)))

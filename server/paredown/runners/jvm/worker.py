@@ -1,0 +1,168 @@
+"""Our end of the warm worker, inside/Worker.java: javac and JUnit without the build tool."""
+
+import contextlib
+import os
+import re
+import select
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from paredown.runners.jvm.builds import build_and_test, stack_taker
+from paredown.runners.station import Station
+from paredown.sandbox import processes
+from paredown.sandbox.processes import POLL_SECONDS, Ending, Watch
+
+INSIDE = Path(__file__).with_name("inside")
+_MOST_RUNS = 100  # libraries keep hold of old class loaders
+_NOT_FOR_US = re.compile(r"-javaagent:.*jacoco|-agentlib:jdwp|-J|-Xplugin|-XD|-Xep")
+
+
+class Recipe(Struct, frozen=True):
+    """How a build compiled and ran a module's tests. Paths are those of its own copy."""
+
+    java: str
+    directory: str
+    sources: list[str]
+    """The folders of the tests' sources."""
+    classes: str
+    javac: list[str]
+    listens: bool = False
+    """Whether the build words javac's errors as a listener gets them."""
+    launcher: str = ""
+    """`JUnit4` or `JUnit5`. None is known until the tests have compiled."""
+    classpath: list[str] = []
+    arguments: list[str] = []
+    variables: dict[str, str] = {}
+
+    def compiles(self, file: Path) -> bool:
+        return file.suffix == ".java" and any(map(file.is_relative_to, self.sources))
+
+
+class Unfit(Exception):
+    """The worker cannot stand in for this build."""
+
+
+class Worker:
+    def __init__(self, station: Station, recipe: Recipe, env: Mapping[str, str]) -> None:
+        self._station, self._recipe, self._runs, self.is_spent = station, recipe, 0, False
+        workspace = station.workspace
+        own = _compiled(station, recipe, env)
+        arguments = [word for word in recipe.arguments if not _NOT_FOR_US.match(word)]
+        collector = not re.search(r"\+Use\w+GC", " ".join([*arguments, *env.values()]))
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
+        command = [
+            recipe.java,
+            "-XX:TieredStopAtLevel=1",
+            *["-XX:+UseSerialGC"] * collector,
+            "-XX:-OmitStackTraceInFastThrow",
+            *arguments,
+            f"-Djava.io.tmpdir={workspace.temp}",
+            "paredown.Worker",
+            *(f"/dev/fd/{fd}" for fd in (their_requests, their_replies)),
+        ]
+        env = {**env, **recipe.variables, "CLASSPATH": os.pathsep.join([*recipe.classpath, own])}
+        try:
+            fds = their_requests, their_replies
+            self.process = station.start(command, Path(recipe.directory), env, fds)
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+
+    def run(
+        self, sources: Collection[Path], tests: Sequence[str], hang_after: float | None
+    ) -> Ending:
+        """`tests` are `CLASS#METHOD`s or classes."""
+        recipe, workspace = self._recipe, self._station.workspace
+        for source in sources:
+            _remove_classes(source, recipe)
+        request: dict[str, Sequence[object]] = {
+            "source": [source for source in sources if source.is_file()],
+            "option": _options(recipe, workspace.temp),
+            "listen": ["yes"] * recipe.listens,
+            "launcher": [f"paredown.{recipe.launcher}"] * bool(recipe.launcher),
+            "classpath": recipe.classpath,
+            "test": tests,
+            "report": [workspace.output / "report.xml"],
+        }
+        lines = (f"{key} {value}\n" for key, values in request.items() for value in values)
+        self._runs, self.is_spent, state = self._runs + 1, True, b""
+        with (
+            contextlib.suppress(BrokenPipeError),
+            open(self._requests, "wb", closefd=False) as pipe,
+        ):
+            pipe.write(os.fsencode("".join([*lines, "\n"])))
+        stuck = stack_taker(self._station, hang_after)
+
+        def ended() -> int | None:
+            nonlocal state
+            stuck()
+            if select.select([self._replies], [], [], POLL_SECONDS)[0]:
+                if reply := os.read(self._replies, 100):
+                    status, state = reply.split()
+                    return int(status)
+                return processes.wait_briefly(self.process)
+            return self.process.poll()
+
+        ending = self._watched(ended)
+        self.is_spent = state != b"fit" or self._runs >= _MOST_RUNS
+        if state == b"broken":
+            raise Unfit
+        return ending
+
+    def close(self) -> None:
+        if self.process.poll() is None:
+            processes.kill_tree(self.process.pid)
+        self.process.wait()
+        os.close(self._requests)
+        os.close(self._replies)
+
+    def _watched(self, ended: Callable[[], int | None]) -> Ending:
+        """As `Watch.until`, which would end the process with the run."""
+        watch = Watch(self._station.limits, self._station.workspace.output, self.process.pid)
+        while (status := ended()) is None:
+            if exceeded := watch.exceeded():
+                processes.kill_tree(self.process.pid)
+                if exceeded == "cancelled":
+                    raise processes.Cancelled
+                return Ending(None, exceeded)
+        return Ending(status)
+
+
+def _compiled(station: Station, recipe: Recipe, env: Mapping[str, str]) -> str:
+    """The folder of the worker's classes, which are built for the user's JDK and JUnit."""
+    folder = station.workspace.home / "worker"
+    names = ["Worker", "Report", *filter(None, [recipe.launcher])]
+    if not (folder / "paredown" / f"{names[-1]}.class").exists():
+        folder.mkdir(exist_ok=True)
+        javac = Path(recipe.java).with_name("javac")
+        if not javac.exists():  # Java 8 has its `java` in jre/bin
+            javac = javac.parents[2] / "bin" / "javac"
+        command = [str(javac), "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(folder)]
+        command += [str(INSIDE / f"{name}.java") for name in names]
+        env = {**env, "CLASSPATH": os.pathsep.join(recipe.classpath)}
+        if not javac.exists() or build_and_test(station, command, folder, env).status != 0:
+            raise Unfit
+    return str(folder)
+
+
+def _options(recipe: Recipe, temp: Path) -> list[str]:
+    options = [word for word in recipe.javac if not _NOT_FOR_US.match(word)]
+    at = options.index("-classpath") + 1
+    options[at] = os.pathsep.join([recipe.classes, options[at]])
+    sources = os.pathsep.join(recipe.sources)
+    return [*options, "-d", recipe.classes, "-s", str(temp), "-sourcepath", sources]
+
+
+def _remove_classes(source: Path, recipe: Recipe) -> None:
+    """All that it once compiled to: a class that a candidate deletes must be gone."""
+    root = next(root for root in recipe.sources if source.is_relative_to(root))
+    folder = Path(recipe.classes, source.parent.relative_to(root))
+    folder.mkdir(parents=True, exist_ok=True)
+    name = source.name.encode()
+    source_file = b"\1" + len(name).to_bytes(2) + name  # as the constant pool holds it
+    for file in folder.glob("*.class"):
+        if file.stem.partition("$")[0] == source.stem or source_file in file.read_bytes():
+            file.unlink()
