@@ -59,12 +59,27 @@ def test_one_line_among_renames_and_a_refactoring(project):
     assert "+    by = int(by) - 2" in (run.out / "report.md").read_text()
     assert project.fingerprint() == before
 
+    assert project.run("check", run.out).status == 0
+    assert project.run("replay", run.out, "--yes").status == 0
+
     project.git("stash", "--include-untracked")
     project.git("apply", str(run.out / "change.patch"))
     plain = subprocess.run(
         [sys.executable, "-c", "import calc; calc.double(1)"], cwd=project.root, capture_output=True
     )
     assert b"ZeroDivisionError" in plain.stderr
+
+
+def test_one_line_of_a_hunk_that_other_hunks_need(project):
+    table = "RATES = {{\n    'a': 1,\n    'double': {},\n    'b': 3,\n}}\n"
+    code = "from rates import {0}\n\n\ndef double(n):\n    return n * {0}['double']\n"
+    files = {"rates.py": table.format(2), "calc.py": code.format("RATES")}
+    project.commit({**files, "test_calc.py": NOISY_TEST})
+    reformatted = table.format(3).replace("    ", "  ").replace("RATES", "FACTORS")
+    project.write({"rates.py": reformatted, "calc.py": code.format("FACTORS")})
+    run = change(project, TARGET)
+    assert edited(run) == ["-    'double': 2,", "+  'double': 3,"]
+    assert run.report["candidates"] <= 15
 
 
 def test_two_committed_lines_that_fail_only_together(project):
@@ -75,6 +90,28 @@ def test_two_committed_lines_that_fail_only_together(project):
     project.commit({"limits.py": "LIMIT = 9\nNAME = 'b'\n"})
     run = change(project, TARGET, "--baseline", "HEAD~2")
     assert places(run) == [("calc.py", "changed", 5, 5), ("limits.py", "changed", 1, 1)]
+
+
+def test_a_command_and_a_mode_change(project):
+    project.write({"tool": "#!/bin/sh\necho ok\n", "build.sh": "test -x tool\n", "a.txt": "a\n"})
+    (project.root / "tool").chmod(0o755)
+    project.commit({}).write({"tool": "#!/bin/sh\necho fine\n", "a.txt": "b\n"})
+    (project.root / "tool").chmod(0o644)
+    run = change(project, "--", "sh", "build.sh")
+    assert run.output == b"diff --git a/tool b/tool\nold mode 100755\nnew mode 100644\n", run.log
+    assert places(run) == [("tool", "mode changed", 1, 1)]
+
+
+def test_a_deleted_file_and_a_link(project):
+    project.write({"a.txt": "a\n", "b.txt": "b\n", "c.txt": "c\n"})
+    (project.root / "now").symlink_to("a.txt")
+    project.commit({})
+    for path in "now", "b.txt", "c.txt":
+        (project.root / path).unlink()
+    (project.root / "now").symlink_to("b.txt")
+    run = change(project, "--", "cat", "now")
+    assert places(run) == [("b.txt", "file deleted", 1, 1), ("now", "file replaced", 1, 1)]
+    assert project.run("replay", run.out, "--yes").status == 0
 
 
 def test_an_unsaved_buffer_is_part_of_the_change(project, monkeypatch):

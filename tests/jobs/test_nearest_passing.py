@@ -1,5 +1,7 @@
 """--nearest-passing and --passing."""
 
+import sys
+
 from tests.projects import NOISY_TEST, text
 
 WORDS = "def count(line):\n    return len(line.split(' '))\n"
@@ -60,3 +62,13 @@ def test_a_given_test_must_expect_the_same(project):
     run = project.minimize("test_calc.py::test_double", "--passing", "weaker.txt")
     assert run.status == 2
     assert "what it expects, is not the same" in run.log
+
+
+def test_an_input_passes_without_one_character(project):
+    check = "import sys\nassert '-' not in open(sys.argv[1]).read().partition('\\n')[2]\n"
+    project.write({"check.py": check, "rows.csv": "n\n1\n-250\n3\n"})
+    out = project.home / "out"
+    command = ("--", sys.executable, "-S", "check.py", "{}")
+    run = project.run("file", "rows.csv", "--nearest-passing", "--out", out, *command, out=out)
+    assert differing(run) == [["-250"], ["250"]]
+    assert project.run("check", out).status == 0

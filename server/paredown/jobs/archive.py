@@ -10,11 +10,10 @@ from msgspec.structs import replace
 from paredown.engine.journal import Journal
 from paredown.errors import ParedownError
 from paredown.jobs.ledger import Accepted
-from paredown.jobs.nearest import with_passing
 from paredown.jobs.premises import Premises
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
-from paredown.jobs.reporting import concealed, contents_of, report_on
+from paredown.jobs.reporting import concealed, contents_of, report_on, with_passing
 from paredown.jobs.requests import Reducing
 from paredown.jobs.secrets import Secrets
 from paredown.results.folder import JOURNAL, PRUNABLE

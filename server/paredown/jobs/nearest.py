@@ -1,13 +1,10 @@
 """The nearest version that passes: what separates it from the failing one often names the cause."""
 
 import contextlib
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from paredown.errors import bad_input
 from paredown.gate.gate import Gate, Verdict
@@ -17,16 +14,13 @@ from paredown.gate.signature import failing_statements
 from paredown.jobs.confirmation import holds_plainly
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.reduction import Reduction
-from paredown.results.report import Report
 from paredown.sandbox.processes import Cancelled
 from paredown.sandbox.snapshot import matcher
 from paredown.search.search import Search
 from paredown.syntax.blend import BlendRules, distance
 from paredown.syntax.difference import CHARACTERS, LINES, TOKENS
-from paredown.syntax.encoding import decode
 from paredown.syntax.file_difference import File, FileDifference, rewritten
 from paredown.syntax.focus import Focus
-from paredown.syntax.git_patch import unified
 from paredown.syntax.inputs import input_size
 from paredown.syntax.neighbours import Check, Neighbours, input_neighbours
 from paredown.syntax.version import Source, Version
@@ -34,6 +28,7 @@ from paredown.syntax.version import Source, Version
 _STAGE = "nearest passing"
 _TOO_EARLY = "The search ended before a passing version was found."
 _LONG_TOKEN = 16
+_Found = tuple[Version, Verdict]
 
 
 @dataclass(frozen=True)
@@ -112,51 +107,53 @@ class NearestPassing:
     def _closing_in(
         self, failing: Accepted, passing: Version, gate: Gate
     ) -> tuple[Accepted, Version]:
-        """A minimal failure grows only toward a given file. A test is never cut inside a word."""
+        """A minimal failure grows only toward a given file. A test's own cut stays as it is."""
         is_input = bool(self._reduction.project.inputs)
-        for unit in LINES, TOKENS, CHARACTERS:
-            rules = self._toward(failing.version, passing, unit)
-            if unit == CHARACTERS:
-                by_token = self._toward(failing.version, passing, TOKENS).differences
-                if not is_input or (self._given and _longest_step(by_token) <= _LONG_TOKEN):
-                    break
-            elif not is_input and not self._given:
+        if not is_input and not self._given:
+            return failing, passing
+        apart, whole = _apart(failing.version, passing), self._unreduced(failing.version)
+        if self._given and _apart(whole, passing) < apart:  # much of the growing is done at once
+            verdict = self._engine.judge(whole, failing.gate)
+            if verdict.objection is None:
+                failing = Accepted(whole, verdict.outcome, failing.gate, _STAGE, verdict.tally)
+        apart = _apart(failing.version, passing)
+        while self._is_complete:
+            if self._given and (found := self._approach(failing.version, passing, failing.gate)):
+                failing = Accepted(found[0], found[1].outcome, failing.gate, _STAGE, found[1].tally)
+            if found := self._approach(passing, failing.version, gate):
+                passing = found[0]
+            before, apart = apart, _apart(failing.version, passing)
+            if apart >= before:
                 break
-            while (apart := distance(rules.here)) > (1,) and self._is_complete:
-                if self._given and (found := self._move(rules, failing.gate)):
-                    failing = Accepted(
-                        found[0], found[1].outcome, failing.gate, _STAGE, found[1].tally
-                    )
-                if found := self._move(self._toward(passing, failing.version, unit), gate):
-                    passing = found[0]
-                rules = self._toward(failing.version, passing, unit)
-                if distance(rules.here) >= apart:
-                    break
         return failing, passing
 
-    def _move(self, rules: BlendRules, gate: Gate) -> tuple[Version, Verdict] | None:
-        return self._best(Search(rules.here, rules, distance), gate)
+    def _approach(self, start: Version, goal: Version, gate: Gate) -> _Found | None:
+        """Whole words read better, so only an input is cut finer; a given one, if they are long."""
+        found = None
+        for unit in LINES, TOKENS, CHARACTERS:
+            if unit == CHARACTERS:
+                longest = max(_step_sizes(_toward(start, goal, TOKENS)), default=0)
+                if not self._reduction.project.inputs or (self._given and longest <= _LONG_TOKEN):
+                    break
+            rules = _toward(start, goal, unit)
+            if found_now := self._best(Search(rules.here, rules, distance), gate):
+                found, start = found_now, found_now[0]
+        return found
 
-    def _best(self, search: Search, gate: Gate) -> tuple[Version, Verdict] | None:
-        found: list[tuple[Version, Verdict]] = []
+    def _best(self, search: Search, gate: Gate) -> _Found | None:
+        found: list[_Found] = []
         ended = self._reduction.explore(_STAGE, search, gate, lambda *held: found.append(held))
         self._is_complete &= ended
         return found[-1] if found else None
 
-    def _toward(self, start: Version, goal: Version, unit: str) -> BlendRules:
-        def file(version: Version, path: str) -> File | None:
-            return File(path, version.sources[path]) if path in version.sources else None
-
-        paths = (path for path in start.files if start.contents[path] != goal.contents.get(path))
-        return BlendRules(
-            start, [FileDifference(file(start, p), file(goal, p), unit) for p in paths]
-        )
-
     def _given_version(self, failing: Version) -> Version:
         """The given file stands among the others as they were."""
+        return self._unreduced(failing).with_files({self._main: self._given})
+
+    def _unreduced(self, version: Version) -> Version:
         originals = self._reduction.originals
-        whole = {p: Source.original(originals[p]) for p in failing.files if p in originals}
-        return failing.with_files({**whole, self._main: self._given})
+        paths = (path for path in version.files if path in originals)
+        return version.with_files({path: Source.original(originals[path]) for path in paths})
 
     def _paths(self, version: Version) -> list[str]:
         is_kept = matcher(self._reduction.options.keep)
@@ -202,36 +199,20 @@ class NearestPassing:
         return f"{reason}. If you have a version that passes, give it with --passing."
 
 
-def with_passing(
-    report: Report, reduction: Reduction[Any], failing: Version
-) -> tuple[Report, dict[str, bytes]]:
-    """The report with the pair's difference, and what `passing/` holds."""
-    if reduction.passing is None:
-        return report, {}
-    files, sources = reduction.files(failing), reduction.passing.sources
-    passing = {path: sources[path].text for path in files if path in sources}
-    lines = (
-        line
-        for path, text in files.items()
-        for sides in [[decode(side).encode() for side in (passing.get(path, b""), text)]]
-        for line in unified(
-            sides[0], sides[1], os.fsencode(f"passing/{path}"), os.fsencode(f"files/{path}")
-        )
-    )
-    needed = [] if reduction.best.stage == _STAGE else report.needed  # those lines have moved
-    difference = b"".join(lines).decode(errors="replace")
-    report = msgspec.structs.replace(report, difference=difference, needed=needed)
-    return report, {f"passing/{path}": text for path, text in passing.items()}
+def _toward(start: Version, goal: Version, unit: str) -> BlendRules:
+    def file(version: Version, path: str) -> File | None:
+        return File(path, version.sources[path]) if path in version.sources else None
+
+    paths = (path for path in start.files if start.contents[path] != goal.contents.get(path))
+    return BlendRules(start, [FileDifference(file(start, p), file(goal, p), unit) for p in paths])
 
 
-def _longest_step(differences: Sequence[FileDifference]) -> int:
-    return max(
-        (
-            len(units[at])
-            for difference in differences
-            for step in difference.steps
-            for units, side in zip(difference.units, step, strict=True)
-            for at in side
-        ),
-        default=0,
-    )
+def _apart(one: Version, other: Version) -> int:
+    return sum(_step_sizes(_toward(one, other, TOKENS)))
+
+
+def _step_sizes(rules: BlendRules) -> Iterator[int]:
+    for difference in rules.differences:
+        here, there = difference.units
+        for old, new in difference.steps:
+            yield max(len(unit) for unit in [*(here[n] for n in old), *(there[n] for n in new)])

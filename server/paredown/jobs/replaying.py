@@ -25,6 +25,7 @@ from paredown.jobs.secrets import Secrets
 from paredown.results.checking import problems_of
 from paredown.results.folder import ResultFolder, is_inside
 from paredown.results.report import Report
+from paredown.results.tree import MODES
 from paredown.runners.pytest.interpreter import has_an_environment
 from paredown.runners.runner import Order
 from paredown.syntax.version import Source, Version
@@ -36,7 +37,8 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     project = _project(request, folder, report, files)
     report = revealed(report, Secrets({**os.environ, **project.options.variables}))
     project = dataclasses.replace(project, command=[] if report.test else report.command)
-    sources = {path: Source.original(text) for path, text in files.items()}
+    modes = {file.path: MODES[file.type] for file in report.files if report.kind == "change"}
+    sources = {path: Source.original(text, modes.get(path)) for path, text in files.items()}
     tests = (*report.after, report.reduced_test) if report.test else ()
     version = Version({**sources, **dict.fromkeys(report.deleted)}, tests)
 

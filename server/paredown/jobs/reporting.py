@@ -19,6 +19,8 @@ from paredown.jobs.reduction import Reduction
 from paredown.jobs.secrets import Secrets
 from paredown.results.report import ReducedFile, Report, ReportedFailure, Sampled, Status
 from paredown.results.tree import Content, type_of
+from paredown.syntax.encoding import decode
+from paredown.syntax.git_patch import unified
 from paredown.syntax.version import Version
 
 
@@ -78,6 +80,29 @@ def report_on(
         stages=reduction.ledger.figures(zip((a.stage for a in history[1:]), steps, strict=True)),
         notes=list(reduction.narrator.notes),
     )
+
+
+def with_passing(
+    report: Report, reduction: Reduction[Any], failing: Version
+) -> tuple[Report, dict[str, bytes]]:
+    """The report with the pair's difference, and what `passing/` holds."""
+    if reduction.passing is None:
+        return report, {}
+    files, sources = reduction.files(failing), reduction.passing.sources
+    passing = {path: sources[path].text for path in files if path in sources}
+    difference = "".join(_difference(p, passing.get(p, b""), text) for p, text in files.items())
+    has_grown = reduction.options.passing is not None  # and so its lines have moved
+    report = replace(report, difference=difference, needed=[] if has_grown else report.needed)
+    return report, {f"passing/{path}": text for path, text in passing.items()}
+
+
+def _difference(path: str, passing: bytes, failing: bytes) -> str:
+    """For people to read."""
+    old, new = decode(passing).encode(), decode(failing).encode()
+    if not old.endswith(b"\n") and not new.endswith(b"\n"):
+        old, new = old and old + b"\n", new and new + b"\n"
+    lines = unified(old, new, os.fsencode(f"passing/{path}"), os.fsencode(f"files/{path}"))
+    return b"".join(lines).decode(errors="replace")
 
 
 def concealed(report: Report, secrets: Secrets) -> Report:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 FileType = Literal["file", "executable", "link"]
+MODES = {"file": stat.S_IFREG | 0o644, "executable": stat.S_IFREG | 0o755, "link": stat.S_IFLNK}
+"""As git has them."""
 
 
 class Mark(NamedTuple):

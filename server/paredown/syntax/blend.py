@@ -1,10 +1,10 @@
 """Versions between two others: each part of their difference is left as it is here, or undone."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, groupby
 
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.file_difference import File, FileDifference
@@ -12,7 +12,7 @@ from paredown.syntax.version import INSERTED, Source, Version
 
 Part = tuple[int, int]
 """The number of a file's difference, and of a step in it."""
-_MOST_ALONE, _MOST_PAIRED = 32, 6
+_MOST_ALONE, _MOST_PAIRED = 100, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +46,13 @@ class BlendRules:
     """The numbers of the differences that are never undone."""
 
     def __call__(self, version: Version) -> "BlendMoves":
-        assert isinstance(version, Blend)
-        return BlendMoves(self, version)
+        return BlendMoves(self, version, lambda moves: chain(moves.by_hunks(), moves.by_lines()))
+
+    def by_hunks(self, version: Version) -> "BlendMoves":
+        return BlendMoves(self, version, BlendMoves.by_hunks)
+
+    def keeping_only(self, suspects: Set[Part]) -> Callable[[Version], "BlendMoves"]:
+        return lambda version: BlendMoves(self, version, lambda moves: moves.only(suspects))
 
     @cached_property
     def here(self) -> Blend:
@@ -57,14 +62,24 @@ class BlendRules:
         parts = {(n, p) for n, d in enumerate(self.differences) for hunk in d.hunks for p in hunk}
         return Blend(files, self.start.tests, frozenset(parts))
 
+    def hunks(self, blend: Blend) -> dict[str, set[Part]]:
+        """What is left of each, under a name that lasts."""
+        return {
+            f"hunk {number}.{at}": parts
+            for number, difference in enumerate(self.differences)
+            if number not in self.kept and blend.left_in(number)
+            for at, hunk in enumerate(difference.hunks)
+            if (parts := {(number, part) for part in hunk} & blend.left)
+        }
+
     def undoing(self, blend: Blend, parts: Set[Part]) -> Blend | None:
         files = dict(blend.files)
         after = Blend(files, blend.tests, blend.left - parts)
         for number in {number for number, _ in parts}:
             difference, left = self.differences[number], after.left_in(number)
-            if difference.joins_lines(left):
+            if difference.cannot_work(file := difference.blended(left)):
                 return None
-            files |= _laid(difference, difference.blended(left))
+            files |= _laid(difference, file)
         return after
 
 
@@ -73,37 +88,44 @@ def _laid(difference: FileDifference, file: File | None) -> Mapping[str, Source 
     return absent | {file.path: file.source} if file else absent
 
 
+def weight(differences: Sequence[FileDifference], blend: Blend) -> int:
+    """The bytes of what is left."""
+    return sum(differences[number].weight(part) for number, part in blend.left)
+
+
 class BlendMoves:
-    def __init__(self, rules: BlendRules, blend: Blend) -> None:
-        self._rules, self._blend = rules, blend
+    def __init__(
+        self, rules: BlendRules, blend: Version, plan: Callable[["BlendMoves"], Iterator[Batch]]
+    ) -> None:
+        assert isinstance(blend, Blend)
+        self._rules, self._blend, self._plan = rules, blend, plan
+        self._hunks = rules.hunks(blend)
+        self._left = sorted(part for parts in self._hunks.values() for part in parts)
         self._parts: dict[Key, Set[Part]] = {}
 
     def batches(self) -> Iterator[Batch]:
-        blend, rules = self._blend, self._rules
-        numbered = [
-            (n, d)
-            for n, d in enumerate(rules.differences)
-            if n not in rules.kept and blend.left_in(n)
-        ]
-        files = {f"file {n}": {(n, part) for part in blend.left_in(n)} for n, _ in numbered}
-        yield self._batch("files", files)
-        hunks = {
-            f"hunk {n}.{at}": parts
-            for n, difference in numbered
-            for at, hunk in enumerate(difference.hunks)
-            if (parts := {(n, part) for part in hunk} & blend.left)
-        }
-        yield self._batch("hunks", hunks)
-        yield from self._together("hunks", hunks)
-        steps = {
-            f"step {n}.{part}": {(n, part)}
-            for n, _ in numbered
-            for part in sorted(blend.left_in(n))
-        }
+        return self._plan(self)
+
+    def by_hunks(self) -> Iterator[Batch]:
+        files = groupby(self._left, key=lambda part: part[0])
+        yield self._batch("files", {f"file {number}": set(parts) for number, parts in files})
+        yield self._batch("hunks", self._hunks)
+        yield from self._together("hunks", self._hunks)
+
+    def by_lines(self) -> Iterator[Batch]:
+        steps = {f"step {part}": {part} for part in self._left}
         yield self._batch("lines", steps)
         yield from self._together("lines", steps)
 
-    def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
+    def only(self, suspects: Set[Part]) -> Iterator[Batch]:
+        """All is undone but one of these lines; failing that, all but these."""
+        left = set(self._left)
+        lines = [part for part in self._left if part in suspects and not self._is_layout(part)]
+        lines.sort(key=self._is_an_edit)  # the last is tried first
+        others = {f"all but {part}": left - {part} for part in lines[-_MOST_ALONE:]}
+        yield self._batch("lines", {"all but the suspects": left - suspects, **others}, Odds.ALONE)
+
+    def after(self, edits: Sequence[Edit], sweep: bool) -> Blend | None:
         parts = {part for edit in edits for part in self._parts[edit.key]}
         return self._rules.undoing(self._blend, parts)
 
@@ -121,14 +143,25 @@ class BlendMoves:
             return set().union(*(groups[member] for member in members))
 
         shared = sorted(by_name.items(), key=lambda entry: (len(entry[1]), entry[0]))
-        linked = {f"{label} with {name!r}": joined(among) for name, among in shared if among[1:]}
+        sets = dict.fromkeys(tuple(among) for _, among in shared if len(among) > 1)
+        linked = {" and ".join(among): joined(among) for among in sets}
         yield self._batch(label, linked, Odds.ALONE)
-        if len(groups) <= _MOST_ALONE:
-            others = {f"all but {group}": joined(groups.keys() - {group}) for group in groups}
+        layout = {group for group, parts in groups.items() if all(map(self._is_layout, parts))}
+        if len(layout) > 1:
+            yield self._batch(label, {f"{label} of layout": joined(layout)})
+        if len(suspects := [group for group in groups if group not in layout]) <= _MOST_ALONE:
+            others = {f"all but {group}": joined(groups.keys() - {group}) for group in suspects}
             yield self._batch(label, others, Odds.ALONE)
         if len(groups) <= _MOST_PAIRED:
             pairs = {" and ".join(pair): joined(pair) for pair in combinations(groups, 2)}
             yield self._batch(label, pairs, Odds.ALONE)
+
+    def _is_an_edit(self, part: Part) -> bool:
+        """As against a line that came or went, which rarely works without its neighbours."""
+        return part[1] >= 0 and all(self._rules.differences[part[0]].steps[part[1]])
+
+    def _is_layout(self, part: Part) -> bool:
+        return self._rules.differences[part[0]].is_layout(part[1])
 
     def _batch(
         self, label: str, groups: Mapping[str, set[Part]], odds: Odds = Odds.UNKNOWN

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import product, takewhile
-from typing import NamedTuple, TypeVar, cast
+from itertools import groupby, product, takewhile
+from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 LINES = r"[^\n]*\n|[^\n]+"
-TOKENS = r"(?:\w|[^\x00-\x7f])+|\r\n|[ \t]+|(?s:.)"
+TOKENS = r"(?:\w|[^\x00-\x7f])+|\r\n|(?<=\n)[ \t]+|(?s:.)"
 CHARACTERS = r"\r\n|[\xc2-\xf4][\x80-\xbf]+|(?s:.)"
 _EXACT_PAIRS = 1_000_000
 """With more pairs of items than this, common ones do not anchor a match: it would take minutes."""
@@ -31,12 +31,23 @@ def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[list[Step]]:
     """The steps in order, with neighbours in one list."""
     head = _common(old, new)
     tail = _common(old[head:][::-1], new[head:][::-1])
-    a, b = old[head : len(old) - tail], new[head : len(new) - tail]
-    return [
-        list(_paired(old, new, range(head + i, head + j), range(head + k, head + m)))
-        for tag, i, j, k, m in _opcodes(a, b)
-        if tag != "equal"
-    ]
+    gone, come = range(head, len(old) - tail), range(head, len(new) - tail)
+    a, b = [_bare(old[at]) for at in gone], [_bare(new[at]) for at in come]
+    matcher = SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _EXACT_PAIRS)
+    steps = (
+        step
+        for tag, i, j, k, m in matcher.get_opcodes()
+        for step in (
+            _in_order(gone[i:j], come[k:m])
+            if tag == "equal"
+            else _paired(old, new, gone[i:j], come[k:m])
+        )
+    )
+
+    def differs(step: Step) -> bool:
+        return not (step.old and step.new and old[step.old.start] == new[step.new.start])
+
+    return [list(hunk) for is_hunk, hunk in groupby(steps, differs) if is_hunk]
 
 
 def taking(steps: Iterable[Step], old: Sequence[T], new: Sequence[T]) -> list[T]:
@@ -49,10 +60,9 @@ def taking(steps: Iterable[Step], old: Sequence[T], new: Sequence[T]) -> list[T]
     return [*result, *old[done:]]
 
 
-def _opcodes(
-    a: Sequence[Hashable], b: Sequence[Hashable]
-) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _EXACT_PAIRS).get_opcodes()
+def _bare(item: Hashable) -> Hashable:
+    """A line is still the same one with other indentation, or another line end."""
+    return (item.strip() or b"\n" in item) if isinstance(item, bytes) else item
 
 
 def _common(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
@@ -72,23 +82,7 @@ def _paired(
             yield Step(gone[i : i + 1], come[j : j + 1])
             yield from _paired(old, new, gone[i + 1 :], come[j + 1 :])
             return
-    elif len(gone) * len(come) > _WEIGHED_PAIRS and _are_text(old, new, gone, come):
-        # Lines that differ only in their indentation or their line ends.
-        a, b = (
-            [cast(bytes, side[at]).strip() for at in r] for side, r in ((old, gone), (new, come))
-        )
-        opcodes = _opcodes(a, b)
-        if len(opcodes) > 1:
-            for tag, i, j, k, m in opcodes:
-                parts = gone[i:j], come[k:m]
-                yield from _in_order(*parts) if tag == "equal" else _paired(old, new, *parts)
-            return
     yield from _in_order(gone, come)
-
-
-def _are_text(old: Sequence[Hashable], new: Sequence[Hashable], gone: range, come: range) -> bool:
-    items = (*old[gone.start : gone.stop], *new[come.start : come.stop])
-    return all(isinstance(item, bytes) for item in items)
 
 
 def _in_order(gone: range, come: range) -> Iterator[Step]:

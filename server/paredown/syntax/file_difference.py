@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from paredown.syntax.difference import LINES, TOKENS, Step, hunks, split
+from paredown.syntax.languages import parse
 from paredown.syntax.version import Patch, Source
 
 PLACE, MODE, CONTENT = -1, -2, -3
@@ -92,18 +93,35 @@ class FileDifference:
         if part < 0:
             sides = [file.path.encode(errors="replace") if file else b"" for file in self.ends]
         else:
-            step = self.steps[part]
-            sides = [b"".join(u[r.start : r.stop]) for u, r in zip(self.units, step, strict=True)]
+            sides = self._sides(part)
         one, other = (set(re.findall(rb"[A-Za-z_]\w*", side)) for side in sides)
         return one ^ other
 
-    def joins_lines(self, left: Set[int]) -> bool:
-        """Whether a last line that has no line end would have others put after it."""
+    def weight(self, part: int) -> int:
+        return sum(map(len, self._sides(part))) if part >= 0 else 1
+
+    def is_layout(self, part: int) -> bool:
+        """Whether it changes only white space."""
+        return part >= 0 and len({b"".join(side.split()) for side in self._sides(part)}) == 1
+
+    def cannot_work(self, file: File | None) -> bool:
+        """Whether a blend needs no run: it has a syntax error, and neither end has one."""
+        return bool(file and (self._joins_lines(file) or (self._ends_parse and not _parses(file))))
+
+    def _joins_lines(self, file: File) -> bool:
+        """Whether a last line that has no line end has had others put after it."""
         ends = [units[-1] for units in self.units if units]
         if self.unit != LINES or all(end.endswith(b"\n") for end in ends):
             return False
-        file, known = self.blended(left), {*self.units[0], *self.units[1]}
-        return bool(file and not known.issuperset(split(file.source.text, LINES)))
+        return not {*self.units[0], *self.units[1]}.issuperset(split(file.source.text, LINES))
+
+    def _sides(self, part: int) -> list[bytes]:
+        both = zip(self.units, self.steps[part], strict=True)
+        return [b"".join(units[side.start : side.stop]) for units, side in both]
+
+    @cached_property
+    def _ends_parse(self) -> bool:
+        return bool(self.unit) and all(map(_parses, filter(None, self.ends)))
 
     @property
     def ends(self) -> tuple[File | None, File | None]:
@@ -112,6 +130,12 @@ class FileDifference:
     @cached_property
     def _hunks(self) -> list[list[Step]]:
         return hunks(*self.units)
+
+
+def _parses(file: File) -> bool:
+    parsed = parse(file.path, file.source)
+    language = parsed.language
+    return language.has_table and parsed.parses and language.semantics.compiles(parsed.text)
 
 
 def rewritten(source: Source, text: bytes) -> Source:

@@ -47,13 +47,20 @@ class Neighbours:
         return self if version is self.start else Neighbours(version, ())
 
     def batches(self) -> Iterator[Batch]:
-        sizes = [-sum(len(s.text) for s in version.sources.values()) for version in self.versions]
-        order = sorted(range(len(sizes)), key=sizes.__getitem__)
+        order = sorted(range(len(self.versions)), key=lambda n: self._cost(self.versions[n]))
         edits = [Edit(Key("", INSERTED, str(number))) for number in reversed(order)]
         yield Batch("for a version that passes", edits, Odds.ALONE)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version:
         return self.versions[int(edits[0].key.kind)]
+
+    def _cost(self, version: Version) -> float:
+        """Joining two words tells less than the loss of a sign does."""
+        before, after = (
+            b"".join(s.text for s in v.sources.values()) for v in (self.start, version)
+        )
+        only_space = b"".join(before.split()) == b"".join(after.split())
+        return len(before) - len(after) + only_space / 2
 
 
 def input_neighbours(version: Version, paths: Sequence[str]) -> Iterator[Version]:

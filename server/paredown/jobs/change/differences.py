@@ -7,13 +7,13 @@ from itertools import product
 from pathlib import Path
 
 from paredown.jobs.project import Project
+from paredown.results.tree import MODES, type_of
 from paredown.sandbox.copy import Overlay
 from paredown.syntax.difference import LINES
 from paredown.syntax.file_difference import File, FileDifference
 from paredown.syntax.git_patch import is_binary
 from paredown.syntax.version import Source
 
-_PLAIN, _EXECUTABLE = stat.S_IFREG | 0o644, stat.S_IFREG | 0o755
 _RENAMED = 0.5
 """A deleted and an added file are one, if they have this share of their lines in common."""
 _MOST_COMPARED = 250_000
@@ -24,7 +24,7 @@ def differences(project: Project, baseline: Overlay) -> list[FileDifference]:
     now, then = {}, {}
     for path, content in baseline.items():
         saved = _read(project.root / path)
-        mode = saved.mode if saved else _PLAIN
+        mode = saved.mode if saved else MODES["file"]
         if (
             source := Source.original(project.unsaved[path], mode)
             if path in project.unsaved
@@ -50,8 +50,7 @@ def _read(file: Path) -> Source | None:
         return Source.original(os.fsencode(os.readlink(file)), stat.S_IFLNK)
     if not file.is_file():
         return None
-    mode = _EXECUTABLE if file.stat().st_mode & stat.S_IXUSR else _PLAIN
-    return Source.original(file.read_bytes(), mode)
+    return Source.original(file.read_bytes(), MODES[type_of(file.stat().st_mode)])
 
 
 def _has_lines(file: File | None) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from paredown.errors import bad_input, nothing_to_reduce
+from paredown.gate.outcome import Kind
 from paredown.gate.signature import Signature
 from paredown.jobs.change.differences import differences
 from paredown.jobs.change.places import TodaysSignature, changes
@@ -21,7 +22,7 @@ from paredown.jobs.requests import FindChange
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.blend import Blend, BlendRules, distance
+from paredown.syntax.blend import Blend, BlendRules, distance, weight
 from paredown.syntax.file_difference import FileDifference
 from paredown.syntax.git_patch import patch
 from paredown.syntax.version import Version
@@ -70,8 +71,26 @@ class ChangeReduction(Reduction[FindChange]):
             failure = TodaysSignature(dataclasses.replace(failure, strict=True), today, found)
         gate = dataclasses.replace(gate, failure=failure, has_baseline=False)
         self.history = [Accepted(rules.here, self.best.outcome, gate, tally=self.best.tally)]
-        self.on_improvement()
-        return self.search("change", rules, distance)
+        self.narrator.view = self.view(rules.here)
+        return (
+            self.search("hunks", rules.by_hunks, distance)
+            and self._try_the_suspects(rules)
+            and self.search("lines", rules, distance)
+        )
+
+    def _try_the_suspects(self, rules: BlendRules) -> bool:
+        """The cause is in all that has made it pass by being undone. The other hunks only keep
+        the code working, and one line of the cause may not need them."""
+        blend = self.best.version
+        assert isinstance(blend, Blend)
+        moves, suspects = rules.by_hunks(blend), blend.left
+        for edit in (edit for batch in moves.batches() for edit in batch.edits):
+            without = moves.after([edit], sweep=False)
+            verdict = self.engine.recall(without) if without else None
+            if without and verdict and verdict.outcome.kind is Kind.PASSED:
+                suspects -= without.left
+        is_plain = not suspects or len(rules.hunks(blend)) == 1
+        return is_plain or self.search("lines", rules.keeping_only(suspects), distance)
 
     def files(self, version: Version) -> dict[str, bytes]:
         """Every changed file as it is on the patched baseline, so that a replay runs just that."""
@@ -88,13 +107,13 @@ class ChangeReduction(Reduction[FindChange]):
         return source.text if source else b""
 
     def saving(self, version: Version) -> int:
-        return len(self._patch(self.history[0].version)) - len(self._patch(version))
+        return self.view(self.history[0].version).bytes - self.view(version).bytes
 
     def view(self, version: Version) -> View:
         if not isinstance(version, Blend):
             return View()
         lines, before = distance(version)[0], distance(self.history[0].version)[0]
-        return View(len(self._patch(version)), lines, before)
+        return View(weight(self._differences, version), lines, before)
 
     def attachments(self, result: Accepted) -> dict[str, bytes]:
         return {PATCH: self._patch(result.version)}
@@ -113,8 +132,6 @@ class ChangeReduction(Reduction[FindChange]):
             failure=reported_failure(self.first.version, self.first.outcome),
             changes=[change for one, parts in left if parts for change in changes(one, parts)],
             deleted=[path for path in self._paths if path not in version.sources],
-            bytes_before=len(self._patch(self.history[0].version)),
-            bytes_after=len(self._patch(version)),
         )
 
     @property
@@ -124,17 +141,10 @@ class ChangeReduction(Reduction[FindChange]):
     def _patch(self, version: Version) -> bytes:
         if not isinstance(version, Blend):
             return b""
-        pieces = []
-        for number, one in enumerate(self._differences):
-            if left := frozenset(version.left_in(number)):
-                if (number, left) not in self._pieces:
-                    self._pieces[number, left] = patch(one.there, one.blended(left), self._hash)
-                pieces.append(self._pieces[number, left])
-        return b"".join(pieces)
-
-    @cached_property
-    def _pieces(self) -> dict[tuple[int, frozenset[int]], bytes]:
-        return {}
+        left = ((one, version.left_in(number)) for number, one in enumerate(self._differences))
+        return b"".join(
+            patch(one.there, one.blended(parts), self._hash) for one, parts in left if parts
+        )
 
     @cached_property
     def _hash(self) -> str:
