@@ -1,5 +1,6 @@
 """The program: finds the command that is meant, and reports bad usage."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -45,6 +46,9 @@ def create_app(only: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    # Typer then takes a shell's name, where it would guess from the parent process.
+    if {"--show-completion", "--install-completion"} & set(sys.argv[1:2]) and sys.argv[2:]:
+        os.environ["_TYPER_COMPLETE_TEST_DISABLE_SHELL_DETECTION"] = "1"
     words, command = sys.argv[1:], list[str]()
     name = next((c.__name__ for c in COMMANDS if [c.__name__] == words[:1]), None)
     if name in TAKE_A_COMMAND and "--" in words:

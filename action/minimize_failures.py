@@ -1,0 +1,97 @@
+"""Minimizes the failing tests of JUnit reports within a budget. Prints a summary in Markdown."""
+
+import argparse
+import glob
+import json
+import re
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from paredown.runners.junit import Case, read_cases
+from paredown.runners.registry import RUNNERS
+from paredown.sandbox.snapshot import take_snapshot
+from paredown.syntax.testcode import FoundTest, find_tests
+
+_BETWEEN_NAMES = r"(?:::| > |[ /.$#])"
+_LARGEST_FILE = 2**20
+_LONGEST_REPORT = 60_000  # GitHub drops a summary of more than 1 MiB
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, kind in {"junit": str, "out": Path, "max-seconds": float, "max-tests": int}.items():
+        parser.add_argument(f"--{name}", type=kind, required=True)
+    parser.add_argument("--options", type=shlex.split, default=[])
+    given = parser.parse_args()
+    deadline = time.monotonic() + given.max_seconds
+    reports = (
+        [given.junit] if Path(given.junit).is_file() else glob.glob(given.junit, recursive=True)
+    )
+    cases = [case for report in sorted(reports) for case in read_cases(Path(report).read_bytes())]
+    if not cases:
+        parser.error(f"{given.junit} holds no JUnit report. Have the test step write one there.")
+
+    failed = [case for case in cases if case.outcome == "failed"]
+    tests = list(_tests_here()) if failed else []
+    found = {f"{case.owner} {case.name}": _target_of(case, tests) for case in failed}
+    targets = list(dict.fromkeys(filter(None, found.values())))
+    print("# paredown\n" + "\nNo test failed.\n" * (not failed))
+    for name in (name for name, target in found.items() if target is None):
+        _say_why_not(name, "Its source was not found.")
+    for number, target in enumerate(targets):
+        left = min(len(targets), given.max_tests) - number
+        if left <= 0 or (seconds := (deadline - time.monotonic()) / left) <= 0:
+            _say_why_not(target, "The budget was spent.")
+        else:
+            _minimize(target, given.out / str(number + 1), seconds, given.options)
+
+
+def _tests_here() -> Iterator[tuple[str, FoundTest]]:
+    suffixes = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
+    for path, stamp in take_snapshot(Path.cwd()).files.items():
+        if path.endswith(suffixes) and stamp.size < _LARGEST_FILE:
+            text = Path(path).read_bytes()
+            if re.search(rb"(?i)test|\bit\b", text):
+                yield from ((path, test) for test in find_tests(path, text))
+
+
+def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
+    """Every runner names a test's place in its own way, so the likeliest file is taken."""
+    title, place = f"{case.owner} {case.name}", set(re.findall(r"\w+", f"{case.owner} {case.file}"))
+
+    def likeness(path: str, test: FoundTest) -> tuple[int, int, int]:
+        words = set(re.findall(r"\w+", path))
+        return len(words & place), len(test.parts), -len(words)
+
+    named = [
+        (likeness(path, test), f"{path}::{test.name}")
+        for path, test in tests
+        if re.search(rf"\b(?:{_BETWEEN_NAMES.join(test.patterns)})(?:$|[\[(/]|::)", title)
+    ]
+    return max(named)[1] if named else None
+
+
+def _minimize(target: str, out: Path, seconds: float, options: list[str]) -> None:
+    command = [sys.executable, "-P", "-m", "paredown", "test", "--json", f"--out={out}", *options]
+    command += [f"--max-seconds={seconds}", "--", target]
+    answer = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    if "error" in answer:
+        _say_why_not(target, answer["error"]["message"])
+    elif len(report := (out / "report.md").read_text(encoding="utf-8")) > _LONGEST_REPORT:
+        print(f"The report on test {out.name} is too long to show. It is in the artifact.\n")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(f"{report}\n".encode())
+
+
+def _say_why_not(test: str, reason: str) -> None:
+    indented = "".join(f"    {line}\n" for line in f"{test}\n{reason}".splitlines())
+    print(f"## Not minimized\n\n{indented}")
+
+
+if __name__ == "__main__":
+    main()
