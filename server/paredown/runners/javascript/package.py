@@ -28,7 +28,7 @@ class Script:
     def options(self, flags: str, with_values: str) -> list[str]:
         """Those whose names match; the second kind may have its value in the next word."""
         kept = []
-        for word, following in zip(self.words, [*self.words[1:], ""], strict=True):
+        for word, following in zip(self.words, [*self.words[1:], ""], strict=False):
             name, equals, _ = word.partition("=")
             if re.fullmatch(with_values, name):
                 kept += [word] if equals else [word, following]

@@ -24,9 +24,9 @@ from paredown.syntax.version import Version
 
 INSIDE = Path(__file__).parent / "inside"
 _SUPPORT = (
-    r"(?:^|/)(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|fixtures|test-?(?:utils|data))/"
+    r"(?<![^/])(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|fixtures|test-?(?:utils|data))/"
     r"|[./_-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap(?:shot)?)?$"
-    r"|(?:^|/)(?:(?:jest|vitest)[.-](?:config|setup|workspace)|setup-?[Tt]ests)\.[^/]*$"
+    r"|(?<![^/])(?:(?:jest|vitest)[.-](?:config|setup|workspace)|setup-?[Tt]ests)\.[^/]*$"
 )
 
 

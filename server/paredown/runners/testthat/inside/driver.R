@@ -73,7 +73,8 @@ local({
     callers <- c("", vapply(calls, function(call) {
       if (is.name(call[[1]])) as.character(call[[1]]) else ""
     }, ""))
-    frames <- lapply(seq_along(calls), function(at) {
+    inside_the_test <- seq_along(calls) >= max(which(callers == "block"))
+    frames <- lapply(which(inside_the_test), function(at) {
       place <- attr(calls[[at]], "srcref")
       file <- attr(place, "srcfile")
       if (is.null(file$filename) || !nzchar(file$filename)) return(NULL)
