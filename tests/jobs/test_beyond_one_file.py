@@ -126,3 +126,25 @@ def test_kept_files_are_not_reduced_nor_is_data_without_a_baseline(project):
     project.regress(SUPPORTED)
     run = project.minimize("tests/test_it.py", "--baseline", "none", "--keep", "conftest.py")
     assert list(run.files) == ["tests/test_it.py", "tests/helpers.py"]
+
+
+def test_a_large_table_that_the_test_reads_goes_by_row_and_column(project):
+    rows = "".join(f"{n},{'x' * 300},{'n/a' if n == 5000 else 7}\r\n" for n in range(4000, 9000))
+    code = "def total(rows):\n    return sum(int(row['amount']) for row in rows)\n"
+    test = """
+        import csv
+
+        from sums import total
+
+
+        def test_total():
+            with open("tests/data/orders.csv", encoding="utf-16", newline="") as file:
+                total(csv.DictReader(file))
+    """
+    table = f"id,note,amount\r\n{rows}".encode("utf-16")
+    project.commit({"sums.py": "def total(rows):\n    return 0\n", "conftest.py": ""})
+    project.write({"sums.py": code, "tests/test_sums.py": test, "tests/data/orders.csv": table})
+    run = project.minimize("tests/test_sums.py")
+    reduced = (run.out / "files/tests/data/orders.csv").read_bytes()
+    assert reduced.decode("utf-16") == "amount\r\nn/a\r\n"
+    assert run.report["candidates"] <= 40

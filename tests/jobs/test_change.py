@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.projects import BUGGY, GOOD, NOISY_TEST
+from tests.toolchains import need
 
 TARGET = "test_calc.py::test_double"
 
@@ -112,6 +113,21 @@ def test_a_deleted_file_and_a_link(project):
     run = change(project, "--", "cat", "now")
     assert places(run) == [("b.txt", "file deleted", 1, 1), ("now", "file replaced", 1, 1)]
     assert project.run("replay", run.out, "--yes").status == 0
+
+
+@pytest.mark.heavy
+def test_tests_in_the_file_of_the_code_are_no_part_of_the_patch(project):
+    need("cargo")
+    code = "pub fn double(n: i32) -> i32 {{\n    n * {}\n}}\n\n#[cfg(test)]\nmod tests {{\n{}}}\n"
+    test = "    #[test]\n    fn doubles() {\n        assert_eq!(super::double(21), 42);\n    }\n"
+    manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
+    project.commit({"Cargo.toml": manifest, "src/lib.rs": code.format(2, "    // None yet.\n")})
+    project.write({"src/lib.rs": "//! Sums.\n" + code.format(3, test)})
+    run = change(project, "src/lib.rs::tests::doubles")
+    assert edited(run) == ["-    n * 2", "+    n * 3"]
+    assert places(run) == [("src/lib.rs", "changed", 3, 3)]
+    project.git("stash")
+    project.git("apply", str(run.out / "change.patch"))
 
 
 def test_an_unsaved_buffer_is_part_of_the_change(project, monkeypatch):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from paredown.search.search import Search
 from paredown.syntax.blend import BlendRules, distance
-from paredown.syntax.difference import LINES, TOKENS, split
+from paredown.syntax.difference import LINES, TOKENS, merged, split
 from paredown.syntax.file_difference import File, FileDifference, rewritten
 from paredown.syntax.git_patch import patch
 from paredown.syntax.version import Source, Version
@@ -94,3 +94,7 @@ def test_lines_are_paired_across_new_line_ends():
 
 def test_a_line_is_never_joined_to_a_last_one():
     assert needed(b"a", b"a\nb\n", lambda text: b"b" in text) == b"a\nb\n"
+
+
+def test_edits_of_different_lines_are_merged():
+    assert merged(b"a\nb\nc\n", b"x\na\nB\nc\n", b"a\nb\ny\nz\n") == b"x\na\nB\ny\nz\n"

@@ -60,6 +60,22 @@ def taking(steps: Iterable[Step], old: Sequence[T], new: Sequence[T]) -> list[T]
     return [*result, *old[done:]]
 
 
+def merged(base: bytes, one: bytes, other: bytes) -> bytes:
+    """`base` with the edits of both, which must be in different lines."""
+    lines = split(base, LINES)
+    edits = [
+        (step.old, new[step.new.start : step.new.stop])
+        for new in (split(one, LINES), split(other, LINES))
+        for hunk in hunks(lines, new)
+        for step in hunk
+    ]
+    result, done = [], 0
+    for old, new in sorted(edits, key=lambda edit: (edit[0].start, edit[0].stop)):
+        result += [*lines[done : old.start], *new]
+        done = old.stop
+    return b"".join([*result, *lines[done:]])
+
+
 def _bare(item: Hashable) -> Hashable:
     """A line is still the same one with other indentation, or another line end."""
     return (item.strip() or b"\n" in item) if isinstance(item, bytes) else item

@@ -62,7 +62,12 @@ class Guard:
     def __init__(self, subject: Subject, original_marks: bytes) -> None:
         self._subject = subject
         self._semantics = subject.file.language.semantics
-        self._marks = bytes(map(original_marks.__getitem__, subject.file.source.origins))
+        self._marks = b"".join(
+            original_marks[INSERTED:] * count
+            if first == INSERTED
+            else original_marks[first : first + count]
+            for first, count in subject.file.source.origins.runs((0, len(subject.file.text)))
+        )
 
     def objection(self, edit: Edit) -> str | None:
         """Why this edit must not be tried, alone or with others."""

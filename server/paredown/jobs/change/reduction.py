@@ -5,11 +5,12 @@ import os
 import stat
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from paredown.errors import bad_input, nothing_to_reduce
-from paredown.gate.outcome import Kind
+from paredown.gate.outcome import Kind, Side
 from paredown.gate.signature import Signature
 from paredown.jobs.change.differences import differences
 from paredown.jobs.change.places import TodaysSignature, changes
@@ -23,9 +24,10 @@ from paredown.results.folder import PATCH
 from paredown.results.report import Report
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.blend import Blend, BlendRules, distance, weight
-from paredown.syntax.file_difference import FileDifference
+from paredown.syntax.difference import merged
+from paredown.syntax.file_difference import File, FileDifference
 from paredown.syntax.git_patch import patch
-from paredown.syntax.version import Version
+from paredown.syntax.version import Source, Version
 
 _SHA256_DIGITS = 64
 
@@ -61,7 +63,9 @@ class ChangeReduction(Reduction[FindChange]):
         self.settle_evidence()
         if not self.baseline:
             raise nothing_to_reduce("no-baseline", self._why_there_is_no_baseline())
-        self._differences = found = differences(self.project, self.runner.baseline)
+        laid = self.runner.overlay(self.best.version, Side.BASELINE)
+        baseline = {path: laid[path] for path in self.runner.baseline}
+        self._differences = found = differences(self.project, baseline)
         is_kept = matcher(self.options.keep)
         kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
         today, gate = self.best.version, self.best.gate
@@ -142,8 +146,19 @@ class ChangeReduction(Reduction[FindChange]):
         if not isinstance(version, Blend):
             return b""
         left = ((one, version.left_in(number)) for number, one in enumerate(self._differences))
-        return b"".join(
-            patch(one.there, one.blended(parts), self._hash) for one, parts in left if parts
+        ends = (self._ends(one.there, one.blended(parts)) for one, parts in left if parts)
+        return b"".join(patch(old, new, self._hash) for old, new in ends)
+
+    def _ends(self, old: File | None, new: File | None) -> tuple[File | None, File | None]:
+        """Where tests share a file with the code, runs have today's. The patch is without them."""
+        real = self.runner.baseline.get(self.project.file)
+        if not (old and new and old.path == self.project.file and isinstance(real, Path)):
+            return old, new
+        before = real.read_bytes()
+        after = merged(old.source.text, before, new.source.text)
+        return (
+            File(old.path, Source.original(before, old.source.mode)),
+            File(new.path, Source.original(after, new.source.mode)),
         )
 
     @cached_property

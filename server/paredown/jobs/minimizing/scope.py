@@ -17,7 +17,7 @@ from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 from paredown.syntax.version import Version
 
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
-_LARGEST_SUPPORT_FILE = 2 * 2**20
+_LARGEST_SUPPORT_FILE, _LARGEST_TABLE = 2 * 2**20, 128 * 2**20
 
 
 def test_files(version: Version) -> list[str]:
@@ -37,9 +37,11 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     is_kept, found = matcher(project.options.keep), {}
     for path in sorted(used, key=lambda path: (language_of(path) is not code, path)):
         stamp = bench.snapshot.files.get(path)
-        if stamp and stamp.size <= _LARGEST_SUPPORT_FILE and bench.runner.support.search(path):
+        is_rows = language_of(path).is_rows
+        largest = _LARGEST_TABLE if is_rows else _LARGEST_SUPPORT_FILE
+        if stamp and stamp.size <= largest and bench.runner.support.search(path):
             text = project.read(path)
-            if text.strip() and b"\0" not in text and not is_kept(path):
+            if text.strip() and (is_rows or b"\0" not in text) and not is_kept(path):
                 found[path] = text
     return found
 
