@@ -1,4 +1,4 @@
-"""Reduces a test that fails 30% of the time, and its steady twin: python -m tests.benchmarks.flaky"""
+"""Reduces a test that fails 30% of the time, and its steady twin."""
 
 import subprocess
 import sys
