@@ -73,6 +73,8 @@ class Language:
     """Optional parts of a statement that hold statements."""
     optional: frozenset[str] = frozenset()
     """Other parts that can be left out, each as `type` or as `parent_type.field`."""
+    leaders: tuple[bytes, ...] = (b"else", b"=", b"->", b":", b"as", b"with")
+    """Tokens that only introduce an optional part, and leave with it."""
     collections: frozenset[str] = frozenset()
     sequences: frozenset[str] = frozenset()
     """The collections whose items are usually records of one kind."""

@@ -7,8 +7,8 @@ from paredown.syntax.language import kinds
 
 _MOST_INDENTS = 120
 """YAML's parser crashes at 256 levels, of which two can share a column; Python's at 520."""
-_MOST_BRACKETS = 1000
-"""Beyond this, finding a node's parent is so slow that text does better."""
+_MOST_BRACKETS = 256
+"""Beyond this the depth is the point, and text finds it in far fewer runs."""
 _COUNTS_NO_INDENTS = kinds(
     "bash c cpp csharp css go html java javascript json kotlin php r ruby rust sql toml tsx"
     " typescript xml"

@@ -83,7 +83,8 @@ class ParsedFile:
         """The statements, elements or operands of a node."""
         language = self.language
         if field := language.lists.get(parent.type):
-            return [child for child in parent.children_by_field_name(field) if child.is_named]
+            children = parent.children_by_field_name(field)
+            return [c for c in children if c.is_named and c.end_byte > c.start_byte]
         has_head = parent.type in language.blocks or parent.type in language.vanish_when_empty
         heads = language.heads if has_head else frozenset()
         aside = language.comments | language.prefixes | heads
@@ -92,6 +93,7 @@ class ParsedFile:
             child
             for child in parent.named_children
             if (child.is_error or not child.is_extra)
+            and child.end_byte > child.start_byte
             and child.type not in aside
             and child not in in_head
             and not (child.type in language.texts and self.text_of(child).isspace())

@@ -157,6 +157,7 @@ def optional_in(file: ParsedFile, parent: Node) -> list[Node]:
     return [
         child
         for at, child in enumerate(parent.named_children)
+        if child.end_byte > child.start_byte
         if child.type in optional
         or f"{parent.type}.{parent.field_name_for_named_child(at)}" in optional
     ]

@@ -12,8 +12,6 @@ from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch, Source, Span
 
 _BRACKETS = {"(": ")", "[": "]", "[[": "]]", "{": "}", "<": ">", "|": "|"}
-_LEADERS = (b"else", b"=", b"->", b":", b"as", b"with")
-"""Tokens that only introduce the part after them."""
 _NOTHING_MORE = re.compile(rb"\s*+[,;]?\s*+")
 _SPACES = re.compile(rb"[ \t]*")
 _TERMINATOR = re.compile(rb"[ \t]*(?:;(?!;)[ \t]*)?")
@@ -140,7 +138,7 @@ def _filler(file: ParsedFile, items: list[Node]) -> Patch:
 
 def _leader(file: ParsedFile, node: Node) -> Node | None:
     before = node.prev_sibling
-    is_leader = file.text_of(before).lower() in _LEADERS
+    is_leader = file.text_of(before).lower() in file.language.leaders
     return before if is_leader and node.type not in file.language.clauses else None
 
 

@@ -11,7 +11,7 @@ from paredown.syntax.edit import Edit
 from paredown.syntax.focus import Focus
 from paredown.syntax.inputs.names import Uses
 from paredown.syntax.inputs.view import View
-from paredown.syntax.parsed import ancestors, within
+from paredown.syntax.parsed import ParsedFile, ancestors, within
 from paredown.syntax.version import Span
 
 
@@ -31,6 +31,13 @@ class Input:
         language = self.language
         is_trusted = language.has_table and (self._parsed_at_first or not language.is_data)
         return is_trusted and self.file.parses
+
+    def admits(self, candidate: ParsedFile) -> bool:
+        """Whether it parses and compiles, as far as this version does."""
+        if not self.must_parse:
+            return True
+        compiles = self.language.semantics.compiles
+        return candidate.parses and (compiles(candidate.text) or not self.file.fact(_compiles))
 
     @cached_property
     def failing(self) -> list[Span]:
@@ -77,6 +84,10 @@ class Input:
             gone += (orphan.byte_range for orphan in orphans)
             found += map(self.file.removal, orphans)
         return found
+
+
+def _compiles(file: ParsedFile) -> bool:
+    return file.language.semantics.compiles(file.text)
 
 
 def _deleted(edits: Iterable[Edit]) -> Iterator[Span]:

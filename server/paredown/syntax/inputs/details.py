@@ -22,7 +22,10 @@ _WORD_OF_STRING = re.compile(
     + text.TOKEN.pattern.removeprefix(b"(?s)"),
     re.DOTALL,
 )
-_BLANK_LINE = re.compile(rb"(?<![^\r\n])(?<!\r(?=\n))[ \t]*(?:\r\n?|\n)")
+_BLANK = re.compile(
+    rb"(?<![^\r\n])(?<!\r(?=\n))[ \t]*+(?:\r\n?|\n)|\A[ \t]+|(?<![ \t])[ \t]++(?=[\r\n]|\Z)"
+)
+"""A blank line, the margin of the first line, or space at the end of one."""
 
 
 def strings(it: Input) -> Iterator[Batch]:
@@ -34,11 +37,21 @@ def strings(it: Input) -> Iterator[Batch]:
         lines = sorted(set(text.edges_of(_LINE_OF_STRING, file, span)))
         if len(lines) > 2:
             yield from text.pieces(file, lines, "line of a string")
-        words = text.edges_of(_WORD_OF_STRING, file, span)
-        if len(words) > 2:
-            yield from text.pieces(file, words, "word")
-            yield from text.brackets(file, span)
-        yield from text.characters(file, words, longer_than=_SHORT)
+        yield from _words(file, span)
+
+
+def _words(file: ParsedFile, span: Span) -> Iterator[Batch]:
+    """Words with what follows them, then words and signs alone. No two words are joined."""
+    edges = text.edges_of(_WORD_OF_STRING, file, span)
+    atoms = list(pairwise(edges))
+    words = [atom for atom in atoms if text.WORD_BYTE.match(file.text, atom[0])]
+    if len(words) > 1:
+        yield from text.pieces(file, [*(start for start, _ in words), span[1]], "phrase")
+    if len(atoms) > 1:
+        dividing = {start for start, _ in words[1:]}
+        yield Batch("words", [cut(file, atom, "word") for atom in atoms if atom[1] not in dividing])
+        yield from text.brackets(file, span)
+    yield from text.characters(file, edges, longer_than=_SHORT)
 
 
 def _inside(file: ParsedFile, node: Node) -> Span | None:
@@ -67,8 +80,8 @@ def tokens(it: Input) -> Iterator[Batch]:
     file = it.file
     if not it.must_parse:
         return
-    blank = [cut(file, match.span(), "blank line") for match in _BLANK_LINE.finditer(file.text)]
-    yield Batch("blank lines", blank, Odds.LIKELY)
+    blank = [cut(file, match.span(), "blank") for match in _BLANK.finditer(file.text)]
+    yield Batch("white space", blank, Odds.LIKELY)
     spans = pairwise(text.line_edges(file))
     yield Batch("lines", [cut(file, span, "single line") for span in spans], Odds.ALONE)
     if file.language.is_data:

@@ -13,10 +13,13 @@ _NEXT_LINE = re.compile(rb"\s*[^\r\n]*(?:\r\n?|\n)?")
 
 
 def protected(file: ParsedFile) -> list[Span]:
-    if not _KEEP.search(file.text):
-        return []
+    """Also what makes a file one of its language: Go's `package`, and `<?php`."""
     has_statements = file.language.blocks and file.parses
-    return kept_spans(file) if has_statements else list(_kept_lines(file))
+    top = file.root.named_children if has_statements else []
+    heads = [node.byte_range for node in top if node.type in file.language.heads]
+    if not _KEEP.search(file.text):
+        return heads
+    return heads + (kept_spans(file) if has_statements else list(_kept_lines(file)))
 
 
 def _kept_lines(file: ParsedFile) -> Iterator[Span]:

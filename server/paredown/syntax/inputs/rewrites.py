@@ -10,6 +10,7 @@ from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.inputs.context import Input
 from paredown.syntax.inputs.names import occurrences
+from paredown.syntax.inputs.text import WORD_BYTE
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch
 
@@ -24,12 +25,24 @@ _ENTRY_MARGIN = re.compile(rb"[ \t]*(?:- +)*")
 def hoisting(it: Input) -> Iterator[Batch]:
     """A block in place of the statement around it; a value in place of one that holds it."""
     file, language = it.file, it.language
+    if chain := _heaviest_chain(file):
+        far = [chain[len(chain) >> step] for step in range(1, len(chain).bit_length() - 2)]
+        yield Batch("wrappers", _lifts(file, chain[0], far)[::-1], Odds.ALONE)
     for node in it.walk():
         if node.type in language.values or not language.has_table:
             edits = _lifts(file, node, islice(_heirs(file, node), _MOST_HEIRS))
             yield Batch("wrappers", edits[::-1], Odds.ALONE)
         elif node.type in language.wrappers or (_is_statement(it, node) and not language.is_data):
             yield Batch("wrappers", passes.hoists(file, node)[::-1], Odds.ALONE)
+
+
+def _heaviest_chain(file: ParsedFile) -> list[Node]:
+    """Values, each in the one before. A long chain is shortened by halves."""
+    chain, node = [], file.root if file.language.values else None
+    while node:
+        chain += [node] if node.type in file.language.values else []
+        node = max(node.named_children, key=lambda child: child.descendant_count, default=None)
+    return chain
 
 
 def _heirs(file: ParsedFile, node: Node) -> Iterator[Node]:
@@ -47,7 +60,13 @@ def _lifts(file: ParsedFile, outer: Node, parts: Iterable[Node], ending: bytes =
     """An edit for each of the parts that is less than the whole, but more than nothing."""
     whole = file.text_of(outer).strip()
     smaller = (part for part in parts if 0 < len(file.text_of(part).strip()) < len(whole))
-    return [_lifted(file, outer, part, ending) for part in smaller]
+    return [_lifted(file, outer, p, ending) for p in smaller if not _joins_words(file, outer, p)]
+
+
+def _joins_words(file: ParsedFile, outer: Node, inner: Node) -> bool:
+    """As `f(x)` would, if `x` took the place of `(x)`."""
+    seams = (outer.start_byte - 1, inner.start_byte), (inner.end_byte - 1, outer.end_byte)
+    return any(all(at >= 0 and WORD_BYTE.match(file.text, at) for at in seam) for seam in seams)
 
 
 def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes) -> Edit:
@@ -134,7 +153,8 @@ def _expressions_in(it: Input, statement: Node) -> Iterator[Node]:
 def any_child(it: Input) -> Iterator[Batch]:
     """What no table foresaw: any node in place of its parent, or of a like node further up."""
     file, language = it.file, it.language
+    settled = {*language.strings, *language.blocks, *language.lists}
     for node in it.walk() if language.has_table and not language.is_data else ():
-        if node.parent and node.type not in language.strings and node.type not in language.blocks:
+        if node.parent and node.type not in settled:
             heirs = dict.fromkeys([*file.items(node), *islice(_heirs(file, node), _MOST_HEIRS)])
             yield Batch("parts", _lifts(file, node, heirs), Odds.ALONE)

@@ -41,7 +41,6 @@ class _Start:
     """What is known of a file from its original."""
 
     parsed: bool
-    compiled: bool
     kept: Sequence[Span]
     """By origin."""
 
@@ -72,8 +71,7 @@ class InputRules:
             file = self.view(path, self.original.sources[path]).file
             origins = file.source.origins
             kept = [(origins[start], origins[end - 1] + 1) for start, end in protected(file)]
-            compiled = file.parses and file.language.semantics.compiles(file.text)
-            self._starts[path] = _Start(file.parses, compiled, kept)
+            self._starts[path] = _Start(file.parses, kept)
         return self._starts[path]
 
 
@@ -123,14 +121,9 @@ class InputMoves:
         source = it.view.patched(patches_for(it.file, edits))
         if sweep and len(self._rules.paths) == 1 and not source.text.strip():
             return None
-        if start.kept or it.must_parse:
-            file = self._rules.new_view(path, source).file
-            if _kept_text(file, start) != _kept_text(it.file, start):
-                return None
-            if it.must_parse and not file.parses:
-                return None
-            if start.compiled and not file.language.semantics.compiles(file.text):
-                return None
+        file = self._rules.new_view(path, source).file
+        if _kept_text(file, start) != _kept_text(it.file, start) or not it.admits(file):
+            return None
         return self._version.with_files({path: source})
 
     def _input(self, path: str) -> Input:

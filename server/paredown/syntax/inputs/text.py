@@ -16,7 +16,7 @@ _FEW_TOKENS, _WIDEST_WINDOW = 200, 4
 _WIDE = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
 CHARACTER = re.compile(rb"(?s)\r\n|%b|." % _WIDE)
 TOKEN = re.compile(rb"(?s)\r\n|[\w\x80-\xff]+|[ \t]+|.")
-_WORD_BYTE = re.compile(rb"[\w\x80-\xff]")
+WORD_BYTE = re.compile(rb"[\w\x80-\xff]")
 _CLOSES = re.compile(rb"[)\]}{]|</|(?:end|fi|done|esac|else)\b")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
@@ -73,7 +73,8 @@ def indented_blocks(file: ParsedFile) -> Iterator[Batch]:
             if not heads or (here is not None and here <= depth and not closes):
                 heads.append(at)
                 depth = len(lines[at]) if here is None else here
-        yield from pieces(file, [starts[at] for at in (*heads, last)], "line")
+        if len(heads) > 1:
+            yield from pieces(file, [starts[at] for at in (*heads, last)], "line")
         for head, end in pairwise([*heads, last]):
             while end > head + 1 and (depths[end - 1] or 0) <= (depths[head] or 0):
                 end -= 1
@@ -128,6 +129,6 @@ def apart(file: ParsedFile, span: Span) -> Patch:
     """A cut that does not join two words into a new one."""
     start, end = span
     joins = (
-        start > 0 and _WORD_BYTE.match(file.text, start - 1) and _WORD_BYTE.match(file.text, end)
+        start > 0 and WORD_BYTE.match(file.text, start - 1) and WORD_BYTE.match(file.text, end)
     )
     return Patch(start, end, (b" ",) if joins else ())
