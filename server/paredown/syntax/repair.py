@@ -93,7 +93,7 @@ def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
             if not _leader(file, part) and (span := whole_lines(file, part, part)):
                 lines.append(span)
             else:
-                yield _part(file, part)
+                yield _part(file, part, gone)
         if gone.isdisjoint(items):
             continue
         if is_list:
@@ -142,11 +142,13 @@ def _leader(file: ParsedFile, node: Node) -> Node | None:
     return before if is_leader and node.type not in file.language.clauses else None
 
 
-def _part(file: ParsedFile, node: Node) -> Patch:
+def _part(file: ParsedFile, node: Node, gone: set[Node]) -> Patch:
     """Remove a part of a line, with the space on one side of it."""
-    first = _leader(file, node) or node
-    if (before := first.prev_sibling) and file.indent(first.start_byte) is None:
-        return Patch(before.end_byte, node.end_byte)
+    first = lead = _leader(file, node) or node
+    while lead.prev_sibling and lead.prev_sibling in gone:
+        lead = lead.prev_sibling
+    if first.prev_sibling and lead.prev_sibling and file.indent(lead.start_byte) is None:
+        return Patch(first.prev_sibling.end_byte, node.end_byte)
     return Patch(first.start_byte, _past(_SPACES, file, node.end_byte))
 
 
@@ -218,7 +220,8 @@ def _closing_up(file: ParsedFile, spans: list[Span]) -> Iterator[Patch]:
     text = file.text
     merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and not text[merged[-1][1] : start].strip():
+        follows = merged and not text[merged[-1][1] : start].strip()
+        if follows and not (start > merged[-1][1] and _steps_out(file, merged[-1][0], start)):
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
             merged.append((start, end))
@@ -242,6 +245,11 @@ def _closing_up(file: ParsedFile, spans: list[Span]) -> Iterator[Patch]:
             yield Patch(start, bottom)
         else:
             yield Patch(top, end)
+
+
+def _steps_out(file: ParsedFile, earlier: int, later: int) -> bool:
+    """A gap after the end of a block is not that block's to take."""
+    return (_depth(file, file.line_of(later)) or 0) < (_depth(file, file.line_of(earlier)) or 0)
 
 
 def _depth(file: ParsedFile, line: int) -> int | None:

@@ -130,10 +130,51 @@ def test_keep_comments_protect_statements_and_regions():
     """
     reduced = reduce("a.py", before, has("spy()"))
     assert all(b'lock("a", 1)' in text and b"import os" in text for text in reduced.texts)
-    assert reduced.text.split() == as_bytes("""
+    assert (
+        reduced.text.split()
+        == as_bytes("""
         import os  # paredown: keep
         # paredown: keep-start
         lock("a", 1)
         # paredown: keep-end
         spy()
     """).split()
+    )
+
+
+def test_a_variable_that_is_used_once_gives_way_to_its_value():
+    before = "size = 2 + 3\nitems = [0] * size\nassert len(items) != 5\n"
+    after = "assert len([0] * (2 + 3)) != 5\n"
+    check("a.py", before, lambda c: raises(AssertionError)(c) and b"!= 5" in c, after, 55)
+
+
+def test_a_parameter_leaves_with_its_arguments():
+    before = "def pick(items, loud, at):\n    return items[at]\n\npick([], True, 7)\n"
+
+    def fails(content):
+        return raises(IndexError)(content) and has("items[at]", "return")(content)
+
+    after = "def pick(items, at):\n    return items[at]\n\npick([], 7)\n"
+    check("a.py", before, fails, after, max_calls=60)
+
+
+def test_a_function_that_only_passes_a_call_on_gives_way_to_it():
+    before = """
+        def inner(text, base):
+            return int(text, base)
+
+        def outer(text):
+            return inner(text, 2)
+
+        outer("12")
+    """
+    check("a.py", before, raises(ValueError, "base 2: '12'"), 'int("12", 2)\n', max_calls=80)
+
+
+def test_a_typedef_gives_way_to_its_type():
+    before = "typedef char *text_t;\ntext_t spy;\n"
+
+    def fails(content):
+        return has("char *", "spy;")(content) and content.count(b"text_t") != 1
+
+    check("a.c", before, fails, "char * spy;\n", max_calls=20)

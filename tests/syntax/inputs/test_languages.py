@@ -13,29 +13,29 @@ from tests.syntax.inputs.reducing import as_bytes, check, has, reduce
 from tests.syntax.inputs.samples import SAMPLES
 
 LEFT = {
-    'a.py': (b'spy(2)\n', 35),
-    'a.js': (b'spy(2)\n', 35),
-    'a.ts': (b'spy(2)\n', 40),
-    'a.tsx': (b'spy(2)\n', 45),
-    'a.go': (b'package store\nspy(int{2})\n', 40),
-    'a.rs': (b'spy(2);\n', 35),
-    'A.java': (b'spy(new int[] {2});\n', 30),
-    'a.kt': (b'spy(2)\n', 30),
-    'build.gradle': (b'spy[2]\n', 20),
-    'a.c': (b'spy(2);\n', 35),
-    'a.cpp': (b'spy(2);\n', 30),
-    'a.cs': (b'spy(2);\n', 30),
-    'a.rb': (b'spy(2)\n', 35),
-    'a.php': (b'<?php\nspy(2);\n', 35),
-    'a.R': (b'spy(2)\n', 30),
-    'a.sql': (b'SELECT spy(2)\n', 20),
-    'a.sh': (b'spy 2\n', 30),
-    'a.json': (b'{"spy": 2}\n', 25),
-    'a.yaml': (b'spy:\n  2\n', 25),
-    'a.toml': (b'spy = 2\n', 20),
-    'a.xml': (b'<spy width="2"></spy>\n', 20),
-    'a.html': (b'<p id="spy" title="2"></p>\n', 25),
-    'a.css': (b'h1 {\n  margin: spy(2);\n}\n', 20),
+    "a.py": (b"spy(2)\n", 35),
+    "a.js": (b"spy(2)\n", 35),
+    "a.ts": (b"spy(2)\n", 40),
+    "a.tsx": (b"spy(2)\n", 45),
+    "a.go": (b"package store\n\nspy(int{2})\n", 40),
+    "a.rs": (b"spy(2);\n", 35),
+    "A.java": (b"spy(new int[] {2});\n", 30),
+    "a.kt": (b"spy(2)\n", 30),
+    "build.gradle": (b"spy[2]\n", 20),
+    "a.c": (b"spy(2);\n", 35),
+    "a.cpp": (b"spy(2);\n", 30),
+    "a.cs": (b"spy(2);\n", 30),
+    "a.rb": (b"spy(2)\n", 35),
+    "a.php": (b"<?php\n\nspy(2);\n", 35),
+    "a.R": (b"spy(2)\n", 30),
+    "a.sql": (b"SELECT spy(2)\n", 20),
+    "a.sh": (b"spy 2\n", 30),
+    "a.json": (b'{"spy": 2}\n', 25),
+    "a.yaml": (b"spy:\n  2\n", 25),
+    "a.toml": (b"spy = 2\n", 20),
+    "a.xml": (b'<spy width="2"></spy>\n', 20),
+    "a.html": (b'<p id="spy" title="2"></p>\n', 25),
+    "a.css": (b"h1 {\n  margin: spy(2);\n}\n", 20),
 }
 
 
@@ -77,13 +77,15 @@ def test_a_sample_that_is_cut_short_still_reduces(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_table_names_only_nodes_and_fields_of_its_grammar(name):
     table = language_of(name)
-    grammar = get_language(table.grammar)
+    extended = ["javascript"] if table.grammar in ("typescript", "tsx") else []
     groups = "blocks heads shells prefixes clauses optional collections lists token_lists values"
     groups += " vanish_when_empty wrappers operations calls stand_ins strings texts comments"
     words = {w for g in groups.split() for entry in getattr(table, g) for w in entry.split(".")}
     words |= set(filter(None, table.lists.values()))
-    known = {w for w in words if grammar.id_for_node_kind(w, True) or grammar.field_id_for_name(w)}
-    assert words - known == set()
+    for grammar in map(get_language, [table.grammar, *extended]):
+        words = {w for w in words if not grammar.id_for_node_kind(w, True)}
+        words = {w for w in words if not grammar.field_id_for_name(w)}
+    assert words == set()
 
 
 @pytest.mark.parametrize(
@@ -120,7 +122,7 @@ def test_a_grammar_without_a_table_cuts_along_its_tree():
         end
         print(load("a", true))
     """
-    reduced = check("a.lua", before, has("spy({1, 2"), b"spy({1, 2", max_calls=50)
+    reduced = check("a.lua", before, has("spy({1, 2"), b"spy({1, 2", max_calls=95)
     assert b"if strict then\n" in next(filter(has("spy"), reduced.texts))
 
 

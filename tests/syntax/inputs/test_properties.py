@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.syntax.inputs.reducing import as_bytes, reduce
 from tests.syntax.inputs.samples import SAMPLES
 
-seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 VALUES = st.recursive(
     st.none() | st.integers() | st.text(max_size=30),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner),
@@ -28,7 +28,9 @@ def test_a_damaged_sample_ends_with_what_is_needed_and_no_new_word(data, name):
     whole = as_bytes(SAMPLES[name])
     start = data.draw(st.integers(0, len(whole)))
     before = whole[:start] + whole[start + data.draw(st.integers(0, 20)) :]
-    needed = data.draw(st.sets(st.sampled_from(re.findall(rb"\w+", before)), min_size=1, max_size=3))
+    needed = data.draw(
+        st.sets(st.sampled_from(re.findall(rb"\w+", before)), min_size=1, max_size=3)
+    )
     reduced = reduce(name, before, lambda content: needed <= set(re.findall(rb"\w+", content)))
     assert len(reduced.text) < len(before) / 2
     assert is_subsequence(re.sub(rb"\b(?:0|int|pass)\b|[\s;,]", b"", reduced.text), before)

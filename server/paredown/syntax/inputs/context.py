@@ -1,6 +1,7 @@
 """One input file of one version, with all that its passes share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
@@ -11,8 +12,10 @@ from paredown.syntax.edit import Edit
 from paredown.syntax.focus import Focus
 from paredown.syntax.inputs.names import Uses
 from paredown.syntax.inputs.view import View
-from paredown.syntax.parsed import ParsedFile, ancestors, within
+from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.version import Span
+
+_SPARING = " alone"
 
 
 class Input:
@@ -72,9 +75,9 @@ class Input:
 
     def orphans(self, edits: Sequence[Edit]) -> list[Edit]:
         """Removals of the definitions that only the text which these edits delete has used."""
-        if not self.language.blocks or self.language.is_data:
+        if not self.language.blocks or self.language.is_data or spares(edits[0]):
             return []
-        gone = list(_deleted(edits))
+        gone = [span for edit in edits for span in edit.spans]
         ends = {edits[0].spans[0], edits[-1].spans[0]}
         nodes = filter(None, (self.file.root.named_descendant_for_byte_range(*end) for end in ends))
         blocks = {b for node in nodes for b in (node, *ancestors(node)) if self.is_code_block(b)}
@@ -90,8 +93,10 @@ def _compiles(file: ParsedFile) -> bool:
     return file.language.semantics.compiles(file.text)
 
 
-def _deleted(edits: Iterable[Edit]) -> Iterator[Span]:
-    """What they take away, less what they put back somewhere else."""
-    for edit in edits:
-        moved = [p for patch in edit.patches for p in patch.pieces if not isinstance(p, bytes)]
-        yield from (span for span in edit.spans if not any(within(part, span) for part in moved))
+def sparing(edit: Edit) -> Edit:
+    """The edit, but leaving the definitions that it seems to orphan."""
+    return replace(edit, key=edit.key._replace(kind=edit.key.kind + _SPARING))
+
+
+def spares(edit: Edit) -> bool:
+    return edit.key.kind.endswith(_SPARING)

@@ -22,10 +22,8 @@ _WORD_OF_STRING = re.compile(
     + text.TOKEN.pattern.removeprefix(b"(?s)"),
     re.DOTALL,
 )
-_BLANK = re.compile(
-    rb"(?<![^\r\n])(?<!\r(?=\n))[ \t]*+(?:\r\n?|\n)|\A[ \t]+|(?<![ \t])[ \t]++(?=[\r\n]|\Z)"
-)
-"""A blank line, the margin of the first line, or space at the end of one."""
+_LETTER = re.compile(rb"[\w\x80-\xff]|\\[uUx]|&#")
+_TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++(?=[\r\n]|\Z)")
 
 
 def strings(it: Input) -> Iterator[Batch]:
@@ -44,7 +42,7 @@ def _words(file: ParsedFile, span: Span) -> Iterator[Batch]:
     """Words with what follows them, then words and signs alone. No two words are joined."""
     edges = text.edges_of(_WORD_OF_STRING, file, span)
     atoms = list(pairwise(edges))
-    words = [atom for atom in atoms if text.WORD_BYTE.match(file.text, atom[0])]
+    words = [atom for atom in atoms if _LETTER.match(file.text, atom[0])]
     if len(words) > 1:
         yield from text.pieces(file, [*(start for start, _ in words), span[1]], "phrase")
     if len(atoms) > 1:
@@ -80,10 +78,11 @@ def tokens(it: Input) -> Iterator[Batch]:
     file = it.file
     if not it.must_parse:
         return
-    blank = [cut(file, match.span(), "blank") for match in _BLANK.finditer(file.text)]
-    yield Batch("white space", blank, Odds.LIKELY)
-    spans = pairwise(text.line_edges(file))
-    yield Batch("lines", [cut(file, span, "single line") for span in spans], Odds.ALONE)
+    spans = list(pairwise(text.line_edges(file)))
+    blanks = [cut(file, span, "blank") for span in _needless_space(file, spans)]
+    yield Batch("white space", blanks, Odds.LIKELY)
+    filled = (span for span in spans if file.text[slice(*span)].strip())
+    yield Batch("lines", [cut(file, span, "single line") for span in filled], Odds.ALONE)
     if file.language.is_data:
         return
     leaves = _leaves(file)
@@ -92,6 +91,20 @@ def tokens(it: Input) -> Iterator[Batch]:
         patches = (text.apart(file, _with_space(file, first[0], last[1])) for first, last in runs)
         edits = [file.rewrite(f"{width} tokens", [patch]) for patch in patches]
         yield Batch("tokens", edits, Odds.ALONE)
+
+
+def _needless_space(file: ParsedFile, lines: list[Span]) -> list[Span]:
+    """Blank lines, but for one between two others; the first line's margin; space at line ends."""
+    start, _ = text.whole(file)
+    first, last = len(file.text) - len(file.text[start:].lstrip()), len(file.text.rstrip())
+    spans = [(start, first)] * (start < first)
+    spans += (match.span() for match in _TRAILING_SPACE.finditer(file.text, first))
+    for above, line in pairwise(lines):
+        before = file.text[slice(*above)].strip()
+        is_needless = not before or before.endswith((b":", b"{")) or line[0] >= last
+        if line[0] >= first and is_needless and not file.text[slice(*line)].strip():
+            spans.append(line)
+    return sorted(spans)
 
 
 def _leaves(file: ParsedFile) -> list[Span]:

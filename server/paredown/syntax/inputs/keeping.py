@@ -1,10 +1,11 @@
 """What `paredown: keep` comments protect in an input, whatever its language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from paredown.syntax.edit import Edit
 from paredown.syntax.guards import kept_spans
-from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.parsed import ParsedFile, overlap
 from paredown.syntax.version import Span
 
 _KEEP = re.compile(rb"paredown:\s*keep(-start|-end)?\b")
@@ -12,14 +13,42 @@ _ONLY_A_COMMENT = re.compile(rb"\s*(?:REM\b|[^\w\s]*)\s*")
 _NEXT_LINE = re.compile(rb"\s*[^\r\n]*(?:\r\n?|\n)?")
 
 
-def protected(file: ParsedFile) -> list[Span]:
-    """Also what makes a file one of its language: Go's `package`, and `<?php`."""
-    has_statements = file.language.blocks and file.parses
-    top = file.root.named_children if has_statements else []
-    heads = [node.byte_range for node in top if node.type in file.language.heads]
-    if not _KEEP.search(file.text):
-        return heads
-    return heads + (kept_spans(file) if has_statements else list(_kept_lines(file)))
+class Kept:
+    """The protected text of a file, followed from its original through its versions."""
+
+    def __init__(self, original: ParsedFile) -> None:
+        self._by_lines = not (original.language.blocks and original.parses)
+        spans = [] if self._by_lines else _heads(original)
+        if _KEEP.search(original.text):
+            spans += _kept_lines(original) if self._by_lines else kept_spans(original)
+        origins = original.source.origins
+        self._spans = [(origins[start], origins[end - 1] + 1) for start, end in spans]
+        self._texts = self._texts_in(original)
+
+    def untouched_by(self, file: ParsedFile, edits: Sequence[Edit]) -> Sequence[Edit]:
+        if not self._spans:
+            return edits
+        kept = list(filter(None, map(file.source.now, self._spans)))
+
+        def touches(span: Span) -> bool:
+            return any(overlap(span, k) for k in kept) and bool(file.text[slice(*span)].strip())
+
+        return [edit for edit in edits if not any(map(touches, edit.spans))]
+
+    def is_in(self, file: ParsedFile) -> bool:
+        return self._texts_in(file) == self._texts
+
+    def _texts_in(self, file: ParsedFile) -> list[object]:
+        """Statements are compared word by word, since hoisting takes some of their indentation."""
+        spans = (file.source.now(span) or (0, 0) for span in self._spans)
+        if self._by_lines:
+            return [file.text[file.line_start(a) : file.line_end(b - 1)] for a, b in spans]
+        return [file.text[start:end].split() for start, end in spans]
+
+
+def _heads(file: ParsedFile) -> list[Span]:
+    """What makes a file one of its language: Go's `package`, and `<?php`."""
+    return [n.byte_range for n in file.root.named_children if n.type in file.language.heads]
 
 
 def _kept_lines(file: ParsedFile) -> Iterator[Span]:

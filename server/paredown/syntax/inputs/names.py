@@ -15,7 +15,7 @@ from paredown.syntax.version import Span
 
 WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _NAME_FIELDS = ("name", "declarator", "left", "lhs", "pattern", "property", "definition")
-_NAME = re.compile(r"(?:\w+_)?(?:identifier|name)|constant|word")
+_NAME = re.compile(r"(?:\w+_)?(?:identifier|name)|constant|word|primitive_type")
 _IMPORT = re.compile("import|use_declaration")
 _DEFINING = re.compile(
     "declar|definition|assignment|_item$|_spec(?:ifier|_list)?$|_def$|enumerator|^export_statement"

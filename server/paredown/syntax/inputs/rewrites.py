@@ -10,7 +10,7 @@ from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.inputs.context import Input
 from paredown.syntax.inputs.names import occurrences
-from paredown.syntax.inputs.text import WORD_BYTE
+from paredown.syntax.inputs.text import would_join
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Patch
 
@@ -65,8 +65,8 @@ def _lifts(file: ParsedFile, outer: Node, parts: Iterable[Node], ending: bytes =
 
 def _joins_words(file: ParsedFile, outer: Node, inner: Node) -> bool:
     """As `f(x)` would, if `x` took the place of `(x)`."""
-    seams = (outer.start_byte - 1, inner.start_byte), (inner.end_byte - 1, outer.end_byte)
-    return any(all(at >= 0 and WORD_BYTE.match(file.text, at) for at in seam) for seam in seams)
+    seams = (outer.start_byte, inner.start_byte), (inner.end_byte, outer.end_byte)
+    return any(would_join(file, *seam) for seam in seams)
 
 
 def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes) -> Edit:
@@ -100,9 +100,11 @@ def expressions(it: Input) -> Iterator[Batch]:
     for node in it.walk() if language.has_table else ():
         edits = []
         if stand_in := _stand_in(it, node):
-            edits.append(
-                file.rewrite(f"simplest {node.type}", [Patch(*node.byte_range, (stand_in,))])
+            before = node.prev_sibling if stand_in == language.terminator else None
+            patch = Patch(
+                before.end_byte if before else node.start_byte, node.end_byte, (stand_in,)
             )
+            edits.append(file.rewrite(f"simplest {node.type}", [patch]))
         if node.type in language.operations or node.type in language.calls:
             values = passes.values_in(file, node)
             edits += _lifts(file, node, passes.heaviest_first(values))

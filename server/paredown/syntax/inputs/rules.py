@@ -7,17 +7,17 @@ from functools import cached_property, partial
 
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.focus import Focus, Subject
-from paredown.syntax.inputs import details, rewrites, structure, text
+from paredown.syntax.inputs import details, inlining, rewrites, structure, text
 from paredown.syntax.inputs.context import Input
-from paredown.syntax.inputs.keeping import protected
+from paredown.syntax.inputs.keeping import Kept
 from paredown.syntax.inputs.names import WORD
 from paredown.syntax.inputs.view import View
 from paredown.syntax.language import Language
 from paredown.syntax.languages import language_of
-from paredown.syntax.parsed import ParsedFile, overlap
+from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
 from paredown.syntax.repair import patches_for
-from paredown.syntax.version import Source, Span, Version
+from paredown.syntax.version import Source, Version
 
 _STAGES: Sequence[Callable[[Input], Iterator[Batch]]] = (
     structure.guesses,
@@ -28,6 +28,9 @@ _STAGES: Sequence[Callable[[Input], Iterator[Batch]]] = (
     structure.parts,
     rewrites.expressions,
     structure.unlikely_items,
+    inlining.variables,
+    inlining.functions,
+    inlining.parameters,
     rewrites.any_child,
     details.tokens,
     details.strings,
@@ -41,8 +44,7 @@ class _Start:
     """What is known of a file from its original."""
 
     parsed: bool
-    kept: Sequence[Span]
-    """By origin."""
+    kept: Kept
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,7 @@ class InputRules:
     def start(self, path: str) -> _Start:
         if path not in self._starts:
             file = self.view(path, self.original.sources[path]).file
-            origins = file.source.origins
-            kept = [(origins[start], origins[end - 1] + 1) for start, end in protected(file)]
-            self._starts[path] = _Start(file.parses, kept)
+            self._starts[path] = _Start(file.parses, Kept(file))
         return self._starts[path]
 
 
@@ -116,13 +116,13 @@ class InputMoves:
         it, start = self._input(path), self._rules.start(path)
         if sweep and structure.empties_data(it, list(edits)):
             return None
-        if sweep and not edits[0].key.kind.endswith(structure.SPARING):
-            edits = [*edits, *self._allowed(Batch("orphans", it.orphans(edits))).edits]
+        if sweep:
+            edits = [*edits, *start.kept.untouched_by(it.file, it.orphans(edits))]
         source = it.view.patched(patches_for(it.file, edits))
         if sweep and len(self._rules.paths) == 1 and not source.text.strip():
             return None
         file = self._rules.new_view(path, source).file
-        if _kept_text(file, start) != _kept_text(it.file, start) or not it.admits(file):
+        if not (start.kept.is_in(file) and it.admits(file)):
             return None
         return self._version.with_files({path: source})
 
@@ -136,11 +136,9 @@ class InputMoves:
 
     def _allowed(self, batch: Batch) -> Batch:
         """Less the edits that touch protected text."""
-        if not batch.edits or not (kept := self._rules.start(path := batch.edits[0].path).kept):
-            return batch
-        now = list(filter(None, map(self._input(path).file.source.now, kept)))
-        edits = [e for e in batch.edits if not any(overlap(a, b) for a in e.spans for b in now)]
-        return replace(batch, edits=edits)
+        path = batch.edits[0].path
+        kept, file = self._rules.start(path).kept, self._input(path).file
+        return replace(batch, edits=kept.untouched_by(file, batch.edits))
 
     def _is_wanted(self, file: ParsedFile, name: bytes) -> bool:
         return len(self._paths) > 1 and self._files_with[name] > (name in file.fact(_words))
@@ -153,9 +151,3 @@ class InputMoves:
 
 def _words(file: ParsedFile) -> frozenset[bytes]:
     return frozenset(WORD.findall(file.text))
-
-
-def _kept_text(file: ParsedFile, start: _Start) -> list[list[bytes]]:
-    """Word by word, since a block that is hoisted loses some of its indentation."""
-    spans = (file.source.now(span) or (0, 0) for span in start.kept)
-    return [file.text[slice(*span)].split() for span in spans]

@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tree_sitter import Node
 
 from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
-from paredown.syntax.inputs.context import Input
+from paredown.syntax.inputs.context import Input, spares, sparing
 from paredown.syntax.inputs.text import apart, in_blocks
 from paredown.syntax.parsed import ParsedFile
 
-SPARING = " alone"
-"""Ends the kind of an edit that leaves what it orphans."""
 _PREAMBLE = re.compile(rb"#\s*include\b|(?:package|using|library|require|source|set|from)\b")
 
 
@@ -75,16 +72,12 @@ def _statements(it: Input, block: Node) -> Iterator[Batch]:
         return
     roots = sorted(uses.roots - uses.anchored)
     yield Batch("statements", [file.removal(uses.items[at]) for at in roots])
-    users = [_sparing(file.removal(uses.items[at])) for at in roots if uses.used_by(at)]
+    users = [sparing(file.removal(uses.items[at])) for at in roots if uses.used_by(at)]
     yield Batch("statements", users)
     used = [
-        _sparing(file.removal(item)) for at, item in enumerate(uses.items) if at not in uses.roots
+        sparing(file.removal(item)) for at, item in enumerate(uses.items) if at not in uses.roots
     ]
     yield Batch("definitions", used, Odds.GUESS)
-
-
-def _sparing(edit: Edit) -> Edit:
-    return replace(edit, key=edit.key._replace(kind=edit.key.kind + SPARING))
 
 
 def unlikely_items(it: Input) -> Iterator[Batch]:
@@ -95,14 +88,14 @@ def unlikely_items(it: Input) -> Iterator[Batch]:
             uses = it.uses(node)
             free = uses.roots - uses.anchored
             rest = (item for at, item in enumerate(uses.items) if at not in free)
-            yield Batch("definitions", [_sparing(file.removal(item)) for item in rest], Odds.ALONE)
+            yield Batch("definitions", [sparing(file.removal(item)) for item in rest], Odds.ALONE)
         elif _is_container(file, node) and len(found := file.items(node)) == 1:
-            yield Batch("elements", [_sparing(file.removal(found[0]))])
+            yield Batch("elements", [sparing(file.removal(found[0]))])
 
 
 def empties_data(it: Input, edits: list[Edit]) -> bool:
     """A list that is known to be needed most likely has something in it that is."""
-    if not edits[0].removed or edits[0].key.kind.endswith(SPARING) or not it.language.is_data:
+    if not edits[0].removed or spares(edits[0]) or not it.language.is_data:
         return False
     first = it.file.node_at(*edits[0].removed[0])
     siblings = it.file.items(first.parent) if first.parent else []

@@ -127,8 +127,10 @@ def windows(file: ParsedFile, edges: Sequence[int]) -> Iterator[Batch]:
 
 def apart(file: ParsedFile, span: Span) -> Patch:
     """A cut that does not join two words into a new one."""
-    start, end = span
-    joins = (
-        start > 0 and WORD_BYTE.match(file.text, start - 1) and WORD_BYTE.match(file.text, end)
-    )
-    return Patch(start, end, (b" ",) if joins else ())
+    return Patch(*span, (b" ",) if would_join(file, *span) else ())
+
+
+def would_join(file: ParsedFile, end: int, start: int) -> bool:
+    """Whether a word ends at the one offset, and another starts at the other."""
+    before = end > whole(file)[0] and WORD_BYTE.match(file.text, end - 1)
+    return bool(before and WORD_BYTE.match(file.text, start))

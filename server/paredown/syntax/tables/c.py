@@ -33,7 +33,6 @@ C = replace(
         field_declaration="declarator",
         type_definition="declarator",
     ),
-    vanish_when_empty=kinds("field_initializer_list"),
     wrappers=kinds(
         "if_statement for_statement while_statement do_statement switch_statement labeled_statement"
     ),
@@ -69,6 +68,7 @@ CPP = replace(
             " lambda_capture_specifier"
         ),
     },
+    vanish_when_empty=kinds("field_initializer_list"),
     wrappers=C.wrappers
     | kinds("for_range_loop try_statement namespace_definition linkage_specification"),
     texts=kinds("raw_string_content"),
