@@ -115,6 +115,14 @@ def test_a_deleted_file_and_a_link(project):
     assert project.run("replay", run.out, "--yes").status == 0
 
 
+def test_a_file_that_became_a_folder(project):
+    project.commit({"conf": "a\n", "data/x": "b\n"})
+    project.git("rm", "-rq", ".")
+    project.write({"conf/y": "1\n", "data": "2\n"})
+    run = change(project, "--", "test", "-f", "conf")
+    assert places(run) == [("conf", "file deleted", 1, 1)]
+
+
 @pytest.mark.heavy
 def test_tests_in_the_file_of_the_code_are_no_part_of_the_patch(project):
     need("cargo")

@@ -84,9 +84,8 @@ def _summary(report: Report) -> str:
     failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
     sizes = ", ".join(f"{f.path} {f.lines_before} -> {f.lines_after} lines" for f in report.files)
     if report.kind == "change":
-        sizes = ", ".join(
-            f"{change.path}:{change.line} ({change.kind})" for change in report.changes[:10]
-        )
+        places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
+        sizes = ", ".join(places[:10]) + f" and {len(places) - 10} more" * (len(places) > 10)
     return (
         f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidate"
         f"{'s' * (report.candidates != 1)}, "

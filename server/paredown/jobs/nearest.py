@@ -193,7 +193,7 @@ class NearestPassing:
     def _why_there_is_none(self) -> str:
         if not self._is_complete:
             return _TOO_EARLY
-        reason = "No passing version was found: nothing that one cut leaves of the result passes"
+        reason = "No passing version was found near the result: no single cut makes it pass"
         if self._reduction.project.file:
             reason += " with its assertion intact"
         return f"{reason}. If you have a version that passes, give it with --passing."

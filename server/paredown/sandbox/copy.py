@@ -72,6 +72,7 @@ class Copy:
             self._stamps.pop(path, None)
             if not self._is_absent(path):
                 self._make_room_for(path)
+                self._remove_folder(path)
                 remove(self.root / path)
                 self._restore(path)
             elif path not in self._folders and self._is_folder(path.rpartition("/")[0]):

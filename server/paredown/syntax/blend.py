@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, groupby
+from pathlib import PurePosixPath
 
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.file_difference import File, FileDifference
@@ -80,7 +81,14 @@ class BlendRules:
             if difference.cannot_work(file := difference.blended(left)):
                 return None
             files |= _laid(difference, file)
-        return after
+        return None if any(files[a] and files[b] for a, b in self._clashes) else after
+
+    @cached_property
+    def _clashes(self) -> list[tuple[str, str]]:
+        """A file, and one in the folder that has taken its name."""
+        paths = self.here.files
+        parents = ((str(parent), path) for path in paths for parent in PurePosixPath(path).parents)
+        return [pair for pair in parents if pair[0] in paths]
 
 
 def _laid(difference: FileDifference, file: File | None) -> Mapping[str, Source | None]:

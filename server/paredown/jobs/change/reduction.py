@@ -64,7 +64,9 @@ class ChangeReduction(Reduction[FindChange]):
         if not self.baseline:
             raise nothing_to_reduce("no-baseline", self._why_there_is_no_baseline())
         laid = self.runner.overlay(self.best.version, Side.BASELINE)
-        baseline = {path: laid[path] for path in self.runner.baseline}
+        left_out = self.project.path_of(self.options.out) if self.options.out else None
+        paths = (p for p in self.runner.baseline if not (left_out and p.startswith(f"{left_out}/")))
+        baseline = {path: laid[path] for path in paths}
         self._differences = found = differences(self.project, baseline)
         is_kept = matcher(self.options.keep)
         kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))

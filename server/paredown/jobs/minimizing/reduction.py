@@ -106,7 +106,8 @@ class TestReduction(Reduction[Minimize]):
             failure = self.best.outcome.failure
             end = "assertion" if failure and failure.is_assertion else "failing statement"
             kept = f"all that feeds the {end} was kept"
-        return f"No passing version was {looked}, so {kept}."
+        what = "baseline" if self.passing else "passing version"
+        return f"No {what} was {looked}, so {kept}."
 
     def _needed(self) -> list[Needed]:
         """Why each statement is still there, from the verdicts of the last lap."""
