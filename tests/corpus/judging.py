@@ -40,7 +40,8 @@ def _of_the_failure(case, trial):
 
 
 def _line(case, trial, frame):
-    lines = (case.files | trial.files)[frame.path].split(b"\n")
+    files = case.files if frame.beside_tests else case.files | trial.files
+    lines = files[frame.path].split(b"\n")
     return lines[frame.line - 1].decode(errors="replace").strip()
 
 

@@ -26,6 +26,8 @@ class Frame(Struct, frozen=True):
     """From the project root."""
     line: int
     function: str
+    beside_tests: bool = False
+    """In code under test that shares a file with its tests. `line` is then the original's."""
 
 
 class Cause(Struct, frozen=True):

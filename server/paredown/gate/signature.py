@@ -66,7 +66,7 @@ class Signature:
         return None
 
     def _fails_in_the_same_statement(self, version: Version, seen: Failure) -> bool:
-        found = [_origins(version, frame) for frame in seen.frames if frame.path in version.sources]
+        found = [_origins(version, frame) for frame in seen.frames if _is_reduced(version, frame)]
         if not found or not self.statements:
             return not found and not self.statements
 
@@ -121,14 +121,22 @@ class UserMatch:
 
 
 def failing_statements(version: Version, failure: Failure) -> tuple[Place, ...]:
-    found = (_origins(version, frame) for frame in failure.frames if frame.path in version.sources)
+    found = (_origins(version, frame) for frame in failure.frames if _is_reduced(version, frame))
     places = [Place(path, (min(origins), max(origins) + 1)) for path, origins in found if origins]
     return tuple(reversed(dict.fromkeys(reversed(places))))
 
 
 def innermost(version: Version, frames: tuple[Frame, ...]) -> Frame | None:
     """The innermost frame outside the files under reduction, whose lines never move."""
-    return next((frame for frame in reversed(frames) if frame.path not in version.files), None)
+    return next((frame for frame in reversed(frames) if _stands_still(version, frame)), None)
+
+
+def _is_reduced(version: Version, frame: Frame) -> bool:
+    return frame.path in version.sources and not frame.beside_tests
+
+
+def _stands_still(version: Version, frame: Frame) -> bool:
+    return frame.path not in version.files or frame.beside_tests
 
 
 def _origins(version: Version, frame: Frame) -> tuple[str, list[int]]:
@@ -140,7 +148,7 @@ def _origins(version: Version, frame: Frame) -> tuple[str, list[int]]:
 
 
 def _functions(version: Version, failure: Failure) -> list[tuple[str, str]]:
-    frames = (frame for frame in failure.frames if frame.path not in version.files)
+    frames = (frame for frame in failure.frames if _stands_still(version, frame))
     return list(dict.fromkeys((frame.path, frame.function) for frame in frames))
 
 
@@ -149,7 +157,7 @@ def _origin(version: Version, failure: Failure) -> object:
     if failure.type == HANG:
         return _functions(version, failure)[:1] or [f.function for f in failure.frames[-1:]]
     if failure.type == "RecursionError":
-        frames = [frame for frame in failure.frames if frame.path not in version.files]
+        frames = [frame for frame in failure.frames if _stands_still(version, frame)]
         return {frame.function for frame in frames if frames.count(frame) > 10}
     causes = {(cause.type, innermost(version, cause.frames)) for cause in failure.causes}
     return innermost(version, failure.frames), causes

@@ -72,11 +72,11 @@ def set_first_limits(bench: Bench) -> None:
 
 
 def survey(bench: Bench, version: Version, by_name: bool = False, trace: bool = True) -> Lesson:
-    started = time.monotonic()
+    started = time.monotonic() - bench.runner.untimed
     order = Order(by_name=by_name, survey=True, trace=trace, until_failure=True)
     record = bench.runner.run(version, order=order)
     check_environment(bench, record)
-    return Lesson(version, record, time.monotonic() - started)
+    return Lesson(version, record, time.monotonic() - bench.runner.untimed - started)
 
 
 def check_environment(bench: Bench, record: Record) -> None:

@@ -56,6 +56,10 @@ class Framework(Runner):
     def read(self, capture: Capture, version: Version) -> Record:
         """Every test of the file that was reported, in the order of running; none as the target."""
 
+    def is_named(self, test: Test, name: str) -> bool:
+        """Whether the user's `FILE::NAME` means this test, or a group that it is in."""
+        return any(n == name or n.startswith(f"{name}::") for n in (test.name, test.function))
+
     # What `start` and `read` lean on
 
     def selection(self, version: Version, order: Order) -> list[str]:
@@ -156,7 +160,7 @@ class Framework(Runner):
 
     def _up_to_the_target(self, tests: list[Test], version: Version, order: Order) -> list[Test]:
         if order.by_name or self.case is None:
-            named = [test for test in tests if _is_named(test, version.tests[-1])]
+            named = [test for test in tests if self.is_named(test, version.tests[-1])]
         else:
             cases = [test for test in tests if test.function == self.case.function]
             index = self.case.index_in(self.source(version), [test.name for test in cases])
@@ -172,7 +176,3 @@ class Framework(Runner):
             if order.company or id(test) in chosen or test.function in version.tests[:-1]
         ]
         return [*earlier, msgspec.structs.replace(target, is_target=True)]
-
-
-def _is_named(test: Test, name: str) -> bool:
-    return any(n == name or n.startswith(f"{name}::") for n in (test.name, test.function))

@@ -22,6 +22,8 @@ class Uncollected(Entry, tag="uncollected"):
 
     skipped: bool
     text: str
+    failure: Failure | None = None
+    """The compiler's error, if it could be read."""
 
 
 class Collected(Entry, tag="collected"):
@@ -98,7 +100,8 @@ class Record:
         test = self.target
         if test is None:
             kind, detail = self._why_nothing_ran()
-            return Outcome(kind, detail=detail, exit_status=self.ending.status)
+            stops = (entry.failure for entry in self.uncollected if kind is Kind.DID_NOT_BUILD)
+            return Outcome(kind, next(stops, None), detail=detail, exit_status=self.ending.status)
         kind, failure, detail = self._verdict_on(test)
         earlier = [(t.function, r) for t in self.tests[:-1] for r in t.failures]
         later = [("", r) for r in test.failures if failure and r.phase != failure.phase]

@@ -2,9 +2,9 @@
 
 from paredown.errors import bad_input
 from paredown.runners.bazel import Bazel
-from paredown.runners.cargo import CargoTest
+from paredown.runners.cargo.runner import CargoTest
 from paredown.runners.command.runner import CommandRunner
-from paredown.runners.go import GoTest
+from paredown.runners.go.runner import GoTest
 from paredown.runners.javascript.jest import Jest
 from paredown.runners.javascript.node import NodeTest
 from paredown.runners.javascript.vitest import Vitest

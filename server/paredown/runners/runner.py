@@ -98,6 +98,8 @@ class Runner(ABC):
         self.trace_project = False
         """Whether to note the lines of the code under test that run, where the runner can."""
         self.runs = 0
+        self.untimed = 0.0
+        """The seconds that runs have spent building, where the time limit leaves that out."""
         self.seed = 0
         self._is_pinned = False
         self.base = base

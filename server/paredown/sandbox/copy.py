@@ -2,10 +2,10 @@
 
 import contextlib
 import errno
-import itertools
 import os
 import shutil
 import stat
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
@@ -26,8 +26,8 @@ class WithMode(NamedTuple):
 Overlay = Mapping[str, bytes | WithMode | Path | None]
 """Files laid over the project: their text, a file to take it from, or None to delete them."""
 
-# Caches tell files apart by size and whole seconds, so no two writes get the same second.
-_clock = itertools.count(int(time.time()) + 1)
+_last_second: dict[str, int] = {}
+_dating = threading.Lock()
 _BINARY = getattr(os, "O_BINARY", 0)
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
 _UTIME_TAKES_FD = os.utime in os.supports_fd
@@ -64,7 +64,7 @@ class Copy:
         }
         self._overlay = overlay
         damaged = self._damaged()
-        self._rewritten |= damaged
+        self._rewritten |= damaged | changed
         emptied = self._emptied_folders()
         for folder in sorted(self._emptied - emptied):
             self._make_room_for(f"{folder}/.keep")
@@ -75,6 +75,8 @@ class Copy:
                 self._remove_folder(path)
                 remove(self.root / path)
                 self._restore(path)
+                if path in changed and path not in overlay and path in self._snapshot.files:
+                    self._date_restored(path)
             elif path not in self._folders and self._is_folder(path.rpartition("/")[0]):
                 remove(self.root / path)
         for folder in sorted(emptied & self._folders):
@@ -173,8 +175,22 @@ class Copy:
             if stamp := self._snapshot.files.get(path):
                 target.chmod(stat.S_IMODE(stamp.mode))
         if not target.is_symlink():
-            second = next(_clock)
-            os.utime(target, (second, second))
+            self._date(path)
+
+    def _date(self, path: str) -> None:
+        """Build tools notice a file only if it is newer than their last build. Caches tell files
+        apart by size and whole seconds, so no two writes of a path get the same second."""
+        stamp = self._snapshot.files.get(path)
+        with _dating:
+            last = _last_second.get(path, stamp.modified // 10**9 if stamp else 0)
+            moment = max(time.time_ns(), (last + 1) * 10**9)
+            _last_second[path] = moment // 10**9
+        os.utime(self.root / path, ns=(moment, moment))
+
+    def _date_restored(self, path: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            self._date(path)
+            self._stamps[path] = self._stamp_of(os.lstat(self.root / path))
 
     def _copy(self, path: str, target: str) -> os.stat_result | None:
         stamp, source = self._snapshot.files[path], f"{self._snapshot.root}/{path}"

@@ -56,6 +56,10 @@ class Watch:
         """From now on this process is the run, and its time starts."""
         self.pid, self._started, self._polls = pid, time.monotonic(), 0
 
+    def restart(self) -> None:
+        """The time so far does not count."""
+        self._started = time.monotonic()
+
     def exceeded(self) -> str | None:
         limits = self._limits
         self._polls += 1

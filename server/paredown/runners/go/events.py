@@ -1,0 +1,102 @@
+"""Reads the stream of `go test -json`."""
+
+import re
+from dataclasses import dataclass, field
+
+import msgspec
+
+_FRAMING = re.compile(r"(?:=== (?:RUN|PAUSE|CONT|NAME)|\s*--- (?:PASS|FAIL|SKIP):) ")
+_CRASH = re.compile(r"panic: |fatal error: |SIG[A-Z]+: ")
+_RESULT = re.compile(r"(?:PASS|FAIL)\n")
+_IN_A_TEST = "testing.tRunner.func1"
+_IN_A_TOP_TEST = re.compile(r"testing\.tRunner\(.*\n.*\ncreated by \S+ in goroutine 1\n")
+
+
+class _Event(msgspec.Struct, rename="pascal"):
+    action: str
+    test: str = ""
+    output: str = ""
+
+
+_DECODER = msgspec.json.Decoder(_Event)
+
+
+@dataclass(eq=False)
+class Ran:
+    name: str
+    """As go spells it, with slashes between the levels."""
+    parts: tuple[str, ...]
+    verdict: str = "run"
+    """go's last action for it: `pass`, `fail` or `skip`, unless it did not finish."""
+    printed: list[str] = field(default_factory=list)
+    crash: str = ""
+
+    @property
+    def output(self) -> str:
+        return "".join(self.printed)
+
+    def holds(self, other: "Ran") -> bool:
+        return other is not self and other.parts[: len(self.parts)] == self.parts
+
+
+class Stream:
+    def __init__(self, log: str) -> None:
+        self.tests: list[Ran] = []
+        """Subtests come before their parents."""
+        self._open: dict[str, Ran] = {}
+        self._all: dict[str, Ran] = {}
+        self._other: list[str] = []
+        self._crash: list[str] = []
+        for line in log.split("\n"):
+            try:
+                self._hear(_DECODER.decode(line))
+            except msgspec.DecodeError:  # before Go 1.24, the compiler's text is not JSON
+                self._other.append(f"{line}\n")
+        unfinished = [*reversed(self._open.values())]
+        if (crash := "".join(self._crash)) and (victim := self._victim(crash, unfinished)):
+            victim.crash = crash
+        self.tests += unfinished
+        self.other = "".join([*self._other, crash]).strip()
+        """What belongs to no test, such as the compiler's errors."""
+
+    def _hear(self, event: _Event) -> None:
+        test = self._all.get(event.test)
+        if event.action == "run":
+            self._begin(event.test)
+        elif event.output:
+            self._print(event.output, test)
+        elif test and event.action in ("pass", "fail", "skip"):
+            test.verdict = event.action
+            self.tests += [test] if self._open.pop(test.name, None) else []
+        elif test and event.action in ("pause", "cont"):
+            test.verdict = event.action
+
+    def _begin(self, name: str) -> None:
+        """A subtest's own name may hold slashes, so only the running tests tell its parent."""
+        around = (self._open.get(name[: slash.start()]) for slash in re.finditer("/", name))
+        parents = [test for test in around if test]
+        parts = (*parents[-1].parts, name[len(parents[-1].name) + 1 :]) if parents else (name,)
+        self._open[name] = self._all[name] = Ran(name, parts)
+
+    def _print(self, text: str, test: Ran | None) -> None:
+        if _FRAMING.match(text):
+            return
+        if test is None and _RESULT.fullmatch(text):  # it was only a test that printed a panic
+            self._crash.clear()
+        elif self._crash or _CRASH.match(text):
+            self._crash.append(text)
+        (test.printed if test else self._other).append(text)
+
+    def _victim(self, crash: str, unfinished: list[Ran]) -> Ran | None:
+        """A panic in a test fails it and its parents before it is printed. Any other does not."""
+        if _IN_A_TEST not in crash:
+            running = [test for test in unfinished if test.verdict != "pause"]
+            return next(iter(running), None)
+        victim = None
+        for test in reversed(self.tests):
+            if test.verdict != "fail" or (victim and test.parts[:-1] != victim.parts):
+                break
+            victim = test
+            if _IN_A_TOP_TEST.search(crash):
+                break
+        return victim

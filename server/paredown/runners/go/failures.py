@@ -1,0 +1,82 @@
+"""What a Go test's output says of its failure."""
+
+import re
+from collections.abc import Callable
+from textwrap import dedent
+
+from msgspec.structs import replace
+
+from paredown.gate.outcome import Failure, Frame
+from paredown.runners.compiled import digest
+from paredown.runners.go.events import Ran
+from paredown.runners.traces import go
+from paredown.runners.traces.site import Site
+
+_MESSAGE = re.compile(r" {4}([^\s:][^:\n]*\.go):(\d+): (.*(?:\n {8}.*)*)")
+_FAILS = re.compile(
+    r"\.(?:Error|Fatal|Fail)(?:f|Now)?\([^)]|\.Fail(?:Now)?\(|\b(?:assert|require)\."
+)
+_LOGS = re.compile(r"\.(?:Log|Skip)f?\(")
+_TESTIFY_TRACE = re.compile(r"^\tError Trace:\t(.*\n(?:\t +\t.*\n)*)", re.M)
+_TESTIFY_NOISE = re.compile(r"^\tTest: +\t.*\n?|^\tError: +\t|^\t +\t|^\t", re.M)
+_RECOVERED = "test panicked: "
+_TRIPS = re.compile(r"runtime error: (?:index out|slice bounds|integer divide)|stack overflow")
+_NOTHING_THERE = re.compile(r"(?:length|capacity) 0$")
+
+Read = Callable[[str], str]
+"""Gives a file's text."""
+
+
+def failure_of(test: Ran, has_failed_subtests: bool, site: Site, read: Read) -> Failure | None:
+    """Its own first one. A parent also fails when a subtest does."""
+    output = test.output.partition(test.crash[:200])[0] if test.crash else test.output
+    messages: dict[bool | None, Failure] = {}
+    for file, line, said in _MESSAGE.findall(output):
+        place = site.frames([(site.located(file), line, "")])
+        text = re.sub(r"\n {8}", "\n", said)
+        is_marked = bool(_TESTIFY_TRACE.search(text)) or text.startswith(_RECOVERED)
+        fails = is_marked or (_fails(read(place[0].path), int(line)) if place else None)
+        if fails not in messages:
+            messages[fails] = _reported(text, place, site)
+    if True in messages and (test.verdict == "fail" or test.crash):
+        return messages[True]
+    if crash := _panic(test.crash, site):
+        return crash
+    if test.verdict != "fail" or has_failed_subtests:
+        return None
+    said = output if test.name.startswith("Example") else ""
+    return messages.get(None) or _reported(said, (), site)
+
+
+def _fails(source: str, line: int) -> bool | None:
+    """go prints t.Log as it does t.Error, so only the source tells them apart. None if not."""
+    code = "".join(source.split("\n")[line - 1 : line])
+    names = "|".join(re.findall(r"(\w+)\(", code)) or "(?!)"
+    helpers = re.findall(rf"(?ms)^func (?:\(.*?\) )?(?:{names})[(\[].*?^}}", source)
+    for text in (code, *helpers):
+        if _FAILS.search(text):
+            return True
+        if _LOGS.search(text):
+            return False
+    return None
+
+
+def _reported(text: str, frames: tuple[Frame, ...], site: Site) -> Failure:
+    if text.startswith(_RECOVERED):
+        trace = text.replace(_RECOVERED, "panic: ", 1)
+        if panic := _panic(trace, site):
+            return panic
+    if calls := _TESTIFY_TRACE.search(text):
+        places = re.findall(r"([^\t\n]+):(\d+)$", calls[1], re.M)[::-1]
+        frames = site.frames((site.located(file), line, "") for file, line in places) or frames
+        text = _TESTIFY_NOISE.sub("", text[calls.end() :])
+    message = site.steady(dedent(text))
+    return Failure("call", "FAIL", message, frames, values=digest(text, site), is_assertion=True)
+
+
+def _panic(trace: str, site: Site) -> Failure | None:
+    if not (failure := go.read(trace, site)) or failure.is_assertion:
+        return None
+    trips = _TRIPS.match(failure.message) and not _NOTHING_THERE.search(failure.message)
+    in_the_code = failure.frames and not failure.frames[-1].path.endswith("_test.go")
+    return replace(failure, is_accident=bool(trips and in_the_code))

@@ -1,0 +1,187 @@
+"""Runs `go test`. Go's own caches are keyed by content, so every copy shares the user's."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path, PurePosixPath
+
+from paredown.errors import bad_input
+from paredown.runners.compiled import Compiled
+from paredown.runners.framework import Capture
+from paredown.runners.go import selecting
+from paredown.runners.go.events import Ran, Stream
+from paredown.runners.go.failures import failure_of
+from paredown.runners.record import Collected, Record, Result, Test
+from paredown.runners.runner import Launch, Order
+from paredown.runners.station import Station
+from paredown.runners.traces import go
+from paredown.sandbox.processes import Ending
+from paredown.syntax.testcode import FoundTest
+from paredown.syntax.version import Version
+
+_BUILT = re.compile(rb'"Action":"(?:start|run)"')
+_TIMED_OUT = re.compile(r"^panic: test timed out after (\S+)", re.MULTILINE)
+_UNBUILT = re.compile(r"^FAIL\t.* \[(?:build|setup) failed\]$", re.MULTILINE)
+_SUMMARY = re.compile(r"^(?:FAIL\b|# ).*\n?", re.MULTILINE)
+_UNFIT = re.compile(r"^go: .*(?:requires go >=|toolchain not available).*", re.MULTILINE)
+_UPDATES = ("UPDATE_SNAPS", "UPDATE_SNAPSHOTS")
+_TOP_TEST = re.compile(r"^func (Test\w*)\((?:.*\}\s*$|(?s:.*?)^\})", re.MULTILINE)
+
+
+class GoTest(Compiled):
+    name = "go"
+    suffixes = ("_test.go",)
+    support = re.compile(r"_test\.go$|(?:^|/)testdata/")
+    cases_keep_order = False
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        return _above(launch, "go.mod") is not None
+
+    def command(self, tests: Sequence[str]) -> list[str]:
+        module = _above(self.launch, "go.mod") or "."
+        here = self.launch.directory
+        inside = PurePosixPath(here).is_relative_to(module)
+        package = posixpath.relpath(self._package, here if inside else module)
+        elsewhere = [] if inside else ["-C", posixpath.relpath(module, here)]
+        package = package if package.startswith(".") else f"./{package}"
+        return ["go", *elsewhere, "test", *self._flags(Version(), tests), package]
+
+    def start(self, station: Station, version: Version, order: Order) -> Ending:
+        program = self.tool("go", "Install it from https://go.dev/dl, or add it to PATH.")
+        root = station.workspace.root
+        env = {name: value for name, value in self.launch.env.items() if name not in _UPDATES}
+        if Path(env.get("GOWORK", "")).is_relative_to(self.launch.root):
+            env["GOWORK"] = str(root / Path(env["GOWORK"]).relative_to(self.launch.root))
+        # With no timer waiting, the runtime reports a deadlock at once.
+        steady = ["-json", "-count=1", "-shuffle=off", f"-timeout={self.hang_after or 0}s"]
+        command = [program, "test", *steady, *self._flags(version, self.selection(version, order))]
+        return self.build_and_run(station, [*command, "."], root / self._package, env, _BUILT)
+
+    def read(self, capture: Capture, version: Version) -> Record:
+        stream, site = Stream(capture.files.get("log", "")), self.site(capture, self._package)
+        record = Record(capture.ending, stream.other[-4000:])
+        if not stream.tests and capture.ending.status:
+            is_unbuilt = _UNBUILT.search(stream.other)
+            text = _SUMMARY.sub("", stream.other)
+            record.uncollected = [self.unbuilt(text, site)] if is_unbuilt else []
+            return record
+        if timeout := _TIMED_OUT.search(stream.other):
+            record.ending = Ending(None, f"time: still running after {timeout[1]}")
+            record.stack = go.frames(stream.other, site)
+
+        @cache
+        def text_of(path: str) -> str:
+            return (capture.root / path).read_bytes().decode(errors="replace")
+
+        failed = Counter(
+            ran.parts[:-1]
+            for ran in stream.tests
+            if ran.verdict != "pass" and ran.verdict != "skip"
+        )
+        listed: list[tuple[Ran, Test]] = []
+        for ran in stream.tests:
+            test = self._test(version, ran)
+            failure = None if timeout else failure_of(ran, ran.parts in failed, site, text_of)
+            if failure:
+                test.results = [Result("failed", "call", ran.output + ran.crash, failure)]
+                if self._is_within(self._wanted(version), test):
+                    listed = [(r, t) for r, t in listed if t.failures or not ran.holds(r)]
+            elif ran.parts in failed or ran.verdict == "pause":
+                continue
+            else:
+                test.results = [_result_of(ran)]
+            listed.append((ran, test))
+        record.tests = [test for _, test in listed]
+        known = [f"{self.launch.file}::{found.name}" for found in self.declarations(version)]
+        record.collected = Collected([*(test.name for test in record.tests), *known], 0)
+        return record
+
+    def is_named(self, test: Test, name: str) -> bool:
+        """Go's own spelling, `TestA/some_case`, will do too."""
+        own = f"{selecting.flat(test.name)}/"
+        return super().is_named(test, name) or own.startswith(f"{selecting.flat(name)}/")
+
+    def check(self, record: Record) -> None:
+        if unfit := _UNFIT.search(record.log):
+            raise bad_input("no-toolchain", f"{unfit[0]}. Put a newer go first on PATH.")
+
+    @property
+    def _package(self) -> str:
+        return posixpath.dirname(self.launch.file) or "."
+
+    def _wanted(self, version: Version) -> str:
+        return self.case.name if self.case else version.tests[-1]
+
+    def _is_within(self, wanted: str, test: Test) -> bool:
+        """Then the subtests that passed are of no interest."""
+        return not selecting.flat(wanted).startswith(f"{selecting.flat(test.name)}/")
+
+    def _flags(self, version: Version, tests: Sequence[str]) -> list[str]:
+        """A finding of vet would keep the test from running."""
+        filters = dict.fromkeys(f for test in tests for f in self._filters(version, test))
+        tags = selecting.build_tags(self.source(version).text)
+        own_tags = "-tags" in self.launch.env.get("GOFLAGS", "")
+        tagged = [f"-tags={','.join(tags)}"] if tags and not own_tags else []
+        return ["-vet=off", *tagged, "-run", "|".join(filters) or "^$"]
+
+    def _filters(self, version: Version, test: str) -> list[str]:
+        if test == self.launch.file:
+            tops = (found.parts[0] for found in self.declarations(version))
+            return [selecting.filter_for([self._suites.get(top, top)]) for top in tops]
+        found, name = self.declared(version, test), test.partition("::")[2]
+        top, *rest = selecting.fixed_parts(found) if found else _levels(name)
+        return [selecting.filter_for([self._suites.get(top, top), *rest], twins=bool(found))]
+
+    def _test(self, version: Version, ran: Ran) -> Test:
+        """A subtest that a helper starts belongs to the nearest test that the file declares."""
+
+        def fit(found: FoundTest) -> tuple[int, int]:
+            return len(found.parts), len(selecting.fixed_parts(found))
+
+        def is_around(found: FoundTest) -> bool:
+            top = found.parts[0]
+            parts = (top, *ran.parts[1 : len(found.parts)])
+            return self._suites.get(top, top) == ran.parts[0] and selecting.runs_as(found, parts)
+
+        file, name = self.launch.file, "::".join(ran.parts)
+        found = max(filter(is_around, self.declarations(version)), key=fit, default=None)
+        return Test(f"{file}::{name}", f"{file}::{found.name if found else name}")
+
+    @cached_property
+    def _suites(self) -> dict[str, str]:
+        """The test that runs each of the package's testify suites, by the suite's type."""
+        files = sorted((self.launch.root / self._package).glob("*_test.go"))
+        texts = (file.read_text(errors="replace") for file in files if file.is_file())
+        return {
+            suite: test[1]
+            for text in texts
+            if "suite.Run(" in text
+            for test in _TOP_TEST.finditer(text)
+            if "suite.Run(" in test[0]
+            for suite in re.findall(r"(?:new\(|&)(\w+)", test[0])
+        }
+
+
+def _levels(name: str) -> list[str]:
+    """A subtest's own name may hold `::`, so below the second level nothing is sure."""
+    top, *rest = selecting.spelled(name).split("::")
+    return [top, *rest] if len(rest) < 2 else [top]
+
+
+def _result_of(ran: Ran) -> Result:
+    said = re.sub(r"(?m)^ +\S+\.go:\d+: ", "", ran.output).strip()
+    if ran.verdict == "pass":
+        return Result("passed", "call", "")
+    if ran.verdict == "skip":
+        return Result("skipped", "call", said.rpartition("\n")[2] or "t.Skip")
+    return Result("unfinished", "call", f"the test exited early. {said[-1000:]}".strip(". "))
+
+
+def _above(launch: Launch, name: str) -> str | None:
+    folders = PurePosixPath(launch.file).parents
+    return next(
+        (str(folder) for folder in folders if (launch.root / folder / name).is_file()), None
+    )

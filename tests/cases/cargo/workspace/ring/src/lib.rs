@@ -1,0 +1,3 @@
+mod buffer;
+
+pub use buffer::Ring;

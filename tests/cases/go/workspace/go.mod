@@ -1,0 +1,3 @@
+module example.test/books
+
+go 1.21
