@@ -43,13 +43,22 @@ def test(context: Context, target: Annotated[str, Argument(help=_TARGET)], **giv
 def file(
     context: Context,
     files: Annotated[
-        list[str], Argument(metavar="FILE... [-- COMMAND]", help="`-` is standard input.")
-    ],
+        list[str] | None,
+        Argument(metavar="FILE... [-- COMMAND]", help="`-`, or none, is standard input."),
+    ] = None,
+    test: Annotated[
+        str | None, Option(metavar="TARGET", help="A failing test, in place of COMMAND.")
+    ] = None,
     **given: Any,
 ) -> None:
     """Reduce the inputs of a failing command, or a script. `{}` stands for the first file."""
+    if test and (context.obj or not files or "-" in files):
+        raise typer.BadParameter("With --test, name the files that it reads, and give no command.")
+    files = files or ["-"]
+    if "-" in files and sys.stdin.isatty():
+        print("Paste the text, and end it with Ctrl-D.", file=sys.stderr)
     stdin = sys.stdin.buffer.read() if "-" in files else None
-    _run(ReduceFiles, given, **aimed_at(None), command=context.obj, inputs=files, stdin=stdin)
+    _run(ReduceFiles, given, **aimed_at(test), command=context.obj, inputs=files, stdin=stdin)
 
 
 def change(context: Context, target: TargetOrCommand = None, **given: Any) -> None:

@@ -45,6 +45,7 @@ PANELS = {
         Flag("match", "Any error that matches.", _LEARNING, "REGEX", str),
         Flag("exit-code", "Any run with this exit status.", _LEARNING, "N", int),
         Flag("hang", "Hanging, past --timeout, is the bug.", _LEARNING),
+        Flag("class-only", "Any error of the same class.", "file"),
     ],
     "Flaky failures": [
         Flag("runs", "Run each candidate up to this many times.", _LEARNING, "N", int),
@@ -58,6 +59,7 @@ PANELS = {
     "Runs": [
         Flag("python", "The project's interpreter.", f"{_LEARNING} replay", "PATH", str),
         Flag("runner", "The test runner, if not the one that is found.", _LEARNING, "NAME", str),
+        Flag("language", "That of the first file, if not its suffix's.", "file", "NAME", str),
         Flag("env", "Set a variable for runs.", f"{_LEARNING} resume replay", "NAME=VALUE", _MANY),
         Flag("jobs", "Runs at a time. Default: 1.", f"{_REDUCING} resume", "N", int),
         Flag("cold", "Start the runner afresh for every run.", _LEARNING),

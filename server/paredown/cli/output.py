@@ -15,7 +15,10 @@ from paredown.jobs.client import Job
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
 from paredown.results.folder import PATCH
-from paredown.results.report import Report
+from paredown.results.report import ReducedFile, Report
+from paredown.syntax.encoding import decode, is_binary
+
+_MOST_BYTES_SHOWN = 4000
 
 
 class Format(Enum):
@@ -72,17 +75,33 @@ def _print_result(report: Report) -> None:
         _print(Path(report.path, PATCH).read_bytes())
         return
     texts = {file.path: Path(report.path, "files", file.path).read_bytes() for file in report.files}
-    if len(texts) == 1:
+    binary = {file.path for file in report.files if _is_binary(report, file)}
+    if len(texts) == 1 and not binary:
         _print(*texts.values())
         return
     for path, text in texts.items():
-        print(printable(f"# {path}\n{text.decode(errors='replace').rstrip()}\n"), file=sys.stderr)
+        if len(text) <= _MOST_BYTES_SHOWN:
+            shown = text.hex(" ") if path in binary else decode(text).rstrip()
+            print(printable(f"# {path}\n{shown}\n"), file=sys.stderr)
     _print(os.fsencode(report.path) + b"\n")
+
+
+def _is_binary(report: Report, file: ReducedFile) -> bool:
+    original = Path(report.path, "original", file.path)
+    return report.kind == "file" and is_binary(original.read_bytes())
+
+
+def _sizes(report: Report, file: ReducedFile) -> str:
+    lines = f"{file.lines_before} -> {file.lines_after} lines"
+    size = f"{file.bytes_before} -> {file.bytes_after} bytes"
+    if report.kind != "file":
+        return f"{file.path} {lines}"
+    return f"{file.path} {size}" + f" ({lines})" * (not _is_binary(report, file))
 
 
 def _summary(report: Report) -> str:
     failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
-    sizes = ", ".join(f"{f.path} {f.lines_before} -> {f.lines_after} lines" for f in report.files)
+    sizes = ", ".join(_sizes(report, file) for file in report.files)
     if report.kind == "change":
         places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
         sizes = ", ".join(places[:10]) + f" and {len(places) - 10} more" * (len(places) > 10)

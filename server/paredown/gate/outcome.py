@@ -77,7 +77,7 @@ class Outcome(Struct, frozen=True):
     @property
     def summary(self) -> str:
         if self.kind is Kind.PASSED:
-            return "the test passes"
+            return "it succeeds" if self.exit_status == 0 and not self.test else "the test passes"
         if self.kind is Kind.FAILED and self.failure:
             return self.failure.summary
         last_line = self.detail.strip().rpartition("\n")[2].removeprefix("E ").strip()

@@ -2,6 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Self
+
+from msgspec import structs
 
 from paredown.gate.outcome import Failure, Frame, Kind, Outcome
 from paredown.syntax.focus import Place
@@ -29,7 +33,7 @@ class Signature:
     must_reach: frozenset[tuple[str, int]] = frozenset()
 
     @classmethod
-    def learn(cls, version: Version, outcome: Outcome) -> "Signature":
+    def learn(cls, version: Version, outcome: Outcome) -> Self:
         assert outcome.failure
         return cls(outcome, outcome.failure, failing_statements(version, outcome.failure))
 
@@ -40,7 +44,11 @@ class Signature:
         if len(ours) == len(theirs) and (known := self.unsteady_words) is not None:
             differing = known | {at for at, word in enumerate(ours) if word != theirs[at]}
         values = self.unsteady_values or repeat.values != self.failure.values
-        return replace(self, unsteady_words=differing, unsteady_values=values)
+        steady = replace(self, unsteady_words=differing, unsteady_values=values)
+        if self.failure.type == HANG and not self.original.test:
+            frames = self.failure.frames[: _shared_calls(self.failure, repeat)]
+            return replace(steady, failure=structs.replace(self.failure, frames=frames))
+        return steady
 
     def objection(self, version: Version, outcome: Outcome) -> str | None:
         """How this outcome differs from the original failure."""
@@ -53,7 +61,7 @@ class Signature:
             return f"it exits with {outcome.exit_status}, not {self.original.exit_status}"
         if not self._fails_in_the_same_statement(version, seen):
             return f"it fails in another statement, with {seen.summary}"
-        if _origin(version, seen) != _origin(version, wanted):
+        if not self._arises_in_the_same_place(version, seen):
             return f"it fails in another place, with {seen.summary}"
         if None not in (seen.subtest, wanted.subtest) and seen.subtest != wanted.subtest:
             return "another subtest fails"
@@ -64,6 +72,20 @@ class Signature:
         if not self.must_reach <= outcome.reached:
             return "it no longer reaches the same code"
         return None
+
+    def _arises_in_the_same_place(self, version: Version, seen: Failure) -> bool:
+        wanted = self.failure
+        if wanted.type != HANG or self.original.test:
+            return _origin(version, seen) == _origin(version, wanted)
+        # Every stack of a command starts alike, so it is the stuck function that counts.
+        stuck_in = {(frame.path, frame.function) for frame in wanted.frames[-1:]}
+        in_its_caller = len(wanted.frames) - 1 == len(seen.frames) == _shared_calls(wanted, seen)
+        return in_its_caller or stuck_in <= {(frame.path, frame.function) for frame in seen.frames}
+
+    def _steady(self, message: str) -> str:
+        """Without the words that differ from run to run."""
+        words, unsteady = _WORD_BREAK.split(message), self.unsteady_words or ()
+        return "".join("…" if at in unsteady else word for at, word in enumerate(words))
 
     def _fails_in_the_same_statement(self, version: Version, seen: Failure) -> bool:
         found = [_origins(version, frame) for frame in seen.frames if _is_reduced(version, frame)]
@@ -145,6 +167,14 @@ def _origins(version: Version, frame: Frame) -> tuple[str, list[int]]:
     start, end = parse(frame.path, source).statement_on_line(frame.line)
     visible = (at for at in range(start, end) if not source.text[at : at + 1].isspace())
     return frame.path, [source.origins[at] for at in visible if source.origins[at] != INSERTED]
+
+
+def _shared_calls(one: Failure, other: Failure) -> int:
+    """How many frames, from the outermost on, are of the same functions."""
+    pairs = zip(one.frames, other.frames, strict=False)
+    return len(
+        list(takewhile(bool, ((a.path, a.function) == (b.path, b.function) for a, b in pairs)))
+    )
 
 
 def _functions(version: Version, failure: Failure) -> list[tuple[str, str]]:

@@ -40,6 +40,8 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     match: str | None = None
     exit_code: int | None = None
     hang: bool = False
+    class_only: bool = False
+    language: str | None = None
     runs: Runs | None = None
     need: Runs | None = None
     min_rate: Chance | None = None

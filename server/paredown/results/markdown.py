@@ -7,9 +7,11 @@ from pathlib import PurePosixPath
 
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
-from paredown.syntax.encoding import decode
+from paredown.syntax.encoding import decode, is_binary
 from paredown.syntax.languages import language_of
 
+_MOST_BYTES_SHOWN = 30_000
+_MOST_BYTES_IN_HEX = 1024
 _CAVEATS = {
     "stopped": "The reduction was stopped early, so this may not be the smallest form.",
     "unconfirmed": "**Not confirmed:** no plain run has shown that this version fails.",
@@ -23,10 +25,12 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     if report.kind == "change":
         parts += ["The change that brings it:", _block(decode(attachments[PATCH]), "diff")]
     for path, text in files.items() if report.kind != "change" else ():
-        parts += [f"{_code(path)}:", _block(decode(text), language_of(path).grammar or "")]
+        parts += _shown(path, text, attachments.get(f"original/{path}", b""))
 
     program, *arguments = report.command
-    command = shlex.join([PurePosixPath(program.replace("\\", "/")).name, *arguments])
+    if re.match(r"/|\w:", program):  # where it is on this machine is of no use on another
+        program = PurePosixPath(program.replace("\\", "/")).name
+    command = shlex.join([program, *arguments])
     command = "".join(f"{shlex.quote(pin)} " for pin in _seed_variables(report)) + command
     where = "the project's root" if report.directory == "." else _code(report.directory)
     parts += [f"Run from {where}:", _block(command, "sh")]
@@ -58,6 +62,21 @@ def _how_often(report: Report) -> str:
         )
     last = report.sampling.tallies[-1] if report.sampling else None
     return f"It may take several runs: it failed in {last.failures} of {last.runs}." if last else ""
+
+
+def _shown(path: str, text: bytes, original: bytes) -> list[str]:
+    name, binary = _code(path), is_binary(original or text)
+    if len(text) > (_MOST_BYTES_IN_HEX if binary else _MOST_BYTES_SHOWN):
+        return [f"{name} has {len(text):,} bytes, so attach it. It is in the result's `files/`."]
+    if binary:
+        rows = (text[at : at + 16].hex(" ") for at in range(0, len(text), 16))
+        return [
+            f"{name}, in hexadecimal (`xxd -r -p` makes the file):",
+            _block("\n".join(rows), "text"),
+        ]
+    if not text:
+        return [f"{name} is empty."]
+    return [f"{name}:", _block(decode(text), language_of(path, text).grammar or "")]
 
 
 def _fence(text: str, shortest: int) -> str:

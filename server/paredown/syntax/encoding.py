@@ -6,6 +6,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, lookup
 from paredown.syntax.version import Span
 
 _CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\x7f]")
 _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 _IF_NOT_ZERO = b"\0" + b"\x80" * 255
 
@@ -26,6 +27,11 @@ def encoding_of(text: bytes) -> str:
 
 def decode(text: bytes) -> str:
     return text.decode(encoding_of(text), errors="replace")
+
+
+def is_binary(text: bytes) -> bool:
+    """Whether it is unfit to be shown as text."""
+    return bool(_CONTROL.search(decode(text)))
 
 
 def encode_like(text: str, saved: bytes) -> bytes:

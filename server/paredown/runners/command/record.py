@@ -4,13 +4,10 @@ import re
 import signal
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from paredown.gate.outcome import Failure, Kind, Outcome
-from paredown.gate.signature import HANG
 from paredown.runners.record import Record
-from paredown.runners.traces import Site, python
-from paredown.runners.traces.error_line import error_line
+from paredown.runners.traces import Site, printed, python
+from paredown.runners.traces.error_line import error_line, is_a_check
 from paredown.sandbox.processes import Ending
 
 _CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
@@ -20,6 +17,7 @@ _TIMED_OUT = 124
 _NOT_STARTED = (126, 127)
 _KEPT = 4000
 _READ = 2**19
+_LONG_LINE = re.compile(r"^(.{4000}).+", re.MULTILINE)
 
 
 @dataclass
@@ -35,6 +33,7 @@ def outcome_of(ending: Ending, output: str, site: Site, under_timeout: bool = Fa
     """`under_timeout` says that the command uses the program `timeout`."""
     if len(output) > 2 * _READ:
         output = f"{output[:_READ]}\n{output[-_READ:]}"
+    output = _LONG_LINE.sub(r"\1", output)
     if ending.status is None:
         return Outcome(Kind.KILLED, detail=ending.exceeded or "")
     # A signal is the same one whether or not a shell stands between.
@@ -46,16 +45,15 @@ def outcome_of(ending: Ending, output: str, site: Site, under_timeout: bool = Fa
         return Outcome(Kind.KILLED, detail=f"by {name or '`timeout`'}", exit_status=status)
     if status in _NOT_STARTED:
         return Outcome(Kind.DID_NOT_RUN, exit_status=status)
-    failure = python.read(output, site)
+    failure = printed.read(output, site)
     if failure is None:
         crashed = name in _CRASHES
         message = error_line(output, site, or_the_last=not crashed)
-        failure = Failure("call", name if crashed else f"exit status {status}", message)
+        kind, stack = (
+            (name, python.dumped(output, site)) if crashed else (f"exit status {status}", ())
+        )
+        failure = Failure("call", kind, message, stack, is_assertion=is_a_check(message))
     return Outcome(Kind.FAILED, failure, exit_status=status)
-
-
-def as_a_hang(outcome: Outcome, output: str, site: Site) -> Outcome:
-    return replace(outcome, failure=Failure("call", HANG, "", python.dumped(output, site)))
 
 
 def excerpt(output: str, pattern: str | None) -> str:

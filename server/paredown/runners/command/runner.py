@@ -3,20 +3,25 @@
 import os
 import re
 import shlex
+import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from paredown.errors import ParedownError, bad_input, nothing_to_reduce
-from paredown.gate.outcome import Kind, Side
+from paredown.gate.outcome import Failure, Kind, Side
+from paredown.gate.signature import HANG
 from paredown.runners.command import tools
+from paredown.runners.command.hangs import call_and_probe
+from paredown.runners.command.notes import first_in_xml, jvm_modules, r_notes
 from paredown.runners.command.record import CommandRecord, excerpt, outcome_of
 from paredown.runners.command.words import moved, with_input
 from paredown.runners.record import Record
 from paredown.runners.runner import Launch, Order, Runner
 from paredown.runners.station import Station
-from paredown.runners.traces import Site, plain
+from paredown.runners.traces import Site, plain, printed
 from paredown.sandbox.copy import Overlay
 from paredown.sandbox.processes import Ending, Limits
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
@@ -41,6 +46,7 @@ class CommandRunner(Runner):
         self.is_seeded = any(map(_RUNS_PYTHON.search, launch.command))
         self._python = tools.chosen_python(launch)
         self._variables = tools.variables(launch, self._python)
+        self._modules = jvm_modules(snapshot.files)
 
     @classmethod
     def build_folders(cls, launch: Launch) -> BuildFolders:
@@ -63,18 +69,30 @@ class CommandRunner(Runner):
             name: moved(self._variables[name], self.snapshot, copy)
             for name in {*_SEARCH_PATHS, *launch.variables} & self._variables.keys()
         }
+        env = tools.in_workspace(env, launch, workspace)
         cwd.mkdir(parents=True, exist_ok=True)
+        self._lay_beside_the_script(version, cwd)
+        started = time.time()
         try:
-            ending = station.call(words, cwd, tools.in_workspace(env, launch, workspace))
+            call = station.call if self.hang_after is None else partial(call_and_probe, station)
+            ending = call(words, cwd, env)
             output = plain(workspace.log.read_bytes().decode(errors="replace"))
         except OSError as error:
             ending, output = Ending(127), f"{words[0]}: {error.strerror}"
         files = self.snapshot.files.keys() | version.sources.keys()
-        site = Site(workspace.root, workspace.temp, launch.directory, files)
+        site = Site(workspace.root, workspace.temp, launch.directory, files, launch.inputs)
         outcome = outcome_of(ending, output, site, "timeout" in tools.programs(words))
-        output = excerpt(output.replace(copy, str(launch.root)), launch.match)
-        verdict = replace(outcome, detail=outcome.detail or output)
-        return CommandRecord(ending, output, verdict=verdict)
+        failure, noted = outcome.failure, r_notes(workspace, site)
+        if self.hang_after is not None and (ending.exceeded or "").startswith("time"):
+            failure = Failure("call", HANG, "", printed.stack(output, site) or noted.stuck_in)
+        elif failure and failure.type == "Error" and noted.condition:
+            failure = replace(failure, type=noted.condition)
+        elif failure:
+            failure = first_in_xml(workspace.root, self._modules, started, site) or failure
+        output = output.replace(copy, str(launch.root))
+        detail = outcome.detail or excerpt(output, launch.match)
+        verdict = replace(outcome, failure=failure, detail=detail)
+        return CommandRecord(ending, excerpt(output, None), noted.top_level, verdict=verdict)
 
     def refusal(self, record: Record, test: str) -> ParedownError:
         outcome, command = record.outcome(), shlex.join(self.command(()))
@@ -105,3 +123,9 @@ class CommandRunner(Runner):
         if launch.inputs:
             words = with_input(words, os.path.relpath(launch.inputs[0], launch.directory))
         return tools.with_python(words, self._python)
+
+    def _lay_beside_the_script(self, version: Version, cwd: Path) -> None:
+        """C-Reduce's scripts look for each input in the current directory, by its name alone."""
+        for path in self.launch.inputs if self.launch.exit_code == 0 else ():
+            if path in version.sources and not os.path.lexists(file := cwd / Path(path).name):
+                file.write_bytes(version.sources[path].text)

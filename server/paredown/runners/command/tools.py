@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from paredown.runners.command.notes import R_NOTES
 from paredown.runners.pytest.interpreter import environment, find_interpreter
 from paredown.runners.pytest.runner import INSIDE
 from paredown.runners.runner import Launch
@@ -55,7 +56,7 @@ def with_python(command: Sequence[str], python: Path | None) -> list[str]:
 def variables(launch: Launch, python: Path | None) -> dict[str, str]:
     env = environment(python) if python else dict(os.environ)
     env.pop("PYTHONDONTWRITEBYTECODE", None)
-    # One order of sets, and of what goes to the two streams; stacks for crashes and panics.
+    # One order of sets, and of what goes to the two streams; a stack for a crash.
     usual = {"PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
     return usual | env | dict(launch.variables)
 
@@ -66,6 +67,11 @@ def in_workspace(env: dict[str, str], launch: Launch, workspace: Workspace) -> d
         "PAREDOWN_ORIGINAL": str(launch.root),
         "PAREDOWN_COPY": str(workspace.root),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
+    }
+    own |= {
+        "R_PROFILE_USER": str(Path(__file__).with_name("profile.R")),
+        "PAREDOWN_R_PROFILE": env.get("R_PROFILE_USER", ""),
+        "PAREDOWN_R_NOTES": str(workspace.output / R_NOTES),
     }
     if "UV_NO_SYNC" not in env:  # there is no environment yet, so uv makes one that lasts
         own["UV_PROJECT_ENVIRONMENT"] = str(workspace.home / "uv")

@@ -14,7 +14,15 @@ _CLOCK = re.compile(
     r"\b(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
     r"|(?:(?<=\bin )|(?<=\bafter )|(?<=\btook )|(?<=\())\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b"
 )
+_CHECK = re.compile(
+    r"(?i)assert|mismatch|(?-i:\bFAIL)|\bnot ok\b|\bwant\b|\bvs\b| != |expected.*\bgot\b"
+)
 _LONGEST_LINE = 2000
+
+
+def is_a_check(line: str) -> bool:
+    """Whether it reads as a test's verdict."""
+    return bool(_CHECK.search(line))
 
 
 def error_line(text: str, site: Site, or_the_last: bool = True) -> str:

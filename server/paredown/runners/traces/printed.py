@@ -38,5 +38,7 @@ def read(text: str, site: Site) -> Failure | None:
 
 def stack(text: str, site: Site) -> tuple[Frame, ...]:
     """What a program printed when a signal asked where it was."""
+    if '\n"main" ' in text:  # a JVM lists all its threads
+        text = text.partition('\n"main" ')[2].partition("\n\n")[0]
     readers = (python.dumped, go.frames, java.frames, node.frames, ruby.frames)
     return next(filter(None, (reader(text, site) for reader in readers)), ())

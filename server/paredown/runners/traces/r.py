@@ -34,5 +34,6 @@ def read(text: str, site: Site) -> Failure | None:
     message = site.steady(text[error.end() : end.start() if end else None])
     # The call's arguments may shrink, but it must be a call of the same function.
     function = re.match(r"`?([\w.:]+)(?=\(| \()", error[1] or "")
-    causes = (Cause(f"in {function[1]}"),) if function else ()
+    is_script = any(path.lower().endswith(".r") for path in site.inputs or ())
+    causes = (Cause(f"in {function[1]}"),) if function and not is_script else ()
     return Failure("call", "Error", message.removeprefix("! "), frames(text, site), causes)
