@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.inputs.rules import InputMoves, InputRules
+from paredown.syntax.languages import language_of
 from paredown.syntax.version import Source, Version
 
 _GARBLING = ("tokens", "parts")
@@ -15,6 +17,12 @@ _DELETES = re.compile(
 _SETS = re.compile(rb"(?m)(?:^|[\s;(])(?:(\w+)=|(?:for|read(?: -\w+)*) (\w+))")
 _EXPANDS = re.compile(rb"\$\{?(\w+)")
 _CHANGES_FOLDER = re.compile(rb"(?m)^.*\b(?:cd|pushd|chdir|setwd)\b.*")
+_R_NO_CODE = re.compile(rb""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#.*""")
+_R_VALUE = re.compile(rb"(?<![\w.$@:])[A-Za-z.][\w.]*+(?!\s*(?:\(|=[^=]))")
+_R_BINDING = re.compile(
+    rb"(?m)(?<![\w.$@])([\w.]+)\s*<<?-|^\s*([\w.]+)\s*=[^=]|\bfor\s*\(([\w.]+)"
+    rb"|(?:\bfunction|\\)\s*\(([^()]*)"
+)
 
 
 @dataclass(frozen=True)
@@ -23,21 +31,41 @@ class ScriptRules:
     path: str
 
     def __call__(self, version: Version) -> "ScriptMoves":
-        return ScriptMoves(self.rules(version), self.path)
+        language = self.rules.language or language_of(
+            self.path, version.sources[self.path].unreduced
+        )
+        return ScriptMoves(self.rules(version), self.path, language.grammar == "r")
 
 
 @dataclass(frozen=True)
 class ScriptMoves:
     moves: InputMoves
     path: str
+    is_r: bool
 
     def batches(self) -> Iterator[Batch]:
         return (batch for batch in self.moves.batches() if batch.label not in _GARBLING)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         version = self.moves.after(edits, sweep)
-        script = version.sources[self.path] if version else None
-        return version if script and script.text.strip() and not _may_delete_more(script) else None
+        if version is None or not (script := version.sources[self.path]).text.strip():
+            return None
+        if self.is_r and (_r_names(script.text) & _r_bound(script.unreduced)) - _r_bound(
+            script.text
+        ):
+            return None
+        return None if _may_delete_more(script) else version
+
+
+def _r_names(text: bytes) -> set[bytes]:
+    """With its definition gone, `df` or `table` would be R's own, and fail in the same words."""
+    return set(_R_VALUE.findall(_R_NO_CODE.sub(b"''", text)))
+
+
+@lru_cache(maxsize=2)
+def _r_bound(text: bytes) -> set[bytes]:
+    found = _R_BINDING.findall(_R_NO_CODE.sub(b"''", text))
+    return {name for groups in found for name in re.findall(rb"[\w.]+", b" ".join(groups))}
 
 
 def _may_delete_more(script: Source) -> bool:
