@@ -8,7 +8,7 @@ from paredown.syntax.focus import Trust
 from paredown.syntax.moves import subject_of
 from paredown.syntax.parsed import covered_by
 from tests.projects import text
-from tests.syntax.testcode.marked import rules_for
+from tests.syntax.testcode.marked import reduced, rules_for
 
 CASES = {
     "calls on the object.js": """
@@ -325,3 +325,37 @@ def test_what_could_bear_on_the_failure_stays(path):
         for start, line in zip(file.line_starts, file.text.splitlines(), strict=False)
     ]
     assert "\n".join([*lines, ""]) == re.sub(r"\$[01]", "", marked)
+
+
+@pytest.mark.parametrize(
+    ("call", "stays"),
+    [
+        *(
+            (call, False)
+            for call in ("IsEmpty()", "Contains(1)", "Args()", "Parsed()", "GetName()")
+        ),
+        *((call, True) for call in ("ContainsOrAdd(1)", "Get(1)", "GetInt()", "Next()", "Feed()")),
+        *((call, True) for call in ('Name("j")', "Run()", "ReadText()", "Process()", "Tick()")),
+    ],
+)
+def test_an_earlier_check_goes_only_if_its_call_is_named_as_a_question(call, stays):
+    code = "package a\nfunc TestIt(t *testing.T) {\nc := New()\nassert.True(t, c.%s)\n$0c.F()\n}\n"
+    result, _ = reduced(rules_for("a_test.go", (code % call).encode(), Trust.FLOW))
+    assert (call in result) == stays
+
+
+def test_a_dot_import_of_go_leaves_with_the_tests_that_needed_it():
+    code = """
+        package a
+        import . "needed"
+        import . "spare"
+        func TestOther(t *testing.T) { Spare() }
+        func TestIt(t *testing.T) {
+            $0Needed()
+        }
+    """
+    result, _ = reduced(
+        rules_for("a_test.go", code, Trust.FLOW),
+        lambda code: "needed" in code and ("spare" in code) == ("Spare" in code),
+    )
+    assert "spare" not in result.lower()

@@ -413,3 +413,9 @@ def test_300_lines_with_a_test_of_20_statements_take_few_candidates(path):
     assert code.count("\n") >= 300
     assert result.count("cart") - head.count("cart") == 5
     assert len(tried) <= 30
+
+
+def test_a_name_that_only_an_attribute_uses_leaves_with_its_item():
+    test = "#[test]\nfn it() {\n    $0assert!(f());\n}\n"
+    other = 'use std::panic;\n\n#[test]\n#[cfg(panic = "unwind")]\nfn other() {}\n\n'
+    check("tests/a.rs", other + test, contains(), test.replace("$0", ""), max_calls=1)

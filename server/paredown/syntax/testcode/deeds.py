@@ -16,6 +16,7 @@ from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.layout import Stage, Step, extended_type, holds, layout_of
 from paredown.syntax.testcode.names import SELVES, Use, Variable, names_of, variable_of
 from paredown.syntax.testcode.tokens import Call, tokens_of
+from paredown.syntax.testcode.verbs import asks
 from paredown.syntax.version import Span
 
 Value = tuple[Variable, int]
@@ -25,12 +26,6 @@ A helper's own variables have a negative number instead, which differs for each 
 """
 
 HANDLE = re.compile(rb"t|tb|ctx|context|done|err|assert|require|expect|console|jest|vi")
-_QUESTION = re.compile(
-    rb"(?:[iI]s|[hH]as|[tT]o|[aA]s|[cC]ontains)(?:[A-Z_]\w*)?|(?:[sS]tarts|[eE]nds)_?[wW]ith"
-    rb"|[lL]en(?:gth)?|[sS]ize|[cC]ount|[tT]otal|[kK]eys|[vV]alues|entries|includes|index_?[oO]f"
-    rb"|[eE]quals?|String|Error|hashCode|compareTo|join|trim|split|clone|unwrap(?:_err)?|expect"
-)
-_GETTER = re.compile(rb"[gG]et(?!And|Next|Or)[A-Z]\w*")
 _CHANGERS = (b"delete", b"<-", b"&", b"await", b"yield")
 _PLAIN_ASSIGNMENT = (b"=", b"<-")
 _CONSTANTS = re.compile(r"(?:\w+_)?string|number|int|float|decimal|true|false|bool|char|rune")
@@ -201,8 +196,7 @@ class Values:
         use = self._names.at.get(call.names[-1].start_byte) if call.names else None
         if use and self.helper(use):
             return True  # its own calls are listed
-        is_getter = _GETTER.fullmatch(call.name) and not self._tokens.arguments(call)
-        return bool(is_getter or _QUESTION.fullmatch(call.name)) and not self.is_bare(call)
+        return asks(call.name, bool(self._tokens.arguments(call))) and not self.is_bare(call)
 
     def _takes_hold(self, token: Node) -> bool:
         """`&x`, `delete x.y`, `<-x` and `await x` can change a value without a call."""

@@ -59,12 +59,13 @@ GO = Dialect(
     extensions=fields("method_declaration.receiver"),
     checks=pattern(
         _CHECK,
-        rb"(?:require|is|qt|g?omega|g)\..*|Expect\b.*|\w+\.(?:Require|Assert)\b.*",
+        rb"(?:require|is|qt|gomega)\..*|(?:g\.)?Expect\b.*|\w+\.(?:Require|Assert)\b.*",
         rb"(?:t|tb|b|f|s|suite)\.(?:Error|Fatal|Fail)\w*|panic",
         rb"(?:s|suite)\.(?:Not?)?(?:Equal\w*|Nil|True|False|Len|Contains|Empty|Zero|Error|Panics)f?",
     ),
     inert=pattern(
-        rb"\w+\.(?:Log|Logf|Helper|Parallel|Run|Name|TempDir|T)|fmt\.(?:S?[pP]rint|Errorf)\w*",
+        rb"(?:t|tb|(?:s|suite)\.T)\.(?:Log|Logf|Helper|Parallel|Run|Name|TempDir)",
+        rb"(?:s|suite)\.T|fmt\.(?:S?[pP]rint|Errorf)\w*",
         rb"(?:strings|strconv|errors|reflect|cmp|math|filepath|utf8)\..*|bytes\.Equal",
         rb"time\.(?:Date|Duration|Unix)|context\.(?:Background|TODO)",
         rb"len|cap|make|new|append|min|max|string|byte|rune|u?int\d*|float\d+",

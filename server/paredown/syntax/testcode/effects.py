@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ancestors
+from paredown.syntax.testcode import verbs
 from paredown.syntax.testcode.deeds import HANDLE, Values
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
@@ -16,14 +17,6 @@ from paredown.syntax.testcode.names import Use, names_of
 from paredown.syntax.testcode.tokens import Call, tokens_of
 
 _JUMPS = (b"return", b"break", b"continue", b"goto", b"throw")
-_COMMAND = re.compile(
-    rb"(?:[a-z]+(?=[A-Z])|\w+_)??(?i:must_?|try_?)?"
-    rb"(?i:set|(?:un|de)?register|put|push|insert|(?:en|dis)able|init(?:iali[sz]e)?|configure|use"
-    rb"|save|store|write|update|delete|remove|clear|reset|log_?in|start|stop|install|define|mock"
-    rb"|stub|spy|post|send|emit|dispatch|exec(?:ute)?|mkdir|seed|local|options|render|extend|lock)"
-    rb"(?![a-z]).*|[aA]dd[A-Z_].*|Setenv"
-)
-_CONSTRUCTOR = re.compile(rb"(?i:new|make|create|build(?:er)?|default|from|of|empty)(?![a-z]).*")
 _FOR_ITS_EFFECT = re.compile(
     rb"(?:if )?(?:_, )?err :?= |if [^{]*\) != nil|.*(?:NoError|Nil\(|[dD]oesNot(?:Throw|Reject)"
     rb"|not\.toThrow|\.is_ok\(\)|expect_(?:no_|silent|message|warning|invisible|output))",
@@ -63,13 +56,13 @@ class Effects:
     def commands(self, step: Step) -> bool:
         """Whether it calls other code for an effect."""
         calls = filter(self._is_foreign, self._values.of(step).calls)
-        return any(_COMMAND.fullmatch(call.name) for call in calls)
+        return any(verbs.commands(call.name) for call in calls)
 
     def _call_reaches(self, step: Step, call: Call) -> bool:
         values = self._values
         if values.is_check(call) or values.is_inert(call):
             return False
-        commands = values.is_bare(call) or bool(_COMMAND.fullmatch(call.name))
+        commands = values.is_bare(call) or verbs.commands(call.name)
         if (receiver := self._receiver(call)) is not None:
             return commands and self._may_be_borrowed(receiver)
         if self._is_helper(call) and not (step.stage is Stage.LOADING and values.declared(step)):
@@ -99,7 +92,7 @@ class Effects:
         if len(calls) != 1 or not self._values.is_bare(call := calls[0]):
             return False
         checks = self._values.of(step).checks
-        return not _COMMAND.fullmatch(call.name) and any(
+        return not verbs.commands(call.name) and any(
             other.path == call.path and (checks or not self._strings(other) & self._strings(call))
             for other in self._failing
             if checks or len(other.names) == 1
@@ -168,7 +161,7 @@ class Effects:
 
     def _constructs(self, call: Call) -> bool:
         is_type = call.name[:1].isupper() and self._file.language.name != "go"
-        return is_type or bool(_CONSTRUCTOR.fullmatch(call.name))
+        return is_type or verbs.makes(call.name)
 
     def _text(self, call: Call) -> bytes:
         return self._file.text[slice(*call.span)]

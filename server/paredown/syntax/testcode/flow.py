@@ -118,6 +118,11 @@ class Flow:
                 for b in names_of(self._file).bindings
                 if b.text == name and b.role is Role.DEFINITION
             ]
+            method = self._file.text_of(step.node.child_by_field_name("name"))
+            if not owners and method[:1].islower() and method not in self._subject.wanted:
+                return any(
+                    re.search(rb"\.%b\b" % method, self._file.text_of(s.node)) for s in self.kept
+                )
             return not owners or any((Variable(b.scope, name), 0) in self.read for b in owners)
         if not acts_earlier:
             return False

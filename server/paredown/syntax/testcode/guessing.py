@@ -36,6 +36,10 @@ def likely_deletions(subject: Subject) -> Iterator[Batch]:
             yield _batch("all that seems unrelated", bold + rows + notes, Odds.GUESS)
         aside = unneeded(flow_of(subject))
         yield _batch("all that is unrelated", aside + rows + notes, Odds.GUESS)
+        for spare in (b.binder for b in names_of(file).bindings if b.text == b"."):
+            # Nothing here says which names Go's `import .` supplies, and it must go with the last.
+            edits = [*aside, *rows, *notes, file.removal(file.statement_of(spare))]
+            yield _batch("all that is unrelated", edits, Odds.GUESS)
         unused = unneeded(Flow(subject, Caution.SLICE))
         yield _batch("all that the test does not name", unused + rows, Odds.GUESS)
         tests = [file.removal(s.node) for s in layout.steps if layout.is_other_test(s.node)]
@@ -111,7 +115,9 @@ def _acts_only_on_names(file: ParsedFile, statement: Node) -> bool:
     """If the file compiles without it, it means the same."""
     dialect = dialect_of(file)
     if statement.type in dialect.imports:
-        return dialect.compiled and not dialect.refuses_unused
+        return dialect.compiled and (
+            not dialect.refuses_unused or file.text_of(statement)[0] == ord(".")
+        )
     in_module = statement.parent is not None and statement.parent.type != "block"
     inner = statement.named_children[0] if statement.type == "expression_statement" else statement
     return in_module and (inner.type == "macro_invocation" or statement.type == "empty_statement")

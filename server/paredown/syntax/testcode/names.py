@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
+from paredown.syntax.repair import with_prefixes
 from paredown.syntax.testcode.bindings import MEMBER_SCOPES, Binding, bindings, scopes_around
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
@@ -191,12 +192,23 @@ def literal_type(inside: Node) -> Node | None:
 
 def strands(file: ParsedFile, gone: Sequence[Span]) -> str | None:
     """A name that would still be used, but no longer declared, once these spans are gone."""
-    names, is_gone = names_of(file), covered_by(gone)
+    names, is_gone = names_of(file), covered_by(with_attributes(file, gone))
     for binding in (binding for span in gone for binding in names.bound_in(span)):
         for use in names.uses.get(binding, ()):
             if not is_gone(use.start) and all(is_gone(_start(b)) for b in use.bindings):
                 return binding.text.decode(errors="replace")
     return None
+
+
+def with_attributes(file: ParsedFile, gone: Sequence[Span]) -> list[Span]:
+    """The attributes before an item leave with it."""
+    starts = file.fact(_attribute_starts)
+    return [(starts.get((start, end), start), end) for start, end in gone]
+
+
+def _attribute_starts(file: ParsedFile) -> dict[Span, int]:
+    items = file.statements if file.language.prefixes else []
+    return {item.byte_range: with_prefixes(file, item).start_byte for item in items}
 
 
 def _start(binding: Binding) -> int:

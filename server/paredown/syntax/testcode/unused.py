@@ -15,7 +15,7 @@ from paredown.syntax.testcode.bindings import Binding
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.layout import holds
-from paredown.syntax.testcode.names import Use, names_of, variable_of
+from paredown.syntax.testcode.names import Use, names_of, variable_of, with_attributes
 from paredown.syntax.testcode.tokens import tokens_of
 from paredown.syntax.version import Patch, Span
 
@@ -24,6 +24,7 @@ _DECLARING = ("variable_declarator", "short_var_declaration", "var_spec", "let_d
 
 def orphans(subject: Subject, gone: Sequence[Span]) -> list[Edit]:
     """Removals of the inert definitions that only these spans use."""
+    gone = with_attributes(subject.file, gone)
     file, names, is_gone = subject.file, names_of(subject.file), covered_by(gone)
     released = (b for span in gone for use in names.used_in(span) for b in use.bindings)
     idle = [
