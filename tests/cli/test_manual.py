@@ -26,7 +26,13 @@ def test_options():
     shown = [option for c in commands for option in c.params if not option.hidden]
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
     assert {re.search(r"--[\w-]+", first)[0] for first, _ in rows("| option |")} == flags
-    assert {flag[2:] for flag in flags} ^ NAMES == {"json", "events", "default-python", "test", *REPLAYS}
+    assert {flag[2:] for flag in flags} ^ NAMES == {
+        "json",
+        "events",
+        "default-python",
+        "test",
+        *REPLAYS,
+    }
 
 
 def test_report_fields():

@@ -28,7 +28,7 @@ def check_of(path, name, marked):
         (
             "a_test.go",
             "TestA",
-            'package a\nfunc TestA(t *testing.T) {\n\tif f() != 2 {\n\t\t$0t.Fail()\n\t}\n}\n',
+            "package a\nfunc TestA(t *testing.T) {\n\tif f() != 2 {\n\t\t$0t.Fail()\n\t}\n}\n",
             "\tpanic(0);\n\tif f() != 2 {",
         ),
         (

@@ -15,6 +15,7 @@ from paredown.syntax.version import INSERTED, Version
 HANG = "Hang"
 _TELLS_OF_NO_RUN = (124, 126, 127)
 """The statuses of `timeout` and of a missing program. They count only if the user names one."""
+_OVERFLOWS = ("RecursionError", "StackOverflowError")
 _VALUE = re.compile(r"""'[^']*'|"[^"]*"|\d+""")
 _WORD_BREAK = re.compile(r"([^\w.-]+)")
 
@@ -98,7 +99,7 @@ class Signature:
                 for place in places
             )
 
-        if seen.type in (HANG, "RecursionError"):  # stopped anywhere in a cycle
+        if seen.type in (HANG, *_OVERFLOWS):  # stopped anywhere in a cycle
             return seen.type == HANG or is_one_of(self.statements, *found[0])
         return is_one_of(self.statements[-1:], *found[-1]) and all(
             is_one_of(self.statements, *statement) for statement in found
@@ -186,7 +187,7 @@ def _origin(version: Version, failure: Failure) -> object:
     """Where in the code under test the failure and its causes arose."""
     if failure.type == HANG:
         return _functions(version, failure)[:1] or [f.function for f in failure.frames[-1:]]
-    if failure.type == "RecursionError":
+    if failure.type in _OVERFLOWS:
         frames = [frame for frame in failure.frames if _stands_still(version, frame)]
         return {frame.function for frame in frames if frames.count(frame) > 10}
     causes = {(cause.type, innermost(version, cause.frames)) for cause in failure.causes}

@@ -1,7 +1,7 @@
 """Every runner, and which of them a file belongs to."""
 
 from paredown.errors import bad_input
-from paredown.runners.bazel import Bazel
+from paredown.runners.bazel.runner import Bazel
 from paredown.runners.cargo.runner import CargoTest
 from paredown.runners.command.runner import CommandRunner
 from paredown.runners.go.runner import GoTest

@@ -3,8 +3,9 @@
 import contextlib
 import re
 import subprocess
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import psutil
@@ -13,7 +14,7 @@ from paredown.runners.station import Station
 from paredown.sandbox import processes
 from paredown.sandbox.processes import MARKER, Ending, Watch
 
-_BEGUN = re.compile(rb"^(?:\[INFO\] )?Running \S", re.MULTILINE)
+_BEGUN = re.compile(rb"^(?:\[INFO\] )?Running \w", re.MULTILINE)
 _LONGEST_BUILD = 3600
 _OVERHEAD = 5
 """Seconds that a build tool may add to the tests' own."""
@@ -32,20 +33,17 @@ def build_and_test(
 ) -> Ending:
     process = station.start(command, cwd, env)
     watch = Watch(station.limits, station.workspace.output, process.pid)
-    counts_from, stuck = time.monotonic() + _LONGEST_BUILD, None
-    with station.workspace.log.open("rb") as log:
-        line = b""
+    counts_from, begun, line = time.monotonic() + _LONGEST_BUILD, False, b""
+    with station.workspace.log.open("rb") as log, contextlib.ExitStack() as timers:
 
         def ended() -> int | None:
-            nonlocal counts_from, stuck, line
-            if stuck is None:
+            nonlocal counts_from, begun, line
+            if not begun:
                 news = line + log.read()
                 line = news.rpartition(b"\n")[2][:100]
-                if has_begun(news):
+                if begun := has_begun(news):
                     counts_from = time.monotonic() + _OVERHEAD
-                    stuck = stack_taker(station, hang_after)
-            else:
-                stuck()
+                    timers.enter_context(taking_the_stack(station, hang_after))
             if time.monotonic() < counts_from:
                 watch.follow(process.pid)
             return processes.wait_briefly(process)
@@ -53,46 +51,52 @@ def build_and_test(
         return watch.until(ended)
 
 
-def stack_taker(station: Station, seconds: float | None) -> Callable[[], None]:
-    """To be polled. After that time, it leaves the threads of the tests' JVM in `stack`."""
-    due = time.monotonic() + seconds if seconds else None
+@contextlib.contextmanager
+def taking_the_stack(station: Station, seconds: float | None) -> Iterator[None]:
+    """If it lasts that long, the threads of the tests' JVM are left in `stack`."""
 
-    def poll() -> None:
-        nonlocal due
-        if due and time.monotonic() > due:
-            due = None
-            with contextlib.suppress(psutil.Error, OSError, ValueError, subprocess.SubprocessError):
-                java = (p for p in _processes_of(station) if Path(p.exe()).stem == "java")
-                newest = max(java, key=psutil.Process.create_time)
-                command = [str(Path(newest.exe()).with_name("jstack")), str(newest.pid)]
-                said = subprocess.check_output(
-                    command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=30
-                )
-                (station.workspace.output / "stack").write_bytes(said)
+    def take() -> None:
+        with contextlib.suppress(psutil.Error, OSError, ValueError, subprocess.SubprocessError):
+            java = (p for p in _processes_of(station) if Path(p.exe()).stem == "java")
+            newest = max(java, key=psutil.Process.create_time)
+            command = [str(Path(newest.exe()).with_name("jstack")), str(newest.pid)]
+            nothing = subprocess.DEVNULL
+            said = subprocess.check_output(command, stdin=nothing, stderr=nothing, timeout=30)
+            (station.workspace.output / "stack").write_bytes(said)
 
-    return poll
+    if not seconds:
+        yield
+        return
+    timer = threading.Timer(seconds, take)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
 
 
 class Servers:
     """The daemons that a station's builds have started. The user's own are never among them."""
 
-    def __init__(self, station: Station, sign: str) -> None:
-        """`sign` is a part of their command line."""
+    def __init__(self, station: Station, sign: re.Pattern[str]) -> None:
+        """`sign` is in their command lines."""
         self._station, self._sign = station, sign
         self.pids: list[int] = []
 
     def find(self) -> None:
-        if not any(map(psutil.pid_exists, self.pids)):
-            self.pids = []
-            for process in _processes_of(self._station):
-                with contextlib.suppress(psutil.Error):
-                    self.pids += [process.pid] * (self._sign in " ".join(process.cmdline()))
+        self.pids = []
+        for process in _processes_of(self._station):
+            with contextlib.suppress(psutil.Error):
+                self.pids += [process.pid] * bool(self._sign.search(" ".join(process.cmdline())))
 
     def close(self) -> None:
-        for process in _processes_of(self._station) if self.pids else ():
-            if process.pid in self.pids:
-                processes.kill_tree(process.pid)
-        self.pids = []
+        if self.pids:
+            self.find()  # by now an id may be another's
+        while self.pids:
+            processes.kill_tree(pid := self.pids.pop())
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(pid).wait(5)
 
 
 def _processes_of(station: Station) -> list[psutil.Process]:

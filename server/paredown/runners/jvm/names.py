@@ -29,8 +29,11 @@ class Names:
         found = _PACKAGE.search(_COMMENT.sub(b"", self.text))
         return f"{found[1].decode(errors='replace').replace('`', '')}." if found else ""
 
-    def in_full(self, test: str) -> str:
-        """`FILE::NAME`, from a method, `Class#method`, `Class.method` or a display name."""
+    def in_full(self, tests: Sequence[str]) -> list[str]:
+        """`FILE::NAME`s, from methods, `Class#method`s, `Class.method`s or display names."""
+        return [self._in_full(test) for test in tests]
+
+    def _in_full(self, test: str) -> str:
         name = test.partition("::")[2]
         if not name or any(found.name == name for found in self.declared):
             return test

@@ -1,8 +1,10 @@
 """What a run of JUnit left, as a record. Pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
 from paredown.runners.junit import Case, read_cases
 from paredown.runners.jvm.failures import failed, stuck_at
@@ -10,7 +12,7 @@ from paredown.runners.jvm.names import Names
 from paredown.runners.record import Collected, Record, Result, Test, Uncollected
 from paredown.runners.traces.site import Site, plain
 
-NO_MATCH = "No tests found matching"
+_NO_MATCH = "No tests found matching"
 _WHOLE_CLASS = ("", "initializationError", "classMethod", "executionError")
 _COMPILER_ERROR = re.compile(
     r"^(?:\[ERROR\] (?P<a>.+?\.(?:java|kt)): ?[\[(](?P<at>\d+), ?\d+[\])] (?:error: )?"
@@ -19,71 +21,80 @@ _COMPILER_ERROR = re.compile(
     r"(?P<message>.*)(?P<rest>(?:\n(?:\[ERROR\] )?[ \t].*)*)",
     re.MULTILINE,
 )
-_DETAIL = re.compile(r"^(?:\[ERROR\])?\s+(symbol|location|required|found|reason): +(.*)", re.M)
+_DETAIL = re.compile(r"^(?:\[ERROR\])?\s+((?:symbol|location|required|found|reason): .*)", re.M)
 
 
-def read_record(
-    capture: Capture, names: Names, selected: Sequence[str], site: Site, is_test: re.Pattern[str]
-) -> Record:
-    """`begun` is among the files if the build got as far as the tests."""
-    record = Record(capture.ending, capture.log_tail)
-    reports = [text for name, text in sorted(capture.files.items()) if name.endswith(".xml")]
-    begun = bool(reports) or "begun" in capture.files
-    if not begun:
-        if errors := compiler_errors(capture.files.get("log", ""), site):
-            record.uncollected = [Uncollected(False, errors)]
-        if capture.ending.status != 0:
+@dataclass(frozen=True)
+class Reader:
+    names: Names
+    selected: Sequence[str]
+    site: Site
+    is_test: re.Pattern[str]
+
+    def record(self, capture: Capture, match: str | None) -> Record:
+        """`begun` is among the files if the build got as far as the tests."""
+        record, files = Record(capture.ending, capture.log_tail), capture.files
+        reports = [text for name, text in sorted(files.items()) if name.endswith(".xml")]
+        if reports:
+            record.tests = self.tests([case for report in reports for case in read_cases(report)])
+        elif errors := list(_compiler_errors(files.get("log", ""), self.site)):
+            record.uncollected = unbuilt(errors, match)
             return record
-    cases = [case for report in reports for case in read_cases(report)]
-    record.tests = _tests(cases, names, selected, site, is_test)
-    if begun and not reports:  # the JVM ended, or was ended, in the middle of it
-        record.tests = [Test(test, test) for test in _functions(names, selected)[-1:]]
-        record.stack = stuck_at(capture.files.get("stack", ""), site)
-    known = [names.test(found.name) for found in names.declared]
-    record.collected = Collected([*(test.name for test in record.tests), *known], len(record.tests))
-    return record
+        elif "begun" in files:  # the JVM ended, or was ended, in the middle of it
+            record.tests = [Test(test, test) for test in self._functions()[-1:]]
+            record.stack = stuck_at(files.get("stack", ""), self.site)
+        elif capture.ending.status != 0:
+            return record
+        names = [*(test.name for test in record.tests), *self._declared()]
+        record.collected = Collected(names, len(record.tests))
+        return record
 
+    def tests(self, cases: Sequence[Case]) -> list[Test]:
+        tests, of_classes = [], []
+        for case in cases:
+            if any(_NO_MATCH in problem.text for problem in case.problems):
+                continue
+            if case.name in (*_WHOLE_CLASS, case.owner):
+                of_classes += [case] * (case.outcome != "passed")
+            elif named := self.names.of_case(case.owner, case.name, self.selected):
+                tests.append(Test("".join(named), named[0], results=[self._result(case, "call")]))
+        for case in of_classes[:1]:
+            ran = [test for test in tests if test.results[0].outcome != "skipped"]
+            for test in ran if case.problems else ():
+                test.results.append(self._result(case, "teardown"))
+            if not ran:
+                result = self._result(case, "setup")
+                tests = [Test(name, name, results=[result]) for name in self._functions()]
+        return tests
 
-def compiler_errors(log: str, site: Site) -> str:
-    """In one form, whoever ran the compiler; and without source lines, which --match would find."""
-    errors = []
-    for found in _COMPILER_ERROR.finditer(plain(log)):
-        file = found["a"] or found["b"] or found["c"]
-        line = found["at"] or found["line"] or found["row"]
-        head = f"{site.path(file) or file}:{line}: error: {found['message']}"
-        details = "".join(f"\n  {key}: {text}" for key, text in _DETAIL.findall(found["rest"]))
-        errors.append(head + details)
-    return "\n".join(dict.fromkeys(errors))
-
-
-def _tests(
-    cases: list[Case], names: Names, selected: Sequence[str], site: Site, is_test: re.Pattern[str]
-) -> list[Test]:
-    def result(case: Case, phase: str) -> Result:
+    def _result(self, case: Case, phase: str) -> Result:
         if case.problems:
-            return failed(case.problems[0], phase, site, is_test)
+            return failed(case.problems[0], phase, self.site, self.is_test)
         reason = case.reason.partition("\n")[0] or "by JUnit"
         return Result(case.outcome, phase, reason if case.outcome == "skipped" else "")
 
-    tests, of_classes = [], []
-    for case in cases:
-        if any(NO_MATCH in problem.text for problem in case.problems):
-            continue
-        if case.name in (*_WHOLE_CLASS, case.owner):
-            of_classes += [case] * (case.outcome != "passed")
-        elif named := names.of_case(case.owner, case.name, selected):
-            tests.append(Test("".join(named), named[0], results=[result(case, "call")]))
-    for case in of_classes[:1]:
-        ran = [test for test in tests if test.results[0].outcome != "skipped"]
-        for test in ran if case.problems else ():
-            test.results.append(result(case, "teardown"))
-        if not ran:
-            functions = _functions(names, selected)
-            tests = [Test(name, name, results=[result(case, "setup")]) for name in functions]
-    return tests
+    def _declared(self) -> list[str]:
+        return [self.names.test(found.name) for found in self.names.declared]
+
+    def _functions(self) -> list[str]:
+        wanted = tuple(f"{test.partition('[')[0]}::" for test in self.selected)
+        return [name for name in self._declared() if f"{name}::".startswith(wanted)]
 
 
-def _functions(names: Names, selected: Sequence[str]) -> list[str]:
-    declared = (names.test(found.name) for found in names.declared)
-    wanted = [f"{test.partition('[')[0]}::" for test in selected]
-    return [name for name in declared if f"{name}::".startswith(tuple(wanted))]
+def unbuilt(errors: Sequence[Failure], match: str | None) -> list[Uncollected]:
+    """In one form, whoever ran the compiler; and without source lines, which --match would find."""
+    said = {
+        "".join(f"{frame.path}:{frame.line}: " for frame in error.frames)
+        + f"{error.type}: {error.message}": error
+        for error in errors
+    }
+    asked_for = [error for text, error in said.items() if re.search(match or "", text, re.M)]
+    return [Uncollected(False, "\n".join(said), first) for first in (asked_for or errors)[:1]]
+
+
+def _compiler_errors(log: str, site: Site) -> Iterator[Failure]:
+    for found in _COMPILER_ERROR.finditer(plain(log)):
+        file = found["a"] or found["b"] or found["c"]
+        frames = site.frames([(file, found["at"] or found["line"] or found["row"], "")])
+        message = "\n  ".join([found["message"], *_DETAIL.findall(found["rest"])])
+        yield Failure("build", "error", site.steady(message), frames)

@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar
 
@@ -13,7 +14,7 @@ from paredown.gate.outcome import Side
 from paredown.runners.framework import Capture, Framework
 from paredown.runners.jvm.builds import Servers, has_begun
 from paredown.runners.jvm.names import Names
-from paredown.runners.jvm.reports import read_record
+from paredown.runners.jvm.reports import Reader
 from paredown.runners.jvm.worker import Recipe, Unfit, Worker
 from paredown.runners.record import Record
 from paredown.runners.runner import Launch, Order
@@ -27,6 +28,7 @@ Selectors = list[tuple[str, str]]
 SUPPORT = re.compile(
     r"(?:^|/)src/(?:test|it|\w+Test|test[A-Z]\w*)/|^(?:(?!src/main/).)*?(?:^|/)(?:java)?tests?/"
 )
+_DAEMONS = re.compile("GradleDaemon|Gradle Worker Daemon")
 _NO_JAVA = re.compile(r"JAVA_HOME (?:environment variable )?is (?:not|set to an invalid)")
 
 
@@ -44,7 +46,7 @@ class Build:
 
     @property
     def pids(self) -> Collection[int]:
-        return [*self.servers.pids, *([self.worker.process.pid] if self.worker else [])]
+        return [*self.servers.pids, *(self.worker.server.pids if self.worker else [])]
 
     def close(self) -> None:
         self.dismiss_worker()
@@ -52,7 +54,7 @@ class Build:
 
     def dismiss_worker(self) -> None:
         if self.worker:
-            self.worker.close()
+            self.worker.server.close()
             self.worker = None
 
 
@@ -129,12 +131,12 @@ class JUnitRunner(Framework):
 
     def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
         self._overlays[station] = self.overlay(version, side)
-        tests = map(self.names(version).in_full, version.tests)
-        return super().run_at(station, version.with_tests(list(tests)), side, order)
+        tests = self.names(version).in_full(version.tests)
+        return super().run_at(station, version.with_tests(tests), side, order)
 
     def start(self, station: Station, version: Version, order: Order) -> Ending:
         if station not in self._builds:
-            self._builds[station] = Build(Servers(station, "GradleDaemon"))
+            self._builds[station] = Build(Servers(station, _DAEMONS))
         station.resident = build = self._builds[station]
         tests = self.names(version).selectors(self.selection(version, order))
         overlay, warm = self._overlays[station], self.warm and not order.plain
@@ -155,7 +157,8 @@ class JUnitRunner(Framework):
 
     def read(self, capture: Capture, version: Version) -> Record:
         site = Site(capture.root, capture.temp, files=self._files)
-        return read_record(capture, self.names(version), version.tests, site, self.support)
+        reader = Reader(self.names(version), version.tests, site, self.support)
+        return reader.record(capture, self.launch.match)
 
     def check(self, record: Record) -> None:
         if record.collected is None and _NO_JAVA.search(record.log):
@@ -166,7 +169,7 @@ class JUnitRunner(Framework):
         """What is worth keeping of the output."""
         return log
 
-    @property
+    @cached_property
     def _files(self) -> Collection[str]:
         return self.snapshot.files.keys() | {self.launch.file}
 
@@ -192,7 +195,7 @@ class JUnitRunner(Framework):
             self._worker_is_fit = False
             return None
         finally:
-            if build.worker and build.worker.is_spent:
+            if build.worker and not build.worker.server.serves({}):
                 build.dismiss_worker()
         return ending if recipe.launcher or ending.status != 0 else None
 

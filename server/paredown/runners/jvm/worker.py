@@ -1,21 +1,21 @@
 """Our end of the warm worker, inside/Worker.java: javac and JUnit without the build tool."""
 
-import contextlib
 import os
 import re
-import select
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from subprocess import Popen
 
 from msgspec import Struct
 
-from paredown.runners.jvm.builds import build_and_test, stack_taker
+from paredown.runners.jvm.builds import build_and_test, taking_the_stack
+from paredown.runners.served import Server
 from paredown.runners.station import Station
-from paredown.sandbox import processes
-from paredown.sandbox.processes import POLL_SECONDS, Ending, Watch
+from paredown.sandbox.processes import Ending
 
 INSIDE = Path(__file__).with_name("inside")
-_MOST_RUNS = 100  # libraries keep hold of old class loaders
+_BROKEN = 70
+_START_SECONDS = 10
 _NOT_FOR_US = re.compile(r"-javaagent:.*jacoco|-agentlib:jdwp|-J|-Xplugin|-XD|-Xep")
 
 
@@ -46,36 +46,34 @@ class Unfit(Exception):
 
 class Worker:
     def __init__(self, station: Station, recipe: Recipe, env: Mapping[str, str]) -> None:
-        self._station, self._recipe, self._runs, self.is_spent = station, recipe, 0, False
-        workspace = station.workspace
-        own = _compiled(station, recipe, env)
+        self._station, self._recipe, self._grace = station, recipe, _START_SECONDS
+        self._request = station.workspace.home / "request"
         arguments = [word for word in recipe.arguments if not _NOT_FOR_US.match(word)]
-        collector = not re.search(r"\+Use\w+GC", " ".join([*arguments, *env.values()]))
-        their_requests, self._requests = os.pipe()
-        self._replies, their_replies = os.pipe()
+        has_collector = re.search(r"\+Use\w+GC", " ".join([*arguments, *env.values()]))
         command = [
             recipe.java,
             "-XX:TieredStopAtLevel=1",
-            *["-XX:+UseSerialGC"] * collector,
+            *["-XX:+UseSerialGC"] * (not has_collector),
             "-XX:-OmitStackTraceInFastThrow",
             *arguments,
-            f"-Djava.io.tmpdir={workspace.temp}",
+            f"-Djava.io.tmpdir={station.workspace.temp}",
             "paredown.Worker",
-            *(f"/dev/fd/{fd}" for fd in (their_requests, their_replies)),
+            str(self._request),
         ]
-        env = {**env, **recipe.variables, "CLASSPATH": os.pathsep.join([*recipe.classpath, own])}
-        try:
-            fds = their_requests, their_replies
-            self.process = station.start(command, Path(recipe.directory), env, fds)
-        finally:
-            os.close(their_requests)
-            os.close(their_replies)
+        classpath = os.pathsep.join([*recipe.classpath, _compiled(station, recipe, env)])
+
+        def start(pipes: tuple[int, int]) -> "Popen[bytes]":
+            own = {"CLASSPATH": classpath, "PAREDOWN_PIPES": " ".join(map(str, pipes))}
+            variables = {**env, **recipe.variables, **own}
+            return station.start(command, Path(recipe.directory), variables, pipes)
+
+        self.server = Server(start, {}, re.compile(r"(?!)"))
 
     def run(
         self, sources: Collection[Path], tests: Sequence[str], hang_after: float | None
     ) -> Ending:
         """`tests` are `CLASS#METHOD`s or classes."""
-        recipe, workspace = self._recipe, self._station.workspace
+        station, recipe, workspace = self._station, self._recipe, self._station.workspace
         for source in sources:
             _remove_classes(source, recipe)
         request: dict[str, Sequence[object]] = {
@@ -88,47 +86,13 @@ class Worker:
             "report": [workspace.output / "report.xml"],
         }
         lines = (f"{key} {value}\n" for key, values in request.items() for value in values)
-        self._runs, self.is_spent, state = self._runs + 1, True, b""
-        with (
-            contextlib.suppress(BrokenPipeError),
-            open(self._requests, "wb", closefd=False) as pipe,
-        ):
-            pipe.write(os.fsencode("".join([*lines, "\n"])))
-        stuck = stack_taker(self._station, hang_after)
-
-        def ended() -> int | None:
-            nonlocal state
-            stuck()
-            if select.select([self._replies], [], [], POLL_SECONDS)[0]:
-                if reply := os.read(self._replies, 100):
-                    status, state = reply.split()
-                    return int(status)
-                return processes.wait_briefly(self.process)
-            return self.process.poll()
-
-        ending = self._watched(ended)
-        self.is_spent = state != b"fit" or self._runs >= _MOST_RUNS
-        if state == b"broken":
+        self._request.write_bytes("".join(lines).encode(errors="replace"))
+        grace, self._grace = self._grace, 0
+        with taking_the_stack(station, hang_after and hang_after + grace):
+            ending = self.server.run(station.limits, workspace.output, grace)
+        if ending.status == _BROKEN:
             raise Unfit
         return ending
-
-    def close(self) -> None:
-        if self.process.poll() is None:
-            processes.kill_tree(self.process.pid)
-        self.process.wait()
-        os.close(self._requests)
-        os.close(self._replies)
-
-    def _watched(self, ended: Callable[[], int | None]) -> Ending:
-        """As `Watch.until`, which would end the process with the run."""
-        watch = Watch(self._station.limits, self._station.workspace.output, self.process.pid)
-        while (status := ended()) is None:
-            if exceeded := watch.exceeded():
-                processes.kill_tree(self.process.pid)
-                if exceeded == "cancelled":
-                    raise processes.Cancelled
-                return Ending(None, exceeded)
-        return Ending(status)
 
 
 def _compiled(station: Station, recipe: Recipe, env: Mapping[str, str]) -> str:

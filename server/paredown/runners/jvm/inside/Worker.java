@@ -13,8 +13,8 @@ import javax.tools.*;
 /**
  * Compiles and runs one candidate after another, in the user's JDK (8 or later).
  *
- * <p>A request is lines of "KEY value" and then an empty one. The reply is the exit status that a
- * build would have, and whether this process can go on.
+ * <p>Each line on one pipe asks for what a file says, in lines of "KEY value". The reply on the other
+ * is the exit status that a build would have, and "spent" if this process cannot go on.
  */
 public final class Worker {
     public interface Launcher {
@@ -22,21 +22,22 @@ public final class Worker {
         void run(Map<Class<?>, Set<String>> tests, Report report);
     }
 
+    /** Libraries keep hold of old class loaders. */
+    private static final int MOST_RUNS = 100;
+
     private final Map<String, List<String>> request = new HashMap<>();
 
-    public static void main(String[] pipes) throws IOException {
-        BufferedReader requests =
-                new BufferedReader(new InputStreamReader(new FileInputStream(pipes[0]), UTF_8));
-        PrintStream replies = new PrintStream(new FileOutputStream(pipes[1]), true);
-        Worker worker = new Worker();
-        for (String line; (line = requests.readLine()) != null; ) {
-            if (line.isEmpty()) {
-                replies.println(worker.answer());
-                worker = new Worker();
-            } else {
+    public static void main(String[] file) throws IOException {
+        String[] pipes = System.getenv("PAREDOWN_PIPES").split(" ");
+        InputStream requests = new FileInputStream("/dev/fd/" + pipes[0]);
+        OutputStream replies = new FileOutputStream("/dev/fd/" + pipes[1]);
+        for (int runs = 1; requests.read() >= 0; runs++) {
+            Worker worker = new Worker();
+            for (String line : Files.readAllLines(Paths.get(file[0]))) {
                 String[] pair = line.split(" ", 2);
                 worker.all(pair[0]).add(pair[1]);
             }
+            replies.write((worker.answer() + (runs < MOST_RUNS ? "" : " spent")).getBytes(UTF_8));
         }
         Runtime.getRuntime().halt(0);
     }
@@ -47,17 +48,17 @@ public final class Worker {
 
     private String answer() {
         try {
-            if (!all("source").isEmpty() && !compile()) return "1 fit";
-            if (all("launcher").isEmpty()) return "0 fit";
+            if (!all("source").isEmpty() && !compile()) return "1";
+            if (all("launcher").isEmpty()) return "0";
             Set<Thread> before = Thread.getAllStackTraces().keySet();
             int status = runTests().hasFailures ? 1 : 0;
             for (Thread thread : Thread.getAllStackTraces().keySet()) {
                 if (!before.contains(thread) && !thread.isDaemon()) return status + " spent";
             }
-            return status + " fit";
+            return "" + status;
         } catch (Throwable trouble) {
             trouble.printStackTrace();
-            return "1 broken";
+            return "70 spent";
         }
     }
 
@@ -98,7 +99,7 @@ public final class Worker {
                     continue;
                 }
             }
-            System.out.println("Running " + all("test"));
+            System.out.println("Running tests " + all("test"));
             launcher.run(tests, report);
         } finally {
             restore.run();

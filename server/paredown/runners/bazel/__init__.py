@@ -1,0 +1,1 @@
+"""Bazel's test targets."""

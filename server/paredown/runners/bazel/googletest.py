@@ -1,0 +1,81 @@
+"""googletest inside Bazel: selecting a test, and reading what came of it. Pure."""
+
+import re
+import signal
+from collections.abc import Sequence
+
+from paredown.gate.outcome import Failure
+from paredown.runners.junit import Case, Problem
+from paredown.runners.record import Result, Test
+from paredown.runners.traces import Site, sanitizers
+
+_PLACE = re.compile(r"(?:(.+):(\d+)|unknown file)\n")
+_THROWN = re.compile(r'C\+\+ exception with description "(.*)" thrown in (.*)\.', re.DOTALL)
+_COMPARED = re.compile(r"^  (?! )(.*)(?:\n    Which is: (.*))?", re.MULTILINE)
+_RUNNING = re.compile(r"^\[ RUN +\] (\S+)\.(\S+)\n((?:(?!\[ +(?:RUN|OK|FAILED) ).*\n?)*)\Z", re.M)
+_STATUS = re.compile(r"exited with error code (\d+)")
+
+
+def options(names: Sequence[str]) -> list[str]:
+    """`Suite::Name` also stands for `Prefix/Suite.Name/0` and `Suite/0.Name`."""
+    patterns = []
+    for name in names:
+        suite, _, test = name.partition("[")[0].partition("::")
+        test = test or "*"
+        patterns += [f"{suite}.{test}", f"*/{suite}.{test}/*", f"{suite}/*.{test}"]
+    return [f"--test_filter={':'.join(patterns)}"] if names else []
+
+
+def tests(file: str, cases: Sequence[Case], log: str, site: Site) -> list[Test]:
+    if running := _RUNNING.search(log):  # it died, and so the report is Bazel's stand-in
+        failure = sanitizers.read(running[3], site) or _crash(cases, running[3], site)
+        text = f"{failure.summary}\n{running[3]}" if failure else ""
+        results = [Result("failed", "call", text, failure)] if failure else []
+        return [_test(file, running[1], running[2], results)]
+    return [
+        _test(file, case.owner, case.name, [_result(case, site)])
+        for case in cases
+        if case.file in ("", file) or file.endswith(f"/{case.file}")
+    ]
+
+
+def _test(file: str, suite: str, name: str, results: list[Result]) -> Test:
+    """A parameter's prefix and number, or a type's number, follow in brackets."""
+    (name, _, number), around = name.partition("/"), suite.split("/")
+    own = around.pop(-1 if number or len(around) == 1 else -2)
+    case = "/".join([*around, *filter(None, [number])])
+    function = f"{file}::{own}::{name}"
+    return Test(f"{function}[{case}]" if case else function, function, results=results)
+
+
+def _result(case: Case, site: Site) -> Result:
+    if not case.problems:
+        return Result(case.outcome, "call", case.reason)
+    text = "\n".join(problem.text for problem in case.problems)
+    return Result("failed", "call", text, _failure(case.problems[0], site))
+
+
+def _failure(problem: Problem, site: Site) -> Failure:
+    place = _PLACE.match(problem.text)
+    said = problem.text[place.end() if place else 0 :].partition("\nGoogle Test trace:")[0]
+    if thrown := _THROWN.match(said):
+        phase = "call" if thrown[2] == "the test body" else "setup"
+        return Failure(phase, "exception", site.steady(thrown[1]))
+    if said.startswith("Expected equality"):  # it quotes the source, which inlining changes
+        values = [value or text for text, value in _COMPARED.findall(said)[:2]]
+        said = f"Expected equality of {' and '.join(values)}"
+    frames = site.frames([(site.located(place[1]), place[2], "")]) if place and place[1] else ()
+    return Failure("call", "Failure", site.steady(said), frames, is_assertion=True)
+
+
+def _crash(cases: Sequence[Case], output: str, site: Site) -> Failure | None:
+    said = " ".join(problem.message for case in cases for problem in case.problems)
+    status = int(found[1]) if (found := _STATUS.search(said)) else 0
+    name = next((s.name for s in signal.Signals if s == status - 128), "")
+    if name not in ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE"):
+        return None
+    asserted = re.search(r"(\S+):(\d+): (.*): (Assertion .* failed)", output)
+    if asserted:
+        frames = site.frames([(site.located(asserted[1]), asserted[2], asserted[3])])
+        return Failure("call", name, asserted[4], frames)
+    return Failure("call", name, "")
