@@ -17,6 +17,7 @@ _FAILS = re.compile(
     r"\.(?:Error|Fatal|Fail)(?:f|Now)?\([^)]|\.Fail(?:Now)?\(|\b(?:assert|require)\."
 )
 _LOGS = re.compile(r"\.(?:Log|Skip)f?\(")
+_TO_ITS_END = r"(?:.*\}\s*$|(?s:.*?)^\})"
 _TESTIFY_TRACE = re.compile(r"^\tError Trace:\t(.*\n(?:\t +\t.*\n)*)", re.M)
 _TESTIFY_NOISE = re.compile(r"^\tTest: +\t.*\n?|^\tError: +\t|^\t +\t|^\t", re.M)
 _RECOVERED = "test panicked: "
@@ -52,7 +53,7 @@ def _fails(source: str, line: int) -> bool | None:
     """go prints t.Log as it does t.Error, so only the source tells them apart. None if not."""
     code = "".join(source.split("\n")[line - 1 : line])
     names = "|".join(re.findall(r"(\w+)\(", code)) or "(?!)"
-    helpers = re.findall(rf"(?ms)^func (?:\(.*?\) )?(?:{names})[(\[].*?^}}", source)
+    helpers = re.findall(rf"(?m)^func (?:\(.*?\) )?(?:{names})[(\[]{_TO_ITS_END}", source)
     for text in (code, *helpers):
         if _FAILS.search(text):
             return True

@@ -52,9 +52,11 @@ func TestEntries(t *testing.T) {
 		}
 	})
 	t.Run("the last [one]", func(t *testing.T) {
-		var l, other Ledger
-		other.Post(1)
+		var l Ledger
+		label := strings.ToUpper("last")
+		t.Log(label)
 		l.Post(30)
 		l.Locked(func() { l.Last() })
+		l.Undo()
 	})
 }

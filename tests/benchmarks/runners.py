@@ -1,0 +1,151 @@
+"""For each runner: the candidates that a 300-line file takes, and what one of them costs."""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import msgspec
+
+from paredown.gate.outcome import Kind, Side
+from paredown.jobs.learning import learn
+from paredown.jobs.narrator import Narrator
+from paredown.sandbox.processes import MARKER, Strays
+from paredown.syntax.version import Source
+from tests.benchmarks import figures, markdown
+from tests.benchmarks.machine import Conditions, conditions
+from tests.benchmarks.tallies import EDITED, TALLIES
+from tests.corpus.cases import all_cases
+from tests.projects import PAREDOWN, REPOSITORY, Project
+from tests.runners.benches import bench_for
+from tests.toolchains import need, need_file
+
+MEASURED = Path(__file__).parent / "measured/runners.jsonl"
+MOST_CANDIDATES, WARM_UPS, SAMPLES = 80, 3, 7
+
+
+class Row(msgspec.Struct):
+    runner: str
+    lines_before: int
+    lines_after: int
+    candidates: int
+    candidate_seconds: float | None = None
+    rerun_seconds: float | None = None
+    conditions: Conditions | None = None
+
+
+def measure(runner, timed):
+    tally = TALLIES[runner]
+    with tempfile.TemporaryDirectory() as folder:
+        project = _project(runner, Path(folder).resolve())
+        target = f"{tally.test_file}::{tally.target}"
+        command = [*PAREDOWN, "test", target, "--json", "--runner", runner, "--timeout", "600"]
+        output = subprocess.check_output(command, cwd=project.root, env=project.env)
+        report = msgspec.json.decode(output)
+        assert (report["status"], report["evidence"]) == ("minimal", "baseline"), report
+        file = report["files"][0]
+        row = Row(runner, file["lines_before"], file["lines_after"], report["candidates"])
+        if timed:
+            row.candidate_seconds = _candidate_seconds(project, runner)
+            row.rerun_seconds = _rerun_seconds(project, tally, report["command"])
+            row.conditions = conditions()
+        return row
+
+
+def _project(runner, home):
+    """The corpus has a configured project for each runner."""
+    case, tally = next(c for c in all_cases() if c.runner == runner), TALLIES[runner]
+    for program in case.contract.needs:
+        os.environ["PATH"] += os.pathsep + str(need(program).parent)
+    project = Project(home)
+    files = {tally.code_file: tally.source(buggy=False), tally.test_file: tally.tests()}
+    project.commit(case.files | files | dict(tally.more))
+    for link, path in case.contract.links.items():
+        (project.root / link).symlink_to(need_file(path).resolve())
+    return project.write({tally.code_file: tally.source(buggy=True)})
+
+
+def _candidate_seconds(project, runner):
+    tally = TALLIES[runner]
+    with bench_for(project, tally.test_file, runner=runner, python=sys.executable) as bench:
+        version = learn(bench.whole, bench.version(tally.target), Narrator(lambda _: None)).version
+
+        def run(text):
+            edited = version.with_files({tally.test_file: Source.original(text.encode())})
+            assert bench.runner.execute(edited, Side.CURRENT).kind is Kind.FAILED
+
+        return _after_edits(tally, run)
+
+
+def _rerun_seconds(project, tally, command):
+    env = project.env | {MARKER: str(project.home)}  # by which its daemons are found
+
+    def call(words):
+        return subprocess.run(words, cwd=project.root, env=env, capture_output=True)
+
+    def run(text):
+        project.write({tally.test_file: text})
+        call(command)
+
+    try:
+        return _after_edits(tally, run)
+    finally:
+        if Path(command[0]).name == "bazel":
+            call([command[0], "clean", "--expunge"])
+        Strays(project.home).kill()
+
+
+def _after_edits(tally, run):
+    """Each edit is new, so that no cache has seen it."""
+    seconds = []
+    for _ in range(WARM_UPS + SAMPLES):
+        text = tally.tests().replace(EDITED, str(random.randrange(10**4, 10**9)))
+        started = time.monotonic()
+        run(text)
+        seconds.append(time.monotonic() - started)
+    return round(median(seconds[WARM_UPS:]), 3)
+
+
+def block(rows):
+    def cells(row):
+        counted = f"{row.lines_before} → {row.lines_after}", row.candidates
+        yield from (row.runner, *counted, markdown.yes_or_no(row.candidates <= MOST_CANDIDATES))
+        if row.conditions is None:
+            yield from ["not timed"] * 4
+        else:
+            ratio = row.candidate_seconds / row.rerun_seconds
+            yield from map(markdown.number, (row.candidate_seconds, row.rerun_seconds, ratio))
+            yield markdown.yes_or_no(ratio <= 1)
+
+    header = ["runner", "lines", "candidates", f"≤ {MOST_CANDIDATES}"]
+    text = markdown.table(
+        [*header, "candidate, s", "re-run, s", "ratio", "≤ 1"], (list(cells(r)) for r in rows)
+    )
+    timed = [row for row in rows if row.conditions]
+    return f"{text}\n\n{figures.conditions(timed)}" if timed else text
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runners", nargs="*", help=f"of {', '.join(TALLIES)}; by default all")
+    parser.add_argument("--counts", action="store_true", help="take no times, on a busy machine")
+    given = parser.parse_args()
+    if unknown := set(given.runners) - TALLIES.keys():
+        parser.error(f"there is no runner {min(unknown)}")
+    saved = MEASURED.read_bytes() if MEASURED.exists() else b""
+    rows = {row.runner: row for row in msgspec.json.Decoder(Row).decode_lines(saved)}
+    for runner in given.runners or TALLIES:
+        rows[runner] = measure(runner, timed=not given.counts)
+        print(rows[runner], flush=True)
+        ordered = [rows[name] for name in TALLIES if name in rows]
+        MEASURED.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
+        markdown.fill(REPOSITORY / "docs/performance.md", {"runners": block(ordered)})
+
+
+if __name__ == "__main__":
+    main()
