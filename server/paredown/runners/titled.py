@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from paredown.errors import bad_input
 from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
 from paredown.runners.record import Collected, Entry, Record, Result, Uncollected
@@ -36,7 +37,7 @@ class Ran(Entry, tag="ran"):
     outcome: str
     line: int | None = None
     reason: str = ""
-    errors: list[Raised] = []
+    errors: tuple[Raised, ...] = ()
 
 
 class Finished(Entry, tag="finished"):
@@ -64,6 +65,14 @@ class Titled(Served):
 
     @abstractmethod
     def failure(self, raised: Raised, site: Site) -> Failure: ...
+
+    def check(self, record: Record) -> None:
+        if self.hang_after:
+            raise bad_input(
+                "unsupported",
+                f"--hang cannot tell where a test of {self.name} is stuck. Use `paredown file "
+                f"{self.launch.file} --hang -- COMMAND`, with the command that runs the test.",
+            )
 
     def look_harder(self, record: Record) -> bool:
         missed = record.collected is not None and not any(

@@ -33,9 +33,10 @@ def describe(raised: Raised, site: Site) -> Failure:
     )
 
 
-def leaks(record: str, root: Path) -> list[str]:
+def leaks(record: str, root: Path, copy: Path) -> list[str]:
     """Frames in the user's own files. The reporter has left out those of dependencies."""
-    return re.findall(rf"(?:\(|at |file://)({re.escape(str(root))}/[^\"\\]*?):\d+:\d+", record)
+    found = re.findall(rf"(?:\(|at |file://)({re.escape(str(root))}/[^\"\\]*?):\d+:\d+", record)
+    return [path for path in found if not Path(path).is_relative_to(copy.parent.parent)]
 
 
 def _frames(raised: Raised, site: Site) -> tuple[Frame, ...]:

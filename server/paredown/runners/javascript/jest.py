@@ -15,7 +15,6 @@ _NEUTRAL = (
     "--colors=false",
     "--noStackTrace=false",
     "--testLocationInResults",
-    "--forceExit",
 )
 
 
@@ -41,6 +40,7 @@ class Jest(JavaScript):
             *map(str, start),
             *self._options([] if served else chosen),
             *_NEUTRAL,
+            "--forceExit=false" if served else "--forceExit",
             f"--cacheDirectory={workspace.home / 'cache'}",
             f"--reporters={INSIDE / 'jest-reporter.cjs'}",
             "--runTestsByPath",

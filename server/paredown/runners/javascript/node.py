@@ -53,6 +53,7 @@ class NodeTest(JavaScript):
         return self.in_home(["node", *options, self.from_home(self.launch.file)])
 
     def check(self, record: Record) -> None:
+        super().check(record)
         if f"bad option: {_STRIP_TYPES}" in record.log:
             message = "This Node.js cannot run TypeScript. Use 22.6 or later, or install tsx."
             raise bad_input("no-toolchain", message)

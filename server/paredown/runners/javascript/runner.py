@@ -25,6 +25,7 @@ from paredown.syntax.version import Version
 INSIDE = Path(__file__).parent / "inside"
 _SUPPORT = (
     r"(?<![^/])(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|fixtures|test-?(?:utils|data))/"
+    r"|(?<![^/])node_modules$"  # it may be a link that git does not ignore
     r"|[./_-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap(?:shot)?)?$"
     r"|(?<![^/])(?:(?:jest|vitest)[.-](?:config|setup|workspace)|setup-?[Tt]ests)\.[^/]*$"
 )
@@ -129,5 +130,5 @@ class JavaScript(Titled):
 
     def read(self, capture: Capture, version: Version) -> Record:
         record = super().read(capture, version)
-        record.uses.leaks = leaks(capture.files.get("record", ""), self.launch.root)
+        record.uses.leaks = leaks(capture.files.get("record", ""), self.launch.root, capture.root)
         return record

@@ -7,13 +7,7 @@ from paredown.runners.javascript.runner import INSIDE, JavaScript
 from paredown.runners.station import Station
 from paredown.runners.titled import Choice
 
-_NEUTRAL = (
-    "--allowOnly",
-    "--coverage.enabled=false",
-    "--retry=0",
-    "--bail=0",
-    "--includeTaskLocation",
-)
+_NEUTRAL = ("--allowOnly", "--coverage.enabled=false", "--retry=0", "--bail=0", "--no-cache")
 
 
 class Vitest(JavaScript):

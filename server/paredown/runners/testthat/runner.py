@@ -75,6 +75,7 @@ class Testthat(Titled):
         )
 
     def check(self, record: Record) -> None:
+        super().check(record)
         if missing := re.search(r"paredown needs the package (\w+)", record.log):
             message = f'R has no {missing[1]}. Run install.packages("{missing[1]}") in R.'
             raise bad_input("no-toolchain", message)

@@ -32,6 +32,7 @@ _DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
 class Unittest(Served):
     name = "unittest"
     suffixes = (".py",)
+    is_seeded = True
     keeps_the_project = False
 
     @classmethod

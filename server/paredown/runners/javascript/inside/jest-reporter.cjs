@@ -3,7 +3,6 @@ const { stripVTControlCharacters } = require("node:util");
 const { finish, raised, tools } = require("./report.cjs");
 
 const NAMED = /^([\w$]*(?:Error|Exception|Failure)[\w$]*)(?: \[\w+\])?(?:: |:?$)/m;
-const ASSERTS = /^(?:Error: )?(?:expect[.(]|assert[.(])/;
 const CAUSE = /^\s*(?:\[cause\]|Cause):\s+/m;
 const OUTCOMES = { passed: "passed", failed: "failed" };
 
@@ -11,14 +10,14 @@ const OUTCOMES = { passed: "passed", failed: "failed" };
 function thrown(printed, details) {
   const [stack, ...causes] = stripVTControlCharacters(printed).split(CAUSE);
   const named = NAMED.exec(stack)?.index === 0 ? NAMED.exec(stack) : null;
-  const asserts = details?.matcherResult || ASSERTS.test(stack);
+  const unprinted = causes.length ? [] : [details?.cause?.stack].filter(Boolean); // before Jest 30
   return {
-    name: asserts ? "AssertionError" : named?.[1],
+    name: details?.matcherResult ? "AssertionError" : named?.[1],
     message: stack.slice(named?.[0].length),
     stack,
     actual: details?.matcherResult?.actual,
     expected: details?.matcherResult?.expected,
-    errors: causes.map((cause) => thrown(cause)),
+    errors: [...causes, ...unprinted].map((cause) => thrown(cause)),
   };
 }
 
@@ -31,10 +30,13 @@ function version() {
 }
 
 module.exports = class Reporter {
+  static passed = false;
+
   // With several projects the file may run in each. The first that fails counts.
   onRunComplete(_, { testResults: files }) {
     tools(version());
     const file = files.find((each) => each.failureMessage) ?? files[0];
+    Reporter.passed = Boolean(file) && !file.failureMessage;
     const tests = (file?.testResults ?? []).map((test) => ({
       names: [...test.ancestorTitles, test.title],
       line: test.location?.line,

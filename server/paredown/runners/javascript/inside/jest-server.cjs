@@ -2,13 +2,13 @@
 const { realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { join } = require("node:path");
+const Reporter = require("./jest-reporter.cjs");
 const serve = require("./serve.cjs");
 
 const [folder, ...words] = process.argv.slice(2);
 const beside = (name, from) => createRequire(from.resolve(name));
 const fromJest = createRequire(join(realpathSync(folder), "package.json"));
-const { buildArgv } = fromJest("jest-cli");
-const { runCLI } = fromJest("@jest/core");
+const { run } = fromJest("jest-cli");
 process.env.NODE_ENV ??= "test";
 
 /** It keeps source maps by path, and the test's is another after each edit. */
@@ -24,14 +24,14 @@ function forgetSourceMaps() {
   }
 }
 
-/** A socket or a child that a test has left open would be there in the next run. */
-function handles() {
-  return process.getActiveResourcesInfo().filter((kind) => /TCP|UDP|Process/.test(kind)).length;
+/** A socket, a child or a timer that a test has left would be there in the next run. */
+function hasLeftovers() {
+  return process.getActiveResourcesInfo().some((kind) => /TCP|UDP|Process|Timeout/.test(kind));
 }
 
 forgetSourceMaps();
 serve(async (pattern) => {
-  const argv = await buildArgv([`--testNamePattern=${pattern}`, ...words]);
-  const { results } = await runCLI(argv, [process.cwd()]);
-  return { passed: results.success, spent: handles() > 0 };
+  await run([`--testNamePattern=${pattern}`, ...words]);
+  process.removeAllListeners("exit");
+  return { passed: Reporter.passed, spent: hasLeftovers() };
 });

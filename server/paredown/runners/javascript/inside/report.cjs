@@ -8,6 +8,7 @@ const { PAREDOWN_OUTPUT, PAREDOWN_WORKSPACE } = process.env;
 const FRAME = /^\s+at .*$/gm;
 const FOREIGN = /[\\/]node_modules[\\/]|[( ]node:|<anonymous>\)?$/;
 const QUOTED_SOURCE = /^\s*(?:>\s*)?\d+ \|.*$|^\s+\|\s+\^+$/gm;
+const FROM_A_MATCHER = /^(?:expect[.(]|assert[.(]|Snapshot .*mismatched)/;
 const LONGEST_MESSAGE = 100_000;
 const MOST_CAUSES = 20;
 const WHOLE = { depth: 20, maxArrayLength: null, maxStringLength: null, sorted: true };
@@ -52,10 +53,12 @@ function causesOf(error, seen = new Set([error])) {
 
 function alone(error) {
   const frames = stripVTControlCharacters(String(error?.stack ?? "")).match(FRAME) ?? [];
+  const name = String(error?.name ?? "Error");
+  const message = words(error?.message ?? `thrown: ${inspect(error)}`).slice(0, LONGEST_MESSAGE);
   return {
-    type: String(error?.name ?? "Error"),
-    message: words(error?.message ?? `thrown: ${inspect(error)}`).slice(0, LONGEST_MESSAGE),
-    stack: frames.filter((frame) => !FOREIGN.test(frame)).join("\n"),
+    type: name === "Error" && FROM_A_MATCHER.test(message) ? "AssertionError" : name,
+    message,
+    stack: frames.filter((frame) => !FOREIGN.test(frame) && !frame.includes(__dirname)).join("\n"),
   };
 }
 

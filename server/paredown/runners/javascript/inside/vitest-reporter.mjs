@@ -34,6 +34,7 @@ export default class Reporter {
     this.vitest = vitest;
     for (const { config } of [vitest, ...vitest.projects]) {
       config.snapshotOptions.updateSnapshot = "none";
+      config.includeTaskLocation = true;
     }
   }
 
