@@ -7,7 +7,8 @@ import pytest
 from paredown.errors import ParedownError
 from paredown.gate.outcome import Kind
 from tests.projects import Project
-from tests.runners.benches import install_packages, places, runs_of
+from tests.runners.benches import places
+from tests.runners.edited_runs import install_packages, runs_of
 from tests.toolchains import need
 
 HEADS = {

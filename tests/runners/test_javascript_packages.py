@@ -5,7 +5,7 @@ import json
 import pytest
 
 from paredown.errors import ParedownError
-from tests.runners.benches import runs_of
+from tests.runners.edited_runs import runs_of
 
 FILE = "packages/a/src/x.test.ts"
 TEST = "test('1 + 1', () => {});"

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from paredown.gate.outcome import Kind
-from tests.runners.benches import places, runs_of
+from tests.runners.benches import places
+from tests.runners.edited_runs import runs_of
 from tests.toolchains import need
 
 ODD = """it's "(a|b)*" é \\ [x]"""

@@ -5,7 +5,8 @@ import pytest
 
 from paredown.gate.outcome import Kind
 from tests.projects import BUGGY, GOOD
-from tests.runners.benches import places, runs_of
+from tests.runners.benches import places
+from tests.runners.edited_runs import runs_of
 
 TESTS = """
     import unittest
@@ -59,9 +60,10 @@ def runs(project):
         yield runs
 
 
-@pytest.mark.parametrize("plain", [False, True])
-def test_each_kind_of_result_is_told_apart(runs, plain):
-    results = runs.results(plain=plain)
+@pytest.mark.parametrize("warm", [False, True])
+def test_each_kind_of_result_is_told_apart(runs, warm):
+    runs.runner.warm = warm
+    results = runs.results()
     assert results["Plain::test_good"] == "passed"
     assert results["Plain::test_skipped"] == results["Plain::test_expected"] == "skipped"
     assert results["Plain::test_rows"].subtest == "(n=21)"
