@@ -9,10 +9,13 @@ import sys
 import pytest
 
 from tests.projects import REPOSITORY
+from tests.toolchains import need
 
 
-@pytest.mark.parametrize("name", ["rows", "change", "nearest"])
+@pytest.mark.parametrize("name", ["rows", "change", "nearest", "orders", "script"])
 def test_the_readme_is_true(project, name):
+    if name == "script":
+        need("Rscript")
     shutil.copytree(REPOSITORY / "docs/examples" / name, project.root, dirs_exist_ok=True)
     readme = (project.root / "README.md").read_text()
     commands, shown = re.findall(r"```\w+\n(.*?)```", readme, re.DOTALL)

@@ -1,8 +1,8 @@
-"""Usage: check.py PARSER FILE"""
+"""Usage: check.py PARSER.py FILE"""
 
 import sys
-from importlib import import_module
 from pathlib import Path
+from runpy import run_path
 
-settings = import_module(sys.argv[1]).parse(Path(sys.argv[2]).read_text())
+settings = run_path(sys.argv[1])["parse"](Path(sys.argv[2]).read_text())
 assert settings.get("retries") == "3", f"retries is {settings.get('retries')!r}"

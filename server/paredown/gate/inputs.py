@@ -70,7 +70,8 @@ class ClassSignature(Signature):
 
 def _finder(texts: list[bytes], whole: bool) -> messages.Contains:
     def contains(word: str) -> bool:
-        pattern = rf"(?<![^\W\d_]){re.escape(word)}(?![^\W\d_])" if whole else re.escape(word)
+        word, letter = re.escape(word), r"[^\W\d_]"
+        pattern = f"{word}(?<!{letter}{word})(?!{letter})" if whole else word
         return any(re.search(pattern, text) for text in decoded)
 
     decoded = [decode(text) for text in texts]

@@ -40,7 +40,8 @@ def tell_of_one_error(wanted: str, seen: str, before: Contains, now: Contains) -
     if is_cut_down(wanted, seen, before, now):
         return True
     ours, theirs = (_outside_quotes(_NUMBER, "#", message) for message in (wanted, seen))
-    return _order(wanted) == _order(seen) and is_cut_down(ours, theirs, before, now)
+    flips = any(a * b < 0 for a, b in zip(_order(wanted), _order(seen), strict=False))
+    return not flips and is_cut_down(ours, theirs, before, now)
 
 
 def tell_of_one_assertion(wanted: str, seen: str, before: Contains, now: Contains) -> bool:

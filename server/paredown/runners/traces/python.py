@@ -11,6 +11,7 @@ _FRAME = re.compile(r'^  File "(.*)", line (\d+)(?:,? in (.*))?$', re.M)
 _RAISED = re.compile(r"^(?!Traceback )([A-Za-z_][\w.<>]*)(?:: (.*))?$", re.M)
 _UNCOMPILED = re.compile(r'^  File ".*", line \d+\n(?:    .*\n)*\w*(?:Syntax|Indent|Tab)', re.M)
 _MARGIN = re.compile(r"^ +[|+](?: |$)", re.M)
+_GROUP = re.compile(r"^  \+ Exception Group .*(?:\n .*)*", re.M)
 _MEMBER = re.compile(r"^ +(?:\+-)?\+-+(?: \d+ -+| \.\.\. -+)?$", re.M)
 _DUMP = re.compile(r"^(.*)\(most recent call first\):\n((?:  .*\n?)*)", re.M)
 
@@ -24,6 +25,8 @@ def read(text: str, site: Site) -> Failure | None:
     while len(starts) > 1 and _LINK.search(text[starts[-2] : starts[-1]].rstrip().split("\n")[-1]):
         starts.pop()
     *earlier, last = _LINK.split(text[starts[-1] :])
+    if group := _GROUP.search(last):
+        last = group[0]
     own, *members = _MEMBER.split(last)
     if (failure := _exception(own, site)) is None:
         return None

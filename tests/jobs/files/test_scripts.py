@@ -1,0 +1,81 @@
+import json
+import subprocess
+
+import pytest
+
+from paredown.jobs.files.scripts import guess_language
+from paredown.search.search import Search
+from paredown.syntax.inputs import input_rules, input_size
+from paredown.syntax.inputs.scripts import ScriptRules
+from paredown.syntax.version import Source, Version
+from tests.projects import PAREDOWN
+from tests.toolchains import need
+
+
+@pytest.mark.parametrize(
+    ("script", "language"),
+    [
+        ("a <- 10\nb <- 20\nlog('not a number')\n", "r"),
+        ("a = 10\nb = 20\nint('x')\n", "py"),
+        ("import json\r\njson.loads('{')\r\n", "py"),
+        ("const a = 1\nnull.x\n", "js"),
+        ("def f\n  nil.x\nend\nf\n", "rb"),
+        ('set -e\ndir=out\nls "$dir"\n', "sh"),
+    ],
+)
+def test_the_language_is_guessed(script, language):
+    assert guess_language(script.encode()) == language
+
+
+def test_pasted_r_is_down_to_its_last_line_within_three_candidates(project):
+    need("Rscript")
+    out, script = project.home / "out", b"a <- 10\nb <- 20\nlog('not a number')\n"
+    command = [*PAREDOWN, "file", "--out", out, "--max-candidates", "3"]
+    printed = subprocess.check_output(command, input=script, cwd=project.root, env=project.env)
+    assert printed == b"log('not a number')\n"
+    assert json.loads((out / "report.json").read_text())["failure"]["type"] == "simpleError"
+
+
+SCRIPT = """
+    def check(limit):
+        unused = 1
+        raise ValueError(f"over {limit}")
+
+    print("start")
+    check(5)
+"""
+
+
+@pytest.mark.parametrize(("options", "message"), [((), "over 5"), (("--class-only",), "")])
+def test_it_goes_on_inside_functions(project, options, message):
+    out = project.write({"bug.py": SCRIPT}).home / "out"
+    run = project.run("file", "bug.py", "--out", out, *options, out=out)
+    assert "unused" not in run.text and "start" not in run.text
+    assert (run.report["failure"]["type"], run.report["failure"]["message"]) == (
+        "ValueError",
+        message,
+    )
+
+
+def tried(path, script, holds):
+    original, seen = Version({path: Source.original(script.encode())}), []
+
+    def judge(version):
+        seen.append(version.sources[path].text.decode())
+        return holds(seen[-1])
+
+    rules = ScriptRules(input_rules(original, [path]), path)
+    return Search(original, rules, input_size).settled(judge).sources[path].text.decode(), seen
+
+
+def test_no_candidate_deletes_more_than_the_script_did():
+    needed = ["cd work", "top=out", 'dir="$top/cache"', 'rm -r "$dir"/*']
+    script = "\n".join(["echo a", *needed, "echo b"]) + "\n"
+    result, seen = tried("a.sh", script, lambda text: "rm" in text)
+    assert result.splitlines() == needed
+    assert all(set(needed) <= set(text.splitlines()) for text in seen if "rm" in text)
+
+
+def test_an_r_name_is_not_left_to_mean_a_builtin():
+    result, _ = tried("a.R", "df <- 'a'\nb <- 1\ndf * 2\n", lambda text: "df *" in text)
+    assert result.startswith("df <- ")
