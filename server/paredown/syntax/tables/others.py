@@ -37,7 +37,6 @@ _SUFFIXES = {
     "ocaml": ".ml",
     "ocaml_interface": ".mli",
     "pascal": ".pas",
-    "perl": ".pl .pm",
     "powershell": ".ps1 .psm1",
     "purescript": ".purs",
     "qmljs": ".qml",
@@ -59,6 +58,8 @@ _FILE_NAMES = {
     "meson": "meson.build",
 }
 _BETTER_AS_TEXT = kinds("comment csv psv tsv test query printf pem func requirements")
+_CAN_HANG = kinds("cobol perl")
+"""Their scanners loop for ever on some unfinished input, and cannot be interrupted."""
 
 
 def _without_table(grammar: str) -> Language:
@@ -71,4 +72,8 @@ def _without_table(grammar: str) -> Language:
     )
 
 
-OTHERS = [_without_table(g) for g in get_args(SupportedLanguage) if g not in _BETTER_AS_TEXT]
+OTHERS = [
+    _without_table(grammar)
+    for grammar in get_args(SupportedLanguage)
+    if grammar not in _BETTER_AS_TEXT and grammar not in _CAN_HANG
+]
