@@ -17,6 +17,7 @@ _SPACES = re.compile(rb"[ \t]*")
 _TERMINATOR = re.compile(rb"[ \t]*(?:;(?!;)[ \t]*)?")
 _COMMA = re.compile(rb"\s*,")
 _Run = tuple[list[Node], Node | None, Node | None]
+_IMPORT = re.compile(rb"(?:import|from|use|package) ")
 
 
 def apply_edits(file: ParsedFile, edits: Iterable[Edit]) -> Source:
@@ -239,12 +240,21 @@ def _closing_up(file: ParsedFile, spans: list[Span]) -> Iterator[Patch]:
         depth_below = _depth(file, below)
         if depth_above is None or depth_below is None:
             yield Patch(top, bottom)
+        elif (top, bottom, depth_below) == (start, end, 0) and _parts_kinds(file, start, end):
+            yield Patch(start, end, (file.newline,))
         elif depth_below < depth:
             yield Patch(top, end)
         elif depth_above < depth or start - top >= bottom - end:
             yield Patch(start, bottom)
         else:
             yield Patch(top, end)
+
+
+def _parts_kinds(file: ParsedFile, start: int, end: int) -> bool:
+    """Whether these lines hold the only gap between the imports and what follows them."""
+    above = file.text[file.line_start(start - 1) : start]
+    has_gap = re.search(rb"\n\r?\n", file.text[start:end])
+    return bool(has_gap and _IMPORT.match(above) and not _IMPORT.match(file.text, end))
 
 
 def _steps_out(file: ParsedFile, earlier: int, later: int) -> bool:

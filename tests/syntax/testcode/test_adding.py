@@ -85,6 +85,8 @@ def test_the_new_name_is_one_that_the_file_does_not_have(path, original, test, n
             {
                 "test/A.java": "class A { static int used, other, unused; }",
                 "test/B.java": "class B { int x = A.used; }",
+                "test/other/A.java": "class A { int unused; }",
+                "test/D.java": "/** Like {@link A#unused}. */ class D {}",
                 "test/C.java": "class C { int other; }",
             },
             {b"A", b"used"},

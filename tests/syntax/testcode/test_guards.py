@@ -260,6 +260,14 @@ CASES = {
             }
         }
     """,
+    "Lambda.java": """
+        class ParserTest {
+            private final Parser parser = new Parser();
+            @Test void refuses() {
+                $0assertThrows(Refusal.class, () -> parser.parse("}"));
+            }
+        }
+    """,
     "values.R": """
         library(shop)
         prices <- c(1, 2)

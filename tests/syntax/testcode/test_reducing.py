@@ -243,6 +243,9 @@ def test_java_keeps_its_package_its_hook_and_its_row():
         import java.util.List;
         import org.junit.jupiter.api.Test;
 
+        /**
+         * Tests carts.
+         */
         class CartTest {
             private Cart cart;
 
@@ -419,3 +422,12 @@ def test_a_name_that_only_an_attribute_uses_leaves_with_its_item():
     test = "#[test]\nfn it() {\n    $0assert!(f());\n}\n"
     other = 'use std::panic;\n\n#[test]\n#[cfg(panic = "unwind")]\nfn other() {}\n\n'
     check("tests/a.rs", other + test, contains(), test.replace("$0", ""), max_calls=1)
+
+
+def test_an_import_that_may_be_a_trait_outlasts_the_code_that_names_it():
+    imports = "use a::{Buf, Bytes, Read};\n\n"
+    other = "#[test]\nfn other() { let a: &dyn Buf = Bytes::new(); Read::read(a); }\n\n"
+    test = "#[test]\nfn it() {\n    $0assert!(f().remaining());\n}\n"
+    after = "use a::Buf;\n\n" + test.replace("$0", "")
+    tried = check("tests/a.rs", imports + other + test, contains("Buf"), after, max_calls=4)
+    assert tried[0].startswith("use a::{Buf, Read};\n\n#[test]\nfn it")

@@ -23,6 +23,7 @@ from paredown.syntax.testcode.effects import Effects
 from paredown.syntax.testcode.layout import Stage, Step, extended_type, holds, layout_of
 from paredown.syntax.testcode.names import Variable, names_of
 from paredown.syntax.testcode.protection import counted_snapshots, other_rows
+from paredown.syntax.testcode.unused import may_be_used_unnamed
 
 _COUNTS_ON_FINISHING = re.compile(
     rb"should_panic|\(\s*expected\s*=|expect\.(?:assertions|hasAssertions)|\.plan\(|recover\(\)"
@@ -176,9 +177,9 @@ class Flow:
         if self._dialect.framework_uses.match(file.text, *step.spans[0]):
             return True
         if imports:
-            names = names_of(file)  # a trait, a wildcard, or a module that acts as it loads
-            unused = any(not names.uses.get(b) for b in names.bound_in(node.byte_range))
-            return unused and (not self._dialect.methods_apart or b"*" in declared)
+            return any(
+                may_be_used_unnamed(file, b) for b in names_of(file).bound_in(node.byte_range)
+            )
         deeds = self.values.of(step)
         return not declared and (self._dialect.compiled or not (deeds.calls or deeds.stores))
 

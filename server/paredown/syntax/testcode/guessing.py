@@ -17,7 +17,7 @@ from paredown.syntax.testcode.layout import Stage, all_but, holds, layout_of
 from paredown.syntax.testcode.names import names_of, variable_of
 from paredown.syntax.testcode.notes import loose_comments
 from paredown.syntax.testcode.protection import is_read_elsewhere, other_rows, tables, target_row
-from paredown.syntax.testcode.unused import holders
+from paredown.syntax.testcode.unused import holders, may_be_used_unnamed
 from paredown.syntax.version import Span
 
 
@@ -38,8 +38,9 @@ def likely_deletions(subject: Subject) -> Iterator[Batch]:
         yield _batch("all that is unrelated", aside + rows + notes, Odds.GUESS)
         for spare in (b.binder for b in names_of(file).bindings if b.text == b"."):
             # Nothing here says which names Go's `import .` supplies, and it must go with the last.
-            edits = [*aside, *rows, *notes, file.removal(file.statement_of(spare))]
-            yield _batch("all that is unrelated", edits, Odds.GUESS)
+            removal = file.removal(file.statement_of(spare))
+            edit = removal.joined(*aside, *rows, kind="with the unrelated", nature=Nature.CUT)
+            yield Batch("all that is unrelated", [edit], Odds.GUESS)
         unused = unneeded(Flow(subject, Caution.SLICE))
         yield _batch("all that the test does not name", unused + rows, Odds.GUESS)
         tests = [file.removal(s.node) for s in layout.steps if layout.is_other_test(s.node)]
@@ -104,7 +105,7 @@ def _unneeded(subject: Subject, flow: Flow) -> list[Node]:
         for step in layout_of(subject).steps
         if step in flow.kept and step.stage is Stage.LOADING and not step.is_open
         for binding in names.bound_in(step.node.byte_range)
-        if names.uses.get(binding) and variable_of(binding) not in read
+        if not may_be_used_unnamed(file, binding) and variable_of(binding) not in read
         if binding.role is Role.IMPORT or binding.binder.byte_range == binding.node.byte_range
         if not holds(step.node, binding.scope) and binding.role is not Role.PARAMETER
     ]
@@ -114,10 +115,10 @@ def _unneeded(subject: Subject, flow: Flow) -> list[Node]:
 def _acts_only_on_names(file: ParsedFile, statement: Node) -> bool:
     """If the file compiles without it, it means the same."""
     dialect = dialect_of(file)
+    if dialect.refuses_unused:
+        return file.text_of(statement).startswith((b". ", b"import . "))
     if statement.type in dialect.imports:
-        return dialect.compiled and (
-            not dialect.refuses_unused or file.text_of(statement)[0] == ord(".")
-        )
+        return dialect.compiled
     in_module = statement.parent is not None and statement.parent.type != "block"
     inner = statement.named_children[0] if statement.type == "expression_statement" else statement
     return in_module and (inner.type == "macro_invocation" or statement.type == "empty_statement")

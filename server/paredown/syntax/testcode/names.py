@@ -13,7 +13,7 @@ from paredown.syntax.repair import with_prefixes
 from paredown.syntax.testcode.bindings import MEMBER_SCOPES, Binding, bindings, scopes_around
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
-from paredown.syntax.testcode.tokens import ACCESSORS, is_name, tokens_of
+from paredown.syntax.testcode.tokens import is_name, tokens_of
 from paredown.syntax.version import Span
 
 SELVES = (b"this", b"self", b"super", b"Self")
@@ -78,7 +78,7 @@ class Names:
                 yield from self._in_import(at)
             elif token in bound:
                 yield from self._implied_by(token)
-            elif tokens.text(at - 1) in ACCESSORS:
+            elif tokens.is_member(at):
                 yield from self._member(at)
             elif not self._is_label(at):
                 yield self._resolve(token, tokens.text(at), tokens.text(at + 1) == b"(")
@@ -108,7 +108,7 @@ class Names:
         """Of `this`, of a module of this file, or of a suite. Other members are not followed."""
         tokens = self._tokens
         token, text, owner = tokens.all[at], tokens.text(at), tokens.all[at - 2]
-        if not is_name(owner) or tokens.text(at - 3) in ACCESSORS[:2]:
+        if not is_name(owner) or tokens.text(at - 3) in (b".", b"?."):
             return
         found = self._resolve(owner, tokens.text(at - 2)).bindings
         if tokens.text(at - 2) in SELVES or any(map(self.is_self, found)):

@@ -34,8 +34,8 @@ def wanted_by_neighbours(
             wanted |= _free_in(file, str(other), read(str(other)), offered)
     elif own.suffix in _ON_THE_JVM:
         tests = (p for p in others if p.suffix in _ON_THE_JVM and "main" not in p.parts)
-        for words in (set(_WORD.findall(read(str(path)))) for path in tests):
-            wanted |= words & {b.text for b in declared} if words & offered else set()
+        for text in (read(str(path)) for path in tests if path.stem != own.stem):
+            wanted |= _reached_from(text, offered) & {b.text for b in declared}
     elif own.suffix == ".rs":
         public = {b.text for b in declared if file.text_of(b.binder).startswith(b"pub")}
         through = re.compile(rb"\b%b::" % re.escape(_module_name(own)))
@@ -53,6 +53,20 @@ def _free_in(file: ParsedFile, path: str, text: bytes, offered: set[bytes]) -> s
         return mentioned
     free = {use.variable.text for use in names_of(other).all if not use.bindings}
     return {name for name in mentioned if name in free or b"." + name + b"(" in text}
+
+
+def _reached_from(text: bytes, classes: set[bytes]) -> set[bytes]:
+    """The words by which a file of the JVM could reach into these classes."""
+    text = re.sub(rb"(?ms)^\s*(?:/\*.*?\*/|//.*?$)", b"", text)
+    words = set(_WORD.findall(text))
+    if not (named := words & classes):
+        return set()
+    one_of = b"|".join(map(re.escape, named))
+    if re.search(
+        rb"(?:extends|implements|:)[^{;]*\b(?:%b)\b|\b(?:%b)\.\*" % (one_of, one_of), text
+    ):
+        return words
+    return named | set(re.findall(rb"(?:\.|::|#)\s*(\w+)", text))
 
 
 def _module_name(path: PurePosixPath) -> bytes:

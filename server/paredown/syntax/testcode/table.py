@@ -19,6 +19,7 @@ _PASSES = (
     guessing.unknown_rows,
     inlining.only_round,
     feasible(passes.statements),
+    unused.unused_names,
     passes.hoisting,
     coupled.lowered_index,
     strings.string_contents,

@@ -10,7 +10,7 @@ from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.version import Span
 
-ACCESSORS = (b".", b"?.", b"::", b":::", b"$", b"->")
+_ACCESSORS = (b".", b"?.", b"::", b":::", b"$")
 _ARGUMENTS = kinds("arguments argument_list value_arguments token_tree")
 _KEYWORD_NAMES = kinds("this self super")
 _CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b"]]": b"[["}
@@ -57,6 +57,11 @@ class Tokens:
     def text(self, index: int) -> bytes:
         return self._file.text_of(self.all[index]) if 0 <= index < len(self.all) else b""
 
+    def is_member(self, index: int) -> bool:
+        """Only in C++ does an arrow lead to one."""
+        before = self.text(index - 1)
+        return before in _ACCESSORS or (before == b"->" and self._file.language.name == "cpp")
+
     def index(self, offset: int) -> int:
         """Of the first token at or after an offset."""
         return bisect_left(self._starts, offset)
@@ -91,7 +96,7 @@ class Tokens:
         while at >= 0:
             if is_name(self.all[at]):
                 names.insert(0, self.all[at])
-                if self.text(at - 1) not in ACCESSORS:
+                if not self.is_member(at):
                     break
                 at -= 2
             elif self.text(at) in _CLOSERS and (names or arguments.type != "token_tree"):

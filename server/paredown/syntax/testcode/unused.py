@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from paredown.syntax.edit import Edit, Nature
+from paredown.syntax.edit import Batch, Edit, Nature
 from paredown.syntax.focus import Subject
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
@@ -19,6 +19,8 @@ from paredown.syntax.testcode.names import Use, names_of, variable_of, with_attr
 from paredown.syntax.testcode.tokens import tokens_of
 from paredown.syntax.version import Patch, Span
 
+_AS_A_TYPE = re.compile(rb"::(?:<|new|with_|builder|from\b|default|[A-Z])| ?[{(]")
+_BEFORE_A_TYPE = re.compile(rb"(?:&|&mut |<|-> |for )$")
 _DECLARING = ("variable_declarator", "short_var_declaration", "var_spec", "let_declaration")
 
 
@@ -57,10 +59,33 @@ def holders(file: ParsedFile, idle: Sequence[Binding], gone: Sequence[Span] = ()
     return list(dict.fromkeys(found))
 
 
+def may_be_used_unnamed(file: ParsedFile, binding: Binding) -> bool:
+    """An import may be a wildcard, a module that acts as it loads, or a trait of Rust."""
+    uses = names_of(file).uses.get(binding, [])
+    if binding.role is not Role.IMPORT or dialect_of(file).methods_apart:
+        return binding.text == b"*"
+    if file.language.name != "rust" or not binding.text[:1].isupper() or binding.text.isupper():
+        return not uses
+    return not any(
+        _AS_A_TYPE.match(file.text, use.node.end_byte)
+        or _BEFORE_A_TYPE.search(file.text, max(0, use.start - 40), use.start)
+        for use in uses
+        if not file.text.endswith((b"dyn ", b"impl ", b": ", b"+ "), 0, use.start)
+    )
+
+
+def unused_names(subject: Subject) -> Iterator[Batch]:
+    """Those of an import that nothing mentions, where others of it are in use."""
+    file, names = subject.file, names_of(subject.file)
+    idle = [b for b in names.bindings if b.role is Role.IMPORT and not names.uses.get(b)]
+    items = (node for b in idle for node in holders(file, [b]) if node != file.statement_of(node))
+    yield Batch("imported names", [file.removal(item) for item in items])
+
+
 def _is_inert(file: ParsedFile, binding: Binding) -> bool:
     dialect, statement = dialect_of(file), file.statement_of(binding.node)
     if binding.role is Role.IMPORT:
-        return True
+        return not may_be_used_unnamed(file, binding)
     if dialect.framework_uses.match(file.text, with_prefixes(file, statement).start_byte):
         return False
     if binding.role is Role.DEFINITION:
