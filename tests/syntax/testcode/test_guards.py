@@ -260,6 +260,19 @@ CASES = {
             }
         }
     """,
+    "tests/a failure in a type of the test's own.rs": """
+        #[test]
+        fn forwards() {
+            struct Special;
+            impl Sink for Special {
+                fn flush(&self) {}
+                fn put(&self) {
+                    $0unreachable!("special");
+                }
+            }
+            $0fill(Special);
+        }
+    """,
     "Lambda.java": """
         class ParserTest {
             private final Parser parser = new Parser();

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants, within
 from paredown.syntax.repair import with_prefixes
+from paredown.syntax.testcode.bindings import MEMBER_SCOPES
 from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.finding import Declaration, declarations
 from paredown.syntax.testcode.tokens import tokens_of
@@ -118,6 +119,8 @@ class Layout:
     def _stays_whole(self, node: Node) -> bool:
         """What follows a failure in there may be what is meant to throw, or is a helper's work."""
         if node.type.startswith("try_") and node.type != "try_expression":
+            return True
+        if any(child.type in MEMBER_SCOPES for child in node.children):
             return True
         if node.type in self._dialect.functions:
             return "argument" not in (node.parent.type if node.parent else "")
