@@ -1,7 +1,6 @@
 """One program and its 300-line test file, written for each runner."""
 
 from dataclasses import dataclass, replace
-from itertools import count
 
 LINES = 300
 EDITED = "9001"
@@ -36,12 +35,11 @@ class Tally:
 
     def tests(self):
         tests = [self._test("undo", _FAILING)]
-        for n in count(1):
-            text = self.head + "\n".join(tests) + self.tail
-            if text.count("\n") >= LINES:
-                return text
+        while (text := self.head + "\n".join(tests) + self.tail).count("\n") < LINES:
+            n = len(tests)
             steps = ("new a", f"add a {n}", "add a 3", f"total a {n + 3}", "undo a", "size a 1")
             tests.insert(len(tests) * (n % 2), self._test(f"sum{n}", steps))
+        return text
 
     def _test(self, name, steps):
         body = "".join(f"{' ' * self.indent}{self._step(*step.split())}\n" for step in steps)

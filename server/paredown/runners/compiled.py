@@ -59,6 +59,12 @@ class Compiled(Framework):
         return Uncollected(False, text.strip(), next(iter(asked_for or errors), None))
 
 
+def versions_in(log: str, tool: str, printed: re.Pattern[str]) -> tuple[dict[str, str], str]:
+    """A first run's log starts with the tool's version. The rest of it is returned too."""
+    found = printed.match(log)
+    return ({tool: found[1]}, log[found.end() :]) if found else ({}, log)
+
+
 def digest(text: str, site: Site) -> str:
     """Of all that a failure says, which its message may cut short."""
     steady = "\n".join(map(site.steady, text.splitlines()))

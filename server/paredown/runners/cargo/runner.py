@@ -15,7 +15,7 @@ from paredown.errors import bad_input
 from paredown.gate.outcome import Failure, Frame, Side
 from paredown.runners.cargo import inline, libtest, manifest
 from paredown.runners.cargo.seeding import seed
-from paredown.runners.compiled import Compiled
+from paredown.runners.compiled import Compiled, versions_in
 from paredown.runners.framework import Capture
 from paredown.runners.record import Collected, Record, Test
 from paredown.runners.runner import Launch, Order
@@ -28,6 +28,7 @@ from paredown.syntax.testcode import FoundTest
 from paredown.syntax.version import Version
 
 _BUILT = re.compile(rb'\{"reason":"build-finished"')
+_VERSION = re.compile(r"cargo (\S+).*\n")
 _HAS_CASES = re.compile(rb"#\[\s*(?:\w+::)*(?:rstest|test_case|test_matrix)\b")
 _UNFIT = re.compile(r"^error: (?:rustup could not|toolchain '.*' is not|rustc \S+ is not).*", re.M)
 _UPDATES = ("UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "UPDATE_GOLDENFILES", "RUST_TEST_NOCAPTURE")
@@ -69,6 +70,8 @@ class CargoTest(Compiled):
         env = {name: value for name, value in self.launch.env.items() if name not in _UPDATES}
         env = {"RUST_LIB_BACKTRACE": "0"} | env | _STEADY
         env |= dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(target))
+        if order.survey:
+            station.call([program, "--version"], root / self._home.package, env)
         arguments = self._arguments(version, self.selection(version, order))
         command = [program, "test", "--message-format=json", *arguments, "--test-threads=1"]
         ending = self.build_and_run(station, command, root / self._home.package, env, _BUILT)
@@ -79,7 +82,8 @@ class CargoTest(Compiled):
         return ending
 
     def read(self, capture: Capture, version: Version) -> Record:
-        log, record = capture.files.get("log", ""), Record(capture.ending, capture.log_tail)
+        versions, log = versions_in(capture.files.get("log", ""), "cargo", _VERSION)
+        record = Record(capture.ending, log[-4000:], versions=versions)
         package, workspace = (
             self.site(capture, f) for f in (self._home.package, self._home.workspace)
         )

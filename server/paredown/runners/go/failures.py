@@ -1,7 +1,8 @@
 """What a Go test's output says of its failure."""
 
 import re
-from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
 from textwrap import dedent
 
 from msgspec.structs import replace
@@ -20,25 +21,28 @@ _LOGS = re.compile(r"\.(?:Log|Skip)f?\(")
 _TO_ITS_END = r"(?:.*\}\s*$|(?s:.*?)^\})"
 _TESTIFY_TRACE = re.compile(r"^\tError Trace:\t(.*\n(?:\t +\t.*\n)*)", re.M)
 _TESTIFY_NOISE = re.compile(r"^\tTest: +\t.*\n?|^\tError: +\t|^\t +\t|^\t", re.M)
+TIMED_OUT = "panic: test timed out after "
 _RECOVERED = "test panicked: "
 _TRIPS = re.compile(r"runtime error: (?:index out|slice bounds|integer divide)|stack overflow")
 _NOTHING_THERE = re.compile(r"(?:length|capacity) 0$")
 
-Read = Callable[[str], str]
-"""Gives a file's text."""
 
-
-def failure_of(test: Ran, has_failed_subtests: bool, site: Site, read: Read) -> Failure | None:
+def failure_of(test: Ran, has_failed_subtests: bool, site: Site) -> Failure | None:
     """Its own first one. A parent also fails when a subtest does."""
+    if test.crash.startswith(TIMED_OUT):
+        return None
     output = test.output.partition(test.crash[:200])[0] if test.crash else test.output
     messages: dict[bool | None, Failure] = {}
-    for file, line, said in _MESSAGE.findall(output):
+    read = cache(lambda path: _text_of(site.root / path))
+    for file, line, said in _MESSAGE.findall(output) if test.verdict != "pass" else ():
         place = site.frames([(site.located(file), line, "")])
         text = re.sub(r"\n {8}", "\n", said)
         is_marked = bool(_TESTIFY_TRACE.search(text)) or text.startswith(_RECOVERED)
         fails = is_marked or (_fails(read(place[0].path), int(line)) if place else None)
         if fails not in messages:
             messages[fails] = _reported(text, place, site)
+        if fails:
+            break
     if True in messages and (test.verdict == "fail" or test.crash):
         return messages[True]
     if crash := _panic(test.crash, site):
@@ -49,6 +53,11 @@ def failure_of(test: Ran, has_failed_subtests: bool, site: Site, read: Read) -> 
     return messages.get(None) or _reported(said, (), site)
 
 
+def _text_of(file: Path) -> str:
+    return file.read_bytes().decode(errors="replace") if file.is_file() else ""
+
+
+@lru_cache(maxsize=64)  # a test may log from one line again and again
 def _fails(source: str, line: int) -> bool | None:
     """go prints t.Log as it does t.Error, so only the source tells them apart. None if not."""
     code = "".join(source.split("\n")[line - 1 : line])

@@ -2,27 +2,28 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from paredown.errors import bad_input
-from paredown.runners.compiled import Compiled
+from paredown.runners.compiled import Compiled, versions_in
 from paredown.runners.framework import Capture
 from paredown.runners.go import selecting
 from paredown.runners.go.events import Ran, Stream
-from paredown.runners.go.failures import failure_of
+from paredown.runners.go.failures import TIMED_OUT, failure_of
 from paredown.runners.record import Collected, Record, Result, Test
 from paredown.runners.runner import Launch, Order
 from paredown.runners.station import Station
 from paredown.runners.traces import go
+from paredown.runners.traces.site import Site
 from paredown.sandbox.processes import Ending
 from paredown.syntax.testcode import FoundTest
 from paredown.syntax.version import Version
 
 _BUILT = re.compile(rb'"Action":"(?:start|run)"')
-_TIMED_OUT = re.compile(r"^panic: test timed out after (\S+)", re.MULTILINE)
+_VERSION = re.compile(r"go version (?:go)?(\S+).*\n")
+_TIMED_OUT = re.compile(rf"^{TIMED_OUT}(\S+)", re.MULTILINE)
 _UNBUILT = re.compile(r"^FAIL\t.* \[(?:build|setup) failed\]$", re.MULTILINE)
 _SUMMARY = re.compile(r"^(?:FAIL\b|# ).*\n?", re.MULTILINE)
 _UNFIT = re.compile(r"^go: .*(?:requires go >=|toolchain not available).*", re.MULTILINE)
@@ -55,14 +56,17 @@ class GoTest(Compiled):
         env = {name: value for name, value in self.launch.env.items() if name not in _UPDATES}
         if Path(env.get("GOWORK", "")).is_relative_to(self.launch.root):
             env["GOWORK"] = str(root / Path(env["GOWORK"]).relative_to(self.launch.root))
+        if order.survey:
+            station.call([program, "version"], root / self._package, env)
         # With no timer waiting, the runtime reports a deadlock at once.
         steady = ["-json", "-count=1", "-shuffle=off", f"-timeout={self.hang_after or 0}s"]
         command = [program, "test", *steady, *self._flags(version, self.selection(version, order))]
         return self.build_and_run(station, [*command, "."], root / self._package, env, _BUILT)
 
     def read(self, capture: Capture, version: Version) -> Record:
-        stream, site = Stream(capture.files.get("log", "")), self.site(capture, self._package)
-        record = Record(capture.ending, stream.other[-4000:])
+        versions, log = versions_in(capture.files.get("log", ""), "Go", _VERSION)
+        stream, site = Stream(log), self.site(capture, self._package)
+        record = Record(capture.ending, stream.other[-4000:], versions=versions)
         if not stream.tests and capture.ending.status:
             is_unbuilt = _UNBUILT.search(stream.other)
             text = _SUMMARY.sub("", stream.other)
@@ -72,29 +76,7 @@ class GoTest(Compiled):
             record.ending = Ending(None, f"time: still running after {timeout[1]}")
             record.stack = go.frames(stream.other, site)
 
-        @cache
-        def text_of(path: str) -> str:
-            return (capture.root / path).read_bytes().decode(errors="replace")
-
-        failed = Counter(
-            ran.parts[:-1]
-            for ran in stream.tests
-            if ran.verdict != "pass" and ran.verdict != "skip"
-        )
-        listed: list[tuple[Ran, Test]] = []
-        for ran in stream.tests:
-            test = self._test(version, ran)
-            failure = None if timeout else failure_of(ran, ran.parts in failed, site, text_of)
-            if failure:
-                test.results = [Result("failed", "call", ran.output + ran.crash, failure)]
-                if self._is_within(self._wanted(version), test):
-                    listed = [(r, t) for r, t in listed if t.failures or not ran.holds(r)]
-            elif ran.parts in failed or ran.verdict == "pause":
-                continue
-            else:
-                test.results = [_result_of(ran)]
-            listed.append((ran, test))
-        record.tests = [test for _, test in listed]
+        record.tests = self._tests(stream, version, site)
         known = [f"{self.launch.file}::{found.name}" for found in self.declarations(version)]
         record.collected = Collected([*(test.name for test in record.tests), *known], 0)
         return record
@@ -112,12 +94,24 @@ class GoTest(Compiled):
     def _package(self) -> str:
         return posixpath.dirname(self.launch.file) or "."
 
-    def _wanted(self, version: Version) -> str:
-        return self.case.name if self.case else version.tests[-1]
-
-    def _is_within(self, wanted: str, test: Test) -> bool:
-        """Then the subtests that passed are of no interest."""
-        return not selecting.flat(wanted).startswith(f"{selecting.flat(test.name)}/")
+    def _tests(self, stream: Stream, version: Version, site: Site) -> list[Test]:
+        """A parent is left out if it failed only through a subtest. If it failed by itself, its
+        passing subtests are, unless one of them is wanted."""
+        wanted = selecting.flat(self.case.name if self.case else version.tests[-1])
+        let_down = {ran.parts[:-1] for ran in stream.tests if ran.verdict not in ("pass", "skip")}
+        listed: list[tuple[Ran, Test]] = []
+        for ran in stream.tests:
+            test = self._test(version, ran)
+            if failure := failure_of(ran, ran.parts in let_down, site):
+                test.results = [Result("failed", "call", ran.output + ran.crash, failure)]
+                if not wanted.startswith(f"{selecting.flat(test.name)}/"):
+                    listed = [(r, t) for r, t in listed if t.failures or not ran.holds(r)]
+            elif ran.parts in let_down or ran.verdict == "pause":
+                continue
+            else:
+                test.results = [_result_of(ran)]
+            listed.append((ran, test))
+        return [test for _, test in listed]
 
     def _flags(self, version: Version, tests: Sequence[str]) -> list[str]:
         """A finding of vet would keep the test from running."""
