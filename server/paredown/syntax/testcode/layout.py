@@ -144,7 +144,7 @@ class Layout:
                 yield from self._steps(part, step, Stage.TEST if in_test else step.stage)
 
     def _opened_in(self, node: Node) -> list[Node]:
-        inside = [block for block in self._opened if holds(node, block) and block.parent]
+        inside = [block for block in self._opened if node in ancestors(block)]
         outermost = (b for b in inside if not any(o != b and holds(o, b) for o in inside))
         return sorted(outermost, key=lambda block: block.start_byte)
 
