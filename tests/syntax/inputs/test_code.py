@@ -178,3 +178,8 @@ def test_a_typedef_gives_way_to_its_type():
         return has("char *", "spy;")(content) and content.count(b"text_t") != 1
 
     check("a.c", before, fails, "char * spy;\n", max_calls=20)
+
+
+def test_a_lookup_gives_way_to_what_it_finds_also_inside_a_string():
+    before = "f\"{ {'owner': None}['owner'].name }\"\n"
+    check("a.py", before, raises(AttributeError, "'NoneType'"), "None.name\n", max_calls=25)

@@ -107,6 +107,8 @@ def expressions(it: Input) -> Iterator[Batch]:
             edits.append(file.rewrite(f"simplest {node.type}", [patch]))
         if node.type in language.operations or node.type in language.calls:
             values = passes.values_in(file, node)
+            held = [i for v in values if v.type in language.collections for i in file.items(v)[:1]]
+            values += (item.child_by_field_name("value") or item for item in held)
             edits += _lifts(file, node, passes.heaviest_first(values))
         elif _is_statement(it, node) and node.type not in language.blocks:
             edits += _lifts(file, node, _expressions_in(it, node), language.terminator)
@@ -148,7 +150,7 @@ def _expressions_in(it: Input, statement: Node) -> Iterator[Node]:
         is_value = _is_expression(it.file, node) or node.type in it.language.strings
         if is_value and node.byte_range != statement.byte_range:
             yield node
-        elif node.type not in it.language.blocks:
+        if not (is_value or node.type in it.language.blocks) or node.type in it.language.strings:
             pending += node.named_children
 
 
