@@ -43,7 +43,8 @@ def test_what_is_copied_linked_and_left_out(project, copy):
         "empty": False,
         "absolute": "pkg",
         "loop": "loop",
-        "node_modules": str(project.root / "node_modules"),
+        "node_modules": False,
+        "node_modules/x": str(project.root / "node_modules/x"),
         "env": str(project.root / "env"),
     }
     assert os.access(copy.root / "pkg/run.sh", os.X_OK)
@@ -67,7 +68,7 @@ def rewrite_keeping_size_and_time(root):
         lambda root: (root / "pkg/new").write_text("x"),
         lambda root: (root / "a.py").unlink() or (root / "a.py/deep").mkdir(parents=True),
         lambda root: (root / "pkg/run.sh").chmod(0o644),
-        lambda root: (root / "node_modules").unlink(),
+        lambda root: (root / "node_modules/x").unlink(),
         rewrite_keeping_size_and_time,
         swap_for_a_link,
         shutil.rmtree,
@@ -91,6 +92,14 @@ def test_each_write_gets_a_later_second_and_never_goes_through_a_link(project, c
     assert not (copy.root / "pkg/b.py").exists()
     assert (project.home / "outside").read_text() == "e"
     assert (project.root / "node_modules/x/i.js").read_text() == "d"
+
+
+def test_a_folder_goes_and_comes_back_with_its_files(copy):
+    clean = listing(copy.root)
+    copy.reset(dict.fromkeys(["pkg/b.py", "pkg/run.sh", "pkg/away"]))
+    assert not (copy.root / "pkg").exists()
+    copy.reset({})
+    assert listing(copy.root) == clean
 
 
 def test_a_later_copy_is_of_the_project_as_it_was(project):

@@ -65,6 +65,18 @@ PANELS = {
         Flag("cold", "Start the runner afresh for every run.", _LEARNING),
         Flag("no-cache", "Never use the outcome of a run twice.", _REDUCING),
     ],
+    "Elsewhere": [
+        Flag("cluster", "Run candidates on Dask.", f"{_REDUCING} resume", "ADDRESS|local", str),
+        Flag(
+            "model-url",
+            "An OpenAI-compatible endpoint to ask for rewrites.",
+            "test file",
+            "URL",
+            str,
+        ),
+        Flag("model", "The model to ask there.", "test file", "NAME", str),
+        Flag("model-timeout", "Seconds for one reply. Default: 60.", "test file", "S", float),
+    ],
     "Limits": [
         Flag("timeout", "Seconds for one run.", f"{_LEARNING} replay", "S", float),
         Flag("max-seconds", "Seconds for the search.", f"{_REDUCING} resume", "S", float),

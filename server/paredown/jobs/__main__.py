@@ -71,4 +71,5 @@ def _run(request: Request, emit: Emit, control: Control) -> Ending:
         return Failed.of(system_error("internal", message))
 
 
-main()
+if __name__ == "__main__":  # a local cluster's workers import this module
+    main()

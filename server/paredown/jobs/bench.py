@@ -3,15 +3,28 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from paredown.gate.outcome import Outcome
 from paredown.jobs.project import Project
+from paredown.runners.record import Record
 from paredown.runners.registry import runner_for
 from paredown.runners.runner import Launch, Runner
+from paredown.sandbox.copy import Overlay
 from paredown.sandbox.processes import Limits
 from paredown.sandbox.scratch import scratch_folder
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
+from paredown.syntax.version import Version
+
+
+@dataclass
+class Briefing:
+    """What the first runs have taught the runner, so that one elsewhere can be taught the same."""
+
+    missed: Record | None = None
+    followed: tuple[Version, Record] | None = None
+    failing: tuple[Version, Outcome] | None = None
 
 
 @dataclass(frozen=True)
@@ -20,6 +33,7 @@ class Bench:
     snapshot: Snapshot
     runner: Runner
     scratch: Path
+    briefing: Briefing = field(default_factory=Briefing)
 
     @property
     def runs_may_overlap(self) -> bool:
@@ -29,10 +43,9 @@ class Bench:
         return options.jobs > 1 or (self.runner.starts_harmlessly and roomy)
 
 
-@contextlib.contextmanager
-def open_bench(project: Project) -> Iterator[Bench]:
+def launch_of(project: Project) -> Launch:
     options = project.options
-    launch = Launch(
+    return Launch(
         root=project.root,
         directory=project.directory,
         file=project.file,
@@ -46,6 +59,10 @@ def open_bench(project: Project) -> Iterator[Bench]:
         match=options.match,
         exit_code=options.exit_code,
     )
+
+
+def open_bench(project: Project) -> contextlib.AbstractContextManager[Bench]:
+    options, launch = project.options, launch_of(project)
     kind = runner_for(launch, project.read(project.file) if project.file else b"", options.runner)
     snapshot = take_snapshot(
         project.root,
@@ -56,9 +73,15 @@ def open_bench(project: Project) -> Iterator[Bench]:
         build_folders=kind.build_folders(launch),
     )
     metadata = project.repository.private_metadata() if project.repository else {}
+    return bench_on(project, kind, launch, snapshot, {**metadata, **project.unsaved})
+
+
+@contextlib.contextmanager
+def bench_on(
+    project: Project, kind: type[Runner], launch: Launch, snapshot: Snapshot, base: Overlay
+) -> Iterator[Bench]:
     with scratch_folder() as scratch:
-        base = {**metadata, **project.unsaved}
-        runner = kind(launch, snapshot, base, Limits(options.timeout), scratch)
+        runner = kind(launch, snapshot, base, Limits(project.options.timeout), scratch)
         try:
             yield Bench(project, snapshot, runner, scratch)
         finally:

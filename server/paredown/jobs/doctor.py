@@ -4,14 +4,14 @@ import shlex
 import time
 from collections.abc import Mapping
 
-from paredown.engine.engine import Budget
+from paredown.engine.engine import Budget, Engine
 from paredown.errors import ParedownError
 from paredown.gate.outcome import Side
 from paredown.jobs.baseline import contenders
 from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.confirmation import holds_plainly
 from paredown.jobs.control import Control
-from paredown.jobs.driver import engine_for
+from paredown.jobs.engines import open_engine
 from paredown.jobs.events import Copied, Examined
 from paredown.jobs.learning import WarmDisagrees
 from paredown.jobs.ledger import Ledger
@@ -53,15 +53,15 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
         return found
 
     narrator = Narrator(emit)
-    with narrator.heartbeat(), open_bench(project) as bench:
+    with narrator.heartbeat(), open_bench(project) as bench, open_engine(bench, Budget()) as engine:
         bench.runner.limits.give_up = control.stop.is_set
         found.runner, found.copied = bench.runner.name, _copied(bench.snapshot)
         try:
             try:
-                _rehearse(request, bench, narrator, found)
+                _rehearse(request, bench, engine, narrator, found)
             except WarmDisagrees:
                 bench.runner.warm = False
-                _rehearse(request, bench, narrator, found)
+                _rehearse(request, bench, engine, narrator, found)
         except ParedownError as error:
             if error.exit_status != 1:
                 raise
@@ -72,8 +72,10 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
     return found
 
 
-def _rehearse(request: Examine, bench: Bench, narrator: Narrator, found: Examined) -> None:
-    runner, engine = bench.runner, engine_for(bench, Budget())
+def _rehearse(
+    request: Examine, bench: Bench, engine: Engine, narrator: Narrator, found: Examined
+) -> None:
+    runner = bench.runner
     job = _Rehearsal(request, bench, engine, narrator, Ledger())
     narrator.counts = lambda: (0, runner.runs)
     found.command = runner.command(job.start.tests)

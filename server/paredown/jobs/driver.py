@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from paredown.engine.engine import Budget, Engine
-from paredown.engine.journal import Journal
-from paredown.engine.outcomes import Outcomes
 from paredown.errors import interrupted, nothing_to_reduce
 from paredown.gate.outcome import Side
 from paredown.gate.sampling import Quota
@@ -16,6 +14,7 @@ from paredown.jobs.archive import Archive
 from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.confirmation import holds_plainly, last_that_holds
 from paredown.jobs.control import Control
+from paredown.jobs.engines import open_engine
 from paredown.jobs.events import Finished, Started
 from paredown.jobs.holdout import hold_out
 from paredown.jobs.learning import WarmDisagrees
@@ -51,20 +50,10 @@ def drive(
             resumed.check(bench)
             bench.runner.pin(resumed.seed)
         budget = Budget(deadline, options.max_candidates, control.stop)
-        driver = _Driver(kind, request, bench, narrator, archive, control, budget)
-        with narrator.heartbeat():
-            report = driver.run()
-            if options.apply and report.status != "unconfirmed" and not control.stop.is_set():
-                narrator.doing("applying the result")
-                narrator.notice(driver.reduction.apply(Path(report.path)))
+        bench.runner.limits.give_up = control.stop.is_set
+        with open_engine(bench, budget, archive.journal) as engine:
+            report = _Driver(kind, request, bench, engine, narrator, archive, control).run()
     return Finished(report, interrupted=control.stop.is_set())
-
-
-def engine_for(bench: Bench, budget: Budget, journal: Journal | None = None) -> Engine:
-    runner, options = bench.runner, bench.project.options
-    cancel, cache = runner.limits.cancel, not options.no_cache
-    outcomes = Outcomes(runner.execute, cancel, options.jobs, journal, runner.conditions, cache)
-    return Engine(outcomes, options.jobs, budget)
 
 
 class _Driver:
@@ -73,17 +62,16 @@ class _Driver:
         kind: type[Reduction[Any]],
         request: Reducing,
         bench: Bench,
+        engine: Engine,
         narrator: Narrator,
         archive: Archive,
         control: Control,
-        budget: Budget,
     ) -> None:
         project, runner = bench.project, bench.runner
         self._bench, self._narrator, self._archive = bench, narrator, archive
-        self._control, self._budget, self._limits = control, budget, runner.limits
+        self._control, self._budget, self._limits = control, engine.budget, runner.limits
         self._in_doubt = False
-        engine, ledger = engine_for(bench, budget, archive.journal), Ledger()
-        self._new_reduction = partial(kind, request, bench, engine, narrator, ledger)
+        self._new_reduction = partial(kind, request, bench, engine, narrator, Ledger())
         self.reduction = self._new_reduction()
         narrator.counts = lambda: (engine.candidates, archive.earlier_runs + runner.runs)
         narrator.view = view = self.reduction.view(self.reduction.start)
@@ -91,6 +79,15 @@ class _Driver:
         narrator.emit(Started(str(project.root), main, view.bytes, view.lines))
 
     def run(self) -> Report:
+        with self._narrator.heartbeat():
+            report = self._reduce()
+            is_wanted = self._bench.project.options.apply and not self._control.stop.is_set()
+            if is_wanted and report.status != "unconfirmed":
+                self._narrator.doing("applying the result")
+                self._narrator.notice(self.reduction.apply(Path(report.path)))
+        return report
+
+    def _reduce(self) -> Report:
         runner, snapshot, start = self._bench.runner, self._bench.snapshot, self.reduction.start
         if (size := sum(stamp.size for stamp in snapshot.files.values())) > _LARGE_PROJECT:
             self._narrator.notice(

@@ -96,6 +96,7 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
     narrator.doing("running the test" if version.tests else "running the command")
     lesson = first = survey(bench, version, by_name=True)
     if runner.look_harder(first.record):
+        bench.briefing.missed = first.record
         lesson = first = survey(bench, version, by_name=True)
     record: Record | None = first.record
     if not _shows_failure(bench, first.record, version):
@@ -113,6 +114,7 @@ def learn(bench: Bench, version: Version, narrator: Narrator) -> Lesson:
         lesson = survey(bench, version.with_tests([record.target.name]), by_name=True)
         if not runner.follow(version, lesson.record):
             raise unsteady(record.target.name)
+    bench.briefing.followed = version, lesson.record
     wanted, seen = record.outcome().failure, lesson.outcome.failure
     alike = not (wanted and seen) or len(record.tests) == 1 or wanted.summary == seen.summary
     if alike and _shows_failure(bench, lesson.record, version):

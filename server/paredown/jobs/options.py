@@ -65,6 +65,10 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     max_candidates: Annotated[int, Meta(ge=0)] | None = None
     keep: list[str] = []
     ignore: list[str] = []
+    cluster: str | None = None
+    model_url: str | None = None
+    model: str | None = None
+    model_timeout: Seconds = 60
     verbose: bool = False
 
     @property
@@ -80,7 +84,10 @@ _LISTS = ("env", "keep", "ignore")
 def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     """`given` overrides the configuration nearest to `directory`, at or below `root`."""
     given = _checked(given, "the options", directory)
-    return msgspec.convert(_configured(directory, root) | given, Options)
+    options = msgspec.convert(_configured(directory, root) | given, Options)
+    if (options.model_url and not options.model) or ("model" in given and not options.model_url):
+        raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
+    return options
 
 
 def _configured(directory: Path, root: Path) -> dict[str, Any]:
@@ -141,6 +148,12 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     except ValueError as error:
         message = f"Correct the quoting of `baseline-command` in {where}. {error}."
         raise bad_input("bad-option", message) from None
+    if options.model_url and not re.fullmatch(r"https?://[^\s/@]+(?:/[!-~]*)?", options.model_url):
+        raise bad_input(
+            "bad-option",
+            f"Write `model-url` in {where} as http(s)://HOST/v1, and put any token in "
+            "PAREDOWN_MODEL_TOKEN.",
+        )
     if not all(pair.find("=") > 0 for pair in options.env):
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
     if options.out is not None:

@@ -27,7 +27,7 @@ from paredown.jobs.narrator import Narrator, View, line_count
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Aimed
 from paredown.jobs.steadiness import ComesAndGoes, comes_and_goes, steadied
-from paredown.results.report import Certificate, JobKind, Report
+from paredown.results.report import Certificate, JobKind, ModelFigures, Report
 from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Moves, Search
 from paredown.syntax.moves import OrderMoves
@@ -63,6 +63,7 @@ class Reduction(ABC, Generic[R]):
         self.passing: Version | None = None
         """The nearest version that passes, once plain runs have confirmed the pair."""
         self.certificate: Certificate | None = None
+        self.model: ModelFigures | None = None
         self.on_improvement: Callable[[], None] = lambda: None
 
     # What a kind supplies
@@ -208,6 +209,7 @@ class Reduction(ABC, Generic[R]):
         """`in_doubt` if the failure has been seen to come and go."""
         lesson = learn(self.bench, self.start, self.narrator)
         self.first = self.lesson = replace(lesson, was_elusive=lesson.was_elusive or in_doubt)
+        self.bench.briefing.failing = lesson.version, lesson.outcome
         failure = user_match(self.project) or Signature.learn(lesson.version, lesson.outcome)
         self.history = [Accepted(lesson.version, lesson.outcome, Gate(failure))]
 

@@ -73,6 +73,7 @@ def report_on(
         pinned=reduction.runner.pinned,
         sampling=Sampled(options.min_rate, options.whole_job, tallies) if tallies else None,
         certificate=reduction.certificate,
+        model=reduction.model,
         warm=reduction.runner.warm,
         versions=first.record.versions | system,
         bytes_before=size + savings[-1],

@@ -1,11 +1,14 @@
-"""The values of --env, which are never written down."""
+"""The values of --env and the model's token, which are never written down."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
+MODEL_TOKEN = os.environ.pop("PAREDOWN_MODEL_TOKEN", "").strip()
+"""Taken out of the environment, so that no run can see or print it."""
 _SHORTEST = 6
 """A shorter value is more likely a word or a number of the message than the variable's."""
 _BLANK = re.compile(r"<env:([^<>]+)>")

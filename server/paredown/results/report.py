@@ -99,6 +99,15 @@ class Certificate(Struct, frozen=True):
     holdout: Tally
 
 
+class ModelFigures(Struct):
+    name: str
+    calls: int = 0
+    errors: int = 0
+    """Calls that brought no answer."""
+    proposals: int = 0
+    accepted: int = 0
+
+
 class Report(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     status: Status
@@ -136,6 +145,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """The seeds that every run had, by variable or option."""
     sampling: Sampled | None = None
     certificate: Certificate | None = None
+    model: ModelFigures | None = None
     warm: bool = False
     versions: dict[str, str] = {}
     needed: list[Needed] = []

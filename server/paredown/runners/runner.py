@@ -47,6 +47,9 @@ class Launch:
     exit_code: int | None = None
     """These two are the user's own idea of the failure."""
 
+    users_root: Path | None = None
+    """Where the user has the project, if `root` is a copy of it on another machine."""
+
     @property
     def env(self) -> dict[str, str]:
         return {**os.environ, **self.variables}
@@ -155,6 +158,11 @@ class Runner(ABC):
         """Called in the background, before the station's first run."""
 
     @property
+    def interpreter(self) -> str | None:
+        """The Python that it has found, if it is one that runs Python tests."""
+        return None
+
+    @property
     def has_a_suite(self) -> bool:
         """Whether there are tests in other files, and the target can be run after them."""
         return False
@@ -223,8 +231,7 @@ class Runner(ABC):
 
     def run(self, version: Version, side: Side = Side.CURRENT, order: Order = _CANDIDATE) -> Record:
         with self._station(None if order.plain and side is Side.CURRENT else side) as station:
-            with self._lock:
-                self.runs += 1
+            self.count_run()
             if (
                 order.plain
                 or order.company == "suite"
@@ -239,6 +246,10 @@ class Runner(ABC):
             finally:
                 station.runs += 1
                 station.workspace.kill_strays(station.resident.pids if station.resident else ())
+
+    def count_run(self) -> None:
+        with self._lock:
+            self.runs += 1
 
     def close(self) -> None:
         self.limits.cancel.set()

@@ -14,6 +14,7 @@ from paredown.jobs.applying import replace_file
 from paredown.jobs.files import inputs, scripts
 from paredown.jobs.files.refusals import check_the_first_run, why_it_cannot_say_no
 from paredown.jobs.ledger import Accepted
+from paredown.jobs.model.consulting import search_and_consult
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import ReduceFiles
@@ -56,8 +57,8 @@ class FileReduction(Reduction[ReduceFiles]):
         named = scripts.language_for(self.project) if self.options.language else None
         rules = input_rules(version, paths, focus, named if paths == [main] else None)
         if inputs.is_a_script(self.request):
-            return self.search("script", ScriptRules(rules, main), input_size)
-        return self.search("inputs", rules, input_size)
+            return search_and_consult(self, "script", ScriptRules(rules, main), input_size)
+        return search_and_consult(self, "inputs", rules, input_size)
 
     def describe(self, report: Report, result: Accepted) -> Report:
         outcome, pattern = result.outcome, self.options.match

@@ -9,6 +9,7 @@ from paredown.jobs.applying import apply_result
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.minimizing.deeper import cut_deeper
 from paredown.jobs.minimizing.scope import rules_for, support_files, test_files
+from paredown.jobs.model.consulting import search_and_consult
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import reduced_files
 from paredown.jobs.requests import Minimize
@@ -78,7 +79,7 @@ class TestReduction(Reduction[Minimize]):
         rules = rules_for(self.bench, self.lesson, self.best.gate, paths)
         if self.project.file in set(paths) - set(rules.paths):
             self.narrator.notice(f"`keep` matches {self.project.file}, so it stays whole.")
-        is_minimal = self.search(stage, rules, size)
+        is_minimal = search_and_consult(self, stage, rules, size)
         self._stages += (Stage(rules, self.best),)
         return is_minimal
 

@@ -64,7 +64,7 @@ def variables(launch: Launch, python: Path | None) -> dict[str, str]:
 def in_workspace(env: dict[str, str], launch: Launch, workspace: Workspace) -> dict[str, str]:
     """Python then imports the copy, even where an editable install points at the user's tree."""
     own = {
-        "PAREDOWN_ORIGINAL": str(launch.root),
+        "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
         "PAREDOWN_COPY": str(workspace.root),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
     }

@@ -62,6 +62,10 @@ class Pytest(Runner):
     def _env(self) -> dict[str, str]:
         return {**self._activated, **self.launch.variables}
 
+    @property
+    def interpreter(self) -> str:
+        return str(self._python)
+
     def command(self, tests: Sequence[str]) -> list[str]:
         parts = (test.partition("::") for test in tests)
         here = self.launch.directory
@@ -190,7 +194,7 @@ class Pytest(Runner):
         launch, workspace = self.launch, station.workspace
         cwd = workspace.root / launch.directory
         env = self._env | {
-            "PAREDOWN_ORIGINAL": str(launch.root),
+            "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
             "PAREDOWN_COPY": str(workspace.root),
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), self._env.get("PYTHONPATH")))),

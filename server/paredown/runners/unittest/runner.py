@@ -66,7 +66,7 @@ class Unittest(Served):
         (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
         env = environment(self._python) | dict(launch.variables)
         env |= {
-            "PAREDOWN_ORIGINAL": str(launch.root),
+            "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
             "PAREDOWN_COPY": str(workspace.root),
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PYTHONPATH": os.pathsep.join(filter(None, (str(SHARED), env.get("PYTHONPATH")))),
@@ -93,6 +93,10 @@ class Unittest(Served):
                     case _:
                         setattr(record, type(entry).__name__.lower(), entry)
         return record
+
+    @property
+    def interpreter(self) -> str:
+        return str(self._python)
 
     def command(self, tests: Sequence[str]) -> list[str]:
         (top, module), start = self._module, [str(self._python), "-m", "unittest"]

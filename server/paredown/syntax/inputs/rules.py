@@ -110,6 +110,10 @@ class InputMoves:
                 if not it.language.is_rows:
                     yield from (self._allowed(batch) for batch in stage(it) if batch.edits)
 
+    def objection(self, edit: Edit) -> str | None:
+        """Why an edit from elsewhere is never run."""
+        return None if self._allowed(Batch("", [edit])).edits else "a keep comment protects it"
+
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         """Without `sweep` this is the last lap, in which unlikely edits get their run too."""
         path = edits[0].path

@@ -1,0 +1,1 @@
+"""Runs candidates on the workers of a dask.distributed cluster."""

@@ -1,0 +1,1 @@
+"""Proposals from a language model, for when no deletion holds any more."""

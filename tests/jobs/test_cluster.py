@@ -1,0 +1,74 @@
+import json
+import sys
+
+from tests.clusters import cluster
+from tests.projects import GOOD, eventually
+
+CALC = """
+    import os, time
+
+    def double(n):
+        with open(os.environ["RUNS"], "a+") as runs:
+            runs.write(os.environ.get("WORKER", "here") + "\\n")
+            runs.seek(0)
+            is_held = len(runs.readlines()) == 12 and "WORKER" in os.environ
+        while is_held and os.path.exists(os.environ["RUNS"] + ".hold"):
+            time.sleep(0.05)
+        return n * 2 if n < 10 else 0
+"""
+TEST = """
+    import pytest
+
+    from calc import double
+
+
+    @pytest.mark.parametrize("n", [1, 2, 7])
+    def test_double(n):
+        total = n
+        unused = [1, 2, 3]
+        total += 4
+        print(unused)
+        total += 0
+        assert double(total) == total * 2
+"""
+
+
+def test_the_result_is_the_local_one_though_a_worker_is_killed(project):
+    runs, hold, out = (project.home / name for name in ("runs", "runs.hold", "remote"))
+    project.env["RUNS"] = str(runs)
+    project.commit({"calc.py": GOOD, "test_calc.py": TEST}).write({"calc.py": CALC})
+    local = project.minimize("test_calc.py")
+    runs.unlink()
+    hold.touch()
+    with cluster(project.home, project.env, workers=3) as (address, workers):
+        options = ("--out", out, "--cluster", address, "--timeout", "300")
+        job = project.start("test", "test_calc.py", *options)
+        eventually(lambda: runs.exists() and len(runs.read_text().split()) >= 12, 180)
+        lost = runs.read_text().split()[11]
+        workers[lost].kill()
+        workers[lost].wait()
+        hold.unlink()
+        output, log = job.communicate(timeout=300)
+        assert (job.returncode, output) == (0, local.output), log.decode()
+        assert (
+            json.loads((out / "report.json").read_text())["candidates"]
+            == local.report["candidates"]
+        )
+        for name in workers.keys() - {lost}:
+            assert not list((project.home / name).glob("paredown-*"))
+
+
+def test_a_local_cluster_reduces_a_file(project):
+    project.write(
+        {"fruit": "fig\npear\nkiwi\n", "check.py": "assert 'pear' not in open('fruit').read()"}
+    )
+    options = ("--cluster", "local", "--jobs", "2", "--timeout", "300")
+    run = project.run("file", "fruit", *options, "--", sys.executable, project.root / "check.py")
+    assert (run.status, run.output.strip()) == (0, b"pear"), run.log
+
+
+def test_a_worker_on_which_it_does_not_fail_is_refused(project):
+    project.write({"fruit": "pear\n", "check.sh": '[ -n "$WORKER" ] || ! grep pear fruit'})
+    with cluster(project.home, project.env, workers=1) as (address, _):
+        run = project.run("file", "fruit", "--cluster", address, "--", "sh", "check.sh")
+    assert (run.status, "cannot run it" in run.log) == (4, True), run.log
