@@ -30,6 +30,10 @@ class ScriptRules:
     rules: InputRules
     path: str
 
+    @property
+    def paths(self) -> Sequence[str]:
+        return self.rules.paths
+
     def __call__(self, version: Version) -> "ScriptMoves":
         language = self.rules.language or language_of(
             self.path, version.sources[self.path].unreduced
@@ -45,6 +49,9 @@ class ScriptMoves:
 
     def batches(self) -> Iterator[Batch]:
         return (batch for batch in self.moves.batches() if batch.label not in _GARBLING)
+
+    def objection(self, edit: Edit) -> str | None:
+        return self.moves.objection(edit)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         version = self.moves.after(edits, sweep)
