@@ -83,6 +83,7 @@ PANELS = {
         Flag("max-candidates", "Candidates to run.", f"{_REDUCING} resume", "N", int),
         Flag("keep", "Never reduce these files.", _LEARNING, "GLOB", _MANY),
         Flag("ignore", "Never copy these files.", f"{_LEARNING} replay", "GLOB", _MANY),
+        Flag("ignore-file", "Leave out what this file's rules name.", "project", "FILE", _MANY),
     ],
 }
 

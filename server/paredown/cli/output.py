@@ -14,6 +14,7 @@ from paredown.cli.progress import Log, printable, progress_display
 from paredown.jobs.client import Job
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
+from paredown.results import exports
 from paredown.results.folder import PATCH
 from paredown.results.report import ReducedFile, Report
 from paredown.syntax.encoding import decode, is_binary
@@ -74,6 +75,11 @@ def _print_result(report: Report) -> None:
     if report.kind == "change":
         _print(Path(report.path, PATCH).read_bytes())
         return
+    if report.kind == "project":
+        told = (exports.drawn_tree(report), *exports.remarks(report))
+        print(printable("\n".join(("", *told))), file=sys.stderr)
+        _print(os.fsencode(report.path) + b"\n")
+        return
     texts = {file.path: Path(report.path, "files", file.path).read_bytes() for file in report.files}
     binary = {file.path for file in report.files if _is_binary(report, file)}
     if len(texts) == 1 and not binary:
@@ -102,6 +108,8 @@ def _sizes(report: Report, file: ReducedFile) -> str:
 def _summary(report: Report) -> str:
     failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
     sizes = ", ".join(_sizes(report, file) for file in report.files)
+    if report.kind == "project":
+        sizes = exports.sizes(report)
     if report.kind == "change":
         places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
         sizes = ", ".join(places[:10]) + f" and {len(places) - 10} more" * (len(places) > 10)

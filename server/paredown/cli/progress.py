@@ -21,7 +21,8 @@ def progress_display() -> "Log":
 
 
 def _status(progress: Progress) -> str:
-    size = f"{progress.lines_before} -> {progress.lines} lines, {progress.bytes} bytes"
+    lines = f"{progress.lines_before} -> {progress.lines} lines, " * bool(progress.lines_before)
+    size = f"{lines}{progress.bytes} bytes"
     return (
         f"{size}, " * bool(progress.bytes)
         + f"{progress.runs} runs, {progress.seconds:.1f} s: {progress.doing}"

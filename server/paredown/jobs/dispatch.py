@@ -13,6 +13,7 @@ from paredown.jobs.requests import (
     AddTest,
     Check,
     Examine,
+    ExportProject,
     FindChange,
     Minimize,
     ReduceFiles,
@@ -70,4 +71,7 @@ def _reduction_for(request: Reducing) -> type[Reduction[Any]]:
             from paredown.jobs.change.reduction import ChangeReduction
 
             return ChangeReduction
-    raise NotImplementedError(request)
+        case ExportProject():
+            from paredown.jobs.export.reduction import ProjectReduction
+
+            return ProjectReduction

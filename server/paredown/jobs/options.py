@@ -65,6 +65,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     max_candidates: Annotated[int, Meta(ge=0)] | None = None
     keep: list[str] = []
     ignore: list[str] = []
+    ignore_file: list[str] = []
     cluster: str | None = None
     model_url: str | None = None
     model: str | None = None
@@ -78,7 +79,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
 
 NAMES = frozenset(Options.__struct_encode_fields__)
 _NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url"})
-_LISTS = ("env", "keep", "ignore")
+_LISTS = ("env", "keep", "ignore", "ignore-file")
 
 
 def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:

@@ -14,6 +14,7 @@ from paredown.gate.sampling import patience
 from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Notice, Replayed
+from paredown.jobs.export.lending import lend_packages
 from paredown.jobs.learning import check_environment, set_first_limits
 from paredown.jobs.narrator import Emit
 from paredown.jobs.options import load_options
@@ -43,6 +44,8 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     version = Version({**sources, **dict.fromkeys(report.deleted)}, tests)
 
     with open_bench(project) as bench:
+        if report.kind == "project":
+            lend_packages(bench, report, Path(request.directory, request.project or ".").resolve())
         set_first_limits(bench)
         bench.runner.pin(next((int(s) for s in report.pinned.values() if s.isdecimal()), 0))
         bench.runner.limits.give_up = control.stop.is_set

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from paredown.results import exports
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
 from paredown.syntax.encoding import decode, is_binary
@@ -20,8 +21,12 @@ _CAVEATS = {
 
 def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> str:
     failure = report.failure
+    if report.kind == "project":  # the tree stands for its files, but the test is worth reading
+        files = {path: files[path] for path in files if report.test.startswith(f"{path}::")}
     place = report.reduced_test or next(iter(files), "the project")
     parts = [f"## {_code(failure.type)} in {_code(place)}"]
+    if report.kind == "project":
+        parts += ["The project in `files/`:", _block(exports.drawn_tree(report), "text")]
     if report.kind == "change":
         parts += ["The change that brings it:", _block(decode(attachments[PATCH]), "diff")]
     for path, text in files.items() if report.kind != "change" else ():
@@ -42,6 +47,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
         parts += [_block(report.difference, "diff")]
     caveat = "" if report.certificate else _CAVEATS.get(report.status, "")
     parts += [_plain(report.explanation), _how_often(report), caveat]
+    parts += map(_plain, exports.remarks(report) if report.kind == "project" else ())
     parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
     return "\n\n".join(filter(None, parts)) + "\n"
 

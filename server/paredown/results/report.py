@@ -9,6 +9,7 @@ from paredown.results.tree import FileType, Mark
 
 SCHEMA = 1
 JobKind = Literal["test", "file", "change", "project"]
+LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
 Evidence = Literal["baseline", "failure", "match"]
 ChangeKind = Literal[
@@ -108,6 +109,13 @@ class ModelFigures(Struct):
     accepted: int = 0
 
 
+class LeftOut(Struct, frozen=True):
+    """A file or folder that a project's export never had."""
+
+    path: str
+    reason: LeftOutReason
+
+
 class Report(Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     status: Status
@@ -157,6 +165,10 @@ class Report(Struct, frozen=True, kw_only=True):
     """From `passing/` to `files/`, as a unified diff, if there is a passing version."""
     deleted: list[str] = []
     """Files that must be absent when `files/` is laid over the project."""
+    files_before: int = 0
+    left_out: list[LeftOut] = []
+    resolves_dependencies: bool | None = None
+    """These three are for `project`. If true, runs have shown that the manifests still suffice."""
     bytes_before: int = 0
     bytes_after: int = 0
     stages: list[StageFigures] = []

@@ -6,8 +6,9 @@ import os
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -229,7 +230,14 @@ class Runner(ABC):
     def execute_plainly(self, version: Version, side: Side) -> Outcome:
         return self.run(version, side, Order(plain=True)).outcome()
 
-    def run(self, version: Version, side: Side = Side.CURRENT, order: Order = _CANDIDATE) -> Record:
+    def run(
+        self,
+        version: Version,
+        side: Side = Side.CURRENT,
+        order: Order = _CANDIDATE,
+        watch: Callable[[Workspace], AbstractContextManager[object]] = contextlib.nullcontext,
+    ) -> Record:
+        """`watch` is entered once the copy is ready, and left before anything else touches it."""
         with self._station(None if order.plain and side is Side.CURRENT else side) as station:
             self.count_run()
             if (
@@ -242,7 +250,8 @@ class Runner(ABC):
             station.seeds = self._seeds
             station.workspace.reset(self.overlay(version, side))
             try:
-                return self.run_at(station, version, side, order)
+                with watch(station.workspace):
+                    return self.run_at(station, version, side, order)
             finally:
                 station.runs += 1
                 station.workspace.kill_strays(station.resident.pids if station.resident else ())

@@ -69,6 +69,9 @@ class Repository:
         found = _git(self.root, "check-ignore", "-z", "--stdin", given=_joined(paths))
         return set(map(os.fsdecode, filter(None, found.split(b"\0"))))
 
+    def tracked(self) -> set[str]:
+        return set(map(os.fsdecode, _git(self.root, "ls-files", "-z").split(b"\0")))
+
     def export(self, commit: Commit, paths: Iterable[str], folder: Path) -> None:
         """Write those of `paths` that the commit has into `folder`, as a checkout would."""
         index = {"GIT_INDEX_FILE": f"{folder}.index"}

@@ -46,6 +46,8 @@ class Snapshot:
     """The folders that hold compiled Python."""
     special: list[str] = field(default_factory=list)
     """Sockets, pipes and devices, which are never copied."""
+    skipped: list[str] = field(default_factory=list)
+    """Version control, caches, build folders and what is ignored."""
     build_folders: BuildFolders = field(default_factory=dict)
 
     def is_build_folder(self, path: str) -> bool:
@@ -97,10 +99,12 @@ def take_snapshot(
             path = f"{folder}/{entry.name}" if folder else entry.name
             is_folder = entry.is_dir(follow_symlinks=False)
             if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder) or path in without:
+                snapshot.skipped += [path] * (path not in without)
                 continue
             if only is not None and not any(_on_one_branch(path, other) for other in only):
                 continue
             if snapshot.build_folders and entry.is_dir() and snapshot.is_build_folder(path):
+                snapshot.skipped.append(path)
                 continue
             try:
                 if entry.name == BYTECODE:

@@ -139,7 +139,7 @@ def _filler(file: ParsedFile, items: list[Node]) -> Patch:
 
 def _leader(file: ParsedFile, node: Node) -> Node | None:
     before = node.prev_sibling
-    is_leader = file.text_of(before).lower() in file.language.leaders
+    is_leader = file.text_of(before).lower() in file.language.leaders and not node.is_extra
     return before if is_leader and node.type not in file.language.clauses else None
 
 

@@ -1,0 +1,5 @@
+"""Stock, for people."""
+
+
+def table(shelves):
+    return "\n".join(f"{name}: {shelf.count}" for name, shelf in shelves.items())

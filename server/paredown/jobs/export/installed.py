@@ -1,0 +1,164 @@
+"""What is installed where the project runs: its dependencies, and perhaps the project itself."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from paredown.jobs.project import Project
+from paredown.runners.pytest.interpreter import find_interpreter
+from paredown.syntax.encoding import decode
+from paredown.syntax.project.manifests.ecosystems import (
+    NODE,
+    PYTHON,
+    Ecosystem,
+    Package,
+    python_name,
+)
+from paredown.syntax.project.tree import folder_of
+
+# It runs in the user's interpreter, and imports nothing of the project.
+_QUESTION = """
+import sys
+sys.path[:] = [entry for entry in sys.path if entry]
+import importlib.util, json
+def place(name):
+    try:
+        spec = importlib.util.find_spec(name)
+    except Exception:
+        return None
+    return spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+print(json.dumps({"path": sys.path, "places": {n: place(n) for n in json.load(sys.stdin)}}))
+"""
+_PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
+_RESOLVERS = re.compile(
+    r"(?:^|[\s/;&|(])(?:mvn[wd]?|gradlew?|bazel(?:isk)?|cargo|go|dotnet|tox|nox|uv(?!.*--no-sync)"
+    r"|bundle exec|(?:npm|pnpm|yarn|pip3?|poetry|pdm|pipenv|composer|bundle) (?:ci|install|sync))"
+    r"(?:\.exe|\.cmd|\.bat)?(?:[\s;&|)]|$)"
+)
+
+
+def resolves_dependencies(command: Sequence[str]) -> bool:
+    """Whether it reads the manifests on each run, and so would show the loss of an entry."""
+    return bool(_RESOLVERS.search(" ".join(command)))
+
+
+class Installed:
+    def __init__(self, project: Project, paths: Sequence[str], command: Sequence[str]) -> None:
+        self._project, self._paths, self._command = project, paths, command
+
+    def package(self, ecosystem: Ecosystem, folder: str, name: str) -> Package:
+        if ecosystem is PYTHON:
+            brought = (module for other in self._required(name) for module in self._modules(other))
+            return Package(self._modules(name), frozenset(brought))
+        return self._node_package(folder, name) if ecosystem is NODE else Package()
+
+    @cached_property
+    def twins(self) -> dict[str, Path]:
+        """The project's modules that Python finds with no help, each with where it finds it."""
+        places = self._answer["places"]
+        names = {path: path.rpartition("/")[2] for path in self._top_modules}
+        return {path: Path(places[name]) for path, name in names.items() if places.get(name)}
+
+    @cached_property
+    def roots(self) -> list[str]:
+        """The folders that are on Python's path only because the project is installed."""
+        root, found = self._project.root, set()
+        for path, place in self.twins.items():
+            is_editable = place.resolve() in (root / path, root / f"{path}.py")
+            if is_editable or self._is_installed_from(path):
+                found.add(folder_of(path).rstrip("/") or ".")
+        return sorted(found)
+
+    def _is_installed_from(self, module: str) -> bool:
+        folder, name = folder_of(module), module.rpartition("/")[2]
+        home = re.sub(r"(?<![^/])(?:src|lib|python)/$", "", folder)
+        texts = (self._project.read(home + f) for f in _PACKAGING if home + f in self._paths)
+        found = (re.findall(r"""\bname\s*=\s*["']?([\w.-]+)""", decode(text)) for text in texts)
+        return any(name in self._modules(python_name(own)) for names in found for own in names)
+
+    @cached_property
+    def _top_modules(self) -> list[str]:
+        code = [path for path in self._paths if path.endswith(".py")]
+        packages = {folder_of(path) for path in code if path.endswith("/__init__.py")}
+        found = {match[0] for path in code if (match := re.match(r"(?:.*/)?src/\w+(?=/)", path))}
+        found |= {path[:-3] for path in code if folder_of(path) not in packages}
+        found |= {folder[:-1] for folder in packages if folder_of(folder[:-1]) not in packages}
+        names = ((path, path.rpartition("/")[2]) for path in sorted(found))
+        return [
+            p for p, name in names if name.isidentifier() and name not in sys.stdlib_module_names
+        ]
+
+    @cached_property
+    def _answer(self) -> dict[str, Any]:
+        project, names = self._project, {path.rpartition("/")[2] for path in self._top_modules}
+        with contextlib.suppress(OSError, subprocess.SubprocessError, ValueError, IndexError):
+            if names:
+                done = subprocess.run(
+                    [self._python(), "-B", "-c", _QUESTION],
+                    input=json.dumps(sorted(names - {"__main__"})).encode(),
+                    cwd=project.root / project.directory,
+                    env=os.environ | project.options.variables,
+                    capture_output=True,
+                    timeout=60,
+                    check=True,
+                )
+                return dict(json.loads(done.stdout.splitlines()[-1]))
+        return {"path": [], "places": {}}
+
+    def _python(self) -> str | Path:
+        project, program = self._project, self._command[0]
+        here = project.root / project.directory
+        if found := shutil.which(here / program if os.path.dirname(program) else program):
+            if re.match("python|pypy", Path(found).name):
+                return found
+            if (beside := Path(found).with_name("python")).exists() and beside.parts[1] != "usr":
+                return beside
+        return find_interpreter(project.options.python, here, project.root)
+
+    @cached_property
+    def _distributions(self) -> dict[str, Any]:
+        from importlib.metadata import distributions
+
+        found = reversed(list(distributions(path=self._answer["path"])))
+        return {python_name(it.metadata["Name"] or ""): it for it in found}
+
+    @cached_property
+    def _known_modules(self) -> dict[str, frozenset[str]]:
+        return {}
+
+    def _modules(self, name: str) -> frozenset[str]:
+        if name not in self._known_modules:
+            it = self._distributions.get(name)
+            listed = it and f"{it.read_text('top_level.txt') or ''}\n{it.read_text('RECORD') or ''}"
+            tops = re.findall(
+                r"(?m)^(?:\.\./.*/bin/)?(\w+)(?:[/,]|\.py,|\.[\w.-]*(?:so|pyd),|$)", listed or ""
+            )
+            self._known_modules[name] = frozenset(tops) - {"__pycache__"}
+        return self._known_modules[name]
+
+    def _required(self, name: str) -> Iterator[str]:
+        pending = [name]
+        for each in pending:  # it grows
+            it = self._distributions.get(each)
+            always = (line for line in (it and it.requires) or () if "extra" not in line)
+            pending += {*map(python_name, always)} - {*pending}
+            yield each
+
+    def _node_package(self, folder: str, name: str) -> Package:
+        start = self._project.root / folder
+        for home in (start, *start.parents):
+            with contextlib.suppress(OSError, ValueError, AttributeError, TypeError):
+                about = json.loads((home / "node_modules" / name / "package.json").read_bytes())
+                programs = about["bin"] if isinstance(about.get("bin"), dict) else ()
+                peers = set(about.get("peerDependencies", ()))
+                optional = set(about.get("peerDependenciesMeta", ()))
+                return Package(frozenset(programs), peers=frozenset(peers - optional))
+        return Package()

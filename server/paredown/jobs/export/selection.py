@@ -1,0 +1,130 @@
+"""Which of a project's files may be exported, and why the others are left out."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from paredown.jobs.bench import Bench
+from paredown.jobs.export.rules import further_rules, git_rules
+from paredown.jobs.export.secrets import is_secret
+from paredown.results.report import LeftOut, LeftOutReason
+from paredown.sandbox.links import Links
+from paredown.sandbox.snapshot import matcher
+from paredown.syntax.project.tree import folder_of
+
+_HISTORY = (".git", ".hg", ".svn")
+_BUILT_BESIDE = {
+    "target": r"pom\.xml|Cargo\.toml",
+    "build": r"(?:build|settings)\.gradle(?:\.kts)?",
+    ".gradle": r"(?:build|settings)\.gradle(?:\.kts)?",
+    "obj": r"[^/]*\.(?:cs|fs|vb)proj",
+    "bin": r"[^/]*\.(?:cs|fs|vb)proj",
+}
+
+
+class Selection:
+    def __init__(self, bench: Bench) -> None:
+        self._project, self._snapshot = project, snapshot = bench.project, bench.snapshot
+        self._is_kept = matcher(project.options.keep)
+        self._named = {p.rstrip("/").rpartition("/")[2] for p in project.options.keep}
+        self._git = git_rules(project, snapshot.files)
+        self._further = [
+            further_rules(project, snapshot.files, f) for f in project.options.ignore_file
+        ]
+        sizes = {path: stamp.size for path, stamp in snapshot.files.items()}
+        sizes |= {path: len(text) for path, text in project.unsaved.items() if path in sizes}
+        sizes |= {project.file: len(project.read(project.file))} if project.file else {}
+        targets = Links(snapshot).targets
+        reasons = {path: self._reason(path, size) for path, size in sizes.items()}
+        reasons |= {path: self._link_reason(path, targets[path]) for path in snapshot.links}
+        # A build's cache is linked to like a dependency folder, but nobody could install it.
+        reasons |= {
+            path: "built" for path in snapshot.shared if path.rpartition("/")[2] == "target"
+        }
+
+        self.withheld = {path: reason for path, reason in reasons.items() if reason}
+        """What a copy has, and the export must do without."""
+        self.sizes = {path: size for path, size in sizes.items() if path not in self.withheld}
+        self.links = {p: targets[p] for p in snapshot.links if p not in self.withheld}
+        self.links |= dict(self._links_to_workspaces(targets))
+        self.kept = {path for path in (*self.sizes, *self.links) if self._is_kept(path)}
+
+    @cached_property
+    def history(self) -> dict[str, bytes]:
+        """The files of .git, if it is kept by name."""
+        root = self._project.root
+        if ".git" not in self._named or not (root / ".git").is_dir():
+            return {}
+        files = (file for file in (root / ".git").rglob("*") if file.is_file())
+        found = {
+            f.relative_to(root).as_posix(): f.read_bytes() for f in files if not f.is_symlink()
+        }
+        return {".git/refs/heads/.keep": b"", **found}
+
+    @cached_property
+    def left_out(self) -> list[LeftOut]:
+        """A folder stands for its files, where all of them are left out for the same reason."""
+        snapshot, is_ignored = self._snapshot, matcher(self._project.options.ignore)
+        reasons: dict[str, LeftOutReason] = dict.fromkeys(snapshot.shared, "installed")
+        reasons |= dict.fromkeys(snapshot.special, "special")
+        for path in snapshot.skipped:
+            if path.rpartition("/")[2] in _HISTORY:
+                reasons |= {} if path == ".git" and self.history else {path: "history"}
+            else:
+                reasons[path] = "ignored" if is_ignored(path) or is_ignored(f"{path}/") else "built"
+        return self._summed_up(reasons | self.withheld)
+
+    def _summed_up(self, reasons: Mapping[str, LeftOutReason]) -> list[LeftOut]:
+        occupied = {folder for path in (*self.sizes, *self.links) for folder in _folders(path)}
+        found = set()
+        for path, reason in reasons.items():
+            empty = (folder[:-1] for folder in _folders(path) if folder not in occupied)
+            found.add((next(empty, path) if reason in ("ignored", "built") else path, reason))
+        return [LeftOut(path, reason) for path, reason in sorted(found)]
+
+    def _reason(self, path: str, size: int) -> LeftOutReason | None:
+        if path == self._project.file:
+            return None
+        is_kept = self._is_kept(path)
+        is_named = is_kept and path.rpartition("/")[2] in self._named
+        if not is_kept:
+            if any(folder in self._build_folders for folder in _folders(path)):
+                return "built"
+            if any(rules.exclude(path) for rules in self._further):
+                return "ignored"
+            if self._git.exclude(path) and path not in self._tracked:
+                return "secret" if is_secret(self._project.root, path, 0) else "ignored"
+        if not is_named and is_secret(self._project.root, path, size):
+            return "secret"
+        return None if size == 0 or os.access(self._project.root / path, os.R_OK) else "special"
+
+    def _link_reason(self, path: str, target: str) -> LeftOutReason | None:
+        return "link" if os.path.isabs(target) else self._reason(path, 0)
+
+    def _links_to_workspaces(self, targets: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+        """With these a workspace runs as it is, before anything has been installed."""
+        for path, target in targets.items():
+            if path not in self._snapshot.links and not os.path.isabs(target):
+                place = posixpath.normpath(folder_of(path) + target)
+                if place in self.sizes or f"{place}/package.json" in self.sizes:
+                    yield path, target
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return self._project.repository.tracked() if self._project.repository else set()
+
+    @cached_property
+    def _build_folders(self) -> set[str]:
+        return {
+            f"{folder_of(path)}{name}/"
+            for name, manifest in _BUILT_BESIDE.items()
+            for pattern in [re.compile(f"(?:^|/)(?:{manifest})$")]
+            for path in filter(pattern.search, self._snapshot.files)
+        }
+
+
+def _folders(path: str) -> list[str]:
+    """Those above it, the outermost first."""
+    return [path[: at + 1] for at, character in enumerate(path) if character == "/"]

@@ -1,0 +1,1 @@
+"""The entries of manifests, and which of them the remaining code needs."""

@@ -1,0 +1,102 @@
+"""Makes a file say which of its functions run: each leaves a mark on disk as it is entered.
+
+That works alike under any runner or command, in subprocesses, and while modules load.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from paredown.syntax.parsed import ParsedFile, ancestors
+from paredown.syntax.project.dialects import Dialect, dialect_of, says
+from paredown.syntax.version import Patch, Source
+
+_RUNS_IN_THE_COMPILER = rb"[^(]*\b(?:const\s+(?:unsafe\s+)?fn|constexpr|consteval)\b"
+_BRANCHES = ("if_statement", "elif_clause", "else_clause", "except_clause")
+
+
+def regions(file: ParsedFile) -> list[Node]:
+    """What is told apart: the bodies of functions, and a script's own statements and branches."""
+    if not (dialect := dialect_of(file)):
+        return []
+    found = [body for node in file.nodes(dialect.functions) if (body := _body(file, node))]
+    if file.language.name == "python":
+        found += [
+            block
+            for block in file.nodes(["block"])
+            if block.parent and block.parent.type in _BRANCHES
+            if not any(outer.type in dialect.functions for outer in ancestors(block))
+        ]
+    return [file.root, *found] if dialect.is_script else found
+
+
+def marked(file: ParsedFile, prefix: str) -> Source:
+    """The path of a mark is the prefix, and the number of its region."""
+    dialect = dialect_of(file)
+    assert dialect
+    patches = list(_prelude(file, dialect))
+    for number, region in enumerate(file.fact(regions)):
+        mark = dialect.mark.replace("PATH", json.dumps(f"{prefix}{number}", ensure_ascii=False))
+        patches += _entering(file, dialect, region, mark.encode())
+    return file.source.patched(patches)
+
+
+def starting_with(file: ParsedFile, lines: Sequence[str]) -> bytes:
+    """A script with more lines, as early as they may stand."""
+    dialect = dialect_of(file)
+    assert dialect
+    heads = _heads(file, dialect, file.root)
+    at = file.line_end(heads[-1].end_byte - 1) if heads else file.line_starts[0]
+    while not heads and file.text.startswith(b"#", at):
+        at = file.line_end(at)
+    ended = file.text[:at].endswith(b"\n") or at == file.line_starts[0]
+    added = b"".join(line.encode() + file.newline for line in [""] * (not ended) + [*lines])
+    return file.text[:at] + added + file.text[at:]
+
+
+def is_docstring(statement: Node) -> bool:
+    return statement.type == "string" and all(
+        part.type != "interpolation" for part in statement.named_children
+    )
+
+
+def _body(file: ParsedFile, function: Node) -> Node | None:
+    bodies = (child for child in function.named_children if child.type == "function_body")
+    body = function.child_by_field_name("body") or next(bodies, None)
+    if body is None or says(_RUNS_IN_THE_COMPILER, file.text_of(function)):
+        return None
+    is_block = body.type in file.language.blocks or body.type in ("block", "function_body")
+    has_braces = file.text.startswith(b"{", body.start_byte)
+    return body if is_block and (has_braces or file.language.name in ("python", "ruby")) else None
+
+
+def _prelude(file: ParsedFile, dialect: Dialect) -> Iterator[Patch]:
+    if dialect.prelude:
+        heads = [n for n in file.root.named_children if says(dialect.heading, file.text_of(n))]
+        at = heads[-1].end_byte if heads else file.line_starts[0]
+        yield Patch(at, at, (dialect.prelude.encode(),))
+
+
+def _heads(file: ParsedFile, dialect: Dialect, region: Node) -> list[Node]:
+    """The statements that must come first."""
+    statements = file.items(region) if region.type in file.language.blocks else []
+    return list(
+        takewhile(lambda s: is_docstring(s) or says(dialect.heading, file.text_of(s)), statements)
+    )
+
+
+def _entering(file: ParsedFile, dialect: Dialect, region: Node, mark: bytes) -> Iterator[Patch]:
+    """The mark goes before the first statement that it may precede."""
+    statements = file.items(region) if region.type in file.language.blocks else []
+    heads = len(_heads(file, dialect, region))
+    if region != file.root and region.children[0].type == "{":
+        at = statements[heads - 1].end_byte if heads else region.start_byte + 1
+        yield Patch(at, at, (b";" * bool(heads), b" ", mark, b" "))
+    elif heads < len(statements):
+        at = statements[heads].start_byte
+        indent = file.indent(at) if file.language.name == "python" else None
+        yield Patch(at, at, (mark, b" " if indent is None else file.newline + indent))
+    elif statements:
+        yield Patch(statements[-1].end_byte, statements[-1].end_byte, (b"; ", mark))

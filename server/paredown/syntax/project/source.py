@@ -1,0 +1,151 @@
+"""Cuts the files that are left: first all the dead code at once, then piece by piece."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tree_sitter import Node
+
+from paredown.syntax import passes
+from paredown.syntax.edit import Batch, Edit, Odds
+from paredown.syntax.focus import Focus, Subject
+from paredown.syntax.guards import kept_spans
+from paredown.syntax.parsed import ParsedFile, covered_by
+from paredown.syntax.project.dialects import dialect_of
+from paredown.syntax.project.holding import Caution, Hold, Holding
+from paredown.syntax.project.marking import regions
+from paredown.syntax.project.parameters import unused_parameters
+from paredown.syntax.project.tree import Tree
+from paredown.syntax.version import Version
+
+_PASSES = (
+    passes.statements,
+    passes.lines,
+    passes.hoisting,
+    passes.optional_parts,
+    passes.elements,
+    passes.listed,
+    passes.operands,
+    passes.unwrapping,
+)
+_ANNOTATIONS = ("annotation", "marker_annotation", "type_annotation", "type")
+
+
+@dataclass(frozen=True)
+class SourceRules:
+    tree: Tree
+    paths: Sequence[str]
+    holding: Holding
+
+    def files(self, version: Version) -> list[ParsedFile]:
+        """The largest first."""
+        left = (path for path in self.paths if version.files.get(path, ...) is not None)
+        return sorted((self.tree.file(version, path) for path in left), key=lambda f: -len(f.text))
+
+    def firmest(self, file: ParsedFile, edit: Edit) -> int:
+        """The firmest hold on any byte that it takes."""
+        marks = file.fact(self._marks_now)
+        return max(max(marks[start:end], default=Hold.DEAD) for start, end in edit.spans)
+
+    @cached_property
+    def _marks_now(self) -> Callable[[ParsedFile], bytearray]:
+        def marks_now(file: ParsedFile) -> bytearray:
+            now = bytearray([Hold.OPEN]) * len(file.text)
+            if original := self.holding.marks.get(file.path):
+                for at, (start, end) in file.source.origins.inherited():
+                    now[at : at + end - start] = original[start:end]
+            for start, end in kept_spans(file):
+                now[start:end] = bytes([Hold.KEPT]) * (end - start)
+            return now
+
+        return marks_now
+
+
+@dataclass(frozen=True)
+class DeadCode:
+    rules: SourceRules
+    version: Version
+
+    def batches(self) -> Iterator[Batch]:
+        code = [f for f in self.rules.files(self.version) if f.path in self.rules.holding.marks]
+        yield Batch("code that never ran", [e for f in code for e in self._dead(f)], Odds.LIKELY)
+        comments = [
+            edit
+            for file in code
+            for edit in map(file.removal, _loose_comments(file))
+            if self.rules.firmest(file, edit) < Hold.KEPT
+        ]
+        yield Batch("comments", comments, Odds.LIKELY)
+
+    def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
+        return self.rules.tree.edited(self.version, edits)
+
+    def _dead(self, file: ParsedFile) -> Iterator[Edit]:
+        done = 0
+        for node in sorted([*file.statements, *_imported_names(file)], key=lambda n: n.start_byte):
+            if node.start_byte < done or file.text_of(node) == file.language.empty_block:
+                continue
+            if self.rules.firmest(file, edit := file.removal(node)) == Hold.DEAD:
+                done = node.end_byte
+                yield edit
+
+
+@dataclass(frozen=True)
+class SourceCuts:
+    rules: SourceRules
+    version: Version
+
+    def batches(self) -> Iterator[Batch]:
+        files = self.rules.files(self.version)
+        tables = [(f, find) for f in files if f.language.is_rows for find in f.language.passes]
+        others = [(f, find) for find in _PASSES for f in files if not f.language.is_rows]
+        for file, find in tables + others:
+            for batch in find(Subject(file, Focus())):
+                yield replace(batch, edits=[e for e in batch.edits if self._allows(file, e)])
+
+    def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
+        file = self.rules.tree.file(self.version, edits[0].path)
+        gone = [span for edit in edits for span in edit.spans]
+        if file.language.name == "python" and file.language.semantics.strands(file, gone):
+            return None
+        return self.rules.tree.edited(self.version, edits)
+
+    def _allows(self, file: ParsedFile, edit: Edit) -> bool:
+        is_loose = (
+            edit.key.kind in _ANNOTATIONS and self.rules.holding.caution is not Caution.ASSERTION
+        )
+        return self.rules.firmest(file, edit) < (Hold.KEPT if is_loose else Hold.HELD)
+
+
+class ParameterCuts:
+    """Under an assertion a function that ran keeps them: to ignore one may be the bug."""
+
+    def __init__(self, rules: SourceRules, version: Version) -> None:
+        self._tree, self._version = rules.tree, version
+        limit = Hold.HELD if rules.holding.caution is Caution.ASSERTION else Hold.KEPT
+        files = {file.path: file for file in rules.files(version)}
+        self._edits = {
+            edits[0].key: edits
+            for edits in unused_parameters(list(files.values()))
+            if all(rules.firmest(files[edit.path], edit) < limit for edit in edits)
+        }
+
+    def batches(self) -> Iterator[Batch]:
+        yield Batch("unused parameters", [edits[0] for edits in self._edits.values()], Odds.LIKELY)
+
+    def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
+        return self._tree.edited(self._version, (e for one in edits for e in self._edits[one.key]))
+
+
+def _imported_names(file: ParsedFile) -> list[Node]:
+    dialect = dialect_of(file)
+    lists = file.nodes(file.language.collections | file.language.lists.keys())
+    names = dialect.names if dialect else frozenset()
+    return [item for parent in lists for item in file.items(parent) if item.type in names]
+
+
+def _loose_comments(file: ParsedFile) -> list[Node]:
+    """Those in a function may be what explains the bug."""
+    in_code = covered_by(body.parent.byte_range for body in file.fact(regions) if body.parent)
+    alone = (node for node in file.comments.values() if file.indent(node.start_byte) is not None)
+    return [node for node in alone if not in_code(node.start_byte)]
