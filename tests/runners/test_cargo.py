@@ -5,6 +5,8 @@ import pytest
 
 from paredown.gate.outcome import Kind, Side
 from paredown.runners.cargo import inline, manifest
+from paredown.runners.framework import Capture
+from paredown.sandbox.processes import Ending
 from paredown.syntax.version import Source
 from tests.projects import text
 from tests.runners.benches import bench_for, places
@@ -86,6 +88,16 @@ def test_no_result_is_stale_and_a_slow_build_is_no_timeout(workspace):
             kinds.append(bench.runner.execute(version, Side.BASELINE).kind)
             bench.runner.limits.timeout = None
     assert kinds == [Kind.PASSED, Kind.FAILED]
+
+
+def test_a_test_that_was_started_and_ran_out_of_time_is_a_hang(project):
+    project.write({"Cargo.toml": PACKAGE, "src/lib.rs": SUMS})
+    log = '{"reason":"build-finished","success":true}\n\nrunning 1 test\ntest tests::a ... '
+    capture = Capture(Ending(None, "time: 9 s"), {"log": log}, project.root, project.temp)
+    with bench_for(project, "src/lib.rs") as bench:
+        bench.runner.capture = lambda *_: capture
+        outcome = bench.run("tests::a").outcome()
+    assert (outcome.kind, outcome.failure.type) == (Kind.KILLED, "Hang")
 
 
 def test_a_missing_toolchain_is_named(project):

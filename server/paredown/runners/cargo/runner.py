@@ -12,7 +12,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from paredown.errors import bad_input
-from paredown.gate.outcome import Failure, Frame, Side
+from paredown.gate.outcome import Failure, Frame, Outcome, Side
+from paredown.gate.signature import HANG
 from paredown.runners.cargo import inline, libtest, manifest
 from paredown.runners.cargo.seeding import seed
 from paredown.runners.compiled import Compiled, versions_in
@@ -34,6 +35,14 @@ _UNFIT = re.compile(r"^error: (?:rustup could not|toolchain '.*' is not|rustc \S
 _UPDATES = ("UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "UPDATE_GOLDENFILES", "RUST_TEST_NOCAPTURE")
 _STEADY = {"RUST_BACKTRACE": "1", "INSTA_UPDATE": "no", "CARGO_TERM_COLOR": "never"}
 _LOCK = "Cargo.lock"
+
+
+class _Record(Record):
+    def outcome(self) -> Outcome:
+        """Rust cannot say where a test is stuck, so without a baseline all of it stays."""
+        outcome = super().outcome()
+        is_stuck = outcome.test and (self.ending.exceeded or "").startswith("time")
+        return replace(outcome, failure=Failure("call", HANG, "")) if is_stuck else outcome
 
 
 class CargoTest(Compiled):
@@ -83,7 +92,7 @@ class CargoTest(Compiled):
 
     def read(self, capture: Capture, version: Version) -> Record:
         versions, log = versions_in(capture.files.get("log", ""), "cargo", _VERSION)
-        record = Record(capture.ending, log[-4000:], versions=versions)
+        record = _Record(capture.ending, log[-4000:], versions=versions)
         package, workspace = (
             self.site(capture, f) for f in (self._home.package, self._home.workspace)
         )

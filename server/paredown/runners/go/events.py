@@ -1,5 +1,6 @@
 """Reads the stream of `go test -json`."""
 
+import math
 import re
 from dataclasses import dataclass, field
 
@@ -26,6 +27,8 @@ class Ran:
     name: str
     """As go spells it, with slashes between the levels."""
     parts: tuple[str, ...]
+    position: tuple[int, ...]
+    """When it and those around it began."""
     verdict: str = "run"
     """go's last action for it: `pass`, `fail` or `skip`, unless it did not finish."""
     printed: list[str] = field(default_factory=list)
@@ -42,7 +45,7 @@ class Ran:
 class Stream:
     def __init__(self, log: str) -> None:
         self.tests: list[Ran] = []
-        """Subtests come before their parents."""
+        """As they began, since parallel ones end in any order; but a parent after its subtests."""
         self._open: dict[str, Ran] = {}
         self._all: dict[str, Ran] = {}
         self._other: list[str] = []
@@ -55,7 +58,7 @@ class Stream:
         unfinished = [*reversed(self._open.values())]
         if (crash := "".join(self._crash)) and (victim := self._victim(crash, unfinished)):
             victim.crash = crash
-        self.tests += unfinished
+        self.tests = sorted([*self.tests, *unfinished], key=lambda test: (*test.position, math.inf))
         self.other = "".join([*self._other, crash]).strip()
         """What belongs to no test, such as the compiler's errors."""
 
@@ -74,9 +77,9 @@ class Stream:
     def _begin(self, name: str) -> None:
         """A subtest's own name may hold slashes, so only the running tests tell its parent."""
         around = (self._open.get(name[: slash.start()]) for slash in re.finditer("/", name))
-        parents = [test for test in around if test]
-        parts = (*parents[-1].parts, name[len(parents[-1].name) + 1 :]) if parents else (name,)
-        self._open[name] = self._all[name] = Ran(name, parts)
+        parent = next(filter(None, reversed([*around])), Ran("", (), ()))
+        parts = (*parent.parts, name.removeprefix(f"{parent.name}/"))
+        self._open[name] = self._all[name] = Ran(name, parts, (*parent.position, len(self._all)))
 
     def _print(self, text: str, test: Ran | None) -> None:
         if _FRAMING.match(text):
