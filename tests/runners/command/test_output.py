@@ -6,6 +6,7 @@ from textwrap import dedent
 import pytest
 
 from paredown.gate.outcome import Kind
+from paredown.runners.command.notes import first_in_xml, jvm_modules
 from paredown.runners.command.record import excerpt, outcome_of
 from paredown.runners.traces import Site, plain
 from paredown.sandbox.processes import Ending
@@ -177,3 +178,21 @@ def test_a_match_is_found_anywhere_in_long_output():
     noise = "noise\n" * 50_000
     assert "needle" in (kept := excerpt(f"{noise}a needle\n{noise}", "needle"))
     assert len(kept) < 5000
+
+
+def test_a_program_built_in_the_users_tree_has_project_frames_but_no_input_frames():
+    site = Site(Path("/copy"), Path("/temp"), ".", FILES, ["a.js"], original=Path("/mine"))
+    assert (site.path("/mine/a.c"), site.path("/mine/a.js")) == ("a.c", None)
+
+
+def test_only_this_runs_surefire_report_counts(tmp_path):
+    (reports := tmp_path / "core/target/surefire-reports").mkdir(parents=True)
+    (report := reports / "TEST-p.ATest.xml").write_text(
+        '<testsuite><testcase classname="p.ATest" name="reads[3]"><error type="p.Bad">'
+        "p.Bad: no\n\tat p.A.read(A.java:4)\n</error></testcase></testsuite>"
+    )
+    modules, written = jvm_modules(["core/pom.xml", "README"]), report.stat().st_mtime
+    failure = first_in_xml(tmp_path, modules, written, SITE)
+    assert (failure.summary, failure.subtest) == ("Bad: no", "p.ATest.reads")
+    assert failure.frames[-1].path == "src/main/java/p/A.java"
+    assert first_in_xml(tmp_path, modules, written + 1, SITE) is None

@@ -80,7 +80,9 @@ class CommandRunner(Runner):
         except OSError as error:
             ending, output = Ending(127), f"{words[0]}: {error.strerror}"
         files = self.snapshot.files.keys() | version.sources.keys()
-        site = Site(workspace.root, workspace.temp, launch.directory, files, launch.inputs)
+        site = Site(
+            workspace.root, workspace.temp, launch.directory, files, launch.inputs, launch.root
+        )
         outcome = outcome_of(ending, output, site, "timeout" in tools.programs(words))
         failure, noted = outcome.failure, r_notes(workspace, site)
         if self.hang_after is not None and (ending.exceeded or "").startswith("time"):

@@ -42,6 +42,8 @@ class Site:
     """The project's. Without them, any path into the copy counts, and `named` finds nothing."""
     inputs: Collection[str] | None = None
     """A command's. If a stack has no other file of the project, its libraries' frames count."""
+    original: Path | None = None
+    """The user's own root, which a program that was built there still names."""
 
     def path(self, printed: str) -> str | None:
         """From the root, or None for a file that is not the project's."""
@@ -50,6 +52,9 @@ class Site:
         root = self.root.as_posix()
         full = posixpath.normpath(posixpath.join(root, self.directory, printed.replace("\\", "/")))
         path = full.removeprefix(f"{root}/")
+        if path == full and self.original:
+            theirs = full.removeprefix(f"{self.original.as_posix()}/")
+            path = path if theirs in (self.inputs or ()) else theirs  # the user's is not the input
         if path == full or printed.startswith(_NO_FILE) or _DEPENDENCY.search(path):
             return None
         return path if self.files is None or path in self.files else None
