@@ -273,6 +273,26 @@ CASES = {
             $0fill(Special);
         }
     """,
+    "jumps, branches and init.go": """
+        package a
+        import "strings" -
+        var names = []*entry{{"a"}} -
+        func init() { -
+            for _, e := range names { e.text = strings.ToUpper(e.text) } -
+        } -
+        func TestIt(t *testing.T) {
+            got, err := Parse("a")
+            if got == nil { t.Error("none"); return } -
+            if err != nil { assert.True(t, wanted); return }
+            switch got.kind {
+            case 1:
+                $0assert.Equal(t, 1, got.n)
+                assert.Equal(t, 1, got.m)
+            default:
+                t.Error("kind")
+            }
+        }
+    """,
     "Lambda.java": """
         class ParserTest {
             private final Parser parser = new Parser();

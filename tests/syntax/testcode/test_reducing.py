@@ -431,3 +431,16 @@ def test_an_import_that_may_be_a_trait_outlasts_the_code_that_names_it():
     after = "use a::Buf;\n\n" + test.replace("$0", "")
     tried = check("tests/a.rs", imports + other + test, contains("Buf"), after, max_calls=4)
     assert tried[0].startswith("use a::{Buf, Read};\n\n#[test]\nfn it")
+
+
+def test_a_helper_loses_its_other_checks_at_once_unless_other_files_use_it():
+    checks = "".join(f'\tif c.f{n} != 0 {{\n\t\tt.Error("{n}")\n\t}}\n' for n in range(9))
+    code = (
+        "package a\n\nfunc look(t *testing.T, c Case) {\n%s"
+        '\tif c.got != 0 {\n\t\t$0t.Error("got")\n\t}\n}\n\n'
+        "func TestIt(t *testing.T) {\n\t$0look(t, Load())\n}\n"
+    )
+    check("a_test.go", code % checks, contains(), code.replace("$0", "") % "", max_calls=1)
+    wanted = {"a_test.go": frozenset([b"look"])}
+    unchanged = code.replace("$0", "") % checks
+    check("a_test.go", code % checks, contains(), unchanged, max_calls=0, wanted=wanted)

@@ -71,7 +71,9 @@ GO = Dialect(
         rb"len|cap|make|new|append|min|max|string|byte|rune|u?int\d*|float\d+",
     ),
     expected_first=True,
-    set_up=pattern(rb"func \([^)]*\) (?:Setup(?:Suite|Test|SubTest)|BeforeTest)\("),
+    set_up=pattern(
+        rb"func \([^)]*\) (?:Setup(?:Suite|Test|SubTest)|BeforeTest)\(", rb"func init\("
+    ),
     tear_down=pattern(rb"func \([^)]*\) (?:TearDown(?:Suite|Test|SubTest)|AfterTest)\("),
     framework_uses=pattern(rb"func (?:init|main|TestMain)\("),
     compiled=True,

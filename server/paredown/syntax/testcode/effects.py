@@ -12,6 +12,7 @@ from paredown.syntax.testcode import verbs
 from paredown.syntax.testcode.deeds import HANDLE, Values
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
+from paredown.syntax.testcode.expectation import just_fails
 from paredown.syntax.testcode.layout import Stage, Step, holds, layout_of
 from paredown.syntax.testcode.names import Use, names_of
 from paredown.syntax.testcode.tokens import Call, tokens_of
@@ -120,20 +121,28 @@ class Effects:
         if use.role is Role.PARAMETER or not makers:
             return use.role is not Role.PARAMETER and bool(users)
         if not made_by:
+            called = {call.names[0] for s in makers for call in values.of(s).calls if call.names}
             named = (u for s in makers for u in self._names.used_in(s.node.byte_range))
-            return any(u.role is Role.IMPORT and u.node.type == "identifier" for u in named)
+            return any(
+                u.role is Role.IMPORT and u.node.type == "identifier" and u.node not in called
+                for u in named
+            )
         checked = any(values.of(step).checks for step in users)
         return not (checked and made_by <= {call.path for call in self._in_flow})
 
     def _jumps(self, step: Step) -> bool:
+        """A jump right after `t.Error` does not count: correct code never gets there."""
         tokens = (token for span in step.spans for token in self._tokens.inside(span))
-        jumps = (token for token in tokens if self._file.text_of(token) in _JUMPS)
-        return not self._values.of(step).checks and any(
-            not any(
-                n.type in self._dialect.functions and holds(step.node, n) for n in ancestors(jump)
+        for jump in (token for token in tokens if self._file.text_of(token) in _JUMPS):
+            around = [node for node in ancestors(jump) if holds(step.node, node)]
+            before = self._file.statement_of(jump).prev_named_sibling
+            calls = self._tokens.calls(before.byte_range) if before else []
+            has_failed = (
+                before and calls and calls[0].span[0] == before.start_byte and just_fails(calls[0])
             )
-            for jump in jumps
-        )
+            if not has_failed and not any(node.type in self._dialect.functions for node in around):
+                return True
+        return False
 
     def _runs_at_once(self, call: Call, step: Step) -> bool:
         around = (node for node in ancestors(call.arguments) if holds(step.node, node))

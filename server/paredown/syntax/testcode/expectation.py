@@ -18,7 +18,9 @@ from paredown.syntax.version import Span
 NAMED_AS_EXPECTED = re.compile(
     rb"(?i)[\w.]*(?:expect|want|golden)\w*|(?:\w+\.)?(?:exp|out(?:put)?)"
 )
-_JUST_FAILS = re.compile(rb"(?:\w+\.)?(?:[fF]ail\w*|Errorf?|Fatalf?|panic|unreachable|FAIL)")
+_JUST_FAILS = re.compile(
+    rb"(?:\w+\.)?[fF]ail\w*|(?:t|tb|b|f)\.(?:Error|Fatal)f?|panic|unreachable|FAIL"
+)
 _COMPARISONS = (b"==", b"===", b"!=", b"!==", b"<=", b">=")
 _PRINTED = re.compile(rb"//\s*(?:Unordered o|O)utput:")
 
@@ -33,7 +35,7 @@ def expectation(subject: Subject) -> list[Span]:
         head = file.header(statement)
         check = _check_in(file, head) if not _declares_tests(subject, statement) else None
         is_failing = statement in subject.failing
-        if check and _JUST_FAILS.fullmatch(check.path) and _is_unconditional(file, check):
+        if check and just_fails(check):
             spans += [head, *_condition(file, statement)] if is_failing else []
         elif check and (is_failing or check.span[0] == statement.start_byte):
             spans += _around_actual(file, head, _actual(file, check))
@@ -73,9 +75,9 @@ def _check_in(file: ParsedFile, span: Span) -> Call | None:
     return next((c for c in checks if tokens_of(file).arguments(c)), checks[0] if checks else None)
 
 
-def _is_unconditional(file: ParsedFile, call: Call) -> bool:
+def just_fails(call: Call) -> bool:
     """`t.Error(x)`, as against testify's `assert.Error(t, x)`."""
-    return not call.path.startswith((b"assert.E", b"require.E", b"s.E", b"suite.E"))
+    return bool(_JUST_FAILS.fullmatch(call.path))
 
 
 def _condition(file: ParsedFile, statement: Node) -> Iterator[Span]:

@@ -117,8 +117,10 @@ class Layout:
                 yield [failing, *filter(self._stays_whole, between)][-1]
 
     def _stays_whole(self, node: Node) -> bool:
-        """What follows a failure in there may be what is meant to throw, or is a helper's work."""
+        """What follows a failure there may be meant to throw, another branch, or a helper's work."""
         if node.type.startswith("try_") and node.type != "try_expression":
+            return True
+        if re.search("switch|^select_|^match_|^when_", node.type):
             return True
         if any(child.type in MEMBER_SCOPES for child in node.children):
             return True

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, overlap
+from paredown.syntax.testcode.bindings import Binding
 from paredown.syntax.testcode.cases import Table, tables_around
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
@@ -97,15 +98,29 @@ def required(subject: Subject) -> list[Span]:
     """The target's rows, counted snapshots, and the definitions that other files ask for."""
     file = subject.file
     rows = [row for table in tables(subject) if (row := target_row(subject, table))]
-    wanted = [
-        binding.node.byte_range
-        for binding in names_of(file).bindings
-        if binding.text in subject.wanted and binding.role in (Role.VALUE, Role.DEFINITION)
-        if not any(
-            n.type in dialect_of(file).functions for n in (binding.scope, *ancestors(binding.scope))
-        )
-    ]
+    asked_for = (b for b in names_of(file).bindings if b.text in subject.wanted)
+    wanted = [binding.node.byte_range for binding in asked_for if _is_offered(file, binding)]
     return [*rows, *counted_snapshots(subject), *wanted]
+
+
+def lent(subject: Subject) -> list[Span]:
+    """What the tests of other files use of this one, and what that uses: it must go on working."""
+    file, names, layout = subject.file, names_of(subject.file), layout_of(subject)
+    pending = [b for b in names.bindings if b.text in subject.wanted and _is_offered(file, b)]
+    found: set[Node] = set()
+    while pending and subject.tests:
+        statement = file.statement_of(pending.pop().node)
+        if statement not in found and not any(holds(statement, d.node) for d in layout.path):
+            found.add(statement)
+            used = (b for use in names.used_in(statement.byte_range) for b in use.bindings)
+            pending += [binding for binding in used if _is_offered(file, binding)]
+    return [statement.byte_range for statement in found]
+
+
+def _is_offered(file: ParsedFile, binding: Binding) -> bool:
+    around = (binding.scope, *ancestors(binding.scope))
+    is_local = any(node.type in dialect_of(file).functions for node in around)
+    return binding.role in (Role.VALUE, Role.DEFINITION) and not is_local
 
 
 def selectors(subject: Subject) -> Iterator[tuple[Span, Span]]:

@@ -17,6 +17,8 @@ from paredown.syntax.version import Span
 _PASSES = (
     guessing.likely_deletions,
     guessing.unknown_rows,
+    trimming.other_checks,
+    trimming.unread_cells,
     inlining.only_round,
     feasible(passes.statements),
     unused.unused_names,
@@ -59,4 +61,5 @@ def with_tests(language: Language) -> Language:
 
 def _intact(subject: Subject) -> list[tuple[Span, Span]]:
     cases = guessing.cases(subject) if subject.focus.trust in (Trust.FLOW, Trust.CRASH) else []
-    return [*protection.selectors(subject), *expected_output(subject), *((c, c) for c in cases)]
+    whole = [(span, span) for span in (*cases, *protection.lent(subject))]
+    return [*protection.selectors(subject), *expected_output(subject), *whole]

@@ -13,9 +13,9 @@ from paredown.syntax.language import Pass
 from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
-from paredown.syntax.testcode.layout import layout_of
+from paredown.syntax.testcode.layout import holds, layout_of
 from paredown.syntax.testcode.names import literal_type, names_of
-from paredown.syntax.testcode.protection import tables
+from paredown.syntax.testcode.protection import entries, tables
 from paredown.syntax.testcode.tokens import Call, tokens_of
 from paredown.syntax.version import Patch, Span
 
@@ -30,6 +30,32 @@ def feasible(find: Pass) -> Pass:
             yield replace(batch, edits=[e for e in batch.edits if e.spans[0] not in doomed])
 
     return find_feasible
+
+
+def other_checks(subject: Subject) -> Iterator[Batch]:
+    """In the helpers that lead to the failure too. They are likelier to go than other statements."""
+    file, checks = subject.file, dialect_of(subject.file).checks
+    blocks = {node for failing in subject.failing for node in ancestors(failing)}
+    statements = [
+        statement
+        for statement in file.statements
+        if statement.parent in blocks and not any(holds(statement, f) for f in subject.failing)
+        if statement.type.startswith(("if_", "for_", "expression_", "call"))
+        if any(checks.fullmatch(c.path) for c in tokens_of(file).calls(statement.byte_range))
+    ]
+    yield Batch("other checks", [file.removal(statement) for statement in statements], Odds.GUESS)
+
+
+def unread_cells(subject: Subject) -> Iterator[Batch]:
+    """The entries of the last row whose keys nothing else mentions."""
+    file = subject.file
+    for row in (table.items[0] for table in tables(subject) if len(table.items) == 1):
+        use = rb"\.%b\b" if dialect_of(file).compiled else rb"\b%b\b"
+        rest = file.text[: row.start_byte] + file.text[row.end_byte :]
+        cells = [
+            c for key, c in entries(file, row) if key and not re.search(use % re.escape(key), rest)
+        ]
+        yield Batch("elements", [file.removal(cell) for cell in cells], Odds.LIKELY)
 
 
 def arguments(subject: Subject) -> Iterator[Batch]:
