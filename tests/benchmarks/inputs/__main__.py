@@ -80,7 +80,7 @@ def table() -> str:
 
 def _cell(row: InputRow, goal: float) -> str:
     near = next((f"**{runs:,}**" for runs, size in row.steps if size <= goal), "never")
-    return f"{near} ({row.steps[-1][1]:,} tokens in {row.runs:,}{'' if row.finished else '+'})"
+    return f"{near} ({row.steps[-1][1]:,} in {row.runs:,}{'' if row.finished else '+'})"
 
 
 def main() -> None:
