@@ -12,7 +12,8 @@ from paredown.runners.traces import Site, sanitizers
 _PLACE = re.compile(r"(?:(.+):(\d+)|unknown file)\n")
 _THROWN = re.compile(r'C\+\+ exception with description "(.*)" thrown in (.*)\.', re.DOTALL)
 _COMPARED = re.compile(r"^  (?! )(.*)(?:\n    Which is: (.*))?", re.MULTILINE)
-_RUNNING = re.compile(r"^\[ RUN +\] (\S+)\.(\S+)\n((?:(?!\[ +(?:RUN|OK|FAILED) ).*\n?)*)\Z", re.M)
+_STARTED = "[ RUN      ] "
+_ENDED = re.compile(r"\[ +(?:OK|FAILED|SKIPPED) +\]")
 _STATUS = re.compile(r"exited with error code (\d+)")
 
 
@@ -27,11 +28,15 @@ def options(names: Sequence[str]) -> list[str]:
 
 
 def tests(file: str, cases: Sequence[Case], log: str, site: Site) -> list[Test]:
-    if running := _RUNNING.search(log):  # it died, and so the report is Bazel's stand-in
-        failure = sanitizers.read(running[3], site) or _crash(cases, running[3], site)
-        text = f"{failure.summary}\n{running[3]}" if failure else ""
-        results = [Result("failed", "call", text, failure)] if failure else []
-        return [_test(file, running[1], running[2], results)]
+    _, started, last = log.rpartition(_STARTED)
+    if started and not _ENDED.search(last):  # it died, and so the report is Bazel's stand-in
+        name, _, output = last.partition("\n")
+        failure = sanitizers.read(output, site) or _crash(cases, output, site)
+        results = (
+            [Result("failed", "call", f"{failure.summary}\n{output}", failure)] if failure else []
+        )
+        suite, _, test = name.partition(".")
+        return [_test(file, suite, test, results)]
     return [
         _test(file, case.owner, case.name, [_result(case, site)])
         for case in cases

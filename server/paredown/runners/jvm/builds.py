@@ -16,6 +16,7 @@ from paredown.sandbox.processes import MARKER, Ending, Watch
 
 _BEGUN = re.compile(rb"^(?:\[INFO\] )?Running \w", re.MULTILINE)
 _LONGEST_BUILD = 3600
+_POLL_SECONDS = 0.05
 _OVERHEAD = 5
 """Seconds that a build tool may add to the tests' own."""
 
@@ -46,7 +47,8 @@ def build_and_test(
                     timers.enter_context(taking_the_stack(station, hang_after))
             if time.monotonic() < counts_from:
                 watch.follow(process.pid)
-            return processes.wait_briefly(process)
+            time.sleep(_POLL_SECONDS)
+            return process.poll()
 
         return watch.until(ended)
 
