@@ -60,7 +60,10 @@ def test_googletest_gives_values_and_not_source_text():
     [test] = googletest.tests("a_test.cc", [case], log, SITE)
     failure = test.results[0].failure
     assert (test.name, test.function) == ("a_test.cc::P::Even[Some/1]", "a_test.cc::P::Even")
-    assert (failure.message, places(failure)) == ("Expected equality of 1 and 2", [("a_test.cc", 4)])
+    assert (failure.message, places(failure)) == (
+        "Expected equality of 1 and 2",
+        [("a_test.cc", 4)],
+    )
 
 
 def test_a_crash_belongs_to_the_test_that_was_running():

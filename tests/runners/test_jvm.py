@@ -115,7 +115,9 @@ def test_an_exception_with_words_of_its_own_keeps_its_cause():
 
 
 def test_an_error_of_the_class_is_that_of_the_test_that_it_blocks():
-    case = f'<testcase classname="shop.CartTest" name=""><error>{stack("a.B: c")}</error></testcase>'
+    case = (
+        f'<testcase classname="shop.CartTest" name=""><error>{stack("a.B: c")}</error></testcase>'
+    )
     [test] = record({"0.xml": f"<testsuite>{case}</testsuite>"}).tests
     assert (test.name, test.results[0].failure.phase) == (f"{FILE}::CartTest::add", "setup")
 
@@ -198,7 +200,9 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
     with bench_for(project, file, runner=runner) as bench:
 
         def kind(files):
-            sources = {path: text and Source.original(text.encode()) for path, text in files.items()}
+            sources = {
+                path: text and Source.original(text.encode()) for path, text in files.items()
+            }
             version = bench.version("OwnTest::own").with_files(sources)
             return bench.runner.execute(version, Side.CURRENT).kind
 
