@@ -1,6 +1,10 @@
 """Inputs that are programs: guesses, definitions and their users, and what stays readable."""
 
+import pytest
+
 from tests.syntax.inputs.reducing import as_bytes, check, has, reduce, reduce_files
+
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")
 
 
 def raises(kind, words=""):
