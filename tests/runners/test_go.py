@@ -1,6 +1,6 @@
 import pytest
 
-from paredown.gate.outcome import Kind
+from paredown.gate.outcome import Kind, Side
 from paredown.runners.go import selecting
 from tests.runners.benches import bench_for, places
 from tests.toolchains import need
@@ -129,6 +129,29 @@ def test_code_that_does_not_compile_is_refused_with_the_compilers_words(module):
     assert run.status == 1
     assert '"os" imported and not used' in run.log
     assert "--match" in run.log
+
+
+def test_a_baseline_need_not_compile_the_other_tests(module):
+    tests = """
+        package app
+
+        import "example.test/calc"
+        import "testing"
+
+        func TestNew(t *testing.T) { calc.Spin() }
+
+        func TestOld(t *testing.T) { calc.Div(1, 0) }
+    """
+    sibling = tests.replace("TestNew(t *testing.T", "BenchmarkNew(b *testing.B").replace("Old", "B")
+    module.write({"app/app_test.go": tests, "app/more_test.go": sibling})
+    old = b"package calc\n\nfunc Div(a, b int) int { return 0 }\n"
+    with bench_for(module, "app/app_test.go") as bench:
+        bench.runner.use_baseline("old", {"calc/calc.go": old})
+        kinds = [
+            bench.runner.execute(bench.version(n), Side.BASELINE).kind
+            for n in ("TestOld", "TestNew")
+        ]
+    assert kinds == [Kind.PASSED, Kind.DID_NOT_BUILD]
 
 
 def test_a_missing_toolchain_is_named(project):

@@ -6,19 +6,36 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from paredown.gate.outcome import Side
 from paredown.runners.framework import Capture, Framework
-from paredown.runners.record import Uncollected
+from paredown.runners.record import Record, Uncollected
+from paredown.runners.runner import Order
 from paredown.runners.station import Station
 from paredown.runners.traces import diagnostics
 from paredown.runners.traces.site import Site
 from paredown.sandbox import processes
 from paredown.sandbox.processes import Ending, Watch
+from paredown.syntax.edit import Edit
+from paredown.syntax.focus import Focus, Subject
+from paredown.syntax.languages import parse
+from paredown.syntax.moves import FileRules, subject_of
+from paredown.syntax.testcode.guessing import other_tests
+from paredown.syntax.testcode.neighbours import wanted_by_neighbours
+from paredown.syntax.version import Source, Version
 
 _LONGEST_BUILD = 3600
 _LONGEST_MARK = 200
 
 
 class Compiled(Framework):
+    def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
+        """Other tests may use what the baseline lacks. They would not run anyway."""
+        record = super().run_at(station, version, side, order)
+        if side is Side.BASELINE and record.uncollected and (alone := self._alone(version)):
+            station.workspace.reset(self.overlay(alone, side))
+            return super().run_at(station, version, side, order)
+        return record
+
     def build_and_run(
         self,
         station: Station,
@@ -57,6 +74,35 @@ class Compiled(Framework):
         errors = list(diagnostics.errors(text, site))
         asked_for = [error for error in errors if wanted.search(f"{error.type}: {error.message}")]
         return Uncollected(False, text.strip(), next(iter(asked_for or errors), None))
+
+    @property
+    def built_together(self) -> list[str]:
+        """The test files that one build compiles."""
+        return [self.launch.file]
+
+    def idle_tests(self, subject: Subject) -> list[Edit]:
+        """The removals of those that do not run."""
+        return other_tests(subject)
+
+    def _alone(self, version: Version) -> Version | None:
+        """Without the idle tests, and what only they use."""
+        alone = version
+        for path in self.built_together:
+            if path in version.files and path not in version.sources:
+                continue
+            source = Source.original(version.contents.get(path) or self._saved(path))
+            whole = Version({**alone.files, path: source}, version.tests)
+            wanted = wanted_by_neighbours(parse(path, source), self.snapshot.files, self._saved)
+            focus = Focus(wanted={path: wanted})
+            moves = FileRules(whole, [path], focus)(whole)
+            idle = self.idle_tests(subject_of(whole, path, focus))
+            if edits := [edit for edit in idle if not moves.objection(edit)]:
+                alone = moves.after(edits, sweep=True) or alone
+        return None if alone is version else alone
+
+    def _saved(self, path: str) -> bytes:
+        unsaved = self.base.get(path)
+        return unsaved if isinstance(unsaved, bytes) else (self.launch.root / path).read_bytes()
 
 
 def versions_in(log: str, tool: str, printed: re.Pattern[str]) -> tuple[dict[str, str], str]:

@@ -18,6 +18,8 @@ from paredown.runners.station import Station
 from paredown.runners.traces import go
 from paredown.runners.traces.site import Site
 from paredown.sandbox.processes import Ending
+from paredown.syntax.edit import Edit
+from paredown.syntax.focus import Subject
 from paredown.syntax.testcode import FoundTest
 from paredown.syntax.version import Version
 
@@ -28,6 +30,7 @@ _UNBUILT = re.compile(r"^FAIL\t.* \[(?:build|setup) failed\]$", re.MULTILINE)
 _SUMMARY = re.compile(r"^(?:FAIL\b|# ).*\n?", re.MULTILINE)
 _UNFIT = re.compile(r"^go: .*(?:requires go >=|toolchain not available).*", re.MULTILINE)
 _UPDATES = ("UPDATE_SNAPS", "UPDATE_SNAPSHOTS")
+_ENTRY = re.compile(rb"func ((?:Test|Benchmark|Fuzz|Example)(?![a-z])\w*)\(")
 _TOP_TEST = re.compile(r"^func (Test\w*)\((?:.*\}\s*$|(?s:.*?)^\})", re.MULTILINE)
 
 
@@ -89,6 +92,22 @@ class GoTest(Compiled):
     def check(self, record: Record) -> None:
         if unfit := _UNFIT.search(record.log):
             raise bad_input("no-toolchain", f"{unfit[0]}. Put a newer go first on PATH.")
+
+    @property
+    def built_together(self) -> list[str]:
+        folder = posixpath.dirname(self.launch.file)
+        tests = (path for path in self.snapshot.files if path.endswith(self.suffixes))
+        return sorted({self.launch.file, *(p for p in tests if posixpath.dirname(p) == folder)})
+
+    def idle_tests(self, subject: Subject) -> list[Edit]:
+        file, needed = subject.file, {"TestMain", *self._suites.values()}
+        needed |= {name.partition("::")[0] for name in subject.tests}
+        if file.path == self.launch.file and not subject.tests:
+            return []
+        entries = ((node, _ENTRY.match(file.text_of(node))) for node in file.root.named_children)
+        return [
+            file.removal(n) for n, entry in entries if entry and entry[1].decode() not in needed
+        ]
 
     @property
     def _package(self) -> str:

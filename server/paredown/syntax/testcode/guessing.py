@@ -43,12 +43,17 @@ def likely_deletions(subject: Subject) -> Iterator[Batch]:
             yield Batch("all that is unrelated", [edit], Odds.GUESS)
         unused = unneeded(Flow(subject, Caution.SLICE))
         yield _batch("all that the test does not name", unused + rows, Odds.GUESS)
-        tests = [file.removal(s.node) for s in layout.steps if layout.is_other_test(s.node)]
-        yield _batch("other tests", tests)
+        yield _batch("other tests", other_tests(subject))
         yield _batch("other cases", rows)
         yield _batch("unused definitions", unused)
         yield _batch("statements off the path", aside)
     yield _batch("comments", notes)
+
+
+def other_tests(subject: Subject) -> list[Edit]:
+    layout = layout_of(subject)
+    others = (step.node for step in layout.steps if layout.is_other_test(step.node))
+    return [subject.file.removal(node) for node in others]
 
 
 def unknown_rows(subject: Subject) -> Iterator[Batch]:
