@@ -1,0 +1,1 @@
+filegroup(name = "coverage_report_generator", visibility = ["//visibility:public"])
