@@ -444,3 +444,31 @@ def test_a_helper_loses_its_other_checks_at_once_unless_other_files_use_it():
     wanted = {"a_test.go": frozenset([b"look"])}
     unchanged = code.replace("$0", "") % checks
     check("a_test.go", code % checks, contains(), unchanged, max_calls=0, wanted=wanted)
+
+
+def test_a_loop_that_declares_one_test_is_unrolled():
+    check(
+        "a.js",
+        """
+        const flags = ['-a', $1'-b'];
+        for (const flag of flags) {
+          it(`takes ${flag}`, () => {
+            $0expect(parse(flag)).toBe(1);
+          });
+        }
+        """,
+        contains("parse(flag)"),
+        """
+        const flag = '-b';
+        it(`takes ${flag}`, () => {
+          expect(parse(flag)).toBe(1);
+        });
+        """,
+        max_calls=2,
+        trust=Trust.FLOW,
+    )
+
+
+def test_a_test_that_is_one_expression_keeps_what_it_expects():
+    code = "it('a', () => expect(f([%s])).toEqual([3, 4]));\n"
+    check("a.js", "$0" + code % "1, 2", contains("2"), code % "2", max_calls=6)

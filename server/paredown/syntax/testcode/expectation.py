@@ -33,8 +33,12 @@ def expectation(subject: Subject) -> list[Span]:
     )
     for statement in dict.fromkeys(node for node in around if node.parent):
         head = file.header(statement)
-        check = _check_in(file, head) if not _declares_tests(subject, statement) else None
         is_failing = statement in subject.failing
+        names = [d.name_node for d in layout_of(subject).path if holds(statement, d.node)]
+        if names and not is_failing:
+            continue
+        head = (names[-1].end_byte, head[1]) if names else head  # `it("a", () => expect(…))`
+        check = _check_in(file, head)
         if check and just_fails(check):
             spans += [head, *_condition(file, statement)] if is_failing else []
         elif check and (is_failing or check.span[0] == statement.start_byte):
@@ -63,10 +67,6 @@ def expected_output(subject: Subject) -> Iterator[tuple[Span, Span]]:
         if _PRINTED.match(file.text_of(comment)) and comment.parent:
             example = list(ancestors(comment))[-2:][0]
             yield (comment.start_byte, example.end_byte), example.byte_range
-
-
-def _declares_tests(subject: Subject, statement: Node) -> bool:
-    return any(holds(statement, declared.node) for declared in layout_of(subject).path)
 
 
 def _check_in(file: ParsedFile, span: Span) -> Call | None:

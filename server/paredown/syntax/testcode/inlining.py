@@ -35,10 +35,8 @@ _LEAVES = re.compile(rb"\b(?:break|continue|next)\b")
 
 def only_round(subject: Subject) -> Iterator[Batch]:
     """A loop over one row becomes a declaration and its body."""
-    file, running = subject.file, layout_of(subject).running
     for table in tables(subject):
-        inside = any(holds(test.node, table.generator) for test in running)
-        if inside and len(table.items) == 1 and (edit := _unrolled(file, table)):
+        if len(table.items) == 1 and (edit := _unrolled(subject.file, table)):
             yield Batch("loops", [edit], Odds.ALONE)
 
 
@@ -65,7 +63,19 @@ def _unrolled(file: ParsedFile, table: Table) -> Edit | None:
     )
     first, *rest = hoisted(file, loop, blocks[0])
     patches = [Patch(first.start, first.end, pieces), *rest]
-    return file.rewrite("only round", patches, nature=Nature.SAME)
+    home, names = file.statement_of(row), names_of(file)
+    if holds(loop, row):
+        return file.rewrite("only round", patches, nature=Nature.SAME)
+    is_only_for_the_loop = [
+        len(names.uses.get(b, ())) for b in names.bound_in(home.byte_range)
+    ] == [1]
+    if (
+        is_only_for_the_loop
+        and not tokens_of(file).calls(row.byte_range)
+        and not names.used_in(row.byte_range)
+    ):
+        return file.rewrite("only round", patches, [home], Nature.SAME)
+    return None
 
 
 def used_once(subject: Subject) -> Iterator[Batch]:
