@@ -155,7 +155,10 @@ def test_a_maven_project_of_several_modules(project, how):
 
 
 PROGRAMS = {
-    "a.py": ("python3 a.py", '"""A."""\ndef f():\n    if 1: pass\ndef g(): "G."\nf()\n'),
+    "a.py": (
+        "python3 a.py",
+        '"""A."""\ndef f():\n    if 1: pass\n    for _ in [1]:\n        pass\ndef g(): "G."\nf()\n',
+    ),
     "a.mjs": ("node a.mjs", '"use strict"\nfunction f() {}\nfunction g() {}\nf()\n'),
     "a.sh": ("sh a.sh", "#!/bin/sh\nf() { :; }\ng() { :; }\nf\n"),
     "a.c": ("gcc a.c && ./a.out", "int main() { return 0; }\nvoid g() {}\n"),

@@ -20,6 +20,7 @@ def cut(files, ran, caution=Caution.ASSERTION, frames=(), stages=(DeadCode, Sour
     code = [tree.file(version, path) for path in files]
 
     def has_run(file, region):
+        region = region.parent if region in file.statements else region
         head = file.text_of(region.parent).partition(b"\n")[0].decode()
         return region == file.root or any(word in head for word in ran.split())
 
@@ -81,6 +82,18 @@ def test_an_assertion_keeps_what_ran_and_the_branch_that_a_fix_would_take():
     assert cut({"a.py": before}, "price") == {"a.py": text(after)}
 
 
+def test_where_much_has_run_only_the_shortest_of_the_untaken_branches_stay():
+    def steps(name, count):
+        return "".join(f"{name}total += {n}\n" for n in range(1000, 1000 + count))
+
+    taken = f"def price(total: int):\n{steps('    ', 700)}    if total < 0:\n        return 0\n"
+    before = (
+        f"{taken}    if total > 9:\n        # Much.\n{steps('        ', 200)}    return total\n"
+    )
+    after = f"{taken}    if total > 9:\n        pass\n    return total\n".replace(": int", "")
+    assert cut({"a.py": before}, "price", stages=[DeadCode]) == {"a.py": after}
+
+
 def test_a_module_that_registers_itself_stays_loaded_and_whole():
     files = {
         "app.py": """
@@ -115,7 +128,7 @@ def test_an_exception_keeps_what_feeds_its_frames_and_no_more():
                 if key:
                     return self.items[key]
     """
-    result = cut({"a.py": before}, "put get", Caution.EXCEPTION, [("a.py", 9)])
+    result = cut({"a.py": before}, "put get if", Caution.EXCEPTION, [("a.py", 9)])
     lines = text(before).splitlines(keepends=True)
     assert result["a.py"] == "".join(x for x in lines if "print" not in x and "started" not in x)
 

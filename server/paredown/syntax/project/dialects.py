@@ -24,6 +24,8 @@ class Dialect:
     """What the mark needs, after the heading."""
     is_script: bool = False
     """Its statements run as it loads, and a name that is missing matters only once it is used."""
+    branches: frozenset[str] = frozenset()
+    """Nodes whose blocks are marked too, as is the statement that follows them."""
     calls: frozenset[str] = frozenset()
     """Where a parameter can be followed to its arguments."""
 
@@ -45,6 +47,9 @@ _JAVASCRIPT = Dialect(
     unnamed=rb"""import\s*["']|export\s*\*""",
     heading=rb"""["']use \w+["']""",
     is_script=True,
+    branches=kinds(
+        "if_statement else_clause catch_clause for_statement for_in_statement while_statement"
+    ),
     calls=kinds("call_expression new_expression"),
 )
 _C = Dialect(
@@ -63,6 +68,10 @@ _DIALECTS = {
         kinds("dotted_name aliased_import"),
         heading=rb"from\s+__future__",
         is_script=True,
+        branches=kinds(
+            "if_statement elif_clause else_clause except_clause for_statement while_statement"
+            " case_clause try_statement"
+        ),
         calls=kinds("call"),
     ),
     **dict.fromkeys(("javascript", "typescript", "tsx"), _JAVASCRIPT),

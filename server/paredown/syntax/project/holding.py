@@ -7,7 +7,7 @@ from enum import Enum, IntEnum
 
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.project.definitions import with_definitions
+from paredown.syntax.project.definitions import Closure
 from paredown.syntax.project.dialects import dialect_of
 from paredown.syntax.project.flow import bearing_on
 from paredown.syntax.project.outline import Kind, Piece, outline
@@ -36,6 +36,8 @@ class Holding:
     """The files that must not be deleted."""
     idle: frozenset[str]
     """Those that are all dead."""
+    is_crowded: bool
+    """So much has run that there is no room for all that lies beside its path."""
 
 
 def hold(
@@ -53,20 +55,22 @@ def hold(
     }
     pieces = [piece for own in outlines.values() for piece in own]
     reached = _reached(pieces)
+    testing = [piece for path in sorted(tests) for piece in _whole_tests(outlines.get(path, []))]
     failing = [piece for path, line in frames for piece in _on_line(outlines.get(path, []), line)]
     vital = reached
     if caution is not Caution.ASSERTION:
         vital = bearing_on(failing, reached) if caution is Caution.EXCEPTION else failing
         vital += [piece for piece in reached if piece.file.path in tests]
-    alive = with_definitions(pieces, reached + failing)
+    everything = Closure(pieces, reached + failing + testing)
+    alive = held = set(everything.pieces)
     if caution is Caution.MATCH:
-        held = {outer for piece in vital for outer in piece.lineage()}
-    else:
-        held = with_definitions(pieces, vital + failing)
+        held = {outer for piece in vital + testing for outer in piece.lineage()}
+    elif caution is Caution.EXCEPTION:
+        held = set(Closure(pieces, vital + failing + testing).pieces)
     marks = {f.path: _marks(f, outlines[f.path], alive, held) for f in files if f.path in outlines}
     anchors = frozenset(piece.file.path for piece in held if piece.ran or piece in failing)
     loaded = {piece.file.path for piece in pieces if piece.ran or piece in alive}
-    return Holding(caution, marks, anchors, frozenset(marks.keys() - loaded))
+    return Holding(caution, marks, anchors, frozenset(marks.keys() - loaded), everything.is_crowded)
 
 
 def _reached(pieces: Sequence[Piece]) -> list[Piece]:
@@ -90,6 +94,12 @@ def _reached(pieces: Sequence[Piece]) -> list[Piece]:
         return piece.ran and bool(piece.function or is_effect)
 
     return list(filter(is_reached, pieces))
+
+
+def _whole_tests(pieces: Sequence[Piece]) -> list[Piece]:
+    """In a test, what never ran may be the very complaint."""
+    entered = (p for p in pieces if not p.function and any(inner.ran for inner in p.body))
+    return [inner for piece in entered for inner in piece.family()]
 
 
 def _on_line(pieces: Sequence[Piece], line: int) -> list[Piece]:

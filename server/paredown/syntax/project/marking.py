@@ -13,22 +13,21 @@ from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.project.dialects import Dialect, dialect_of, says
 from paredown.syntax.version import Patch, Source
 
+_BLOCKS = ("block", "statement_block")
 _RUNS_IN_THE_COMPILER = rb"[^(]*\b(?:const\s+(?:unsafe\s+)?fn|constexpr|consteval)\b"
-_BRANCHES = ("if_statement", "elif_clause", "else_clause", "except_clause")
 
 
 def regions(file: ParsedFile) -> list[Node]:
-    """What is told apart: the bodies of functions, and a script's own statements and branches."""
+    """What is told apart: the bodies of functions; in a script also its top, and its branches."""
     if not (dialect := dialect_of(file)):
         return []
     found = [body for node in file.nodes(dialect.functions) if (body := _body(file, node))]
-    if file.language.name == "python":
-        found += [
-            block
-            for block in file.nodes(["block"])
-            if block.parent and block.parent.type in _BRANCHES
-            if not any(outer.type in dialect.functions for outer in ancestors(block))
-        ]
+    for node in file.nodes(dialect.branches):
+        found += (child for child in node.named_children if child.type in _BLOCKS)
+        in_function = any(outer.type in dialect.functions for outer in ancestors(node))
+        if in_function and node.parent and node.parent.type in _BLOCKS:
+            siblings = file.items(node.parent)
+            found += (s for s in siblings[siblings.index(node) + 1 :][:1] if s.type not in _BLOCKS)
     return [file.root, *found] if dialect.is_script else found
 
 
@@ -91,6 +90,8 @@ def _entering(file: ParsedFile, dialect: Dialect, region: Node, mark: bytes) -> 
     """The mark goes before the first statement that it may precede."""
     statements = file.items(region) if region.type in file.language.blocks else []
     heads = len(_heads(file, dialect, region))
+    if region.parent and region.parent.type in _BLOCKS and dialect.branches:
+        statements = [region]
     if region != file.root and region.children[0].type == "{":
         at = statements[heads - 1].end_byte if heads else region.start_byte + 1
         yield Patch(at, at, (b";" * bool(heads), b" ", mark, b" "))

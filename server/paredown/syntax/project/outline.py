@@ -19,6 +19,9 @@ _CLASS = re.compile("class|struct|interface|enum|trait|record|object_declaration
 _LEADS_TO_A_NAME = ("definition", "declaration", "name", "declarator", "left", "lhs", "property")
 _HOLDS_DECLARATORS = re.compile(r".*(?:declarator|_spec|variable_declaration|type_alias)")
 _EXPORTED = re.compile(rb"(?:module\.)?exports\.(\w+)\s*=")
+_PLAIN_DECORATOR = re.compile(
+    rb"@[\w.]*(?:property|setter|(?:static|class|abstract)method|contextmanager|cache|wraps\(.*)"
+)
 _FACADES = ("__init__", "index", "mod", "lib")
 
 
@@ -26,6 +29,8 @@ class Kind(Enum):
     CODE = auto()
     NOTE = auto()
     """A docstring."""
+    ANNOTATION = auto()
+    """Of Python, where nothing looks into it."""
     HEADING = auto()
     IMPORT = auto()
     UNNAMED_IMPORT = auto()
@@ -46,7 +51,7 @@ class Piece:
     function: Node | None = None
     """The body of the innermost one around it."""
     ran: bool = False
-    """Its function was entered, or its file loaded. It may be on a branch that was not taken."""
+    """The innermost region around it was entered."""
 
     @property
     def dialect(self) -> Dialect:
@@ -113,11 +118,35 @@ def outline(file: ParsedFile, dialect: Dialect, entered: Collection[int]) -> lis
             elif not statements.intersection(list(descendants(node))[1:]):
                 pieces += _imported(piece, dialect)
                 continue
+        elif piece and is_annotation(node):
+            piece = Piece(file, node, Kind.ANNOTATION, piece, function=function)
+            pieces.append(piece)
+            assert piece.parent
+            piece.parent.children.append(piece)
         if piece and _IDENTIFIER.fullmatch(node.type) and not node.named_child_count:
             dot = b"." * file.text.endswith(b".", 0, node.start_byte)
             piece.words |= {file.text_of(node), dot + file.text_of(node)}
-        pending += ((child, piece, function, ran) for child in reversed(node.named_children))
+        children = []
+        for child in node.named_children:
+            if child in statements and child in numbers:  # it stands for those after it as well
+                ran = numbers[child] in entered
+            children.append((child, piece, function, ran))
+        pending += reversed(children)
     return pieces
+
+
+def is_annotation(node: Node) -> bool:
+    if node.type != "type" or not (owner := node.parent):
+        return False
+    if owner.type == "assignment":
+        left = owner.child_by_field_name("left")
+        return bool(left and left.type == "attribute" and owner.child_by_field_name("right"))
+    if owner.type in ("typed_parameter", "typed_default_parameter") and owner.parent:
+        owner = owner.parent.parent
+    if not (owner and owner.type == "function_definition" and owner.parent):
+        return False
+    decorators = (n for n in owner.parent.named_children if n.type == "decorator")
+    return all(_PLAIN_DECORATOR.fullmatch(decorator.text or b"") for decorator in decorators)
 
 
 def _kind(file: ParsedFile, dialect: Dialect, statement: Node) -> Kind:

@@ -1,8 +1,7 @@
 """Cuts the files that are left: first all the dead code at once, then piece by piece."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from tree_sitter import Node
 
@@ -11,9 +10,9 @@ from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, covered_by
-from paredown.syntax.project.dialects import dialect_of
+from paredown.syntax.project.dialects import dialect_of, says
 from paredown.syntax.project.holding import Caution, Hold, Holding
-from paredown.syntax.project.marking import regions
+from paredown.syntax.project.outline import is_annotation
 from paredown.syntax.project.parameters import unused_parameters
 from paredown.syntax.project.tree import Tree
 from paredown.syntax.version import Version
@@ -28,10 +27,11 @@ _PASSES = (
     passes.operands,
     passes.unwrapping,
 )
+_USES_FIRST = ("statements that never ran", "unused imports", "unused definitions")
 _ANNOTATIONS = ("annotation", "marker_annotation", "type_annotation", "type")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SourceRules:
     tree: Tree
     paths: Sequence[str]
@@ -47,18 +47,41 @@ class SourceRules:
         marks = file.fact(self._marks_now)
         return max(max(marks[start:end], default=Hold.DEAD) for start, end in edit.spans)
 
-    @cached_property
-    def _marks_now(self) -> Callable[[ParsedFile], bytearray]:
-        def marks_now(file: ParsedFile) -> bytearray:
-            now = bytearray([Hold.OPEN]) * len(file.text)
-            if original := self.holding.marks.get(file.path):
-                for at, (start, end) in file.source.origins.inherited():
-                    now[at : at + end - start] = original[start:end]
-            for start, end in kept_spans(file):
-                now[start:end] = bytes([Hold.KEPT]) * (end - start)
-            return now
+    def dead(self, file: ParsedFile) -> list[tuple[str, Edit]]:
+        """The outermost, each with what it is."""
+        dialect, found, done = dialect_of(file), [], 0
+        assert dialect
+        in_function = covered_by(
+            (f.start_byte + 1, f.end_byte) for f in file.nodes(dialect.functions)
+        )
+        parts = (*_imported_names(file), *filter(is_annotation, file.nodes(["type"])))
+        marks = file.fact(self._marks_now)
+        for node in sorted([*file.statements, *parts], key=lambda node: node.start_byte):
+            start, end = node.byte_range
+            if (
+                start < done
+                or any(marks[start:end])
+                or file.text_of(node) == file.language.empty_block
+            ):
+                continue
+            is_import = says(dialect.imports, file.text_of(file.statement_of(node)))
+            found.append(
+                (
+                    _USES_FIRST[0 if in_function(start) else 1 if is_import else 2],
+                    file.removal(node),
+                )
+            )
+            done = end
+        return found
 
-        return marks_now
+    def _marks_now(self, file: ParsedFile) -> bytearray:
+        now = bytearray([Hold.OPEN]) * len(file.text)
+        if original := self.holding.marks.get(file.path):
+            for at, (start, end) in file.source.origins.inherited():
+                now[at : at + end - start] = original[start:end]
+        for start, end in kept_spans(file):
+            now[start:end] = bytes([Hold.KEPT]) * (end - start)
+        return now
 
 
 @dataclass(frozen=True)
@@ -68,26 +91,20 @@ class DeadCode:
 
     def batches(self) -> Iterator[Batch]:
         code = [f for f in self.rules.files(self.version) if f.path in self.rules.holding.marks]
-        yield Batch("code that never ran", [e for f in code for e in self._dead(f)], Odds.LIKELY)
+        dead = [pair for file in code for pair in file.fact(self.rules.dead)]
+        yield Batch("all the code that never ran", [edit for _, edit in dead], Odds.GUESS)
+        for label in _USES_FIRST:
+            yield Batch(label, [edit for own, edit in dead if own == label], Odds.LIKELY)
         comments = [
             edit
             for file in code
-            for edit in map(file.removal, _loose_comments(file))
+            for edit in map(file.removal, _comments(file, self.rules.holding.is_crowded))
             if self.rules.firmest(file, edit) < Hold.KEPT
         ]
         yield Batch("comments", comments, Odds.LIKELY)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         return self.rules.tree.edited(self.version, edits)
-
-    def _dead(self, file: ParsedFile) -> Iterator[Edit]:
-        done = 0
-        for node in sorted([*file.statements, *_imported_names(file)], key=lambda n: n.start_byte):
-            if node.start_byte < done or file.text_of(node) == file.language.empty_block:
-                continue
-            if self.rules.firmest(file, edit := file.removal(node)) == Hold.DEAD:
-                done = node.end_byte
-                yield edit
 
 
 @dataclass(frozen=True)
@@ -144,8 +161,10 @@ def _imported_names(file: ParsedFile) -> list[Node]:
     return [item for parent in lists for item in file.items(parent) if item.type in names]
 
 
-def _loose_comments(file: ParsedFile) -> list[Node]:
+def _comments(file: ParsedFile, in_functions: bool) -> list[Node]:
     """Those in a function may be what explains the bug."""
-    in_code = covered_by(body.parent.byte_range for body in file.fact(regions) if body.parent)
+    dialect = dialect_of(file)
+    functions = file.nodes(dialect.functions) if dialect and not in_functions else []
+    is_spared = covered_by(function.byte_range for function in functions)
     alone = (node for node in file.comments.values() if file.indent(node.start_byte) is not None)
-    return [node for node in alone if not in_code(node.start_byte)]
+    return [node for node in alone if not is_spared(node.start_byte)]
