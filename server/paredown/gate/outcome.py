@@ -80,6 +80,8 @@ class Outcome(Struct, frozen=True):
             return "it succeeds" if self.exit_status == 0 and not self.test else "the test passes"
         if self.kind is Kind.FAILED and self.failure:
             return self.failure.summary
+        if self.kind is Kind.DID_NOT_BUILD and self.failure:
+            return f"it did not build: {self.failure.summary}"
         last_line = self.detail.strip().rpartition("\n")[2].removeprefix("E ").strip()
         return f"it {self.kind.value}" + (f": {last_line[:200]}" if last_line else "")
 

@@ -21,9 +21,12 @@ def refusal(runner: str, record: Record, test: str, elsewhere: str) -> ParedownE
             "If hanging is the bug, pass --hang.",
         )
     if outcome.kind is Kind.DID_NOT_BUILD:
+        error, gist = outcome.failure, _gist(outcome.detail)
+        if error and error.frames:
+            gist = f"  {error.frames[-1].path}:{error.frames[-1].line}: {error.summary}"
         return nothing_to_reduce(
             "cannot-collect",
-            f"{runner} cannot build or load {test.partition('::')[0]}:\n{_gist(outcome.detail)}\n"
+            f"{runner} cannot build or load {test.partition('::')[0]}:\n{gist}\n"
             f"Correct that first. If this error is the bug, pass a part of it with --match.",
         )
     if not record.tests and not record.uncollected:
