@@ -10,7 +10,7 @@ from paredown import __version__
 from paredown.cli.commands import COMMANDS, TAKE_A_COMMAND
 from paredown.cli.options import with_options
 from paredown.cli.output import Format, print_error
-from paredown.errors import bad_input
+from paredown.errors import bad_input, system_error
 from paredown.jobs.events import Failed
 
 
@@ -53,13 +53,16 @@ def main() -> None:
     name = next((c.__name__ for c in COMMANDS if [c.__name__] == words[:1]), None)
     if name in TAKE_A_COMMAND and "--" in words:
         words, command = words[: words.index("--")], words[words.index("--") + 1 :]
+    form = Format.JSON if {"--json", "--events"} & set(words) else Format.TEXT
     try:
         status = create_app(name)(words, prog_name="paredown", standalone_mode=False, obj=command)
     except typer.Abort:
         status = 130
+    except OSError as error:
+        message = f"{error}. Put that right, or start paredown from another folder."
+        status = print_error(Failed.of(system_error("system", message)), form)
     except typer.TyperException as error:
         program = " ".join(filter(None, ("paredown", name)))
         message = f"{error.format_message().rstrip('.')}. See `{program} --help`."
-        form = Format.JSON if {"--json", "--events"} & set(words) else Format.TEXT
         status = print_error(Failed.of(bad_input("usage", message)), form)
     sys.exit(status)

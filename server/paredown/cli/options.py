@@ -63,9 +63,13 @@ PANELS = {
         Flag("env", "Set a variable for runs.", f"{_LEARNING} resume replay", "NAME=VALUE", _MANY),
         Flag("jobs", "Runs at a time. Default: 1.", f"{_REDUCING} resume", "N", int),
         Flag("cold", "Start the runner afresh for every run.", _LEARNING),
+        Flag("no-write-guard", "Let Python candidates write anywhere.", _REDUCING),
         Flag("no-cache", "Never use the outcome of a run twice.", _REDUCING),
     ],
     "Elsewhere": [
+        Flag("sandbox", "Run in this sandbox.", f"{_LEARNING} replay", "bwrap|docker|podman", str),
+        Flag("image", "A local image for the container.", f"{_LEARNING} replay", "REF", str),
+        Flag("network", "Let the sandbox use the network.", f"{_LEARNING} replay"),
         Flag("cluster", "Run candidates on Dask.", f"{_REDUCING} resume", "ADDRESS|local", str),
         Flag(
             "model-url",

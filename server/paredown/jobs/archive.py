@@ -13,7 +13,7 @@ from paredown.jobs.ledger import Accepted
 from paredown.jobs.premises import Premises
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
-from paredown.jobs.reporting import concealed, contents_of, report_on, with_passing
+from paredown.jobs.reporting import concealed, contents_of, report_on, tools_of, with_passing
 from paredown.jobs.requests import Reducing
 from paredown.jobs.secrets import Secrets
 from paredown.results.folder import JOURNAL, PRUNABLE
@@ -60,7 +60,7 @@ class Archive:
 
     def open(self, reduction: Reduction[Any]) -> None:
         """Once the failure has been seen."""
-        tools = dict(reduction.first.record.versions)
+        tools = tools_of(reduction)
         if self._resumed:
             self._resumed.check_tools(tools)
         if self._publisher:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from paredown.gate.outcome import Outcome
+from paredown.jobs.isolation import confine
 from paredown.jobs.project import Project
 from paredown.runners.record import Record
 from paredown.runners.registry import runner_for
 from paredown.runners.runner import Launch, Runner
 from paredown.sandbox.copy import Overlay
+from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.processes import Limits
 from paredown.sandbox.scratch import scratch_folder
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
@@ -55,7 +57,8 @@ def launch_of(project: Project) -> Launch:
         inputs=project.inputs,
         variables=options.variables,
         jobs=options.jobs,
-        cold=options.cold,
+        cold=options.cold or options.sandbox in ENGINES,
+        in_image=options.sandbox in ENGINES,
         match=options.match,
         exit_code=options.exit_code,
     )
@@ -83,6 +86,7 @@ def bench_on(
     with scratch_folder() as scratch:
         runner = kind(launch, snapshot, base, Limits(project.options.timeout), scratch)
         try:
+            confine(runner, project)
             yield Bench(project, snapshot, runner, scratch)
         finally:
             runner.close()

@@ -66,6 +66,10 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     keep: list[str] = []
     ignore: list[str] = []
     ignore_file: list[str] = []
+    sandbox: Literal["bwrap", "docker", "podman"] | None = None
+    image: str | None = None
+    network: bool = False
+    no_write_guard: bool = False
     cluster: str | None = None
     model_url: str | None = None
     model: str | None = None
@@ -78,7 +82,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
 
 
 NAMES = frozenset(Options.__struct_encode_fields__)
-_NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url"})
+_NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url", "network", "no-write-guard"})
 _LISTS = ("env", "keep", "ignore", "ignore-file")
 
 
@@ -88,6 +92,10 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     options = msgspec.convert(_configured(directory, root) | given, Options)
     if (options.model_url and not options.model) or ("model" in given and not options.model_url):
         raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
+    needs_image = options.sandbox in ("docker", "podman")
+    if (needs_image and not options.image) or ("image" in given and not needs_image):
+        message = "--image goes with --sandbox docker or podman. Pass both."
+        raise bad_input("bad-option", message)
     return options
 
 

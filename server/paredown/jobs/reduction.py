@@ -207,6 +207,7 @@ class Reduction(ABC, Generic[R]):
 
     def learn(self, in_doubt: bool = False) -> None:
         """`in_doubt` if the failure has been seen to come and go."""
+        self.runner.guard.is_on = not self.options.no_write_guard
         lesson = learn(self.bench, self.start, self.narrator)
         self.first = self.lesson = replace(lesson, was_elusive=lesson.was_elusive or in_doubt)
         self.bench.briefing.failing = lesson.version, lesson.outcome

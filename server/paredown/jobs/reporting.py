@@ -75,7 +75,7 @@ def report_on(
         certificate=reduction.certificate,
         model=reduction.model,
         warm=reduction.runner.warm,
-        versions=first.record.versions | system,
+        versions=tools_of(reduction) | system,
         bytes_before=size + savings[-1],
         bytes_after=size,
         stages=reduction.ledger.figures(zip((a.stage for a in history[1:]), steps, strict=True)),
@@ -104,6 +104,11 @@ def _difference(path: str, passing: bytes, failing: bytes) -> str:
         old, new = old and old + b"\n", new and new + b"\n"
     lines = unified(old, new, os.fsencode(f"passing/{path}"), os.fsencode(f"files/{path}"))
     return b"".join(lines).decode(errors="replace")
+
+
+def tools_of(reduction: Reduction[Any]) -> dict[str, str]:
+    sandbox = {"sandbox": reduction.options.sandbox, "image": reduction.runner.confinement.image}
+    return reduction.first.record.versions | {k: v for k, v in sandbox.items() if v}
 
 
 def concealed(report: Report, secrets: Secrets) -> Report:

@@ -110,6 +110,8 @@ class Framework(Runner):
 
     def tool(self, program: str, remedy: str) -> str:
         """The path of a program of the toolchain. Only for `start` and `warm_up`."""
+        if self.launch.in_image:
+            return program
         if found := shutil.which(program, path=self.launch.env.get("PATH")):
             return found
         message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"

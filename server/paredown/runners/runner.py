@@ -18,11 +18,13 @@ from paredown.gate.outcome import Outcome, Side
 from paredown.runners.record import Record
 from paredown.runners.refusals import refusal
 from paredown.runners.station import Station
+from paredown.sandbox.confinement import Confinement
 from paredown.sandbox.copy import Overlay, WithMode
-from paredown.sandbox.processes import Limits
+from paredown.sandbox.processes import Ending, Limits
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.sandbox.workspace import Workspace
+from paredown.sandbox.writes import WriteGuard
 from paredown.syntax.focus import Place
 from paredown.syntax.version import Version
 
@@ -48,6 +50,8 @@ class Launch:
     exit_code: int | None = None
     """These two are the user's own idea of the failure."""
 
+    in_image: bool = False
+    """Then the toolchain is the container's, and cannot be looked for here."""
     users_root: Path | None = None
     """Where the user has the project, if `root` is a copy of it on another machine."""
 
@@ -106,6 +110,7 @@ class Runner(ABC):
         """The seconds that runs have spent building, where the time limit leaves that out."""
         self.seed = 0
         self._is_pinned = False
+        self.confinement, self.guard = Confinement(), WriteGuard()
         self.base = base
         self.baseline: Overlay = {}
         self.baseline_name = ""
@@ -249,12 +254,18 @@ class Runner(ABC):
                 station.close()
             station.seeds = self._seeds
             station.workspace.reset(self.overlay(version, side))
+            is_original = self._is_original(version)
+            self.guard.before_run(station.workspace, is_original)
             try:
                 with watch(station.workspace):
-                    return self.run_at(station, version, side, order)
+                    record = self.run_at(station, version, side, order)
             finally:
                 station.runs += 1
-                station.workspace.kill_strays(station.resident.pids if station.resident else ())
+                station.kill_strays()
+            if stopped := self.guard.after_run(station.workspace, is_original):
+                station.close()
+                return Record(Ending(None, f"it would {stopped}, outside its copy"), record.log)
+            return record
 
     def count_run(self) -> None:
         with self._lock:
@@ -286,6 +297,17 @@ class Runner(ABC):
         variables = {name: seed for name, seed in self.pinned.items() if name.isupper()}
         return variables | {"PAREDOWN_SEED": str(self.seed)}
 
+    def _is_original(self, version: Version) -> bool:
+        def size(path: str) -> int | None:
+            if isinstance(unsaved := self.base.get(path), bytes):
+                return len(unsaved)
+            return stamp.size if (stamp := self.snapshot.files.get(path)) else None
+
+        return all(
+            source and len(source.text) == size(path) and source.text == source.unreduced
+            for path, source in version.files.items()
+        )
+
     def _retire(self, station: Station) -> None:
         """Many plain runs must not fill the disk. The first few are left until the job ends."""
         if len(self.stations) > self.launch.jobs * 2 + 3 and station is not self.stations[0]:
@@ -296,6 +318,6 @@ class Runner(ABC):
     def _new_station(self, side: Side | None) -> Station:
         elder = self.stations[0].workspace if self.stations else None
         workspace = Workspace(self.snapshot, self.scratch / str(next(self._numbers)), elder)
-        station = Station(workspace, self.limits, side, self._seeds)
+        station = Station(workspace, self.limits, side, self._seeds, self.confinement)
         self.stations.append(station)
         return station

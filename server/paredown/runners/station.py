@@ -8,6 +8,7 @@ from typing import Protocol
 
 from paredown.gate.outcome import Side
 from paredown.sandbox import processes
+from paredown.sandbox.confinement import Confinement, Start
 from paredown.sandbox.processes import Ending, Limits, Watch
 from paredown.sandbox.workspace import Workspace
 
@@ -30,21 +31,31 @@ class Station:
     """None for the fresh copy of a plain run."""
     seeds: dict[str, str]
     """Variables."""
+    confinement: Confinement
     runs: int = 0
     resident: Resident | None = None
+
+    @property
+    def root(self) -> Path:
+        """Of the copy. In a sandbox that is also the project's own path, which this prefers."""
+        return self.confinement.root_of(self.workspace)
 
     def start(
         self, command: Sequence[str], cwd: Path, env: Mapping[str, str], fds: Collection[int] = ()
     ) -> "Popen[bytes]":
         """Every process that runs the project starts here. It prints to the workspace's log."""
         variables = self.workspace.environment(env) | self.seeds | {"PWD": str(cwd)}
-        return processes.start(command, cwd, variables, self.workspace.log, fds)
+        return self.confinement.start(self.workspace, Start(command, cwd, variables, fds))
 
     def call(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
         """Run one process within the limits."""
         process = self.start(command, cwd, env)
         watch = Watch(self.limits, self.workspace.output, process.pid)
         return watch.until(lambda: processes.wait_briefly(process))
+
+    def kill_strays(self) -> None:
+        spared = self.confinement.with_keepers(self.resident.pids) if self.resident else ()
+        self.workspace.kill_strays(spared)
 
     def close(self) -> None:
         if self.resident:

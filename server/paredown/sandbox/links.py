@@ -11,7 +11,7 @@ _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
 class Links:
     def __init__(self, snapshot: Snapshot) -> None:
-        self._root = snapshot.root
+        self._root, self._shared = snapshot.root, snapshot.shared_from or snapshot.root
         self.targets = {path: self.retargeted(path, text) for path, text in snapshot.links.items()}
         self.folders: list[str] = []
         """Those that hold only links."""
@@ -19,7 +19,7 @@ class Links:
             if path.rpartition("/")[2] == "node_modules":
                 self._link_each_package(path)
             else:
-                self.targets[path] = str(self._root / path)
+                self.targets[path] = str(self._shared / path)
 
     def _link_each_package(self, folder: str) -> None:
         """Then tools write their caches to the copy, and workspace packages lead into it."""
@@ -32,7 +32,7 @@ class Links:
                 elif entry.is_dir() and (entry.name == ".bin" or entry.name.startswith("@")):
                     self._link_each_package(path)
                 elif entry.name not in _CACHES:
-                    self.targets[path] = entry.path
+                    self.targets[path] = str(self._shared / path)
 
     def retargeted(self, path: str, text: str) -> str:
         """A link into the project leads into the copy. Any other leads where it did."""

@@ -17,7 +17,7 @@ OUTPUT_LIMIT = 64 * 2**20
 MARKER = "PAREDOWN_WORKSPACE"
 """Set for every run and inherited, so that a process is found even after it has detached."""
 POLL_SECONDS = 0.02
-_POLLS_PER_WEIGHING = 10
+_POLLS_PER_WEIGHING, _POLLS_PER_MEASURING = 10, 100
 
 
 class Cancelled(Exception):
@@ -37,6 +37,8 @@ class Limits:
     def __init__(self, timeout: float | None) -> None:
         self.timeout = timeout
         self.memory = psutil.virtual_memory().total // 2
+        self.disk: int | None = None
+        """For all that a workspace holds."""
         self.cancel = threading.Event()
         self.give_up: Callable[[], bool] = lambda: False
 
@@ -69,6 +71,9 @@ class Watch:
             return f"time: still running after {limits.timeout:.3g} s"
         if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > limits.memory:
             return f"memory: more than {limits.memory / 2**30:.1f} GiB"
+        is_due = self._polls % _POLLS_PER_MEASURING == 0
+        if limits.disk and is_due and _size_of(self._output.parent) > limits.disk:
+            return f"disk: more than {limits.disk / 2**30:.1f} GiB"
         return output_exceeded(self._output)
 
     def until(self, ended: Callable[[], int | None]) -> Ending:
@@ -92,11 +97,16 @@ def output_exceeded(folder: Path) -> str | None:
 
 
 def start(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], log: Path, fds: Collection[int] = ()
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    log: Path,
+    fds: Collection[int] = (),
+    kind: "type[subprocess.Popen[bytes]]" = subprocess.Popen,
 ) -> "subprocess.Popen[bytes]":
     """Output goes to a file, so that no grandchild can hold a pipe open against us."""
     with log.open("ab") as output:
-        return subprocess.Popen(
+        return kind(
             command,
             cwd=cwd,
             env=env,
@@ -179,6 +189,15 @@ def _family(pid: int) -> list[psutil.Process]:
         return [process, *process.children(recursive=True)]
     except psutil.Error:
         return []
+
+
+def _size_of(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with contextlib.suppress(OSError):
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
 
 
 def _memory_of(pid: int) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from paredown.sandbox.engines import remove_containers
 from paredown.sandbox.processes import Strays
 
 _PREFIX = "paredown-"
@@ -25,6 +26,7 @@ def scratch_folder() -> Iterator[Path]:
     try:
         yield folder
     finally:
+        remove_containers(folder)
         strays.kill()
         _remove_scratch(folder)
 
@@ -40,6 +42,7 @@ def sweep() -> None:
                 and not folder.is_symlink()
                 and owner != _identity(int(owner.partition(" ")[0]))
             ):
+                remove_containers(folder)
                 Strays(folder).kill()
                 _remove_scratch(folder)
 

@@ -42,6 +42,8 @@ class Snapshot:
     links: dict[str, str] = field(default_factory=dict)
     shared: list[str] = field(default_factory=list)
     """Dependency folders, which are linked to rather than copied."""
+    shared_from: Path | None = None
+    """Where runs find those, if not below the root."""
     bytecode: list[str] = field(default_factory=list)
     """The folders that hold compiled Python."""
     special: list[str] = field(default_factory=list)

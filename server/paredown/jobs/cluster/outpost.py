@@ -135,6 +135,7 @@ def _brief(bench: Bench, briefing: Briefing) -> None:
     """A first run builds what needs building, and shows that the failure is here too."""
     runner = bench.runner
     set_first_limits(bench)
+    runner.guard.is_on = not bench.project.options.no_write_guard
     if briefing.missed:
         runner.look_harder(briefing.missed)
     if briefing.followed:

@@ -63,25 +63,25 @@ class CommandRunner(Runner):
 
     def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
         launch, workspace = self.launch, station.workspace
-        copy, cwd = str(workspace.root), workspace.root / launch.directory
+        copy, cwd = str(station.root), workspace.root / launch.directory
         words = [moved(word, self.snapshot, copy) for word in self._words(side)]
         env = self._variables | {
             name: moved(self._variables[name], self.snapshot, copy)
             for name in {*_SEARCH_PATHS, *launch.variables} & self._variables.keys()
         }
-        env = tools.in_workspace(env, launch, workspace)
+        env = tools.in_workspace(env, launch, workspace) | {"PAREDOWN_COPY": copy}
         cwd.mkdir(parents=True, exist_ok=True)
         self._lay_beside_the_script(version, cwd)
         started = time.time()
         try:
             call = station.call if self.hang_after is None else partial(call_and_probe, station)
-            ending = call(words, cwd, env)
+            ending = call(words, station.root / launch.directory, env)
             output = plain(workspace.log.read_bytes().decode(errors="replace"))
         except OSError as error:
             ending, output = Ending(127), f"{words[0]}: {error.strerror}"
         files = self.snapshot.files.keys() | version.sources.keys()
         site = Site(
-            workspace.root, workspace.temp, launch.directory, files, launch.inputs, launch.root
+            station.root, workspace.temp, launch.directory, files, launch.inputs, launch.root
         )
         outcome = outcome_of(ending, output, site, "timeout" in tools.programs(words))
         failure, noted = outcome.failure, r_notes(workspace, site)

@@ -36,6 +36,8 @@ def build_folders(command: Sequence[str]) -> BuildFolders:
 
 def chosen_python(launch: Launch) -> Path | None:
     """None where PATH decides, as it would for the user."""
+    if launch.in_image:
+        return Path(launch.python) if launch.python else None
     folder, used = launch.root / launch.directory, programs(launch.command)
     # These find their environment by the project's path, which is not the copy's.
     if launch.python or used & {"poetry", "pipenv"}:
@@ -65,7 +67,6 @@ def in_workspace(env: dict[str, str], launch: Launch, workspace: Workspace) -> d
     """Python then imports the copy, even where an editable install points at the user's tree."""
     own = {
         "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
-        "PAREDOWN_COPY": str(workspace.root),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
     }
     own |= {

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from subprocess import Popen
 
@@ -47,7 +48,9 @@ class Pytest(Runner):
         self.warm = CAN_FORK and not launch.cold
         self.support = re.compile(support_pattern(snapshot.files, launch.file))
         folder = (launch.root / launch.file).parent
-        self._python = find_interpreter(launch.python, folder, launch.root)
+        self._python = Path(launch.python or "python3")
+        if not launch.in_image:
+            self._python = find_interpreter(launch.python, folder, launch.root)
         self._activated = environment(self._python)
         self._case: TargetCase | None = None
         self._preload = Preload(self.support)
@@ -135,21 +138,22 @@ class Pytest(Runner):
             workspace.inherit_bytecode()
         instructions = self._instructions(version, side, order) | {
             "imports": warm and not self._preload.settled,
-            "preload": self._preload.order(workspace.root),
+            "preload": self._preload.order(station.root),
         }
         (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
         ending = self._run_warm(station) if warm else self._run_cold(station, order)
-        record = PytestRecord.read(workspace.output, workspace.root, ending, workspace.log_tail())
+        record = PytestRecord.read(workspace.output, station.root, ending, workspace.log_tail())
         self._seed_options = record.seed_options or self._seed_options
         if side is Side.CURRENT:
-            self._preload.learn(version, record, workspace.root)
+            self._preload.learn(version, record, station.root)
         return record
 
     def _instructions(self, version: Version, side: Side, order: Order) -> dict[str, object]:
         """For inside/paredown_plugin.py."""
         files = (test.partition("::")[0] for test in version.tests)
         traced = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
-        take_turns = CAN_FORK and self.launch.jobs == 1  # so that only their start-up overlaps
+        # With one job, only the start-up of two runs may overlap.
+        take_turns = self.launch.jobs == 1 and CAN_FORK and not self.launch.in_image
         return {
             "tests": version.tests,
             "files": list(dict.fromkeys(files)),
@@ -184,7 +188,8 @@ class Pytest(Runner):
         worker = station.resident
         if not isinstance(worker, Worker) or worker.is_spent or worker.process.poll() is not None:
             station.close()
-            worker = Worker(lambda pipes: self._start(station, "paredown_worker", pipes=pipes))
+            start = partial(self._start, station, "paredown_worker", False)
+            worker = Worker(start, station.confinement)
             station.resident = worker
         return worker
 
@@ -192,10 +197,10 @@ class Pytest(Runner):
         self, station: Station, module: str, whole_suite: bool = False, pipes: tuple[int, ...] = ()
     ) -> "Popen[bytes]":
         launch, workspace = self.launch, station.workspace
-        cwd = workspace.root / launch.directory
+        cwd = station.root / launch.directory
         env = self._env | {
             "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
-            "PAREDOWN_COPY": str(workspace.root),
+            "PAREDOWN_COPY": str(station.root),
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), self._env.get("PYTHONPATH")))),
         }
@@ -204,6 +209,6 @@ class Pytest(Runner):
             env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))
             # The baseline has only to pass, so its assertions need not be rewritten to explain.
             options += ["--assert=plain"] if station.side is Side.BASELINE else []
-        files = [] if whole_suite else [os.path.relpath(workspace.root / launch.file, cwd)]
+        files = [] if whole_suite else [os.path.relpath(station.root / launch.file, cwd)]
         command = [str(self._python), "-m", module, *options, *files]
         return station.start(command, cwd, env, pipes)

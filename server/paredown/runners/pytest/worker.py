@@ -8,11 +8,14 @@ from pathlib import Path
 from subprocess import Popen
 
 from paredown.sandbox import processes
+from paredown.sandbox.confinement import Confinement
 from paredown.sandbox.processes import POLL_SECONDS, Ending, Limits, Watch
 
 
 class Worker:
-    def __init__(self, start: Callable[[tuple[int, int]], "Popen[bytes]"]) -> None:
+    def __init__(
+        self, start: Callable[[tuple[int, int]], "Popen[bytes]"], confinement: Confinement
+    ) -> None:
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self.process = start((their_requests, their_replies))
@@ -20,6 +23,7 @@ class Worker:
         os.close(their_replies)
         self.pids = [self.process.pid]
         """The fork points, the earliest first, and then the run."""
+        self._confinement, self._ours = confinement, dict[bytes, int]()
         self.could_not_fork = self.is_spent = False
         self.retired = False
         """Even its first point had read a file that has changed."""
@@ -41,18 +45,19 @@ class Worker:
             match self._reply():
                 case [b"running", pid]:
                     started = True
-                    if int(pid) in self.pids:
+                    ours = self._ours[pid] = self._confinement.pid_of(self.process, int(pid))
+                    if ours in self.pids:
                         self.could_not_fork = True
                     else:
-                        self.pids.append(int(pid))
-                    watch.follow(int(pid))
+                        self.pids.append(ours)
+                    watch.follow(ours)
                 case [b"stale"] if len(self.pids) == 1:
                     self.retired = True
                 case [b"stale"]:
                     self._request()
                 case [b"ended", pid, status]:
-                    if int(pid) in self.pids:
-                        del self.pids[self.pids.index(int(pid)) :]
+                    if (ours := self._ours.pop(pid, 0)) in self.pids:
+                        del self.pids[self.pids.index(ours) :]
                     if started:
                         return int(status)
                     watch.follow(self.pids[-1])

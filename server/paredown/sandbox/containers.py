@@ -1,0 +1,134 @@
+"""Runs in a container of Docker or Podman, a new one for each process."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from subprocess import Popen
+
+from paredown.errors import bad_input, system_error
+from paredown.sandbox import processes
+from paredown.sandbox.confinement import Sandbox, Start, Wrapper
+from paredown.sandbox.engines import ask, label_of, note_engine
+from paredown.sandbox.processes import MARKER
+from paredown.sandbox.workspace import Workspace
+
+WORKSPACE_GROWTH = 2 * 2**30
+_PROCESSES, _OPEN_FILES, _CORES = 512, 4096, 2
+_ENGINE_FAILED = (125, 126)
+_OURS = Path(__file__).parents[1] / "runners"
+"""It holds the code that runs inside a test's process."""
+_OF_THIS_MACHINE = frozenset({"PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"})
+_NO_SECRETS = frozenset({MARKER, "HOME", "XDG_CACHE_HOME", "TMPDIR", "TMP", "TEMP", "PWD"})
+"""These would mislead the engine's own program, so they are not passed through its environment."""
+
+
+class Containers(Sandbox):
+    def __init__(
+        self,
+        project: Path,
+        scratch: Path,
+        network: bool,
+        engine: str,
+        image: str,
+        memory: int,
+        given: Collection[str],
+    ) -> None:
+        """Of this machine's environment, only the variables named in `given` go inside."""
+        super().__init__(project, scratch, network)
+        if not (program := shutil.which(engine)):
+            message = f"--sandbox {engine} needs `{engine}`, which is not on PATH. Install it."
+            raise bad_input("no-sandbox", message)
+        found = ask(engine, "image", "inspect", "--format", "{{.Id}}", "--", image)
+        if found.returncode:
+            raise bad_input(
+                "no-sandbox",
+                f"{engine} does not answer, or has no image {image}: {found.stderr.strip()}\n"
+                "Start it, and pull or build the image yourself.",
+            )
+        self.image, self._given = found.stdout.strip(), given
+        self._engine, self._memory, self._numbers = engine, memory, itertools.count()
+        self._program = program
+        note_engine(scratch, engine)
+
+    def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
+        name, (program, *arguments) = f"{self.scratch.name}-{next(self._numbers)}", start.command
+        env = {"HOME": str(self.cache), "XDG_CACHE_HOME": str(self.cache)} | {
+            key: value
+            for key, value in start.env.items()
+            if key in self._given or (value != os.environ.get(key) and key not in _OF_THIS_MACHINE)
+        }
+        command = [self._program, "run", "--rm", f"--name={name}", *self._restrictions()]
+        command += [f"--env={k}={v}" if k in _NO_SECRETS else f"--env={k}" for k, v in env.items()]
+        command += [*self._mounts(workspace), f"--workdir={start.cwd}", f"--entrypoint={program}"]
+        secrets = {key: value for key, value in env.items() if key not in _NO_SECRETS}
+        process = processes.start(
+            [*command, str(self.image), *arguments],
+            workspace.home,
+            {**os.environ, **secrets},
+            workspace.log,
+            kind=_Client,
+        )
+        assert isinstance(process, _Client)
+        process.container = self._engine, name, workspace
+        return process
+
+    def _restrictions(self) -> list[str]:
+        options = [
+            f"--label={label_of(self.scratch)}",
+            *("--pull=never", "--init", "--read-only", "--tmpfs=/tmp:rw,exec,size=256m"),
+            *("--cap-drop=ALL", "--security-opt=no-new-privileges", f"--pids-limit={_PROCESSES}"),
+            f"--memory={self._memory}",
+            f"--cpus={min(_CORES, os.cpu_count() or 1)}",
+            f"--ulimit=nofile={_OPEN_FILES}:{_OPEN_FILES}",
+            f"--ulimit=nproc={_PROCESSES * 8}:{_PROCESSES * 8}",
+            f"--ulimit=fsize={WORKSPACE_GROWTH}:{WORKSPACE_GROWTH}",
+        ]
+        options += [] if self.network else ["--network=none"]
+        if self._engine == "podman":  # else SELinux would have the user's files relabelled
+            options += ["--security-opt=label=disable"]
+        if hasattr(os, "getuid") and os.getuid():
+            is_podman = self._engine == "podman"
+            options += ["--userns=keep-id" if is_podman else f"--user={os.getuid()}:{os.getgid()}"]
+        return options
+
+    def _mounts(self, workspace: Workspace) -> list[str]:
+        places = [
+            (entry, entry, "") for entry in self.scratch.iterdir() if self._is_for(workspace, entry)
+        ]
+        places += [(self.project, self.original, ",readonly"), (workspace.root, self.project, "")]
+        places += [] if _OURS.is_relative_to(self.project) else [(_OURS, _OURS, ",readonly")]
+        return [
+            f"--mount=type=bind,{_field('source', source)},{_field('target', target)}{mode}"
+            for source, target, mode in places
+        ]
+
+    def _is_for(self, workspace: Workspace, entry: Path) -> bool:
+        """Its own home, and the caches that all runs share."""
+        is_shared = entry.is_dir() and not entry.name.isdecimal() and entry != self.original.parent
+        return is_shared or entry == workspace.home
+
+
+class _Client(Wrapper):
+    container: tuple[str, str, Workspace] | None = None
+
+    def meaning(self, status: int) -> int:
+        """A container outlives a client that is killed."""
+        if self.container and (status < 0 or status in _ENGINE_FAILED):
+            (engine, name, workspace), self.container = self.container, None
+            ask(engine, "kill", name)
+            ask(engine, "rm", "--force", name)
+            said = workspace.log_tail().strip()
+            if status in _ENGINE_FAILED and said.startswith(("Error:", "docker:")):
+                message = (
+                    f"{engine} cannot start a container: {said}\nPut that right, and try again."
+                )
+                raise system_error("sandbox-failed", message)
+        return super().meaning(status)
+
+
+def _field(name: str, path: Path) -> str:
+    """The option is a line of CSV."""
+    field = f"{name}={path}"
+    return '"{}"'.format(field.replace('"', '""')) if {",", '"'} & set(field) else field

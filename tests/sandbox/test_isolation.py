@@ -1,0 +1,158 @@
+import json
+import socket
+import sys
+
+import psutil
+import pytest
+
+from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
+from tests.toolchains import need
+
+CLEANER = """
+    import pathlib, shutil, sys, tempfile
+    base = pathlib.Path({base!r})
+    target = base / open(sys.argv[1]).read().strip()
+    target.mkdir(exist_ok=True)
+    shutil.rmtree(target)
+    tempfile.NamedTemporaryFile(dir=base).close()
+    raise KeyError
+"""
+
+
+def precious_folder(project):
+    (base := project.home / "precious").mkdir()
+    (base / "thesis").write_text("years of work")
+    return base
+
+
+def test_a_candidate_may_change_only_what_the_original_changes(project):
+    base = precious_folder(project)
+    project.write({"clean.py": CLEANER.format(base=str(base)), "name": "scratch\n\n\n"})
+    run = project.run("file", "name", "--verbose", "--", sys.executable, "clean.py", "{}")
+    assert (run.status, run.output.strip()) == (0, b"s"), run.log
+    assert f"it would delete {base}, outside its copy" in run.log
+    assert [file.name for file in base.iterdir()] == ["thesis"]
+
+
+def test_the_guard_holds_in_the_warm_worker_though_the_error_is_swallowed(project):
+    base = precious_folder(project)
+    code = f"""
+        def save(name="thesis"):
+            try:
+                open({str(base)!r} + "/" + name, "w").close()
+            except OSError:
+                pass
+            return {{}}
+    """
+    source = "from app import save\n\n\ndef test_it():\n    assert save('draft')\n"
+    project.commit({"app.py": code.format(1), "test_it.py": source})
+    run = project.write({"app.py": code.format(0)}).minimize("test_it.py", "--verbose")
+    assert (run.text, run.report["warm"]) == (source, True)
+    assert f"it would write to {base / 'thesis'}" in run.log
+    assert (base / "thesis").read_text() == "years of work"
+
+
+def test_bwrap_gives_the_copy_the_project_s_path_and_no_more(project):
+    need("bwrap")
+    base = precious_folder(project)
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        conftest = f"""
+            import os, socket, subprocess, pytest
+
+            def pytest_runtest_setup():
+                assert os.getcwd() == {str(project.root)!r}
+                open({str(project.root / "made")!r}, "x").close()
+                assert open("node_modules/x/i.js").read() == "linked"
+                subprocess.run(["git", "cat-file", "-e", "HEAD"], check=True)
+                socket.create_server({taken.getsockname()!r}).close()
+                for path in ({str(base / "thesis")!r}, "node_modules/x/i.js"):
+                    pytest.raises(OSError, open, path, "w")
+                subprocess.Popen(["sleep", "999"], start_new_session=True)
+        """
+        files = {
+            "conftest.py": conftest,
+            "test_calc.py": NOISY_TEST,
+            "node_modules/x/i.js": "linked",
+        }
+        before = project.regress(files).fingerprint()
+        options = ("--sandbox", "bwrap", "--jobs", "2", "--keep", "conftest.py")
+        run = project.minimize("test_calc.py::test_double", *options)
+    assert (run.text, run.report["warm"]) == (text(REDUCED_TEST), True)
+    assert (run.report["evidence"], project.fingerprint()) == ("baseline", before)
+
+
+def test_in_bwrap_a_signal_is_a_signal_and_a_hang_is_ended(project):
+    need("bwrap")
+    source = "import app\n\n\ndef test_it():\n    n = 1\n    n -= 1\n    while n:\n        pass\n"
+    project.commit({"app.py": "def go(): pass\n"})
+    project.write({"app.py": "import os\ndef go(): os.abort()\n"})
+    project.write({"test_it.py": source + "    app.go()\n"})
+    run = project.minimize("test_it.py", "--sandbox", "bwrap")
+    assert (run.report["failure"]["type"], run.report["status"]) == ("SIGABRT", "minimal")
+
+
+@pytest.mark.parametrize("options", ["bwrap", "docker --image x", "podman --image x"])
+def test_a_missing_sandbox_is_an_error(project, options):
+    project.env["PATH"] = str(project.home)
+    command = ("--", sys.executable, "-c", f"open({str(project.home / 'ran')!r}, 'w')")
+    run = project.write({"a": "a"}).run("file", "a", "--sandbox", *options.split(), *command)
+    assert (run.status, "not on PATH" in run.log) == (2, True)
+    assert not (project.home / "ran").exists()
+
+
+STAND_IN = """#!{python}
+import json, os, sys, time
+with open({log!r}, "a") as log:
+    print(json.dumps([sys.argv[1:], os.environ.get("TOKEN")]), file=log)
+print({{"image": "sha256:abc", "ps": "c0ffee"}}.get(sys.argv[1], ""), end="")
+if sys.argv[1] == "run":
+    exec(os.environ.get("RUN", ""))
+"""
+
+
+def stand_in(project, engine):
+    """No engine starts containers where the tests run, so this only notes how it is called."""
+    log, program = project.home / "calls", project.home / engine
+    program.write_text(STAND_IN.format(python=sys.executable, log=str(log)))
+    program.chmod(0o755)
+    log.touch()
+    project.write({"a": "a"}).env["PATH"] = f"{project.home}:{project.env['PATH']}"
+    arguments = ("file", "a", "--sandbox", engine, "--image", "tools:1", "--env", "TOKEN=s3cret")
+    return arguments, lambda: [json.loads(line) for line in log.read_text().split("\n")[:-1]]
+
+
+@pytest.mark.parametrize("engine", ["docker", "podman"])
+def test_a_container_s_command_line(project, engine):
+    (arguments, calls), project.env["UNRELATED"] = stand_in(project, engine), "private"
+    assert project.run(*arguments, "--", "check", "{}").status == 1
+    (first, _), (words, token), *_ = calls()
+    assert (first[:2], first[-1]) == (["image", "inspect"], "tools:1")
+    assert words[-3:] == ["--entrypoint=check", "sha256:abc", "a"]
+    assert {
+        *("--rm", "--pull=never", "--network=none", "--read-only", "--cap-drop=ALL"),
+        *("--security-opt=no-new-privileges", "--env=TOKEN", f"--workdir={project.root}"),
+    } <= {*words}
+    assert {"--name", "--pids-limit", "--memory", "--cpus"} <= {w.partition("=")[0] for w in words}
+    assert token == "s3cret"
+    assert not [word for word in words if "s3cret" in word or "UNRELATED" in word]
+
+
+def test_a_container_is_removed_when_its_run_or_its_job_is_killed(project):
+    (arguments, calls), project.env["RUN"] = stand_in(project, "docker"), "time.sleep(999)"
+    assert project.run(*arguments, "--timeout", "5", "--", "check").status == 1
+    name = next(word for word in calls()[1][0] if word.startswith("--name="))
+    assert ["rm", "--force", name.removeprefix("--name=")] in [words for words, _ in calls()]
+
+    before, client = len(calls()), project.start(*arguments, "--", "check")
+    eventually(lambda: len(calls()) == before + 2)
+    for process in psutil.Process(client.pid).children():
+        process.kill()
+    client.communicate()
+    assert (calls()[-1][0], project.leftovers()) == (["rm", "--force", "c0ffee"], [])
+
+
+def test_an_engine_that_cannot_start_a_container_gives_no_verdict(project):
+    arguments, _ = stand_in(project, "podman")
+    project.env["RUN"] = "print('Error: OCI runtime error: cgroups'); sys.exit(126)"
+    run = project.run(*arguments, "--", "check")
+    assert (run.status, "podman cannot start a container" in run.log) == (4, True)
