@@ -130,6 +130,14 @@ def block(rows):
     return f"{text}\n\n{figures.conditions(timed)}" if timed else text
 
 
+def save(row):
+    saved = msgspec.json.Decoder(Row).decode_lines(MEASURED.read_bytes())
+    rows = {each.runner: each for each in (*saved, row)}
+    ordered = [rows[name] for name in TALLIES if name in rows]
+    MEASURED.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
+    markdown.fill(REPOSITORY / "docs/performance.md", {"runners": block(ordered)})
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runners", nargs="*", help=f"of {', '.join(TALLIES)}; by default all")
@@ -137,14 +145,9 @@ def main():
     given = parser.parse_args()
     if unknown := set(given.runners) - TALLIES.keys():
         parser.error(f"there is no runner {min(unknown)}")
-    saved = MEASURED.read_bytes() if MEASURED.exists() else b""
-    rows = {row.runner: row for row in msgspec.json.Decoder(Row).decode_lines(saved)}
     for runner in given.runners or TALLIES:
-        rows[runner] = measure(runner, timed=not given.counts)
-        print(rows[runner], flush=True)
-        ordered = [rows[name] for name in TALLIES if name in rows]
-        MEASURED.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
-        markdown.fill(REPOSITORY / "docs/performance.md", {"runners": block(ordered)})
+        print(row := measure(runner, timed=not given.counts), flush=True)
+        save(row)
 
 
 if __name__ == "__main__":
