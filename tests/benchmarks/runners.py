@@ -47,7 +47,7 @@ def measure(runner, timed):
         command = [*PAREDOWN, "test", target, "--json", "--runner", runner, "--timeout", "600"]
         output = subprocess.check_output(command, cwd=project.root, env=project.env)
         report = msgspec.json.decode(output)
-        assert (report["status"], report["evidence"]) == ("minimal", "baseline"), report
+        assert (report["status"], report["evidence"]) == ("minimal", "baseline")
         file = report["files"][0]
         row = Row(runner, file["lines_before"], file["lines_after"], report["candidates"])
         if timed:
@@ -93,7 +93,10 @@ def _rerun_seconds(project, tally, command):
         call(command)
 
     try:
-        return _after_edits(tally, run)
+        seconds = _after_edits(tally, run)
+        project.write({tally.code_file: tally.source(buggy=False)})
+        assert call(command).returncode == 0, f"{command} fails without the bug too"
+        return seconds
     finally:
         if Path(command[0]).name == "bazel":
             call([command[0], "clean", "--expunge"])

@@ -111,15 +111,15 @@ _JEST = Tally(
 )
 _VITEST = replace(
     _JEST,
-    code_file="test/tally.mjs",
+    code_file="src/tally.mjs",
     code=f"export {_JAVASCRIPT}",
     test_file="test/tally.test.mjs",
-    head='import { expect, test } from "vitest";\nimport { Tally } from "./tally.mjs";\n\n',
+    head='import { expect, test } from "vitest";\nimport { Tally } from "../src/tally.mjs";\n\n',
 )
 _NODE = replace(
     _VITEST,
     head='import assert from "node:assert/strict";\nimport test from "node:test";\n'
-    'import { Tally } from "./tally.mjs";\n\n',
+    'import { Tally } from "../src/tally.mjs";\n\n',
     check="assert.equal({}.{}(), {});",
 )
 _GO = Tally(
