@@ -121,6 +121,18 @@ def test_a_result_that_no_plain_run_confirms_says_so(project):
     assert (run.status, run.report["status"]) == (3, "unconfirmed")
 
 
+def test_a_plain_run_has_longer_than_a_warm_one(project):
+    code = """
+        import os, time
+
+        def go():
+            time.sleep(0 if "PAREDOWN_PIPES" in os.environ else 12)
+    """
+    source = "import app\n\n\ndef test_it():\n    assert app.go()\n"
+    report = project.write({"app.py": code, "test_it.py": source}).minimize("test_it.py").report
+    assert (report["status"], report["warm"]) == ("minimal", True)
+
+
 def test_a_run_may_be_cancelled_at_any_moment(project):
     project.write({"calc.py": BUGGY, "test_calc.py": NOISY_TEST})
     options = {"python": sys.executable, "env": ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]}

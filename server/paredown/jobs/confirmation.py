@@ -1,6 +1,7 @@
 """The last word: a fresh process in a fresh copy, with no cache."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,8 +9,28 @@ from paredown.gate.outcome import Side
 from paredown.jobs.bench import Bench
 from paredown.jobs.ledger import Accepted
 
+_SECONDS_TO_START, _PLAIN_FACTOR = 60, 4
+
+
+@contextlib.contextmanager
+def time_for_plain_runs(bench: Bench) -> Iterator[None]:
+    """A limit that was learnt from a warm run, in a built copy, says little about a plain one."""
+    limits, options = bench.runner.limits, bench.project.options
+    usual = limits.timeout
+    if usual and options.timeout is None and not options.hang:
+        limits.timeout = _SECONDS_TO_START + _PLAIN_FACTOR * usual
+    try:
+        yield
+    finally:
+        limits.timeout = usual
+
 
 def holds_plainly(bench: Bench, accepted: Accepted) -> bool:
+    with time_for_plain_runs(bench):
+        return _holds(bench, accepted)
+
+
+def _holds(bench: Bench, accepted: Accepted) -> bool:
     version, gate, execute = accepted.version, accepted.gate, bench.runner.execute_plainly
     if gate.sampling:
         return _holds_in_some(bench, accepted)

@@ -1,6 +1,7 @@
 """Says what a job would use, and whether the failure is there to reduce. It reduces nothing."""
 
 import shlex
+import shutil
 import time
 from collections.abc import Mapping
 
@@ -79,8 +80,8 @@ def _rehearse(
     job = _Rehearsal(request, bench, engine, narrator, Ledger())
     narrator.counts = lambda: (0, runner.runs)
     found.command = runner.command(job.start.tests)
-    if runner.name not in ("pytest", "unittest", "command"):
-        found.interpreter = found.command[0]
+    program = shutil.which(found.command[0]) or found.command[0]
+    found.interpreter = runner.interpreter or program
     job.learn()
     job.run()
     started = time.monotonic()

@@ -6,6 +6,7 @@ from paredown.engine.journal import Journal, Slot
 from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.gate.sampling import Quota
 from paredown.jobs.bench import Bench
+from paredown.jobs.confirmation import time_for_plain_runs
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.narrator import Narrator
 from paredown.results.report import Certificate
@@ -25,7 +26,8 @@ def hold_out(
         elif slot not in journal.planned:
             narrator.doing(f"certifying: run {number + 1} of {plan.runs}")
             journal.plan(slot)
-            outcomes.append(bench.runner.execute_plainly(result.version, Side.CURRENT))
+            with time_for_plain_runs(bench):
+                outcomes.append(bench.runner.execute_plainly(result.version, Side.CURRENT))
             journal.record(slot, outcomes[-1])
 
     missed = [o for o in outcomes if result.gate.failure.objection(result.version, o)]
