@@ -11,7 +11,8 @@ from paredown.errors import bad_input
 from paredown.gate.outcome import Side
 from paredown.runners.bazel import googletest, python
 from paredown.runners.bazel.targets import WORKSPACES, Package
-from paredown.runners.framework import Capture, Framework
+from paredown.runners.compiled import Compiled
+from paredown.runners.framework import Capture
 from paredown.runners.junit import read_cases
 from paredown.runners.jvm.builds import Servers, build_and_test
 from paredown.runners.jvm.names import Names
@@ -46,7 +47,7 @@ _OUTPUT = re.compile(rb"<(system-out|system-err)>.*?</\1>", re.DOTALL)
 _LONGEST_LOG = 2**20
 
 
-class Bazel(Framework):
+class Bazel(Compiled):
     name = "bazel"
     suffixes = (*_JVM, ".py", ".cc", ".cpp", ".cxx")
     support = re.compile(

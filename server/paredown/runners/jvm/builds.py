@@ -46,7 +46,7 @@ def build_and_test(
                     counts_from = time.monotonic() + _OVERHEAD
                     timers.enter_context(taking_the_stack(station, hang_after))
             if time.monotonic() < counts_from:
-                watch.follow(process.pid)
+                watch.restart()
             time.sleep(_POLL_SECONDS)
             return process.poll()
 

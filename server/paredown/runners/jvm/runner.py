@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 
 from paredown.errors import bad_input
 from paredown.gate.outcome import Side
-from paredown.runners.framework import Capture, Framework
+from paredown.runners.compiled import Compiled
+from paredown.runners.framework import Capture
 from paredown.runners.jvm.builds import Servers, has_begun
 from paredown.runners.jvm.names import Names
 from paredown.runners.jvm.reports import Reader
@@ -58,7 +59,7 @@ class Build:
             self.worker = None
 
 
-class JUnitRunner(Framework):
+class JUnitRunner(Compiled):
     suffixes = (".java", ".kt")
     support = SUPPORT
     manifests: ClassVar[tuple[str, ...]]
