@@ -80,6 +80,11 @@ def test_an_npm_workspace(project):
     assert alone.passes_with("packages/prices/index.js", ".slice(1)", "")
 
 
+def test_a_file_without_functions_needs_no_marks():
+    file = parse("a.go", Source.original(b"package a\n"))
+    assert marked(file, "x").text == file.text
+
+
 def pom(name, *needs):
     dependencies = "".join(
         f"    <dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId>"

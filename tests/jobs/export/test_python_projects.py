@@ -137,6 +137,7 @@ def test_what_is_left_out_is_named(project):
         }
     )
     (project.root / "out").symlink_to(project.home)
+    (project.root / "node_modules").symlink_to(project.home)
     (project.root / "conf/near").symlink_to("a.ini")
     os.mkfifo(project.root / "pipe")
     rules = ["--keep", "conf/", "--keep", "conf/named.pem", "--ignore", "big/"]
@@ -149,6 +150,7 @@ def test_what_is_left_out_is_named(project):
         "conf/.env": "secret",
         "conf/deploy": "secret",
         "lib/a.log": "ignored",
+        "node_modules": "installed",
         "old": "ignored",
         "out": "link",
         "pipe": "special",
@@ -165,6 +167,14 @@ def test_a_failure_that_needs_what_is_left_out_is_refused_by_name(project, neede
     assert (run.status, f"pass --keep {name}." in run.log, run.out.exists()) == (1, True, False)
     kept = export(project, "--keep", name, "--", sys.executable, "check.py")
     assert "ZeroDivisionError" in Alone(project, kept).run().stdout
+
+
+def test_an_empty_folder_stays_only_if_it_is_needed(project):
+    project.write({"run.py": "open('logs/today/a', 'w')\n1 / 0\n"})
+    for folder in ("logs/today", "other"):
+        (project.root / folder).mkdir(parents=True)
+    run = export(project, "--keep", "run.py", "--", sys.executable, "run.py")
+    assert paths(run) == ["logs/today/.gitkeep", "run.py"]
 
 
 def test_a_stopped_job_resumes_to_the_same_tree(project):

@@ -1,5 +1,6 @@
 """Reduces a whole project: its folders, files, manifests and source."""
 
+import dataclasses
 import os
 from collections.abc import Mapping
 from functools import cache, cached_property
@@ -36,13 +37,17 @@ class ProjectReduction(Reduction[ExportProject]):
     ) -> None:
         super().__init__(request, bench, engine, narrator, ledger)
         self._selection = selection = Selection(bench)
+        # A job that starts again finds the command as `find_own_packages` has left it.
+        self.runner.launch = dataclasses.replace(self.runner.launch, command=self.project.command)
         command = self.runner.command(self.start.tests)
         self.installed = Installed(self.project, list(selection.sizes), command)
         standing_alone.distrust_leftovers(bench)
         self.added = standing_alone.find_own_packages(bench, self.installed.roots)
         self.runner.base = {**self.runner.base, **self.added}
-        self.added |= selection.history
         self.kept = selection.kept | selection.history.keys()
+        self.fixed = self.kept | self.added.keys()
+        """Never deleted."""
+        self.added |= selection.history | selection.placeholders
         sizes = selection.sizes | {path: len(text) for path, text in self.added.items()}
         self.tree = Tree(sizes, selection.links, self.original)
         self._size = cache(self.tree.size)

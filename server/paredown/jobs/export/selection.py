@@ -38,7 +38,9 @@ class Selection:
         sizes |= {project.file: len(project.read(project.file))} if project.file else {}
         targets = Links(snapshot).targets
         reasons = {path: self._reason(path, size) for path, size in sizes.items()}
-        reasons |= {path: self._link_reason(path, targets[path]) for path in snapshot.links}
+        self._installed = [*snapshot.shared, *filter(self._leads_to_packages, snapshot.links)]
+        links = [path for path in snapshot.links if path not in self._installed]
+        reasons |= {path: self._link_reason(path, targets[path]) for path in links}
         # A build's cache is linked to like a dependency folder, but nobody could install it.
         reasons |= {
             path: "built" for path in snapshot.shared if path.rpartition("/")[2] == "target"
@@ -47,7 +49,7 @@ class Selection:
         self.withheld = {path: reason for path, reason in reasons.items() if reason}
         """What a copy has, and the export must do without."""
         self.sizes = {path: size for path, size in sizes.items() if path not in self.withheld}
-        self.links = {p: targets[p] for p in snapshot.links if p not in self.withheld}
+        self.links = {p: targets[p] for p in links if p not in self.withheld}
         self.links |= dict(self._links_to_workspaces(targets))
         self.kept = {path for path in (*self.sizes, *self.links) if self._is_kept(path)}
 
@@ -64,10 +66,18 @@ class Selection:
         return {".git/refs/heads/.keep": b"", **found}
 
     @cached_property
+    def placeholders(self) -> dict[str, bytes]:
+        """A file for each empty folder, which no repository could hold otherwise."""
+        snapshot = self._snapshot
+        inside = (*snapshot.files, *snapshot.links, *snapshot.shared, *snapshot.folders)
+        occupied = {path.rpartition("/")[0] for path in inside}
+        return {f"{folder}/.gitkeep": b"" for folder in snapshot.folders if folder not in occupied}
+
+    @cached_property
     def left_out(self) -> list[LeftOut]:
         """A folder stands for its files, where all of them are left out for the same reason."""
         snapshot, is_ignored = self._snapshot, matcher(self._project.options.ignore)
-        reasons: dict[str, LeftOutReason] = dict.fromkeys(snapshot.shared, "installed")
+        reasons: dict[str, LeftOutReason] = dict.fromkeys(self._installed, "installed")
         reasons |= dict.fromkeys(snapshot.special, "special")
         for path in snapshot.skipped:
             if path.rpartition("/")[2] in _HISTORY:
@@ -99,6 +109,10 @@ class Selection:
         if not is_named and is_secret(self._project.root, path, size):
             return "secret"
         return None if size == 0 or os.access(self._project.root / path, os.R_OK) else "special"
+
+    def _leads_to_packages(self, link: str) -> bool:
+        is_environment = os.path.exists(self._project.root / link / "pyvenv.cfg")
+        return is_environment or link.rpartition("/")[2] == "node_modules"
 
     def _link_reason(self, path: str, target: str) -> LeftOutReason | None:
         return "link" if os.path.isabs(target) else self._reason(path, 0)

@@ -38,8 +38,7 @@ class Stages:
         self._manifests = Manifests(job.tree, command, job.installed.package)
         self._twins = Twins(job.tree, list(job.installed.twins))
         self._tests = test_files(job.best.version)
-        self._fixed = {*job.kept, *self._tests, *job.added}
-        """Never deleted."""
+        self._fixed = {*job.fixed, *self._tests}
         self.caution: Caution | None = None
 
     def run(self) -> bool:

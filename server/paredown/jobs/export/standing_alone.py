@@ -66,7 +66,7 @@ def withhold(bench: Bench, selection: Selection, first: Accepted) -> None:
     def allow(allowed: Collection[int]) -> None:
         back = {path for number in allowed for path in covered[items[number]]}
         gone = dict.fromkeys(path for path in present if path not in back)
-        runner.base = {**whole, **gone, **selection.history}
+        runner.base = {**whole, **gone, **selection.history, **selection.placeholders}
 
     def holds(allowed: Collection[int]) -> bool:
         allow(allowed)

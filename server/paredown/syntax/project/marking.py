@@ -72,7 +72,7 @@ def _body(file: ParsedFile, function: Node) -> Node | None:
 
 
 def _prelude(file: ParsedFile, dialect: Dialect) -> Iterator[Patch]:
-    if dialect.prelude:
+    if dialect.prelude and file.fact(regions):
         heads = [n for n in file.root.named_children if says(dialect.heading, file.text_of(n))]
         at = heads[-1].end_byte if heads else file.line_starts[0]
         yield Patch(at, at, (dialect.prelude.encode(),))
