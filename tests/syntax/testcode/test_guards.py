@@ -88,6 +88,16 @@ CASES = {
           $0expect(cart.total()).toBe(2);
         });
     """,
+    "calls that only sound like checks.js": """
+        test('it', () => {
+          let cart = new Cart();
+          cart.checkOut();
+          cart.expect('refund');
+          verifyEmail('a');
+          if (LEGACY) cart = new OldCart();
+          $0expect(cart.total()).toBe(2);
+        });
+    """,
     "a failure in a callback.js": """
         test('it', (done) => {
           const bus = new Bus();

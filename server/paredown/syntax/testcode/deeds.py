@@ -1,8 +1,7 @@
 """What a step reads, writes and calls, with the helpers that it names."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -10,10 +9,11 @@ from tree_sitter import Node
 from paredown.syntax.focus import Subject
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ancestors, covered_by, within
+from paredown.syntax.testcode.assignments import renewals, targets
 from paredown.syntax.testcode.bindings import Binding
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
-from paredown.syntax.testcode.layout import Stage, Step, extended_type, holds, layout_of
+from paredown.syntax.testcode.layout import Step, extended_type, holds, layout_of
 from paredown.syntax.testcode.names import SELVES, Use, Variable, names_of, variable_of
 from paredown.syntax.testcode.tokens import Call, tokens_of
 from paredown.syntax.testcode.verbs import asks
@@ -27,7 +27,6 @@ A helper's own variables have a negative number instead, which differs for each 
 
 HANDLE = re.compile(rb"t|tb|ctx|context|done|err|assert|require|expect|console|jest|vi")
 _CHANGERS = (b"delete", b"<-", b"&", b"await", b"yield")
-_PLAIN_ASSIGNMENT = (b"=", b"<-")
 _CONSTANTS = re.compile(r"(?:\w+_)?string|number|int|float|decimal|true|false|bool|char|rune")
 _UNARY = kinds("unary_expression reference_expression await_expression token_tree")
 
@@ -54,15 +53,14 @@ class Values:
         self._layout, self._dialect = layout_of(subject), dialect_of(file)
         self._names, self._tokens = names_of(file), tokens_of(file)
         self._is_ignored, self._is_ours = covered_by(ignored), covered_by(self._layout.territory)
-        self._targets = dict(self._assigned())
+        self._targets = file.fact(targets)
         self._is_target = covered_by(target.byte_range for target in self._targets)
         self._methods = {
             Variable(None, b"." + file.text_of(method.child_by_field_name("name"))): method
             for method in file.nodes(self._dialect.extensions)
             if extended_type(file, method) in self._layout.suites
         }
-        self._renewals: dict[Variable, list[Node]] = defaultdict(list)
-        self._find_renewals()
+        self._renewals = renewals(subject)
         self._deeds: dict[Step, Deeds] = {}
         self._declared: dict[Step, set[Value]] = {}
 
@@ -206,49 +204,6 @@ class Values:
         if lends and self._tokens.text(self._tokens.index(token.end_byte)) != b"mut":
             return False
         return token.parent.type in _UNARY and not self._tokens.calls(token.parent.byte_range)
-
-    def _assigned(self) -> Iterator[tuple[Node, bool]]:
-        """Each thing that is assigned to, and whether it gets a wholly new value."""
-        for node in self._file.nodes(self._dialect.assignments):
-            field = self._dialect.assignments[node.type]
-            left = node.child_by_field_name(field) if field else node.named_children[0]
-            operator = self._file.text_of(node.child_by_field_name("operator") or node.children[1])
-            if self._dialect.assigning_declares:
-                left = node.child_by_field_name("rhs") if operator in (b"->", b"->>") else left
-                if operator not in (b"<-", b"=", b"<<-", b"->", b"->>", b":="):
-                    continue
-            for target in (
-                (left.named_children if left.type == "expression_list" else [left]) if left else ()
-            ):
-                yield target, operator in _PLAIN_ASSIGNMENT and target.type == "identifier"
-
-    def _find_renewals(self) -> None:
-        """The statements of a test that give a variable a new value, whatever came before."""
-        steps = self._layout.steps
-        for step in (s for s in steps if s.stage is Stage.TEST and not s.is_open):
-            if not step.parent or step.parent.stage is Stage.TEST:
-                continue
-            uses = self._names.used_in(step.node.byte_range)
-            named = [(use.node, use.variable) for use in uses if self._targets.get(use.node)]
-            named += [(b.node, variable_of(b)) for b in self._names.bound_in(step.node.byte_range)]
-            if not self._file.blocks_of(step.node) and not self._has_function(step.node):
-                for variable in {variable for _, variable in named}:
-                    self._renewals[variable].append(step.node)
-        for use in self._names.all:
-            if (renewals := self._renewals.get(use.variable)) and not self._is_in_line(
-                use, renewals[0]
-            ):
-                del self._renewals[use.variable]
-
-    def _has_function(self, node: Node) -> bool:
-        return any(holds(node, function) for function in self._file.nodes(self._dialect.functions))
-
-    def _is_in_line(self, use: Use, renewal: Node) -> bool:
-        """It is read where it stands: not by a callback, a helper or a hook."""
-        body = renewal.parent
-        assert body
-        between = (node for node in ancestors(use.node) if holds(body, node))
-        return holds(body, use.node) and not any(n.type in self._dialect.functions for n in between)
 
     def _value(self, variable: Variable, offset: int) -> Value:
         return variable, sum(node.end_byte <= offset for node in self._renewals.get(variable, ()))

@@ -6,7 +6,8 @@ from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.testcode.dialect import Dialect, binders, fields, pattern
 
-_CHECK = rb"(?:\w+\.)?(?:assert|expect|verify|check)(?![a-z]).*"
+# Not `check…` or `verify…`: the code under test has such names too.
+_CHECK = rb"(?:(?:\w+\.)?assert|(?:(?:t|ctx|chai)\.)?expect)(?![a-z]).*"
 
 _JAVASCRIPT_FUNCTIONS = kinds(
     "arrow_function function_expression function_declaration method_definition generator_function"
@@ -98,7 +99,7 @@ RUST = Dialect(
     gives_last_value=True,
     in_strings=pattern(rb"(?<!\{)\{([A-Za-z_]\w*)[:}]"),
     extensions=fields("impl_item.type"),
-    checks=pattern(rb"(?:\w+\.)?(?:debug_)?(?:assert|verify|check)(?![a-z]).*|panic|unreachable"),
+    checks=pattern(rb"(?:\w+\.)?(?:debug_)?assert(?![a-z]).*|panic|unreachable"),
     inert=pattern(
         rb"e?print(?:ln)?|dbg|format|matches|json|concat|include_(?:str|bytes)|Some|Ok|Err",
         rb"(?:String|Vec|VecDeque|Box|Rc|Arc|(?:Hash|BTree)(?:Map|Set)|PathBuf|Path|Duration)\..*",
@@ -129,7 +130,11 @@ JAVA = Dialect(
     assignments=fields("assignment_expression.left update_expression."),
     imports=kinds("import_declaration"),
     methods_apart=True,
-    checks=pattern(_CHECK, rb"(?:\w+\.)?fail|then\b.*|.*\.should[A-Z].*"),
+    checks=pattern(
+        _CHECK,
+        rb"(?:Mockito\.)?verify(?:No\w+|\..*)?",
+        rb"(?:Assert\w*\.)?fail|then\b.*|.*\.should[A-Z].*",
+    ),
     inert=pattern(
         rb"System\.(?:out|err)\..*|(?:List|Set|Map|Stream|Optional|Arguments)\..*|arguments",
         rb"(?:String|Integer|Long|Double|Boolean|Math|Objects|Duration|Paths?)\..*",

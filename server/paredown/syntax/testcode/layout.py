@@ -117,7 +117,7 @@ class Layout:
                 yield [failing, *filter(self._stays_whole, between)][-1]
 
     def _stays_whole(self, node: Node) -> bool:
-        """What follows a failure there may be meant to throw, another branch, or a helper's work."""
+        """What follows a failure there may be meant to throw, or be another branch or a helper."""
         if node.type.startswith("try_") and node.type != "try_expression":
             return True
         if re.search("switch|^select_|^match_|^when_", node.type):

@@ -33,7 +33,7 @@ def feasible(find: Pass) -> Pass:
 
 
 def other_checks(subject: Subject) -> Iterator[Batch]:
-    """In the helpers that lead to the failure too. They are likelier to go than other statements."""
+    """Also in the helpers that lead to the failure. They are likelier to go than the rest."""
     file, checks = subject.file, dialect_of(subject.file).checks
     blocks = {node for failing in subject.failing for node in ancestors(failing)}
     statements = [
