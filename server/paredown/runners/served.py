@@ -25,6 +25,19 @@ from paredown.syntax.version import Version
 _SPENT = b"spent"
 
 
+class _PatientWatch(Watch):
+    """Starting up does not count: the time limit may have been set by a warm run."""
+
+    def __init__(self, limits: Limits, output: Path, pid: int, grace: float) -> None:
+        super().__init__(limits, output, pid)
+        self._counts_from = time.monotonic() + grace if limits.timeout else 0
+
+    def exceeded(self) -> str | None:
+        if time.monotonic() < self._counts_from:
+            self._started = time.monotonic()
+        return super().exceeded()
+
+
 class Server:
     """Makes a run for each line on one pipe, and answers on another with the exit status.
 
@@ -60,13 +73,10 @@ class Server:
 
     def run(self, limits: Limits, output: Path, grace: float) -> Ending:
         """The run's time starts after `grace` seconds."""
-        pid, counts_from = self._process.pid, time.monotonic() + grace
-        watch = Watch(limits, output, pid)
+        watch = _PatientWatch(limits, output, self._process.pid, grace)
         with contextlib.suppress(BrokenPipeError):
             os.write(self._requests, b"\n")
         while (status := self._status()) is None:
-            if time.monotonic() < counts_from and limits.timeout:
-                watch.follow(pid)
             if exceeded := watch.exceeded():
                 self._end()
                 if exceeded == "cancelled":
@@ -109,15 +119,20 @@ class Served(Framework):
     def is_served(self, order: Order) -> bool:
         return self.warm and not order.plain
 
-    def serve(
+    def call(
         self,
         station: Station,
         version: Version,
+        order: Order,
         command: Sequence[str],
         cwd: Path,
         env: Mapping[str, str],
     ) -> Ending:
-        """One run in the station's server, which `command` starts if there is none."""
+        """If the order `is_served`, `command` starts the server, unless the station has one."""
+        if not self.is_served(order):
+            process, output = station.start(command, cwd, env), station.workspace.output
+            watch = _PatientWatch(self.limits, output, process.pid, self._seconds_to_start)
+            return watch.until(lambda: processes.wait_briefly(process))
         overlay = self.overlay(version, station.side or Side.CURRENT)
         others = {path: text for path, text in overlay.items() if path != self.launch.file}
         loaded, server = others if self.keeps_the_project else {}, station.resident
@@ -131,7 +146,7 @@ class Served(Framework):
         station.close()
         station.resident = server = Server(start, loaded, self.helpers)
         started = time.monotonic()
-        # The time limit may have been set by a warm run.
         ending = server.run(self.limits, station.workspace.output, self._seconds_to_start)
-        self._seconds_to_start = self._seconds_to_start or time.monotonic() - started
+        if not self._seconds_to_start and not ending.exceeded:
+            self._seconds_to_start = time.monotonic() - started
         return ending

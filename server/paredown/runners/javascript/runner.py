@@ -83,10 +83,8 @@ class JavaScript(Titled):
         for name in ("FORCE_COLOR", "NODE_TEST_CONTEXT", "UPDATE_SNAPSHOT"):
             env.pop(name, None)
         command = [node, *self.node_options, *self.arguments(station, chosen, served)]
-        if not served:
-            return station.call(command, cwd, env)
         (workspace.home / "order.json").write_bytes(msgspec.json.encode(self.pattern(chosen)))
-        return self.serve(station, version, command, cwd, env)
+        return self.call(station, version, order, command, cwd, env)
 
     def pattern(self, chosen: Sequence[Choice], joint: str = " ") -> str:
         """Matches the full names of the chosen tests; with none, of all."""

@@ -50,11 +50,8 @@ class Testthat(Titled):
         (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
         # Without NOT_CRAN, snapshots are skipped. New ones go to the copy, and leave with the run.
         env = {"NOT_CRAN": "true", **self.launch.env, "PAREDOWN_OUTPUT": str(workspace.output)}
-        command = [rscript, str(_DRIVER)]
         cwd = workspace.root / (self._package or self.launch.directory)
-        if self.is_served(order):
-            return self.serve(station, version, command, cwd, env)
-        return station.call(command, cwd, env)
+        return self.call(station, version, order, [rscript, str(_DRIVER)], cwd, env)
 
     def site(self, capture: Capture) -> Site:
         return Site(capture.root, capture.temp)

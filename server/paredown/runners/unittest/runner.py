@@ -71,10 +71,7 @@ class Unittest(Served):
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PYTHONPATH": os.pathsep.join(filter(None, (str(SHARED), env.get("PYTHONPATH")))),
         }
-        command = [str(self._python), str(_DRIVER)]
-        if self.is_served(order):
-            return self.serve(station, version, command, cwd, env)
-        return station.call(command, cwd, env)
+        return self.call(station, version, order, [str(self._python), str(_DRIVER)], cwd, env)
 
     def read(self, capture: Capture, version: Version) -> Record:
         stack = python.dumped(capture.files.get("stack", ""), Site(capture.root, capture.temp))
