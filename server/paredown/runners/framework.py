@@ -21,6 +21,7 @@ from paredown.syntax.focus import Place
 from paredown.syntax.testcode import FoundTest, find_tests
 from paredown.syntax.version import Source, Version
 
+_HOLE = r"[\s\S]*"
 _find_tests = lru_cache(maxsize=8)(find_tests)
 
 
@@ -98,13 +99,14 @@ class Framework(Runner):
 
         def fit(found: FoundTest) -> tuple[bool, bool, int]:
             first, last = (text.count(b"\n", 0, at) + 1 for at in (found.start, found.end))
-            fixed = sum(len(pattern.replace(r"[\s\S]*", "")) for pattern in found.patterns)
+            fixed = sum(len(pattern.replace(_HOLE, "")) for pattern in found.patterns)
             return first <= (line or 0) <= last, found.parts == tuple(names), fixed
 
         # A function that declares tests may be called from within a group.
-        declarations = self.declarations(version)
-        fitting = [found for found in declarations if found.runs_as(names)]
-        fitting = fitting or [f for f in declarations if f.runs_as(names[-len(f.parts) :])]
+        plain, computed = _by_name(self.launch.file, text)
+        tails = (tuple(names[start:]) for start in range(len(names)))
+        fits = (plain.get(tail, []) + [f for f in computed if f.runs_as(tail)] for tail in tails)
+        fitting = next(filter(None, fits), [])
         file, name = self.launch.file, "::".join(names)
         return Test(f"{file}::{name}", f"{file}::{max(fitting, key=fit).name if fitting else name}")
 
@@ -178,3 +180,18 @@ class Framework(Runner):
             if order.company or id(test) in chosen or test.function in version.tests[:-1]
         ]
         return [*earlier, msgspec.structs.replace(target, is_target=True)]
+
+
+@lru_cache(maxsize=8)
+def _by_name(
+    path: str, text: bytes
+) -> tuple[dict[tuple[str, ...], list[FoundTest]], list[FoundTest]]:
+    """The tests whose names are fixed, and the rest. A file may have thousands."""
+    plain: dict[tuple[str, ...], list[FoundTest]] = {}
+    computed = []
+    for found in _find_tests(path, text):
+        if any(_HOLE in pattern for pattern in found.patterns):
+            computed.append(found)
+        else:
+            plain.setdefault(found.parts, []).append(found)
+    return plain, computed
