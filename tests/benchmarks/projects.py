@@ -86,7 +86,7 @@ def outcome(built: BuiltCase, root: Path, test: str) -> str:
     command = [built.python, "-B", "-m", "pytest", "-p", "no:cacheprovider", "-vv", "-rfE", test]
     env = os.environ | {"PYTHONHASHSEED": "0"}
     run = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
-    error = re.search(r"(?m)^E +(\S.*)", run.stdout)
+    error = re.search(r"(?m)^E +(?:AssertionError: )?(\S.*)", run.stdout)
     said = re.sub(r"0x[0-9a-f]+|/tmp\S*", "", error[1]) if error else f"status {run.returncode}"
     return said if run.returncode else "passed"
 

@@ -94,6 +94,23 @@ def test_where_much_has_run_only_the_shortest_of_the_untaken_branches_stay():
     assert cut({"a.py": before}, "price", stages=[DeadCode]) == {"a.py": after}
 
 
+def test_what_a_string_or_an_inner_function_names_stays():
+    before = """
+        class A:
+            def make(text):
+                def visit():
+                    return text
+                return visit
+            one = make("")
+            def named(self):
+                return 1
+        class Listed: ...
+        NAMES = ["Listed"]
+        print(getattr(A(), "named"), NAMES)
+    """
+    assert cut({"a.py": before}, "make") == {"a.py": text(before)}
+
+
 def test_a_module_that_registers_itself_stays_loaded_and_whole():
     files = {
         "app.py": """

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from paredown.syntax.project.outline import Kind, Piece, is_facade, module_name
 
-_SMALL, _LEAST_SPARE = 8000, 1500
+_SMALL, _LEAST_SPARE = 4000, 1000
 """Code that never ran may fill a result up to so many bytes, and may always add so many."""
 _EXPORT = re.compile(rb"export\b|module\.exports|pub\b")
 _EXPLICIT = ("python", "javascript", "typescript", "tsx")
@@ -23,6 +23,7 @@ class Closure:
         self._size = 0
         self._named: set[_Name] = set()
         self._defining: dict[_Name, list[Piece]] = defaultdict(list)
+        self._waiting: dict[Piece, list[Piece]] = defaultdict(list)
         self._importing: dict[bytes, list[Piece]] = defaultdict(list)
         self._import_all = {p.file for p in every if p.kind is Kind.UNNAMED_IMPORT}
         for piece in every:
@@ -86,11 +87,12 @@ class Closure:
         for member in piece.children if piece.is_class else ():
             if not any(inner.body for inner in member.family()):
                 yield from member.family()
-            elif not self._named.isdisjoint(_names_of(member)):
-                yield member
+        yield from self._with_owners(self._waiting.pop(piece, ()))
 
     def _named_by(self, piece: Piece) -> Iterator[Piece]:
-        words = set(piece.words)
+        words = piece.words | piece.quoted
+        if b"getattr" in words:
+            words |= {b"." + word for word in piece.quoted}
         if piece.parent and piece.parent.is_class and not piece.body:
             words |= {b"." + word for word in words}
         around = piece.parent.words if piece.parent and piece.kind is Kind.IMPORT else set()
@@ -105,10 +107,16 @@ class Closure:
             name = (word, piece.file.path if is_local and word[:1] != b"." else "")
             if name not in self._named:
                 self._named.add(name)
-                for other in self._defining.get(name, ()):
-                    owners = (p for p in other.lineage() if p.is_class and p is not other)
-                    if all(owner in self.pieces for owner in owners):
-                        yield other
+                yield from self._with_owners(self._defining.get(name, ()))
+
+    def _with_owners(self, definitions: Iterable[Piece]) -> Iterator[Piece]:
+        """A member that is named does not bring its class, but waits for it."""
+        for definition in definitions:
+            owners = (p for p in definition.lineage() if p.is_class and p is not definition)
+            if missing := next((owner for owner in owners if owner not in self.pieces), None):
+                self._waiting[missing].append(definition)
+            else:
+                yield definition
 
 
 def _bytes(pieces: Sequence[Piece]) -> int:

@@ -15,6 +15,7 @@ from paredown.syntax.project.marking import is_docstring, regions
 from paredown.syntax.version import Span
 
 _IDENTIFIER = re.compile(r".*identifier(?:_pattern)?|name|constant|word|variable_name")
+_WORD = re.compile(rb"\w+")
 _CLASS = re.compile("class|struct|interface|enum|trait|record|object_declaration")
 _LEADS_TO_A_NAME = ("definition", "declaration", "name", "declarator", "left", "lhs", "property")
 _HOLDS_DECLARATORS = re.compile(r".*(?:declarator|_spec|variable_declaration|type_alias)")
@@ -48,6 +49,8 @@ class Piece:
     defines: set[bytes] = field(default_factory=set)
     words: set[bytes] = field(default_factory=set)
     """One that follows a dot is there both with and without it."""
+    quoted: set[bytes] = field(default_factory=set)
+    """Strings that could be names."""
     function: Node | None = None
     """The body of the innermost one around it."""
     ran: bool = False
@@ -126,6 +129,8 @@ def outline(file: ParsedFile, dialect: Dialect, entered: Collection[int]) -> lis
         if piece and _IDENTIFIER.fullmatch(node.type) and not node.named_child_count:
             dot = b"." * file.text.endswith(b".", 0, node.start_byte)
             piece.words |= {file.text_of(node), dot + file.text_of(node)}
+        elif piece and node.type == "string_content" and _WORD.fullmatch(file.text_of(node)):
+            piece.quoted.add(file.text_of(node))
         children = []
         for child in node.named_children:
             if child in statements and child in numbers:  # it stands for those after it as well

@@ -1,6 +1,6 @@
 """Cuts the files that are left: first all the dead code at once, then piece by piece."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tree_sitter import Node
@@ -9,9 +9,10 @@ from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.guards import kept_spans
-from paredown.syntax.parsed import ParsedFile, covered_by
-from paredown.syntax.project.dialects import dialect_of, says
+from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
+from paredown.syntax.project.dialects import dialect_of
 from paredown.syntax.project.holding import Caution, Hold, Holding
+from paredown.syntax.project.marking import is_docstring
 from paredown.syntax.project.outline import is_annotation
 from paredown.syntax.project.parameters import unused_parameters
 from paredown.syntax.project.tree import Tree
@@ -27,7 +28,6 @@ _PASSES = (
     passes.operands,
     passes.unwrapping,
 )
-_USES_FIRST = ("statements that never ran", "unused imports", "unused definitions")
 _ANNOTATIONS = ("annotation", "marker_annotation", "type_annotation", "type")
 
 
@@ -47,32 +47,14 @@ class SourceRules:
         marks = file.fact(self._marks_now)
         return max(max(marks[start:end], default=Hold.DEAD) for start, end in edit.spans)
 
-    def dead(self, file: ParsedFile) -> list[tuple[str, Edit]]:
-        """The outermost, each with what it is."""
-        dialect, found, done = dialect_of(file), [], 0
-        assert dialect
-        in_function = covered_by(
-            (f.start_byte + 1, f.end_byte) for f in file.nodes(dialect.functions)
-        )
+    def dead(self, file: ParsedFile) -> list[Node]:
+        """In source order. One may hold others."""
         parts = (*_imported_names(file), *filter(is_annotation, file.nodes(["type"])))
-        marks = file.fact(self._marks_now)
-        for node in sorted([*file.statements, *parts], key=lambda node: node.start_byte):
-            start, end = node.byte_range
-            if (
-                start < done
-                or any(marks[start:end])
-                or file.text_of(node) == file.language.empty_block
-            ):
-                continue
-            is_import = says(dialect.imports, file.text_of(file.statement_of(node)))
-            found.append(
-                (
-                    _USES_FIRST[0 if in_function(start) else 1 if is_import else 2],
-                    file.removal(node),
-                )
-            )
-            done = end
-        return found
+        marks, filler = file.fact(self._marks_now), file.language.empty_block
+        nodes = sorted([*file.statements, *parts], key=lambda node: node.start_byte)
+        return [
+            n for n in nodes if not any(marks[slice(*n.byte_range)]) and file.text_of(n) != filler
+        ]
 
     def _marks_now(self, file: ParsedFile) -> bytearray:
         now = bytearray([Hold.OPEN]) * len(file.text)
@@ -91,10 +73,16 @@ class DeadCode:
 
     def batches(self) -> Iterator[Batch]:
         code = [f for f in self.rules.files(self.version) if f.path in self.rules.holding.marks]
-        dead = [pair for file in code for pair in file.fact(self.rules.dead)]
-        yield Batch("all the code that never ran", [edit for _, edit in dead], Odds.GUESS)
-        for label in _USES_FIRST:
-            yield Batch(label, [edit for own, edit in dead if own == label], Odds.LIKELY)
+
+        def batch(label: str, odds: Odds, takes: Callable[[ParsedFile, Node], bool]) -> Batch:
+            found = ((f, [n for n in f.fact(self.rules.dead) if takes(f, n)]) for f in code)
+            return Batch(label, [f.removal(n) for f, own in found for n in _outermost(own)], odds)
+
+        yield batch("all the code that never ran", Odds.GUESS, lambda file, node: True)
+        # Something is reached by a computed name. These two depend on no other cut.
+        yield batch("statements that never ran", Odds.LIKELY, _is_in_a_scripts_function)
+        yield batch("docstrings", Odds.LIKELY, lambda file, node: is_docstring(node))
+        yield batch("unused definitions", Odds.LIKELY, lambda file, node: True)
         comments = [
             edit
             for file in code
@@ -152,6 +140,20 @@ class ParameterCuts:
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         return self._tree.edited(self._version, (e for one in edits for e in self._edits[one.key]))
+
+
+def _outermost(nodes: Sequence[Node]) -> Iterator[Node]:
+    done = 0
+    for node in nodes:
+        if node.start_byte >= done:
+            done = node.end_byte
+            yield node
+
+
+def _is_in_a_scripts_function(file: ParsedFile, node: Node) -> bool:
+    dialect = dialect_of(file)
+    is_inside = dialect and any(outer.type in dialect.functions for outer in ancestors(node))
+    return bool(is_inside and dialect and dialect.is_script) and not is_docstring(node)
 
 
 def _imported_names(file: ParsedFile) -> list[Node]:
