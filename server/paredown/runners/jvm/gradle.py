@@ -50,7 +50,8 @@ class Gradle(JUnitRunner):
             "/src/"
         )
         task = f"{module}/{inside.partition('/')[0]}".replace("/", ":") if inside else "test"
-        names = (f"{owner}.{method}".removesuffix(".") for owner, method in self.names_now(tests))
+        chosen = self._with_cases(self.names_now(tests))
+        names = (f"{owner}.{method}".removesuffix(".") for owner, method in chosen)
         return [*self.typed("-p"), task, *(word for name in names for word in ("--tests", name))]
 
     def build(
@@ -62,7 +63,7 @@ class Gradle(JUnitRunner):
         recipe.unlink(missing_ok=True)
         wishes = {
             "file": str(workspace.root / self.launch.file),
-            "tests": tests,
+            "tests": self._with_cases(tests),
             "report": str(workspace.output / "report.xml"),
             "recipe": str(recipe) if warm else None,
             "temp": str(workspace.temp),
@@ -87,3 +88,7 @@ class Gradle(JUnitRunner):
 
     def gist(self, log: str) -> str:
         return log.partition("\n* Try:")[0]
+
+    def _with_cases(self, tests: Selectors) -> Selectors:
+        cases = [(owner, f"{method}[*]") for owner, method in tests if method]
+        return [*tests, *cases] if self.may_number_methods else tests

@@ -75,7 +75,9 @@ class Maven(JUnitRunner):
         return [*self.typed("-f"), *self._selecting(self.names_now(tests)), *lenient]
 
     def look_harder(self, record: Record) -> bool:
-        self._whole_classes = not record.tests and record.collected is not None and self._has_runner
+        self._whole_classes = (
+            not record.tests and record.collected is not None and self.may_number_methods
+        )
         return self._whole_classes
 
     def build(
@@ -105,16 +107,11 @@ class Maven(JUnitRunner):
     def gist(self, log: str) -> str:
         return errors_in(log)
 
-    @cached_property
-    def _has_runner(self) -> bool:
-        file = self.launch.root / self.launch.file
-        return file.is_file() and bool(re.search(rb"@RunWith|\bextends\b", file.read_bytes()))
-
     def _selecting(self, tests: Selectors) -> list[str]:
         methods: dict[str, list[str]] = {}
         for owner, method in tests:
             name = re.sub(r"[,+*!#%\[\]]", "?", method)  # these are syntax, and have no escape
-            spellings = [name, f"{name}[*]"] if self._has_runner else [name]
+            spellings = [name, f"{name}[*]"] if self.may_number_methods else [name]
             methods.setdefault(owner, []).extend(spellings * bool(name and not self._whole_classes))
         test = ",".join(f"{c}#{'+'.join(names)}".removesuffix("#") for c, names in methods.items())
         module = ["-pl", str(self.module.relative_to(self.top)), "-am"]

@@ -102,6 +102,12 @@ class JUnitRunner(Compiled):
     def names_now(self, tests: Collection[str]) -> Selectors:
         return self.names(Version({}, ())).selectors(list(tests))
 
+    @cached_property
+    def may_number_methods(self) -> bool:
+        """JUnit 4's `Parameterized` names them `method[0]`, and filters go by that."""
+        file = self.launch.root / self.launch.file
+        return file.is_file() and bool(re.search(rb"@RunWith|\bextends\b", file.read_bytes()))
+
     @property
     def wrapper_path(self) -> PurePosixPath | None:
         name = self.wrapper if os.name == "posix" else f"{self.wrapper}.{self.windows_suffix}"
