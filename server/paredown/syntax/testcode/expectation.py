@@ -35,7 +35,8 @@ def expectation(subject: Subject) -> list[Span]:
         head = file.header(statement)
         is_failing = statement in subject.failing
         names = [d.name_node for d in layout_of(subject).path if holds(statement, d.node)]
-        if names and not is_failing:
+        fails_within = any(f != statement and holds(statement, f) for f in subject.failing)
+        if names and (fails_within or not is_failing):  # a subtest's stack has its declaration
             continue
         head = (names[-1].end_byte, head[1]) if names else head  # `it("a", () => expect(…))`
         check = _check_in(file, head)
