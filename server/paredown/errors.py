@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message names the cause and the remedy."""
 
+import errno
+
 
 class ParedownError(Exception):
     """A job that could not be done. `code` is for programs, the message for people."""
@@ -25,6 +27,14 @@ def not_confirmed(code: str, message: str) -> ParedownError:
 
 def system_error(code: str, message: str) -> ParedownError:
     return ParedownError(code, message, 4)
+
+
+def from_the_system(error: OSError) -> ParedownError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        remedy = "Free some space, or point TMPDIR or --out elsewhere. Then resume, or start again."
+    else:
+        remedy = "Put that right, and try again."
+    return system_error("system", f"{error}. {remedy}")
 
 
 def interrupted() -> ParedownError:

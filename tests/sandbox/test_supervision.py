@@ -86,11 +86,13 @@ def test_the_client_cleans_up_after_a_job_that_is_killed(project):
     eventually(lambda: not project.leftovers())
 
 
-def test_the_next_job_cleans_up_when_both_were_killed(project):
+def test_the_next_job_cleans_up_when_both_were_killed_and_the_sweeper_too(project):
     process, *_ = hanging(project, "True")
     process.send_signal(signal.SIGSTOP)
-    psutil.Process(process.pid).children()[0].kill()
-    process.kill()
+    (job,) = psutil.Process(process.pid).children()
+    (sweeper,) = [child for child in job.children() if "SWEEP" in child.environ()]
+    for victim in (sweeper, job, process):
+        victim.kill()
     process.wait()
     assert project.leftovers()
     assert project.write({"conftest.py": ""}).minimize("test_calc.py").status == 0

@@ -1,5 +1,12 @@
 """The command line: arguments in, events drawn on a terminal."""
 
-from paredown.cli.app import main
+import sys
 
-__all__ = ["main"]
+
+def main() -> None:
+    try:
+        from paredown.cli.app import run  # long enough for a Ctrl-C
+
+        sys.exit(run())
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -10,7 +10,7 @@ from paredown import __version__
 from paredown.cli.commands import COMMANDS, TAKE_A_COMMAND
 from paredown.cli.options import with_options
 from paredown.cli.output import Format, print_error
-from paredown.errors import bad_input, system_error
+from paredown.errors import bad_input, from_the_system
 from paredown.jobs.events import Failed
 
 
@@ -45,7 +45,8 @@ def create_app(only: str | None = None) -> typer.Typer:
     return app
 
 
-def main() -> None:
+def run() -> int:
+    """Returns the exit status."""
     # Typer then takes a shell's name, where it would guess from the parent process.
     if {"--show-completion", "--install-completion"} & set(sys.argv[1:2]) and sys.argv[2:]:
         os.environ["_TYPER_COMPLETE_TEST_DISABLE_SHELL_DETECTION"] = "1"
@@ -58,11 +59,10 @@ def main() -> None:
         status = create_app(name)(words, prog_name="paredown", standalone_mode=False, obj=command)
     except typer.Abort:
         status = 130
-    except OSError as error:
-        message = f"{error}. Put that right, or start paredown from another folder."
-        status = print_error(Failed.of(system_error("system", message)), form)
     except typer.TyperException as error:
         program = " ".join(filter(None, ("paredown", name)))
         message = f"{error.format_message().rstrip('.')}. See `{program} --help`."
         status = print_error(Failed.of(bad_input("usage", message)), form)
-    sys.exit(status)
+    except OSError as error:
+        status = print_error(Failed.of(from_the_system(error)), form)
+    return int(status or 0)

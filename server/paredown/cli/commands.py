@@ -11,6 +11,7 @@ from typer import Argument, Context, Option
 
 from paredown.cli.output import Format, run_job
 from paredown.jobs.requests import (
+    LARGEST_INPUT,
     Check,
     Examine,
     ExportProject,
@@ -57,7 +58,9 @@ def file(
     files = files or ["-"]
     if "-" in files and sys.stdin.isatty():
         print("Paste the text, and end it with Ctrl-D.", file=sys.stderr)
-    stdin = sys.stdin.buffer.read() if "-" in files else None
+    stdin = sys.stdin.buffer.read(LARGEST_INPUT + 1) if "-" in files else None
+    if len(stdin or b"") > LARGEST_INPUT:
+        raise typer.BadParameter("Standard input has more than 256 MiB, the limit. Try half of it.")
     _run(ReduceFiles, given, **aimed_at(test), command=context.obj, inputs=files, stdin=stdin)
 
 

@@ -4,13 +4,14 @@ import contextlib
 import os
 import signal
 import sys
+import time
 from enum import Enum, auto
 from pathlib import Path
 
-import msgspec
-
+from paredown import jsontext
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
+from paredown.errors import interrupted
 from paredown.jobs.client import Job
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
@@ -20,6 +21,7 @@ from paredown.results.report import ReducedFile, Report
 from paredown.syntax.encoding import decode, is_binary
 
 _MOST_BYTES_SHOWN = 4000
+_SECONDS_TO_ABORT = 3
 
 
 class Format(Enum):
@@ -30,26 +32,34 @@ class Format(Enum):
 
 def run_job(request: Request, form: Format) -> int:
     """Returns the exit status."""
-    job = Job(request)
-    signal.signal(signal.SIGINT, lambda *_: job.stop())
-    signal.signal(signal.SIGTERM, lambda *_: job.stop())
+    job, stops = Job(request), list[float]()
+
+    def stop(*_: object) -> None:
+        stops.append(time.monotonic())
+        if len(stops) > 2 and stops[-1] > stops[1] + _SECONDS_TO_ABORT:
+            job.kill()
+        job.stop()
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
     with Log() if form is Format.EVENTS else progress_display() as display:
         for event in job.events():
             display.show(event)
             if form is Format.EVENTS and not isinstance(event, Failed):
-                _print(msgspec.json.encode(event) + b"\n")
+                _print(jsontext.encode(event) + b"\n")
     if isinstance(event, Failed):
-        return print_error(event, form)
+        was_killed = len(stops) > 2 and event.code == "crashed"
+        return print_error(Failed.of(interrupted()) if was_killed else event, form)
 
     if isinstance(event, Finding):
-        as_json = msgspec.json.format(msgspec.json.encode(event))
+        as_json = jsontext.encode(event, indent=2)
         _print((as_json if form is Format.JSON else printable(in_words(event)).encode()) + b"\n")
         return 0 if event.ok else 3
 
     assert isinstance(event, Finished)
     report = event.report
     if form is Format.JSON:
-        _print(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+        _print(jsontext.encode(report, indent=2) + b"\n")
     elif form is Format.TEXT:
         _print_result(report)
         if report.difference:
@@ -63,11 +73,13 @@ def run_job(request: Request, form: Format) -> int:
 
 
 def print_error(error: Failed, form: Format) -> int:
+    """Being unable to write may be the very error."""
     if form is not Format.TEXT:
-        _print(
-            msgspec.json.encode({"error": {"code": error.code, "message": error.message}}) + b"\n"
-        )
-    print(printable(f"paredown: {error.message}"), file=sys.stderr)
+        fields = {"code": error.code, "message": error.message}
+        with contextlib.suppress(OSError):
+            _print(jsontext.encode({"error": fields}) + b"\n")
+    with contextlib.suppress(OSError):
+        print(printable(f"paredown: {error.message}"), file=sys.stderr)
     return error.exit_status
 
 

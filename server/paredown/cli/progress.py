@@ -7,7 +7,7 @@ from typing import Self
 
 from paredown.jobs.events import Event, Improved, Notice, Progress, Tried
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SECONDS_BETWEEN_LINES = 10
 
 

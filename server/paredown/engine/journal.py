@@ -1,6 +1,6 @@
 """What a job has run, a JSON line for each. Resuming is searching again over these outcomes."""
 
-import sys
+import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -9,17 +9,20 @@ from typing import Any, BinaryIO, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from paredown import jsontext
 from paredown.errors import ParedownError, bad_input
 from paredown.gate.outcome import Outcome, Side
+from paredown.sandbox.locks import claim
 
 FORMAT = 1
+_START = b'{"format":%d,"job":' % FORMAT
 Recode = Callable[[Any], Any]
 """Changes the strings of some JSON data."""
 
 
 class Slot(NamedTuple):
     version: str
-    """A hash, which takes in the conditions of the run."""
+    """A hash, which takes in the conditions of the run, and the release that read it."""
     side: Side
     sample: int = 0
     series: int = 0
@@ -60,16 +63,15 @@ class Journal:
         self._file = file = _locked(path.open("r+b", buffering=0))
         text = file.read()
         whole = text.rfind(b"\n") + 1  # a job may die in mid-line
-        try:
-            for data in text[:whole].splitlines()[1:]:
-                line = msgspec.json.decode(data, type=_Line)
+        for data in text[:whole].splitlines()[1:]:
+            # A damaged line, or one that another release wrote, costs only its run.
+            with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
+                line = jsontext.decode(data, _Line)
                 slot = Slot(line.version, line.side, line.sample, line.series)
                 if line.outcome is None:
                     self.planned.add(slot)
                 else:
                     self.earlier[slot] = msgspec.convert(reveal(line.outcome), Outcome)
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise unreadable(path, error) from None
         file.truncate(whole)
         file.seek(whole)
 
@@ -86,7 +88,7 @@ class Journal:
             self._file = None
 
     def _append(self, entry: Struct) -> None:
-        data = msgspec.json.encode(entry) + b"\n"
+        data = jsontext.encode(entry) + b"\n"
         with self._lock:
             if not (file := self._file):
                 return
@@ -104,28 +106,40 @@ def read_job(path: Path) -> Any:
     """What the journal was created with."""
     try:
         with path.open("rb") as file:
-            opening = msgspec.json.decode(file.readline(), type=_Opening)
-    except (OSError, msgspec.DecodeError, ValueError, RecursionError) as error:
+            line = file.readline()
+        if _is_cut_short(line):
+            message = f"The job in {path.parent} ended before it began. Run its command again."
+            raise bad_input("no-journal", message)
+        opening = jsontext.decode(line, _Opening)
+    except (OSError, msgspec.DecodeError) as error:
         raise unreadable(path, error) from None
     if opening.format != FORMAT:
-        message = f"{path} has format {opening.format}, which is newer. Upgrade paredown."
+        message = f"{path} has format {opening.format}, which is unknown. Upgrade paredown."
         raise bad_input("bad-journal", message)
     return opening.job
+
+
+def discard_if_never_begun(path: Path) -> None:
+    """A job that died while it wrote the first line must not keep its folder from the next."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                is_waste = claim(file) and _is_cut_short(file.readline())
+            if is_waste:
+                path.unlink()
 
 
 def unreadable(path: Path, error: Exception) -> ParedownError:
     return bad_input("bad-journal", f"{path} cannot be read: {error}. Start the job afresh.")
 
 
-def _locked(file: BinaryIO) -> BinaryIO:
-    if sys.platform != "win32":
-        import fcntl
+def _is_cut_short(first_line: bytes) -> bool:
+    return not first_line.endswith(b"\n") and _START.startswith(first_line[: len(_START)])
 
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            message = f"The job in {Path(file.name).parent} is still running. Wait, or stop it."
-            raise bad_input("still-running", message) from None
-        except OSError:  # this file system has no locks
-            pass
+
+def _locked(file: BinaryIO) -> BinaryIO:
+    if not claim(file):
+        file.close()
+        message = f"The job in {Path(file.name).parent} is still running. Wait, or stop it."
+        raise bad_input("still-running", message)
     return file

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
 
+from paredown import __version__
 from paredown.engine.journal import Journal, Slot
 from paredown.gate.outcome import Execute, Outcome, Side
 from paredown.sandbox.processes import Cancelled
@@ -65,7 +66,8 @@ class Outcomes:
         return self._slot(version, Side.CURRENT).version in self._journaled
 
     def _slot(self, version: Version, side: Side) -> Slot:
-        digest = hashlib.sha256(version.key + self._conditions(side).encode())
+        # Another release may read the same run differently, so its outcomes are not used.
+        digest = hashlib.sha256(version.key + f"{__version__} {self._conditions(side)}".encode())
         return Slot(digest.hexdigest()[:32], side)
 
     def _run(self, slot: Slot, version: Version) -> Outcome:

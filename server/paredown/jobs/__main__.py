@@ -4,7 +4,6 @@ Each further line of input asks it to stop. The end of input means that its clie
 """
 
 import contextlib
-import errno
 import gc
 import os
 import signal
@@ -12,15 +11,15 @@ import sys
 import threading
 import traceback
 
-import msgspec
-
-from paredown.errors import ParedownError, interrupted, system_error
+from paredown import jsontext
+from paredown.errors import ParedownError, from_the_system, interrupted, system_error
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
 from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.narrator import Emit
 from paredown.jobs.requests import Request
 from paredown.sandbox.processes import Cancelled, adopt_orphans, kill_children
+from paredown.sandbox.scratch import sweep_after_this_process
 
 
 def main() -> None:
@@ -29,19 +28,19 @@ def main() -> None:
 
     def emit(event: Event) -> None:
         with lock, contextlib.suppress(OSError):
-            events.write(msgspec.json.encode(event) + b"\n")
+            events.write(jsontext.encode(event) + b"\n")
             events.flush()
 
-    if not (line := sys.stdin.buffer.readline()):
+    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
         return
     control = Control()
     threading.Thread(target=_listen, args=[control], daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: control.ask_to_abort())
     adopt_orphans()
+    sweep_after_this_process(holding=events.fileno())
     gc.freeze()  # syntax trees make many objects, and each collection would visit every module
-    decoder: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
-    ending = _run(decoder.decode(line), emit, control)
+    ending = _run(jsontext.decode(line, Request), emit, control)
     kill_children()
     emit(ending)
     os._exit(0)  # the listener still holds standard input
@@ -61,9 +60,10 @@ def _run(request: Request, emit: Emit, control: Control) -> Ending:
     except Cancelled:
         return Failed.of(interrupted())
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        remedy = "Free some space, or point TMPDIR elsewhere" if full else "Put that right"
-        return Failed.of(system_error("system", f"{error}. {remedy}, and try again."))
+        return Failed.of(from_the_system(error))
+    except MemoryError:
+        message = "paredown ran out of memory. Leave large files out with --ignore."
+        return Failed.of(system_error("system", message))
     except Exception as error:
         if request.options.get("verbose"):
             traceback.print_exc()

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from paredown.engine.journal import Journal
+from paredown.engine.journal import Journal, discard_if_never_begun
 from paredown.errors import ParedownError
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.premises import Premises
@@ -40,6 +40,7 @@ class Archive:
             self._publisher = Publisher(self._out)
             self._earlier = self._publisher.earlier
         elif self._out:
+            discard_if_never_begun(self._out / JOURNAL)
             check_unused(self._out)
         self.earlier_runs = max(
             len(self.journal.earlier), self._earlier.runs if self._earlier else 0
@@ -49,14 +50,17 @@ class Archive:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """A job that is refused leaves nothing behind."""
+        """A job that is refused, or cannot begin its journal, leaves nothing behind."""
         self.journal.close()
-        if isinstance(error, ParedownError) and self._publisher and self._is_empty:
-            for name in (JOURNAL, PRUNABLE):
-                (self._publisher.path / name).unlink(missing_ok=True)
-            if not self._was_there:
-                with contextlib.suppress(OSError):
-                    self._publisher.path.rmdir()
+        if error and self._publisher and self._is_empty:
+            journal = self._publisher.path / JOURNAL
+            discard_if_never_begun(journal)
+            if isinstance(error, ParedownError) or not journal.exists():
+                journal.unlink(missing_ok=True)
+                journal.with_name(PRUNABLE).unlink(missing_ok=True)
+                if not self._was_there:
+                    with contextlib.suppress(OSError):
+                        journal.parent.rmdir()
 
     def open(self, reduction: Reduction[Any]) -> None:
         """Once the failure has been seen."""

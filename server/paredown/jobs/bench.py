@@ -37,6 +37,16 @@ class Bench:
     scratch: Path
     briefing: Briefing = field(default_factory=Briefing)
 
+    def read(self, path: str) -> bytes:
+        """A file of the project as it was when the job began, whatever the user has done since."""
+        if (
+            self.runner.stations
+            and path in self.snapshot.files
+            and path not in self.project.unsaved
+        ):
+            return self.runner.stations[0].workspace.original(path)
+        return self.project.read(path)
+
     @property
     def runs_may_overlap(self) -> bool:
         """A run that waits for its turn uses up its time, so there must be time to spare."""

@@ -5,8 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-import msgspec
-
+from paredown import jsontext
 from paredown.errors import system_error
 from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.requests import Request
@@ -26,18 +25,17 @@ class Job:
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._send(msgspec.json.encode(request))
+        self._send(jsontext.encode(request))
 
     def events(self) -> Iterator[Event]:
         """Block for each event. The last is always an `Ending`, even if the job crashes."""
         assert self._process.stdout
-        decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
         ending = None
         try:
             for line in self._process.stdout:
                 if not line.endswith(b"\n"):
                     break
-                event = decoder.decode(line)
+                event: Event = jsontext.decode(line, Event)
                 if isinstance(event, Ending):
                     ending = event
                 else:
@@ -58,9 +56,14 @@ class Job:
         with contextlib.suppress(OSError):
             self._process.stdin.close()
 
+    def kill(self) -> None:
+        """For a job that is deaf, as it is inside a parser or a regular expression."""
+        self._process.kill()
+
     def _send(self, line: bytes) -> None:
         assert self._process.stdin
-        with contextlib.suppress(OSError, ValueError):  # it has ended already
+        # It has ended already; or this is a signal's handler, inside another write.
+        with contextlib.suppress(OSError, ValueError, RuntimeError):
             self._process.stdin.write(line + b"\n")
             self._process.stdin.flush()
 

@@ -12,11 +12,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from paredown.errors import bad_input
+from paredown.sandbox.snapshot import matcher
 
 MOST_RUNS = 10_000
 Runs = Annotated[int, Meta(ge=1, le=MOST_RUNS)]
 Chance = Annotated[float, Meta(gt=0, lt=1)]
-Seconds = Annotated[float, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0, le=1e9)]
 RunnerName = Literal[
     "pytest",
     "unittest",
@@ -99,13 +100,30 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     return options
 
 
+def can_be_passed(word: str) -> bool:
+    """To a program, as an argument or in its environment."""
+    try:
+        return b"\0" not in os.fsencode(word)
+    except UnicodeError:
+        return False
+
+
+def problem_with_regex(pattern: str) -> str | None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        return str(error)
+    return None
+
+
 def _configured(directory: Path, root: Path) -> dict[str, Any]:
     for folder in (directory, *directory.parents):
         file, table = folder / "paredown.toml", None
         if file.is_file():
             table = _read_toml(file)
         elif (file := folder / "pyproject.toml").is_file() and b"paredown" in file.read_bytes():
-            table = _read_toml(file).get("tool", {}).get("paredown")
+            tools = _read_toml(file).get("tool")
+            table = tools.get("paredown") if isinstance(tools, dict) else None
         if table is not None:
             if not isinstance(table, dict):
                 raise bad_input("bad-option", f"In {file}, write the options as [tool.paredown].")
@@ -129,7 +147,7 @@ def _read_toml(file: Path) -> dict[str, Any]:
         text = data.decode("latin-1")
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise bad_input("bad-config", f"{file} is not valid TOML: {error}. Correct it.") from None
 
 
@@ -145,12 +163,21 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     table |= {name: [table[name]] for name in _LISTS if isinstance(table.get(name), str)}
     try:
         options = msgspec.convert(table, Options)
-        re.compile(options.match or "")
     except msgspec.ValidationError as error:
-        problem, _, name = str(error).partition(" - at `$.")
-        raise bad_input("bad-option", f"Correct `{name} in {where}. {problem}.") from None
-    except re.error as error:
-        message = f"`match` in {where} is not a regular expression: {error}. Escape it with \\."
+        wrong, _, name = str(error).partition(" - at `$.")
+        raise bad_input("bad-option", f"Correct `{name} in {where}. {wrong}.") from None
+    if problem := problem_with_regex(options.match or ""):
+        message = f"`match` in {where} is not a regular expression: {problem}. Escape it with \\."
+        raise bad_input("bad-option", message)
+    for name, value in table.items():
+        if not all(map(can_be_passed, map(str, value if isinstance(value, list) else [value]))):
+            raise bad_input(
+                "bad-option", f"`{name}` in {where} holds a NUL or the like. Remove it."
+            )
+    try:
+        matcher([*options.keep, *options.ignore])
+    except (ValueError, re.error) as error:
+        message = f"Write `keep` and `ignore` in {where} as lines of a .gitignore. {error}."
         raise bad_input("bad-option", message) from None
     try:
         shlex.split(options.baseline_command or "")
@@ -166,14 +193,14 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     if not all(pair.find("=") > 0 for pair in options.env):
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
     if options.out is not None:
-        table["out"] = os.path.normpath(folder / Path(options.out).expanduser())
+        table["out"] = os.path.normpath(folder / os.path.expanduser(options.out))
     if options.passing is not None:
-        table["passing"] = str(folder / Path(options.passing).expanduser())
+        table["passing"] = str(folder / os.path.expanduser(options.passing))
         if not os.path.isfile(table["passing"]):
             message = f"{options.passing} is not a file. Give --passing a version that passes."
             raise bad_input("no-such-file", message)
     if options.python and re.search(r"[/\\]|^\.", options.python):
-        table["python"] = str(folder / Path(options.python).expanduser())
-    if options.baseline not in ("auto", "none") and (folder / options.baseline).is_dir():
+        table["python"] = str(folder / os.path.expanduser(options.python))
+    if options.baseline not in ("auto", "none") and os.path.isdir(folder / options.baseline):
         table["baseline"] = str(folder / options.baseline)
     return table

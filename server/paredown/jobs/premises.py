@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -56,11 +57,11 @@ class Premises(Struct):
             raise bad_input("no-journal", message)
         try:
             return msgspec.convert(read_job(journal), cls)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, ValueError, RecursionError) as error:
             raise unreadable(journal, error) from None
 
     def request_for(self, resume: Resume, folder: Path) -> Reducing:
-        if not Path(self.directory).is_dir():
+        if not os.path.isdir(self.directory):
             raise _refusal("sources", [f"{self.directory} is gone"], "Put it back")
         here = Project.of(Aimed(directory=self.directory, options=resume.options))
         secrets = Secrets(here.options.variables)
@@ -68,10 +69,10 @@ class Premises(Struct):
             raise _refusal("environment", changes, "Pass the same --env NAME=VALUE as before")
         try:
             request: Reducing = msgspec.convert(secrets.reveal(self.request), Reducing)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, ValueError, RecursionError) as error:
             raise unreadable(folder / JOURNAL, error) from None
         options = _without(request.options, _NEVER_KEPT) | resume.options | {"out": str(folder)}
-        return msgspec.structs.replace(request, options=options)
+        return msgspec.structs.replace(request, directory=self.directory, options=options)
 
     def check(self, bench: Bench) -> None:
         # Options that a later release adds have no say.
@@ -114,7 +115,8 @@ def _prints(bench: Bench, hashed: int = _MOST_BYTES_HASHED) -> Iterator[tuple[st
     for prefix, snapshot in snapshots.items():
         for path, stamp in sorted(snapshot.files.items(), key=lambda item: item[1].size):
             hashed -= stamp.size + 4096  # opening a file costs as much
-            digest = _digest(snapshot.root / path) if hashed > 0 else ""
+            is_hashed = hashed > 0 and stamp.is_still_that_of(snapshot.root / path)
+            digest = _digest(snapshot.root / path) if is_hashed else ""
             yield prefix + path, _Print(stamp.size, stamp.modified, digest), snapshot.root / path
         for path, target in snapshot.links.items():
             yield prefix + path, _Print(-1, 0, target), snapshot.root / path

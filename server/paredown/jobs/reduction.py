@@ -98,7 +98,7 @@ class Reduction(ABC, Generic[R]):
         return {}
 
     def original(self, path: str) -> bytes:
-        return self.originals[path] if path in self.originals else self.project.read(path)
+        return self.originals[path] if path in self.originals else self.bench.read(path)
 
     def saving(self, version: Version) -> int:
         """The bytes that have been cut."""

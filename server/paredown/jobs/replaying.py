@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from paredown.jobs.events import Notice, Replayed
 from paredown.jobs.export.lending import lend_packages
 from paredown.jobs.learning import check_environment, set_first_limits
 from paredown.jobs.narrator import Emit
-from paredown.jobs.options import load_options
+from paredown.jobs.options import can_be_passed, load_options, problem_with_regex
 from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
 from paredown.jobs.reporting import revealed
@@ -36,7 +37,10 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     folder = ResultFolder(Path(request.directory, request.result).resolve())
     report, files = _checked(folder, request)
     project = _project(request, folder, report, files)
-    report = revealed(report, Secrets({**os.environ, **project.options.variables}))
+    known = {**os.environ, **project.options.variables}
+    secrets = Secrets({name: known[name] for name in report.env} | project.options.variables)
+    report = revealed(report, secrets)
+    _check_runnable(folder, report)
     project = dataclasses.replace(project, command=[] if report.test else report.command)
     modes = {file.path: MODES[file.type] for file in report.files if report.kind == "change"}
     sources = {path: Source.original(text, modes.get(path)) for path, text in files.items()}
@@ -46,10 +50,12 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     with open_bench(project) as bench:
         if report.kind == "project":
             lend_packages(bench, report, Path(request.directory, request.project or ".").resolve())
+        _check_directory(bench)
         set_first_limits(bench)
-        bench.runner.pin(next((int(s) for s in report.pinned.values() if s.isdecimal()), 0))
+        seeds = (int(s) for s in report.pinned.values() if re.fullmatch("[0-9]{1,20}", s))
+        bench.runner.pin(next(seeds, 0))
         bench.runner.limits.give_up = control.stop.is_set
-        command = _concealed(project, bench.runner.command(tests))
+        command = secrets.conceal(bench.runner.command(tests))
         emit(Notice(f"Running, in a fresh copy: {shlex.join(command)}"))
         # Of a flaky result, one failure in enough runs is all that can be expected.
         one_will_do = report.sampling is not None and request.expect == "failure"
@@ -60,7 +66,7 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
             if matched[-1] == one_will_do and not request.runs:
                 break
     ok = any(matched) if one_will_do else all(matched)
-    summaries = _concealed(project, [outcome.summary for outcome in outcomes])
+    summaries = secrets.conceal([outcome.summary for outcome in outcomes])
     return Replayed(ok, request.expect, len(outcomes), sum(matched), command, summaries)
 
 
@@ -71,11 +77,10 @@ def _runs_needed(report: Report) -> int:
     return patience(max(1, last.failures) / (last.runs + 1) / 2)
 
 
-def _concealed(project: Project, texts: list[str]) -> list[str]:
-    return list(Secrets(project.options.variables).conceal(texts))
-
-
 def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, bytes]]:
+    if folder.is_moving:  # then what would be run is not what there is to read in `files/`
+        message = f"{folder.path} was left half written. If it is yours, `paredown resume` it."
+        raise not_confirmed("mismatch", message)
     if problems := problems_of(folder):
         more = f", and {len(problems) - 1} more" * (len(problems) > 1)
         message = f"{folder.path} is not as it was made: {problems[0]}{more}. See `paredown check`."
@@ -88,6 +93,24 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
             "Read its files. If you trust them, pass --yes.",
         )
     return report, files
+
+
+def _check_runnable(folder: ResultFolder, report: Report) -> None:
+    words = [*report.command, *report.after, report.reduced_test]
+    if not report.command or not all(map(can_be_passed, words)):
+        raise folder.unreadable("it has no command that could be run")
+    if problem := problem_with_regex(report.match or ""):
+        raise folder.unreadable(f"its `match` is not a regular expression: {problem}")
+
+
+def _check_directory(bench: Bench) -> None:
+    """Behind a link it is outside the copy, where nothing may be made or run."""
+    links = {*bench.snapshot.links, *bench.snapshot.shared}
+    links |= {path for path, content in bench.runner.base.items() if isinstance(content, Path)}
+    directory = bench.project.directory
+    if link := next((link for link in links if f"{directory}/".startswith(f"{link}/")), None):
+        message = f"The result would run in {link}, which is outside its copy. Make it again."
+        raise bad_input("bad-result", message)
 
 
 def _project(
@@ -110,7 +133,9 @@ def _project(
         raise bad_input("missing-env", message)
 
     file = report.reduced_test.partition("::")[0]
-    if report.test and not (is_inside(file) and (file in files or (project.root / file).is_file())):
+    if report.test and not (
+        is_inside(file) and (file in files or os.path.isfile(project.root / file))
+    ):
         message = (
             f"{project.root} has no {file}. Run this in the result's project, or pass --project."
         )
@@ -119,7 +144,7 @@ def _project(
     uses_python = report.runner in ("pytest", "unittest") and python.is_absolute()
     if (
         uses_python
-        and python.is_file()
+        and os.path.isfile(python)
         and not has_an_environment((project.root / file).parent, project.root)
     ):
         options = msgspec.structs.replace(options, default_python=str(python))

@@ -133,7 +133,9 @@ def concealed(report: Report, secrets: Secrets) -> Report:
 
 
 def revealed(report: Report, secrets: Secrets) -> Report:
-    return msgspec.convert(secrets.reveal(msgspec.to_builtins(report)), Report)
+    """Not its paths: they have been checked as they stand."""
+    whole = msgspec.convert(secrets.reveal(msgspec.to_builtins(report)), Report)
+    return replace(whole, directory=report.directory, files=report.files, deleted=report.deleted)
 
 
 def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:

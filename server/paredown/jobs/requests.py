@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+LARGEST_INPUT = 256 * 2**20
+
 
 class _Request(Struct, frozen=True, kw_only=True, tag_field="job"):
     directory: str

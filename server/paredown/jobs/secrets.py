@@ -26,7 +26,7 @@ class Secrets:
         """Slow hashes, since a value may be easy to guess."""
         return {
             name: hashlib.pbkdf2_hmac(
-                "sha256", value.encode(errors="replace"), f"paredown {name}".encode(), 20_000, 8
+                "sha256", value.encode(errors="replace"), os.fsencode(f"paredown {name}"), 20_000, 8
             ).hex()
             for name, value in self._variables.items()
         }

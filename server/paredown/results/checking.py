@@ -29,7 +29,7 @@ def problems_of(folder: ResultFolder) -> list[str]:
 
 def _differences(folder: ResultFolder, report: Report) -> Iterator[str]:
     listed = report.marks()
-    names = {*os.listdir(folder.path), *(path.partition("/")[0] for path in listed)} - _NOT_LISTED
+    names = folder.names() - _NOT_LISTED
     found = {p: m for name in names for p, m in tree.scan(folder.home_of(name), name).items()}
     for path in sorted(listed.keys() | found.keys()):
         if path not in found:

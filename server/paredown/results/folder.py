@@ -1,10 +1,12 @@
 """Reads a result folder, which may come from anywhere, and so is trusted in nothing."""
 
 import os
+import re
 from pathlib import Path
 
 import msgspec
 
+from paredown import jsontext
 from paredown.errors import ParedownError, bad_input
 from paredown.results.report import SCHEMA, Report
 
@@ -12,23 +14,37 @@ REPORT, JOURNAL = "report.json", "journal.jsonl"
 PATCH = "change.patch"
 STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
 _LARGEST_REPORT = 256 * 2**20
+_IN_NO_NAME = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
+
+
+class _AnyReport(msgspec.Struct):
+    schema: int = SCHEMA
 
 
 class ResultFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
+    @property
+    def is_moving(self) -> bool:
+        """Whether its job is putting a snapshot in place, or was killed at that."""
+        return os.path.isdir(self.path / READY) and not (self.path / READY).is_symlink()
+
     def home_of(self, name: str) -> Path:
         """Where a file or folder of the latest snapshot stands, even if its job was killed."""
         ready = self.path / READY
-        return ready if not ready.is_symlink() and os.path.lexists(ready / name) else self.path
+        return ready if self.is_moving and os.path.lexists(ready / name) else self.path
+
+    def names(self) -> set[str]:
+        """Of all that stands at the top of the latest snapshot, and of the folder itself."""
+        return {*os.listdir(self.path), *(os.listdir(self.path / READY) if self.is_moving else ())}
 
     def report(self) -> Report:
         file = self.home_of(REPORT) / REPORT
         if not os.path.lexists(file):
-            unfinished = (self.path / JOURNAL).exists()
+            unfinished = os.path.exists(self.path / JOURNAL)
             remedy = (
-                f"Its job was cut short: run `paredown resume {self.path}`."
+                f"Its job was cut short. If it was yours, run `paredown resume {self.path}`."
                 if unfinished
                 else "Name the folder that paredown printed as the result."
             )
@@ -36,20 +52,19 @@ class ResultFolder:
         try:
             if file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_REPORT:
                 raise ValueError(f"{REPORT} is not an ordinary report")
-            report = msgspec.json.decode(
-                file.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=Report
-            )
-        except (OSError, ValueError, msgspec.DecodeError, RecursionError) as error:
-            raise self._unreadable(error) from None
-        if report.schema != SCHEMA:
-            message = f"{file} has schema {report.schema}, which is unknown. Upgrade paredown."
-            raise bad_input("bad-result", message)
+            data = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
+            if (schema := jsontext.decode(data, _AnyReport).schema) != SCHEMA:
+                message = f"{file} has schema {schema}, which is unknown. Upgrade paredown."
+                raise bad_input("bad-result", message)
+            report: Report = jsontext.decode(data, Report)
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise self.unreadable(error) from None
         paths = [f.path for f in report.files] + [a.path for a in report.attachments]
         paths += report.deleted
         if report.directory != ".":
             paths.append(report.directory)
         for outside in (path for path in paths if not is_inside(path)):
-            raise self._unreadable(f"it names {outside}, which is outside it")
+            raise self.unreadable(f"it names {outside}, which is outside it")
         return report
 
     def read(self) -> tuple[Report, dict[str, bytes]]:
@@ -61,9 +76,9 @@ class ResultFolder:
                 raise ValueError("a file that it lists is missing")
             return report, {path: (files / path).read_bytes() for path in paths}
         except (OSError, ValueError) as error:
-            raise self._unreadable(error) from None
+            raise self.unreadable(error) from None
 
-    def _unreadable(self, why: object) -> ParedownError:
+    def unreadable(self, why: object) -> ParedownError:
         message = f"The result in {self.path} cannot be read: {why}. Make it again."
         return bad_input("bad-result", message)
 
@@ -71,4 +86,5 @@ class ResultFolder:
 def is_inside(path: str) -> bool:
     """Whether it can lead nowhere but down, on this system."""
     parts = path.replace(os.sep, "/").split("/")
-    return not Path(path).anchor and "\0" not in path and {"", ".", ".."}.isdisjoint(parts)
+    is_a_name = not _IN_NO_NAME.search(path)
+    return is_a_name and not Path(path).anchor and {"", ".", ".."}.isdisjoint(parts)

@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
+from paredown import jsontext
 from paredown.errors import ParedownError, bad_input, system_error
 from paredown.results import tree
 from paredown.results.folder import DISCARDED, READY, REPORT, STAGED, ResultFolder
@@ -56,14 +56,14 @@ class Publisher:
         standing = {name: tree.scan(self.path, name) for name in names}
         changed = {name for name in names if not _alike(standing[name], _below(name, marks))}
         staged = self._stage({p: c for p, c in contents.items() if _top(p) in changed}, marks)
-        (staged / REPORT).write_bytes(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+        (staged / REPORT).write_bytes(jsontext.encode(report, indent=2) + b"\n")
         if "files" in changed or not (self.path / "files").exists():
             (staged / "files").mkdir(exist_ok=True)
         for name in changed:
             if standing[name] and not _alike(standing[name], _below(name, self._published)):
                 self._set_aside(name)
-            elif not (staged / name).exists():
-                self._discard(name)
+            elif not os.path.lexists(staged / name):
+                (staged / name).mkdir()  # an empty folder stands for what is to go
         staged.rename(self.path / READY)
         self._move_into_place()
         self._published = marks
@@ -94,7 +94,10 @@ class Publisher:
             for entry in sorted(ready.iterdir(), key=lambda entry: entry.name == REPORT):
                 if entry.is_dir():
                     self._discard(entry.name)
-                entry.replace(self.path / entry.name)
+                if entry.is_dir() and entry.name != "files" and not os.listdir(entry):
+                    entry.rmdir()
+                else:
+                    entry.replace(self.path / entry.name)
             ready.rmdir()
         for leftover in (STAGED, DISCARDED):
             shutil.rmtree(self.path / leftover, ignore_errors=True)

@@ -38,7 +38,7 @@ def type_of(mode: int) -> FileType:
 
 def fingerprint(marks: Mapping[str, Mark]) -> str:
     lines = (f"{mark.sha256} {mark.type} {path}\0" for path, mark in sorted(marks.items()))
-    return hashlib.sha256(os.fsencode("".join(lines))).hexdigest()
+    return hashlib.sha256("".join(lines).encode(errors="surrogatepass")).hexdigest()
 
 
 def scan(folder: Path, name: str) -> dict[str, Mark]:

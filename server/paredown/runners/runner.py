@@ -262,6 +262,7 @@ class Runner(ABC):
             finally:
                 station.runs += 1
                 station.kill_strays()
+            station.workspace.check_room()
             if stopped := self.guard.after_run(station.workspace, is_original):
                 station.close()
                 return Record(Ending(None, f"it would {stopped}, outside its copy"), record.log)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from paredown import jsontext
 from paredown.errors import bad_input
 from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
@@ -45,7 +46,6 @@ class Finished(Entry, tag="finished"):
 
 
 _AnyEntry = Tools | Ran | Uncollected | Finished
-_DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
 
 
 class Choice(Struct, frozen=True):
@@ -135,7 +135,7 @@ def _entries(text: str) -> list[_AnyEntry]:
     found = []
     with contextlib.suppress(msgspec.DecodeError):  # a run may die in mid-line
         for line in text.split("\n"):
-            found.append(_DECODER.decode(line))
+            found.append(jsontext.decode(line, _AnyEntry))
     return found
 
 

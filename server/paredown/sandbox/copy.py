@@ -34,8 +34,14 @@ _UTIME_TAKES_FD = os.utime in os.supports_fd
 
 
 class Copy:
-    def __init__(self, snapshot: Snapshot, root: Path, elder: "Copy | None" = None) -> None:
-        """`elder` is an earlier copy, which still has what the user has changed since."""
+    def __init__(
+        self, snapshot: Snapshot, root: Path, elder: "Copy | None" = None, attic: Path | None = None
+    ) -> None:
+        """`elder` is the first copy, which still has what the user has changed since.
+
+        The first moves the files that an overlay displaces to its `attic`.
+        """
+        self._attic, self._put_by = attic, dict[str, str]()
         self.root = root
         self._snapshot, self._elder = snapshot, elder
         self._overlay: Overlay = {}
@@ -62,8 +68,10 @@ class Copy:
             for path in {*self._overlay, *overlay}
             if self._overlay.get(path, ...) != overlay.get(path, ...)
         }
-        self._overlay = overlay
         damaged = self._damaged()
+        for path in changed - damaged - self._overlay.keys():
+            self._put_in_the_attic(path)
+        self._overlay = overlay
         self._rewritten |= damaged | changed
         emptied = self._emptied_folders()
         for folder in sorted(self._emptied - emptied):
@@ -82,6 +90,21 @@ class Copy:
         for folder in sorted(emptied & self._folders):
             self._remove_folder(folder)
         self._emptied = emptied
+
+    def original(self, path: str) -> str:
+        """A file with what the snapshot's had, even if the user has changed that since."""
+        first, own = self._elder or self, f"{self._snapshot.root}/{path}"
+        if self._snapshot.files[path].is_still_that_of(own):
+            return own
+        kept = f"{first.root}/{path}" if first._is_intact(path) else first._put_by.get(path, own)
+        return kept if os.path.exists(kept) else own
+
+    def _put_in_the_attic(self, path: str) -> None:
+        is_wanted = path in self._snapshot.files and path not in self._put_by
+        if self._attic and is_wanted and path in self._stamps:
+            self._attic.mkdir(exist_ok=True)
+            os.replace(f"{self.root}/{path}", place := f"{self._attic}/{len(self._put_by)}")
+            self._put_by[path] = place
 
     def bytecode_folders(self) -> list[str]:
         sources = (path for path in self._snapshot.files if path.endswith(".py"))
@@ -193,13 +216,12 @@ class Copy:
             self._stamps[path] = self._stamp_of(os.lstat(self.root / path))
 
     def _copy(self, path: str, target: str) -> os.stat_result | None:
-        stamp, source = self._snapshot.files[path], f"{self._snapshot.root}/{path}"
         if self._elder and self._snapshot.is_large and self._elder._share(path, target):
             return os.lstat(target)
-        if self._elder and not _is_unchanged(source, stamp) and self._elder._is_intact(path):
-            source = f"{self._elder.root}/{path}"
+        is_first_copy = not self._elder and path not in self._put_by
+        source = f"{self._snapshot.root}/{path}" if is_first_copy else self.original(path)
         try:
-            return _copy_file(source, target, stamp)
+            return _copy_file(source, target, self._snapshot.files[path])
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.EACCES, errno.EISDIR):
                 raise
@@ -229,13 +251,6 @@ def _parents(paths: Iterable[str]) -> set[str]:
         while (path := path.rpartition("/")[0]) and path not in found:
             found.add(path)
     return found
-
-
-def _is_unchanged(path: str, stamp: Stamp) -> bool:
-    try:
-        return Stamp.of(os.lstat(path)) == stamp
-    except OSError:
-        return False
 
 
 def _link(text: str, target: str) -> None:

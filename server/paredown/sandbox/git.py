@@ -41,8 +41,10 @@ class Repository:
     def commits(self, names: Iterable[str]) -> list[Commit]:
         """Those of the names that stand for a commit."""
         names = [name for name in names if "\n" not in name]
-        question = "".join(f"{name}^{{commit}}\n" for name in names).encode()
-        answers = _git(self.root, "cat-file", "--batch-check", given=question).decode().splitlines()
+        question = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
+        answers = os.fsdecode(_git(self.root, "cat-file", "--batch-check", given=question)).split(
+            "\n"
+        )
         return [
             Commit(name, words[0])
             for name, words in zip(names, map(str.split, answers), strict=False)

@@ -140,13 +140,17 @@ class Strays:
     def __init__(self, home: Path, known: Collection[int] = ()) -> None:
         self._home = home
         self._known = set(known)
+        self._dying: set[int] = set()
 
     def kill(self, spared: Collection[int] = ()) -> None:
-        while found := [
-            pid for pid in self._new_pids() if pid not in spared and self._is_ours(pid)
-        ]:
+        while new := self._new_pids().difference(spared):
+            found = list(filter(self._is_ours, new))
             for pid in found:
                 kill_tree(pid)
+            self._dying |= {*found, *filter(_is_a_follower, new)}
+            if not found:
+                break
+        self._dying = {pid for pid in self._dying if not _reap(pid)}
 
     def _new_pids(self) -> set[int]:
         present = set(psutil.pids())
@@ -175,6 +179,22 @@ def kill_children() -> None:
         kill_tree(child.pid)
         with contextlib.suppress(psutil.Error):
             child.wait(1)
+
+
+def _is_a_follower(pid: int) -> bool:
+    """What we start leads a session or is in ours, so no `Popen` waits for any other process."""
+    try:
+        return hasattr(os, "getsid") and os.getsid(pid) not in (pid, os.getsid(0))
+    except OSError:
+        return False
+
+
+def _reap(pid: int) -> bool:
+    """Adopted orphans stay zombies until then. False for a child that has not ended yet."""
+    try:
+        return sys.platform != "linux" or os.waitpid(pid, os.WNOHANG)[0] == pid
+    except ChildProcessError:
+        return True
 
 
 def _kill_group(pid: int) -> None:

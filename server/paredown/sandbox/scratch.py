@@ -1,9 +1,13 @@
 """The one folder that holds all of a job's copies, and the sweeping up of those of dead jobs."""
 
 import contextlib
+import itertools
 import os
+import re
 import shutil
 import stat
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,40 +15,66 @@ from pathlib import Path
 import psutil
 
 from paredown.sandbox.engines import remove_containers
+from paredown.sandbox.locks import claim
 from paredown.sandbox.processes import Strays
 
 _PREFIX = "paredown-"
 _OWNER = "paredown-owner"
+_NAME = re.compile(rf"{_PREFIX}(\d{{1,9}})-\w{{8}}")
 
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
     sweep()
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
-    (folder / _OWNER).write_text(_identity(os.getpid()))
-    strays = Strays(folder, known=psutil.pids())
-    try:
+    folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-")).resolve()
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(_remove_scratch, folder)
+        owner = cleanup.enter_context(open(folder / _OWNER, "wb", buffering=0))
+        claim(owner)  # a process id means nothing to a container that shares this folder
+        owner.write(_identity(os.getpid()).encode())
+        cleanup.callback(Strays(folder, known=psutil.pids()).kill)
+        cleanup.callback(remove_containers, folder)
         yield folder
-    finally:
-        remove_containers(folder)
-        strays.kill()
-        _remove_scratch(folder)
 
 
 def sweep() -> None:
     """End the processes and remove the copies of jobs that were killed outright."""
     for folder in Path(tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError, ValueError):
-            mine = not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid()
-            owner = (folder / _OWNER).read_text()
-            if (
-                mine
-                and not folder.is_symlink()
-                and owner != _identity(int(owner.partition(" ")[0]))
-            ):
+            if _is_abandoned(folder):
                 remove_containers(folder)
                 Strays(folder).kill()
                 _remove_scratch(folder)
+
+
+def sweep_after_this_process(holding: int) -> None:
+    """A shell waits for this process to be killed, with `holding` open until it has swept.
+
+    Otherwise a run that hangs would go on, with no time limit, until the next job starts.
+    """
+    if sys.platform != "win32":
+        reader, _ = os.pipe()  # the other end closes with this process
+        # Not in the arguments, which `pkill -f` would match.
+        env = {**os.environ, "SWEEPER": sys.executable, "SWEEP": __name__}
+        script = 'read -r _; exec "$SWEEPER" -P -m "$SWEEP"'
+        with contextlib.suppress(OSError):
+            subprocess.Popen(
+                ["/bin/sh", "-c", script], stdin=reader, stdout=holding, env=env, process_group=0
+            )
+        os.close(reader)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    if folder.is_symlink() or (hasattr(os, "getuid") and folder.lstat().st_uid != os.getuid()):
+        return False
+    with contextlib.suppress(FileNotFoundError), open(folder / _OWNER) as file:
+        if not claim(file):
+            return False
+        if owner := file.read():
+            return owner != _identity(int(owner.partition(" ")[0]))
+    # Its job died before the mark was written, or after it was removed.
+    named = _NAME.fullmatch(folder.name)
+    return bool(named and set(os.listdir(folder)) <= {_OWNER} and not _identity(int(named[1])))
 
 
 def is_scratch(folder: str) -> bool:
@@ -65,12 +95,27 @@ def remove(path: str | Path) -> None:
             os.chmod(path, stat.S_IWRITE)
             os.unlink(path)
         return
-    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(path, ignore_errors=True)
     if os.path.lexists(path):
-        os.chmod(path, stat.S_IRWXU)
-        for name in os.listdir(path):
-            remove(os.path.join(path, name))
-        os.rmdir(path)
+        _dismantle(Path(path))
+
+
+def _dismantle(top: Path) -> None:
+    """Each folder is unlocked and moved up before it is emptied, so that no depth is too great."""
+    top.chmod(stat.S_IRWXU)
+    pending, names = [top], (top / f".going-{number}" for number in itertools.count())
+    while pending:
+        folder = pending.pop()
+        for entry in list(folder.iterdir()):
+            if stat.S_ISDIR(entry.lstat().st_mode):
+                entry.chmod(stat.S_IRWXU)
+                pending.append(entry.rename(next(n for n in names if not os.path.lexists(n))))
+            else:
+                remove(entry)
+        if folder != top:
+            folder.rmdir()
+    top.rmdir()
 
 
 def _remove_scratch(folder: Path) -> None:
@@ -90,3 +135,7 @@ def _identity(pid: int) -> str:
     except psutil.Error:
         pass
     return ""
+
+
+if __name__ == "__main__":
+    sweep()

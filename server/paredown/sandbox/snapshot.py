@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from paredown.errors import bad_input
 from paredown.sandbox.scratch import is_scratch
 
 BYTECODE = "__pycache__"
-_MANY_FILES = 5000
+_MANY_FILES, _MOST_FILES = 5000, 500_000
 _LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
 _DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".pixi", ".direnv"})
 _SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
@@ -30,6 +31,12 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
         return cls(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_mode)
+
+    def is_still_that_of(self, file: str | Path) -> bool:
+        try:
+            return Stamp.of(os.lstat(file)) == self
+        except OSError:
+            return False
 
 
 @dataclass
@@ -82,6 +89,12 @@ def take_snapshot(
     snapshot, is_ignored = Snapshot(root, build_folders=build_folders or {}), matcher(ignore)
     pending = [""]
     while pending:
+        if len(snapshot.files) + len(snapshot.folders) > _MOST_FILES:
+            raise bad_input(
+                "too-large",
+                f"{root} has more than {_MOST_FILES:,} files and folders, the limit. Run paredown "
+                "in the project itself, or leave folders out with --ignore.",
+            )
         folder = pending.pop()
         try:
             with os.scandir(root / folder) as listing:

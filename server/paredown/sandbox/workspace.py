@@ -1,17 +1,23 @@
 """Where one run at a time happens: a copy, an empty temporary folder and a place for output."""
 
+import errno
 import os
+import shutil
+import stat
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import psutil
 
+from paredown.errors import system_error
 from paredown.sandbox.bytecode import carry_bytecode
 from paredown.sandbox.copy import Copy, Overlay
 from paredown.sandbox.git import without_git_variables
 from paredown.sandbox.processes import MARKER, Strays
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import Snapshot
+
+_LEAST_ROOM, _PLENTY_OF_ROOM = 64 * 2**10, 32 * 2**20
 
 
 class Workspace:
@@ -25,7 +31,11 @@ class Workspace:
         self._strays = Strays(home, known=psutil.pids())
         # It keeps the project's name, which some tests look for.
         root = home / "copy" / (snapshot.root.name or "root")
-        self._copy: Copy = Copy(snapshot, root, elder._copy if elder else None)
+        if elder:
+            self._copy: Copy = Copy(snapshot, root, elder._copy)
+        else:
+            _check_that_it_fits(snapshot, home.parent)
+            self._copy = Copy(snapshot, root, attic=home / "attic")
         self.root = self._copy.root
         carry_bytecode(snapshot.bytecode, snapshot.root, self.root)
         self.temp.mkdir()
@@ -39,14 +49,28 @@ class Workspace:
         return {**without_git_variables(base), **temp, MARKER: str(self.home)}
 
     def reset(self, overlay: Overlay) -> None:
+        for folder in (self.home, self.temp, self.output, self.root.parent):
+            _reclaim(folder)
         self._copy.reset(overlay)
-        for folder in (self.temp, self.output, self.root.parent):
-            folder.mkdir(exist_ok=True)
         for entry in (*self.temp.iterdir(), *self.root.parent.iterdir()):
             if entry != self.root:
                 remove(entry)
         for entry in self.output.iterdir():
-            os.truncate(entry, 0)  # a warm worker holds these open
+            if stat.S_ISREG(entry.lstat().st_mode):
+                os.truncate(entry, 0)  # a warm worker holds these open
+            else:
+                remove(entry)
+
+    def check_room(self) -> None:
+        """A run on a full disk says nothing about its candidate, unless it filled that itself."""
+        if _room_in(self.home.parent) < _LEAST_ROOM:
+            self.reset({})
+            if _room_in(self.home.parent) < _PLENTY_OF_ROOM:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.home.parent))
+
+    def original(self, path: str) -> bytes:
+        """A file of the snapshot, as it was when the job began."""
+        return Path(self._copy.original(path)).read_bytes()
 
     def inherit_bytecode(self) -> None:
         """Take what the first copy has compiled by now."""
@@ -64,3 +88,27 @@ class Workspace:
                 return log.read(size).decode(errors="replace")
         except OSError:
             return ""
+
+
+def _reclaim(folder: Path) -> None:
+    """A run may have deleted it, locked it, or put a link to somewhere else in its place."""
+    if folder.is_symlink() or not folder.is_dir():
+        remove(folder)
+        folder.mkdir(parents=True)
+    elif not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        folder.chmod(stat.S_IRWXU)
+
+
+def _room_in(folder: Path) -> float:
+    """Some file systems do not say."""
+    usage = shutil.disk_usage(folder) if folder.exists() else None
+    return usage.free if usage and usage.total else float("inf")
+
+
+def _check_that_it_fits(snapshot: Snapshot, folder: Path) -> None:
+    if (size := sum(stamp.size for stamp in snapshot.files.values())) > (room := _room_in(folder)):
+        raise system_error(
+            "no-room",
+            f"A copy of the project takes {size / 2**20:,.1f} MiB, and {folder.parent} has "
+            f"{room / 2**20:,.1f} MiB of space. Use --ignore, or point TMPDIR elsewhere.",
+        )

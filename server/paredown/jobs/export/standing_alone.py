@@ -51,7 +51,7 @@ def find_own_packages(bench: Bench, roots: Sequence[str]) -> dict[str, bytes]:
     path = os.path.normpath(f"{project.directory}/conftest.py").replace(os.sep, "/")
     entries = ", ".join(f"os.path.join(os.path.dirname(__file__), {f!a})" for f in folders)
     lines = ["# paredown: keep-start", "import os, sys", f"sys.path[:0] = [{entries}]"]
-    own = Source.original(project.read(path) if path in bench.snapshot.files else b"")
+    own = Source.original(bench.read(path) if path in bench.snapshot.files else b"")
     return {path: starting_with(parse(path, own), [*lines, "# paredown: keep-end"])}
 
 

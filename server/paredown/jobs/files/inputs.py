@@ -11,13 +11,12 @@ from msgspec import structs
 from paredown.errors import bad_input, nothing_to_reduce
 from paredown.jobs.files import scripts
 from paredown.jobs.project import Project
-from paredown.jobs.requests import ReduceFiles
+from paredown.jobs.requests import LARGEST_INPUT, ReduceFiles
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.encoding import encode_like
 from paredown.syntax.languages import language_named
 
 STDIN = "-"
-_LARGEST = 256 * 2**20
 
 
 def project_for(request: ReduceFiles) -> Project:
@@ -95,7 +94,7 @@ def _read(request: ReduceFiles, project: Project, name: str) -> bytes:
             else "A command goes after `--`."
         )
         raise bad_input("no-such-file", f"{name} {problem}. Name the files to reduce. {remedy}")
-    if file.stat().st_size > _LARGEST:
+    if file.stat().st_size > LARGEST_INPUT:
         message = f"{name} is larger than 256 MiB, the limit. Try either half of it."
         raise bad_input("too-large", message)
     try:

@@ -38,7 +38,7 @@ class TestReduction(Reduction[Minimize]):
 
     def reduce(self) -> bool:
         paths = test_files(self.best.version)
-        self.originals |= {path: self.project.read(path) for path in paths[1:]}
+        self.originals |= {path: self.bench.read(path) for path in paths[1:]}
         self.include({path: self.originals[path] for path in paths[1:]})
         self.originals |= support_files(self.bench, self.lesson)
         self.narrator.view = self.view(self.best.version)

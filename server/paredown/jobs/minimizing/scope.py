@@ -40,7 +40,7 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
         is_rows = language_of(path).is_rows
         largest = _LARGEST_TABLE if is_rows else _LARGEST_SUPPORT_FILE
         if stamp and stamp.size <= largest and bench.runner.support.search(path):
-            text = project.read(path)
+            text = bench.read(path)
             if text.strip() and (is_rows or b"\0" not in text) and not is_kept(path):
                 found[path] = text
     return found
@@ -82,7 +82,7 @@ def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
         p for p in uses.modules if p in bench.snapshot.files and bench.runner.support.search(p)
     ]
     look_up = re.compile(language_of(bench.project.file).semantics.looks_up)
-    names = (name for path in loaded for name in look_up.findall(bench.project.read(path)))
+    names = (name for path in loaded for name in look_up.findall(bench.read(path)))
     return frozenset([*names, *map(str.encode, uses.shared_parameters)])
 
 

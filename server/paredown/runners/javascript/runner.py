@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
+from paredown import jsontext
 from paredown.errors import bad_input
 from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
@@ -83,7 +82,7 @@ class JavaScript(Titled):
         for name in ("FORCE_COLOR", "NODE_TEST_CONTEXT", "UPDATE_SNAPSHOT"):
             env.pop(name, None)
         command = [node, *self.node_options, *self.arguments(station, chosen, served)]
-        (workspace.home / "order.json").write_bytes(msgspec.json.encode(self.pattern(chosen)))
+        (workspace.home / "order.json").write_bytes(jsontext.encode(self.pattern(chosen)))
         return self.call(station, version, order, command, cwd, env)
 
     def pattern(self, chosen: Sequence[Choice], joint: str = " ") -> str:

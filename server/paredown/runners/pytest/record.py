@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from paredown import jsontext
 from paredown.gate.outcome import Frame
 from paredown.runners.record import (
     Collected,
@@ -49,7 +50,6 @@ class Imports(Entry, tag="imports"):
 
 
 _AnyEntry = Session | Uncollected | Collected | Result | Test | Cases | Imports | Lines | Uses
-_DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class PytestRecord(Record):
         record = cls(ending, log, read_stack(folder / "stack", root))
         with contextlib.suppress(OSError, msgspec.DecodeError):  # a run may die in mid-line
             for line in (folder / "record").read_bytes().splitlines():
-                record._add(_DECODER.decode(line))
+                record._add(jsontext.decode(line, _AnyEntry))
         return record
 
     @property
@@ -80,7 +80,8 @@ class PytestRecord(Record):
             case Test():
                 self.tests.append(entry)
             case Result():
-                self.tests[-1].results.append(entry)
+                for test in self.tests[-1:]:
+                    test.results.append(entry)
             case _:
                 setattr(self, type(entry).__name__.lower(), entry)
 

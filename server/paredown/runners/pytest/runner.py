@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 from subprocess import Popen
 
-import msgspec
-
+from paredown import jsontext
 from paredown.errors import ParedownError
 from paredown.gate.outcome import Side
 from paredown.runners.pytest import refusals
@@ -140,7 +139,7 @@ class Pytest(Runner):
             "imports": warm and not self._preload.settled,
             "preload": self._preload.order(station.root),
         }
-        (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
+        (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))
         ending = self._run_warm(station) if warm else self._run_cold(station, order)
         record = PytestRecord.read(workspace.output, station.root, ending, workspace.log_tail())
         self._seed_options = record.seed_options or self._seed_options

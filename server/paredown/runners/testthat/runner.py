@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
+from paredown import jsontext
 from paredown.errors import bad_input
 from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
@@ -47,7 +46,7 @@ class Testthat(Titled):
             "package": self._package and str(workspace.root / self._package),
             "chosen": [choice.patterns for choice in chosen if is_exact],
         }
-        (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
+        (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))
         # Without NOT_CRAN, snapshots are skipped. New ones go to the copy, and leave with the run.
         env = {"NOT_CRAN": "true", **self.launch.env, "PAREDOWN_OUTPUT": str(workspace.output)}
         cwd = workspace.root / (self._package or self.launch.directory)

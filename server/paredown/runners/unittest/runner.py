@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from paredown import jsontext
 from paredown.errors import ParedownError
 from paredown.runners.framework import Capture
 from paredown.runners.pytest.conventions import support_pattern
@@ -26,7 +27,6 @@ from paredown.syntax.version import Version
 
 _DRIVER = Path(__file__).parent / "inside" / "paredown_unittest.py"
 _AnyEntry = Tools | Uncollected | Collected | Test | Result | Lines | Uses
-_DECODER: msgspec.json.Decoder[_AnyEntry] = msgspec.json.Decoder(_AnyEntry)
 
 
 class Unittest(Served):
@@ -63,7 +63,7 @@ class Unittest(Served):
             "trace": traced or (self.support.pattern if order.trace else None),
             "dump_after": self.hang_after,
         }
-        (workspace.home / "order.json").write_bytes(msgspec.json.encode(instructions))
+        (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))
         env = environment(self._python) | dict(launch.variables)
         env |= {
             "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
@@ -78,7 +78,7 @@ class Unittest(Served):
         record = Record(capture.ending, capture.log_tail, stack)
         with contextlib.suppress(msgspec.DecodeError):  # a run may die in mid-line
             for line in capture.files.get("record", "").split("\n"):
-                match entry := _DECODER.decode(line):
+                match entry := jsontext.decode(line, _AnyEntry):
                     case Tools():
                         record.versions = entry.versions
                     case Uncollected():
@@ -86,7 +86,8 @@ class Unittest(Served):
                     case Test():
                         record.tests.append(entry)
                     case Result():
-                        record.tests[-1].results.append(entry)
+                        for test in record.tests[-1:]:
+                            test.results.append(entry)
                     case _:
                         setattr(record, type(entry).__name__.lower(), entry)
         return record
