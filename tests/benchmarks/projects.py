@@ -106,6 +106,7 @@ def table(rows: list[ProjectRow]) -> str:
         )
         for row in rows
     ]
+    original = [share for case, share in shares.items() if CASES[case].group == "original"]
     header = (
         "case",
         "files",
@@ -118,7 +119,9 @@ def table(rows: list[ProjectRow]) -> str:
     )
     return (
         f"{markdown.table(header, lines)}\n\n"
-        f"The median is {median(shares.values()):.1%} of the bytes. Of {len(rows)} trees, "
+        f"The median is {median(shares.values()):.1%} of the bytes, against a target of 5%; "
+        f"for the original cases alone it is {median(original or [0]):.1%}.\n"
+        f"Of {len(rows)} trees, "
         f"{sum(row.fails_alone for row in rows)} fail alone, "
         f"{sum(row.passes_fixed for row in rows)} pass replaced, and "
         f"{sum(row.passes_patched for row in rows)} pass patched.\n"
