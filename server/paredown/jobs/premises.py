@@ -13,6 +13,7 @@ from msgspec import Struct
 from paredown.engine.journal import read_job, unreadable
 from paredown.errors import bad_input
 from paredown.jobs.bench import Bench
+from paredown.jobs.options import Options
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Aimed, Reducing, Resume
 from paredown.jobs.secrets import Secrets
@@ -75,11 +76,9 @@ class Premises(Struct):
         return msgspec.structs.replace(request, directory=self.directory, options=options)
 
     def check(self, bench: Bench) -> None:
-        # Options that a later release adds have no say.
-        options = {
-            name: now for name, now in _options(bench.project).items() if name in self.options
-        }
-        if changes := _changes(self.options, options, "`{}`"):
+        options = _options(bench.project)
+        unset = dict.fromkeys([*self.options, *options])
+        if changes := _changes(unset | self.options, unset | options, "`{}`"):
             raise _refusal("options", changes, "Put the configuration back")
         before, now = dict.fromkeys(self.sources, True), {}
         for name, mark, file in _prints(bench, hashed=0):
@@ -99,7 +98,10 @@ class Premises(Struct):
 
 
 def _options(project: Project) -> dict[str, Any]:
-    options = _without(msgspec.to_builtins(project.options), (*_NEVER_KEPT, *_MAY_CHANGE))
+    """Only those that are set, since a later release may add options and change defaults."""
+    chosen, usual = msgspec.to_builtins(project.options), msgspec.to_builtins(Options())
+    unset = (name for name in usual if chosen[name] == usual[name])
+    options = _without(chosen, {*_NEVER_KEPT, *_MAY_CHANGE, *unset})
     return dict(Secrets(project.options.variables).conceal(options))
 
 

@@ -15,7 +15,7 @@ _WRAPPER = re.compile(
     r"\s*\S*\.(?:ExceptionInInitializerError|(?:InvocationTarget|UndeclaredThrowable)Exception)\b"
     r"|\s*\S+: (?:.* ==> )?Unexpected exception(?: thrown|, expected| type thrown)"
 )
-_PLACE = re.compile(r"^\s+(?:at \S+\(.*|\.\.\. \d+ .*)\n?", re.MULTILINE)
+_PLACE = re.compile(r"^[ \t]+(?:at \S+\(.*|\.\.\. \d+ .*)\n?", re.MULTILINE)
 # As in Python, a missing value or a bad index may be the fault of a candidate's own data.
 _ACCIDENT = re.compile(r"ClassCast|ArrayStore|ConcurrentModification|StackOverflow|AbstractMethod")
 

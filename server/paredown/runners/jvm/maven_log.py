@@ -13,7 +13,7 @@ _ENTRY = re.compile(r"^\[(\w+)\] .*\n(?:(?!\[[A-Z]+\] ).*\n)*", re.MULTILINE)
 _ADVICE = re.compile(
     r"\[ERROR\] (?:$|-> \[Help|\[Help|To see the|Re-run|For more|After corr)", re.M
 )
-_FRAMES = re.compile(r"^\s+at .*\n", re.MULTILINE)
+_FRAMES = re.compile(r"^[ \t]+at .*\n", re.MULTILINE)
 # Tests of a Java module are compiled and run on the class path.
 _REPLACED = re.compile(r"-(?:d|s|classpath|sourcepath|-module-\S+|-patch-module|-add-reads)$")
 _PROVIDERS = {"junitplatform": "JUnit5", "junit4": "JUnit4", "junitcore": "JUnit4"}

@@ -21,7 +21,7 @@ _COMPILER_ERROR = re.compile(
     r"(?P<message>.*)(?P<rest>(?:\n(?:\[ERROR\] )?[ \t].*)*)",
     re.MULTILINE,
 )
-_DETAIL = re.compile(r"^(?:\[ERROR\])?\s+((?:symbol|location|required|found|reason): .*)", re.M)
+_DETAIL = re.compile(r"^(?:\[ERROR\])?[ \t]+((?:symbol|location|required|found|reason): .*)", re.M)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ _FORMS = [
 ]
 _SYMBOL = re.compile(r"\n(?:.*\n){0,2}?(?:\[ERROR\])? +(symbol: .*)")
 _CRASH = re.compile(r"internal compiler error: (.*)|(?:PLEASE submit a bug report|Stack dump:)")
-_CRASHED_AT = re.compile(r"(?:in (\S+), at )?([\w/.+-]+\.(?:cc?|cpp|h|rs)):(\d+)")
+_CRASHED_AT = re.compile(r"(?:in (\S+), at )?(?<![\w/.+-])([\w/.+-]+\.(?:cc?|cpp|h|rs)):(\d+)")
 _WHY_CLANG_CRASHED = re.compile(r"Assertion .* failed|UNREACHABLE executed.*|error in backend: .*")
 _COMPILER_FRAME = re.compile(r"^(?:0x[0-9a-f]+| *#\d+ 0x[0-9a-f]+) ([A-Za-z_][\w:]*)", re.M)
 _CRASH_HANDLING = re.compile(

@@ -5,7 +5,7 @@ import re
 from paredown.gate.outcome import Cause, Failure, Frame
 from paredown.runners.traces.site import Site
 
-_FRAME = re.compile(r"^\s+at (?:\S*/)?([\w$.]+)\.([^.(\n]+)\(([^:()\n]+):(\d+)\)", re.M)
+_FRAME = re.compile(r"^[ \t]+at (?:\S*/)?([\w$.]+)\.([^.(\n]+)\(([^:()\n]+):(\d+)\)", re.M)
 _STACK = re.compile(r"^[ \t]+at \S[^(\n]*\(.*\).*(?:\n[ \t]+(?:at |\.\.\. \d+ ).*)*", re.M)
 _THROWN = re.compile(
     r'^(?:Exception in thread ".*?" )?((?:[a-z_]\w*\.)+[A-Z][\w$]*|[\w$]*(?:Exception|Error)\w*'

@@ -6,7 +6,7 @@ from paredown.gate.outcome import Cause, Failure, Frame
 from paredown.runners.traces.site import Site
 
 _FRAME = re.compile(  # a folder's name may have brackets too
-    r"^\s+at (?:async )?(?:(?=.*\)(?: \{|,)?$)(.*?) \()?(.+?):(\d+):\d+\)?(?: \{|,)?$", re.M
+    r"^[ \t]+at (?:async )?(?:(?=.*\)(?: \{|,)?$)(.*?) \()?(.+?):(\d+):\d+\)?(?: \{|,)?$", re.M
 )
 _STACK = re.compile(r"^ +at .*(?:\n +(?:at |\.\.\. \d+ lines).*)*", re.M)
 _TYPE = r"((?:[A-Z]\w*)?(?:Error|Exception)\w*)(?: ?\[[\w ]+\])?"

@@ -8,7 +8,7 @@ from paredown.runners.traces.site import Site
 _ERROR = re.compile(r"^Error(?: in (.+?) ?)?:\s", re.M | re.S)
 _END = re.compile(r"^(?:Calls: |In addition: |Backtrace:|Execution halted)", re.M)
 _HALTED = re.compile(r"^Execution halted$", re.M)
-_PLACE = re.compile(r"([\w.]+)?(?:\(.*\))? at (\S+?\.[Rr])[:#](\d+)")
+_PLACE = re.compile(r"((?<![\w.])[\w.]++)?(?:\(.*\))? at (\S+?\.[Rr])[:#](\d+)")
 
 
 def frames(backtrace: str, site: Site) -> tuple[Frame, ...]:

@@ -38,7 +38,7 @@ class Unittest(Served):
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:
         """pytest runs these tests too, and a project that has it may lean on it."""
-        has_cases = re.search(rb"^\s*class \w+\([^)]*(?:Test|Case|Base)", text, re.MULTILINE)
+        has_cases = re.search(rb"^[ \t]*class \w+\([^)]*(?:Test|Case|Base)", text, re.MULTILINE)
         if not has_cases or re.search(rb"^(?:import|from) pytest\b", text, re.MULTILINE):
             return False
         return not has_pytest(_interpreter(launch))
