@@ -1,6 +1,6 @@
 """`python -m tests.faults` runs every fault, and writes the figures into docs/reliability.md.
 
-Arguments are passed on to pytest. Nothing is written unless every test passes.
+Arguments are passed on to pytest; with `-k`, other rows stay. A failure leaves the page as it is.
 """
 
 import os
@@ -19,34 +19,36 @@ STATES = ("valid", "resumable", "absent")
 
 class Figures:
     def __init__(self):
-        self.faults, self.inputs, self.soak = defaultdict(Counter), Counter(), None
+        self.faults, self.counts = defaultdict(Counter), Counter()
 
     def pytest_runtest_logreport(self, report):
         for name, value in report.user_properties if report.when == "call" else ():
-            if name == "soak":
-                self.soak = value
-            elif value in STATES:
+            if value in STATES:
                 self.faults[name][value] += 1
             else:
-                self.inputs[name] += value
+                self.counts[name[0].upper() + name[1:]] += value
 
-    def markdown(self):
-        lines = [f"| fault | times | {' | '.join(STATES)} |", "| --- |" + " ---: |" * 4]
-        for name, found in sorted(self.faults.items()):
-            counts = (found.total(), *(found[state] for state in STATES))
-            lines.append(f"| {name} | {' | '.join(map(str, counts))} |")
-        lines += ["", "| input | tried |", "| --- | ---: |"]
-        lines += (f"| {name.capitalize()} | {n:,} |" for name, n in sorted(self.inputs.items()))
-        return "\n".join([*lines, *(["", self.soak] if self.soak else [])])
+    def written_into(self, page):
+        faults = {
+            name: " | ".join(map(str, [found.total(), *(found[state] for state in STATES)]))
+            for name, found in self.faults.items()
+        }
+        counts = {name: f"{count:,}" for name, count in self.counts.items()}
+        return _with_rows(_with_rows(page, "fault | times", faults), "what | how many", counts)
+
+
+def _with_rows(page, heading, new):
+    table = re.search(rf"\| {re.escape(heading)} .*\n.*\n((?:\|.*\n)*)", page)
+    rows = dict(re.findall(r"(?m)^\| (.*?) \| (.*) \|$", table[1])) | new
+    lines = "".join(f"| {name} | {rows[name]} |\n" for name in sorted(rows))
+    return page[: table.start(1)] + lines + page[table.end(1) :]
 
 
 def main():
     os.environ["PAREDOWN_FAULTS"] = "all"
     status = pytest.main([str(HERE), str(EDITOR), *sys.argv[1:]], plugins=[figures := Figures()])
-    print(figures.markdown())
     if status == 0:
-        between = re.compile(r"(?s)(?<=<!-- figures -->\n).*?(?=<!-- end -->)")
-        PAGE.write_text(between.sub(lambda _: f"{figures.markdown()}\n", PAGE.read_text()))
+        PAGE.write_text(figures.written_into(PAGE.read_text()))
     return status
 
 

@@ -93,7 +93,9 @@ def swollen(text, chance, size):
     piece = line[start : start + chance.choice([1, 1, 2, 4, 12])]
     long = line[:start] + piece * (3900 // len(piece)) + chance.choice([line[start:], "\n"])
     unit = chance.choice([line, line, long, long, "".join(lines[at : at + 2]), "\n"])
-    return "".join([*lines[:at], unit * (size // len(unit) + 1), *lines[at:] * chance.randint(0, 1)])
+    return "".join(
+        [*lines[:at], unit * (size // len(unit) + 1), *lines[at:] * chance.randint(0, 1)]
+    )
 
 
 @pytest.mark.parametrize("runner", ["command", "go", "cargo", "maven"])

@@ -37,7 +37,9 @@ def subject(tmp_path):
 def test_a_result_of_format_1_is_checked_replayed_and_resumed(subject, unbroken):
     assert subject.run("check", subject.out).status == 0
     assert subject.run("replay", subject.out, "--yes").status == 0
-    assert subject.finish(subject.start("resume", subject.out, "--max-candidates", 999)) == unbroken("file")
+    assert subject.finish(
+        subject.start("resume", subject.out, "--max-candidates", 999)
+    ) == unbroken("file")
 
 
 def spoilt(text, chance):

@@ -44,5 +44,7 @@ async def test_it_leaks_nothing(project, record_property):
     assert project.leftovers() == []
     if IN_FULL:
         assert growth < rest * MOST_BYTES_A_JOB
-        said = f"Over the last {rest} of {JOBS} jobs, the language server grew by"
-        record_property("soak", f"{said} {growth / 2**20:.1f} MiB, and by no descriptor or process.")
+        record_property(
+            "jobs through one language server, which kept no descriptor or process", JOBS
+        )
+        record_property(f"KiB by which that server grew over the last {rest}", growth // 2**10)
