@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paredown.runners.junit import Case, read_cases
+from paredown.runners.naming import source_of
 from paredown.runners.registry import RUNNERS
 from paredown.sandbox.snapshot import take_snapshot
 from paredown.syntax.testcode import FoundTest, find_tests
 
-_BETWEEN_NAMES = r"(?:::| > |[ /.$#])"
 _LARGEST_FILE = 2**20
 _LONGEST_REPORT = 60_000  # GitHub drops a summary of more than 1 MiB
 
@@ -60,19 +60,8 @@ def _tests_here() -> Iterator[tuple[str, FoundTest]]:
 
 
 def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
-    """Every runner names a test's place in its own way, so the likeliest file is taken."""
-    title, place = f"{case.owner} {case.name}", set(re.findall(r"\w+", f"{case.owner} {case.file}"))
-
-    def likeness(path: str, test: FoundTest) -> tuple[int, int, int]:
-        words = set(re.findall(r"\w+", path))
-        return len(words & place), len(test.parts), -len(words)
-
-    named = [
-        (likeness(path, test), f"{path}::{test.name}")
-        for path, test in tests
-        if re.search(rf"\b(?:{_BETWEEN_NAMES.join(test.patterns)})(?:$|[\[(/]|::)", title)
-    ]
-    return max(named)[1] if named else None
+    found = source_of(case, tests)
+    return f"{found[0]}::{found[1].name}" if found else None
 
 
 def _minimize(target: str, out: Path, seconds: float, options: list[str]) -> None:

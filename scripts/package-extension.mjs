@@ -8,7 +8,7 @@ import * as path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
 
-const ASSETS = ["README.md", "python-preview.tmLanguage.json", "../LICENSE", "../docs/images/demo.gif"];
+const ASSETS = ["README.md", "../LICENSE", "../docs/images/demo.gif"];
 
 const root = path.dirname(import.meta.dirname);
 const source = path.join(root, "vscode-extension");
@@ -48,6 +48,24 @@ async function bundle() {
   fs.writeFileSync(path.join(stage, "ThirdPartyNotices.txt"), notices.join("\n\n"));
 }
 
+/** For each language, a twin that is highlighted alike, and that no other extension knows. */
+function withPreviewLanguages(contributes) {
+  const scopes = JSON.parse(fs.readFileSync(path.join(source, "preview-languages.json"), "utf8"));
+  const grammars = Object.entries(scopes).map(([id, scope]) => {
+    const scopeName = `${scope}.paredown`;
+    const file = `${id}.tmLanguage.json`;
+    fs.writeFileSync(path.join(stage, file), JSON.stringify({ scopeName, patterns: [{ include: scope }] }));
+    return { language: `paredown-${id}`, scopeName, path: file };
+  });
+  const defaults = contributes.configurationDefaults["[paredown-preview]"];
+  return {
+    ...contributes,
+    grammars,
+    languages: grammars.map(({ language }) => ({ id: language })),
+    configurationDefaults: Object.fromEntries(grammars.map(({ language }) => [`[${language}]`, defaults])),
+  };
+}
+
 try {
   buildWheel();
   await bundle();
@@ -55,7 +73,8 @@ try {
     fs.cpSync(path.join(source, name), path.join(stage, name.replace("../", "")));
   }
   const files = ["**"];
-  fs.writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, files }));
+  const contributes = withPreviewLanguages(manifest.contributes);
+  fs.writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, contributes, files }));
   fs.mkdirSync(path.dirname(vsix), { recursive: true });
   await createVSIX({
     cwd: stage,

@@ -291,3 +291,19 @@ def test_the_walkthrough_plays_the_animation(window):
     window.page.locator(".quick-input-list .label-name", has_text="paredown").click()
     picture = window.page.locator(".getting-started-media img")
     until(lambda: picture.evaluate("picture => picture.naturalWidth"))
+
+
+def test_any_file_is_minimized_by_a_command_that_is_asked_for(window, open_shop):
+    shop = open_shop()
+    data = shop.file.with_name("order.json")
+    data.write_text('{\n  "name": "pen",\n  "note": "gift",\n  "price": "BAD"\n}\n')
+    load = shop.file.with_name("load.py")
+    load.write_text("import json, sys\nfloat(json.load(open(sys.argv[1]))['price'])\n")
+    window.open(data)
+    window.palette("paredown: Minimize this file…")
+    box = window.page.get_by_placeholder("python load.py {}")
+    box.fill(f"{sys.executable} -S {shop.root.name}/{load.relative_to(shop.root)} {{}}")
+    box.press("Enter")
+    assert "ValueError" in window.message("order.json: 5 →")
+    until(lambda: window.text(REDUCED), lambda text: "price" in text and "gift" not in text)
+    until(lambda: str(window.lenses(REDUCED)), lambda lenses: "Nearest passing" in lenses)

@@ -5,8 +5,9 @@ import re
 
 import msgspec
 
-from paredown.jobs.options import NAMES
+from paredown.jobs.options import _NOT_FOR_PROJECTS, NAMES
 from paredown.lsp import protocol
+from paredown.lsp.settings import OPTIONS
 from tests.editor.tools import ROOT
 
 PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
@@ -46,6 +47,12 @@ def test_the_extensions_settings_are_known_to_the_server_and_documented():
     assert {name.removeprefix("paredown.") for name in settings} - NAMES == {"lens", "serverPath"}
     manual = (ROOT / "docs/editor.md").read_text(encoding="utf-8")
     assert [name for name in settings if f"`{name}`" not in manual] == []
+
+
+def test_a_workspace_cannot_set_what_a_project_may_not():
+    settings = MANIFEST["contributes"]["configuration"]["properties"]
+    scopes = {name: settings[f"paredown.{name}"]["scope"] for name in _NOT_FOR_PROJECTS & OPTIONS}
+    assert set(scopes.values()) == {"machine"}
 
 
 def test_the_extension_uses_no_proposed_api():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pygls.workspace import PositionCodec
 
+from paredown.lsp.documents import Document, is_saved
 from paredown.lsp.excerpt import excerpt
 from paredown.lsp.outline import Outliner
 from paredown.lsp.positions import edits_between
@@ -34,6 +35,12 @@ def test_an_excerpt_folds_long_cuts_and_shows_short_ones():
     ]
     assert excerpt(original, cut) == f"def f():\r\n    # ⋯ 4 lines cut\r\n    kept(1, 2)\r\n{short}"
     assert excerpt(original, []) == original
+
+
+def test_how_an_editor_reads_a_file_is_not_an_edit(tmp_path):
+    (file := tmp_path / "rows.csv").write_bytes(b"caf\xe9\r\ntea\n")
+    texts = ["café\r\ntea\n", "caf\ufffd\ntea\n", "café\ncocoa\n"]
+    assert [is_saved(Document("", file, text)) for text in texts] == [True, True, False]
 
 
 async def test_an_outline_does_not_depend_on_the_text_before():

@@ -4,12 +4,19 @@ import * as vscode from "vscode";
 import type { Command } from "vscode-languageclient/node";
 
 import type { Diffs } from "./diffs";
+import { activeFile, minimizeFile, run } from "./files";
 import type { Jobs } from "./jobs";
 import { jobAt } from "./previews";
-import type { Update } from "./protocol";
+import { hasDiff, type Update } from "./protocol";
 import type { Server } from "./server";
 
 const BUTTONS_IN_A_MESSAGE = 2;
+
+const TEST_COMMANDS = {
+  "paredown.minimizeTest": "paredown.minimize",
+  "paredown.whichChange": "paredown.findChange",
+  "paredown.exportProject": "paredown.export",
+};
 
 const RESULT_COMMANDS: Record<string, [command: string, fields?: object]> = {
   "paredown.addToFile": ["paredown.apply", { mode: "add" }],
@@ -17,6 +24,7 @@ const RESULT_COMMANDS: Record<string, [command: string, fields?: object]> = {
   "paredown.saveAsNewFile": ["paredown.save"],
   "paredown.copyBugReport": ["paredown.report"],
   "paredown.runReducedTest": ["paredown.run"],
+  "paredown.showNearestPassing": ["paredown.nearestPassing"],
   "paredown.confirmTheFix": ["paredown.confirmFix"],
 };
 
@@ -45,9 +53,19 @@ export function registerCommands(server: Server, jobs: Jobs, diffs: Diffs): vsco
   }
 
   return [
-    registerCommand("paredown.minimizeTest", async (clicked?: vscode.TestItem | vscode.Uri) =>
-      send("paredown.minimize", clicked && "id" in clicked ? await testIn(clicked) : testAtCursor()),
+    ...Object.entries(TEST_COMMANDS).map(([id, command]) =>
+      registerCommand(id, async (clicked?: vscode.TestItem | vscode.Uri) =>
+        send(command, clicked && "id" in clicked ? await testIn(clicked) : testAtCursor()),
+      ),
     ),
+    registerCommand("paredown.minimizeThisFile", async (clicked?: unknown) => {
+      const file = clicked instanceof vscode.Uri ? clicked : activeFile();
+      if (!file) {
+        void vscode.window.showInformationMessage("Open a file first.");
+      } else if (await server.start()) {
+        await minimizeFile(file);
+      }
+    }),
     registerCommand("paredown.findFailingTests", () => {
       const here = testAtCursor();
       return send("paredown.findFailures", here && { uri: here.uri });
@@ -56,7 +74,12 @@ export function registerCommands(server: Server, jobs: Jobs, diffs: Diffs): vsco
       "paredown.stopMinimizing",
       forJob(["running"], ({ job }) => send("paredown.stop", { job })),
     ),
-    registerCommand("paredown.showDiff", forJob(["running", "finished"], diffs.show.bind(diffs))),
+    registerCommand(
+      "paredown.showDiff",
+      forJob(["running", "finished"], (update) =>
+        hasDiff(update) ? diffs.show(update) : send("paredown.show", { job: update.job }),
+      ),
+    ),
     ...Object.entries(RESULT_COMMANDS).map(([id, [command, fields]]) =>
       registerCommand(
         id,
@@ -98,22 +121,30 @@ async function enableMenus(jobs: Jobs): Promise<void> {
     await vscode.commands.executeCommand("setContext", `paredown.${state}`, previews);
     await vscode.commands.executeCommand("setContext", `paredown.${any}`, previews.length > 0);
   }
+  const tests = jobs.newestFirst().filter(({ state, kind }) => state === "finished" && kind === "test");
+  const previews = tests.map(({ files }) => vscode.Uri.parse(files[0].preview).toString());
+  await vscode.commands.executeCommand("setContext", "paredown.reducedTests", previews);
 }
 
-async function announce({ progress, actions, files }: Update): Promise<void> {
+async function announce({ progress, actions, files, kind, report }: Update): Promise<void> {
   const more: Command = { title: "More…", command: "" };
   const showAll: Command = {
     title: `Show all ${String(files.length)} files`,
     command: "paredown.showDiff",
     arguments: [vscode.Uri.parse(files[0].preview)],
   };
-  const first = files.length > 1 ? [showAll, ...actions] : actions;
+  const openProject: Command = {
+    title: "Open in a new window",
+    command: "vscode.openFolder",
+    arguments: [vscode.Uri.file(`${report?.path ?? ""}/files`), { forceNewWindow: true }],
+  };
+  const first = [...(files.length > 1 ? [showAll] : kind === "project" ? [openProject] : []), ...actions];
   const buttons = [...first.slice(0, BUTTONS_IN_A_MESSAGE), more];
   let choice = await vscode.window.showInformationMessage(progress.message, ...buttons);
   if (choice === more) {
     choice = await vscode.window.showQuickPick(actions.map((each) => ({ ...each, label: each.title })));
   }
   if (choice) {
-    await vscode.commands.executeCommand(choice.command, ...((choice.arguments ?? []) as unknown[]));
+    await run(choice);
   }
 }

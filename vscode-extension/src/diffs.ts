@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import type { Jobs } from "./jobs";
 import { jobAt, sidesOf, useOwnLanguage } from "./previews";
-import type { Update } from "./protocol";
+import { hasDiff, type Update } from "./protocol";
 
 export class Diffs implements vscode.Disposable {
   private readonly opened = new Map<string, Promise<void>>();
@@ -34,7 +34,7 @@ export class Diffs implements vscode.Disposable {
     if (update.state === "failed") {
       await this.opened.get(update.job);
       await closeTabs((job) => job === update.job);
-    } else if (!this.opened.has(update.job)) {
+    } else if (hasDiff(update) && !this.opened.has(update.job)) {
       this.opened.set(update.job, openDiff(update, { preserveFocus: true }));
     }
   }

@@ -37,7 +37,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
 
   provideTextDocumentContent(uri: vscode.Uri): string {
     const file = this.jobs.get(uri.authority)?.files.find((each) => sidesOf(each)[1].path === uri.path);
-    return (uri.scheme === EXCERPT_SCHEME ? file?.excerpt : file?.text) ?? "";
+    return (uri.scheme === EXCERPT_SCHEME ? (file?.passing ?? file?.excerpt) : file?.text) ?? "";
   }
 
   dispose(): void {
@@ -47,11 +47,13 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
 
 /** Their own language keeps linters off them, and gives their diffs alone our settings. */
 export async function useOwnLanguage(files: FileUpdate[]): Promise<void> {
+  const known = await vscode.languages.getLanguages();
   await Promise.all(
     files.flatMap(sidesOf).map(async (side) => {
       const document = await vscode.workspace.openTextDocument(side);
-      if (document.languageId === "python") {
-        await vscode.languages.setTextDocumentLanguage(document, "paredown-python");
+      const twin = `paredown-${document.languageId}`;
+      if (known.includes(twin)) {
+        await vscode.languages.setTextDocumentLanguage(document, twin);
       }
     }),
   );

@@ -26,7 +26,23 @@ const wantsUpdates: StaticFeature = {
   clear: () => undefined,
 };
 
+// Each keystroke sends a whole text. The server reads larger files than this from disk.
+const LONGEST_SYNCED = 2 * 2 ** 20;
+const unsynced = new WeakSet<vscode.TextDocument>();
+
 const middleware: Middleware = {
+  async didOpen(document, next) {
+    if (document.offsetAt(new vscode.Position(document.lineCount, 0)) > LONGEST_SYNCED) {
+      unsynced.add(document);
+    } else {
+      await next(document);
+    }
+  },
+  didChange: (event, next) => (unsynced.has(event.document) ? Promise.resolve() : next(event)),
+  didClose: (document, next) => (unsynced.delete(document) ? Promise.resolve() : next(document)),
+  provideCodeLenses: (document, token, next) => (unsynced.has(document) ? [] : next(document, token)),
+  provideCodeActions: (document, range, context, token, next) =>
+    unsynced.has(document) ? [] : next(document, range, context, token),
   workspace: {
     configuration: ({ items }) =>
       Promise.all(
@@ -94,7 +110,7 @@ export class Server {
       const executable = await this.executable();
       this.log.info(`Starting ${executable.command}`);
       const client = new LanguageClient("paredown", executable, {
-        documentSelector: [{ scheme: "file", language: "python" }, { scheme: PREVIEW_SCHEME }],
+        documentSelector: [{ scheme: "file" }, { scheme: PREVIEW_SCHEME }],
         outputChannel: this.log,
         middleware,
       });

@@ -1,6 +1,16 @@
 import { PythonExtension } from "@vscode/python-extension";
 import * as vscode from "vscode";
 
+interface Manifest {
+  contributes: { configuration: { properties: Record<string, { scope: string } | undefined> } };
+}
+
+/** What a cloned project must not decide. */
+function isTheUsersOwn(name: string): boolean {
+  const manifest = vscode.extensions.getExtension("paredown.paredown")?.packageJSON as Manifest;
+  return manifest.contributes.configuration.properties[`paredown.${name}`]?.scope === "machine";
+}
+
 /** Only what the user has set: a default must not override the project's paredown.toml. */
 export async function settingsFor(resource?: vscode.Uri): Promise<Record<string, unknown>> {
   const configuration = vscode.workspace.getConfiguration("paredown", resource);
@@ -10,7 +20,8 @@ export async function settingsFor(resource?: vscode.Uri): Promise<Record<string,
   };
   for (const name of Object.keys(configuration)) {
     const levels = configuration.inspect(name);
-    settings[name] = levels?.workspaceFolderValue ?? levels?.workspaceValue ?? levels?.globalValue;
+    const local = isTheUsersOwn(name) ? undefined : (levels?.workspaceFolderValue ?? levels?.workspaceValue);
+    settings[name] = local ?? levels?.globalValue;
   }
   return settings;
 }

@@ -10,7 +10,7 @@ from paredown.lsp.minimization import Minimization
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.outline import Function, Outline, Outliner
 from paredown.lsp.positions import Positions, split_lines, start_of
-from paredown.lsp.protocol import FindFailures
+from paredown.lsp.protocol import FindFailures, MinimizeFile
 from paredown.lsp.settings import Settings
 
 _CASES_IN_A_LENS = 5
@@ -41,10 +41,10 @@ class Annotations:
                 failure = types.Command(as_text(f"✗ {wording.failure(job.report)}"), command="")
                 lenses.append(types.CodeLens(start_of(len(split_lines(file.text))), failure))
             return lenses
-        if (document := self._python(uri)) is None:
+        if (document := self._documents.find(uri)) is None:
             return []
         shown = await self._settings.lens()
-        outline = await self._outliner.outline(document.text)
+        outline = await self._outliner.of(document)
         failing = await self._failing(document, outline) if shown != "off" else {}
         jobs = await self._jobs(document, outline)
         lenses = [types.CodeLens(start_of(0), each) for each in self._commands(jobs.get(None, []))]
@@ -62,7 +62,7 @@ class Annotations:
     async def actions(self, uri: str, line: int) -> list[types.CodeAction | types.Command]:
         if previewed := self._minimizer.previewed_at(uri):
             commands = self._commands([previewed[0]])
-        elif document := self._python(uri):
+        elif document := self._documents.find(uri):
             commands = await self._commands_at(document, line)
         else:
             commands = []
@@ -88,9 +88,12 @@ class Annotations:
         return types.Hover(text, types.Range(first.start, last.end))
 
     async def _commands_at(self, document: Document, line: int) -> list[types.Command]:
-        outline = await self._outliner.outline(document.text)
+        outline = await self._outliner.of(document)
         if (function := outline.at(line)) is None:
-            return []
+            commands = self._commands((await self._jobs(document, outline)).get(None, []))
+            # An editor that draws updates has menus for this, and would light a bulb on every line.
+            anywhere = MinimizeFile(document.uri).titled("Minimize this file…")
+            return commands if self._editor.wants_updates else [*commands, anywhere]
         tests = (await self._failing(document, outline)).get(function, [])
         if not (tests or function.named_as_test):
             return []
@@ -102,12 +105,9 @@ class Annotations:
                 for test, case in cases.items()
             ),
             *self._commands((await self._jobs(document, outline)).get(function, [])),
+            *offers.investigations(document.uri, function),
             FindFailures(document.uri).titled("Find failing tests in this file"),
         ]
-
-    def _python(self, uri: str) -> Document | None:
-        document = self._documents.find(uri)
-        return document if document and document.path.suffix == ".py" else None
 
     async def _failing(self, document: Document, outline: Outline) -> dict[Function, list[str]]:
         failing: dict[Function, list[str]] = {}
@@ -124,10 +124,10 @@ class Annotations:
         running: dict[Function | None, list[Minimization]] = {}
         finished: dict[Function | None, list[Minimization]] = {}
         for job in self._minimizer.jobs_for(document.path):
-            function = outline.defining(job.test)
+            function = outline.defining(job.test) if job.test else None
             if job.running:
                 running.setdefault(function, []).append(job)
-            elif function and job.test in failing:
+            elif job.kind == "file" or (function and job.test in failing):
                 finished[function] = [job]
         return finished | running
 

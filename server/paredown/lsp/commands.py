@@ -7,19 +7,31 @@ import msgspec
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from paredown.errors import ParedownError
-from paredown.lsp import protocol
+from paredown.errors import ParedownError, bad_input
+from paredown.lsp import memory, protocol
 from paredown.lsp.checks import Checks
-from paredown.lsp.editor import Editor
+from paredown.lsp.choices import Choices
+from paredown.lsp.documents import Documents
+from paredown.lsp.editor import Editor, as_text
+from paredown.lsp.findings import show_finding
+from paredown.lsp.minimization import Minimization
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.results import Results
+from paredown.lsp.starting import Starter
 
 _Command = TypeVar("_Command", bound=protocol.Command)
-_Answer = dict[str, str] | None
+_Answer = dict[str, Any] | None
 
 
 def register_commands(
-    server: LanguageServer, editor: Editor, minimizer: Minimizer, results: Results, checks: Checks
+    server: LanguageServer,
+    editor: Editor,
+    documents: Documents,
+    minimizer: Minimizer,
+    starter: Starter,
+    choices: Choices,
+    results: Results,
+    checks: Checks,
 ) -> None:
     def register(kind: type[_Command], handle: Callable[[_Command], Awaitable[_Answer]]) -> None:
         @server.command(kind.name)
@@ -33,8 +45,39 @@ def register_commands(
                 editor.refuse(refusal.message)
                 return None
 
-    async def minimize(command: protocol.MinimizeTest) -> _Answer:
-        return {"job": (await minimizer.start(command)).id}
+    def test_job(job: str) -> Minimization:
+        if (found := minimizer.get(job)).kind != "test":
+            raise bad_input("usage", "That is only for a reduced test. Minimize a test first.")
+        return found
+
+    async def at_test(
+        command: protocol.MinimizeTest | protocol.FindChange | protocol.ExportProject,
+    ) -> _Answer:
+        return {"job": (await starter.at_test(command)).id}
+
+    async def minimize_file(command: protocol.MinimizeFile) -> _Answer:
+        if command.command is None and command.reader is None:
+            editor.in_background(starter.ask_about(command.uri))
+            return None
+        return {"job": starter.on_file(command).id}
+
+    async def file_choices(command: protocol.FileChoices) -> _Answer:
+        file = documents.any_file(command.uri)
+        titled = [way.titled(as_text(title)) for title, way in (await choices.of(file)).items()]
+        return {
+            "choices": protocol.to_json(titled),
+            "command": memory.recall("commands", file.path),
+        }
+
+    async def nearest_passing(command: protocol.NearestPassing) -> _Answer:
+        return {"job": starter.nearest_passing(minimizer.get(command.job)).id}
+
+    async def resume(command: protocol.Resume) -> _Answer:
+        return {"job": (await starter.resume(command.result)).id}
+
+    async def show(command: protocol.Show) -> None:
+        job = minimizer.get(command.job)
+        editor.in_background(show_finding(editor, job, command.change, take_focus=True))
 
     async def find_failures(command: protocol.FindFailures) -> None:
         editor.in_background(checks.find_failures(command.uri))
@@ -43,8 +86,8 @@ def register_commands(
         minimizer.get(command.job).stop.set()
 
     async def apply(command: protocol.Apply) -> None:
-        job = minimizer.get(command.job)
         adds = command.mode == "add"
+        job = test_job(command.job) if adds else minimizer.get(command.job)
         editor.in_background(results.add(job) if adds else results.replace(job, ask=command.ask))
 
     async def save(command: protocol.Save) -> None:
@@ -54,12 +97,19 @@ def register_commands(
         return {"markdown": results.bug_report(minimizer.get(command.job))}
 
     async def run(command: protocol.Run) -> None:
-        editor.in_background(checks.run(minimizer.get(command.job)))
+        editor.in_background(checks.run(test_job(command.job)))
 
     async def confirm_fix(command: protocol.ConfirmFix) -> None:
-        editor.in_background(checks.confirm_fix(minimizer.get(command.job)))
+        editor.in_background(checks.confirm_fix(test_job(command.job)))
 
-    register(protocol.MinimizeTest, minimize)
+    register(protocol.MinimizeTest, at_test)
+    register(protocol.FindChange, at_test)
+    register(protocol.ExportProject, at_test)
+    register(protocol.MinimizeFile, minimize_file)
+    register(protocol.FileChoices, file_choices)
+    register(protocol.NearestPassing, nearest_passing)
+    register(protocol.Resume, resume)
+    register(protocol.Show, show)
     register(protocol.FindFailures, find_failures)
     register(protocol.Stop, stop)
     register(protocol.Apply, apply)

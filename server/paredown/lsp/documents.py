@@ -1,16 +1,20 @@
 """Files as the user sees them: the editor's text if it has any, else what is on disk."""
 
-import io
 import os
-import tokenize
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from paredown.errors import bad_input
-from paredown.runners.pytest.rootdir import find_rootdir
+from paredown.lsp.folders import start_folder
+from paredown.syntax.encoding import decode, is_binary
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_LARGEST_READ = 8 * 2**20
+_LARGEST_SHOWN = 2**20
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class Document:
     """With linked folders resolved, so that it can be compared."""
     text: str
     version: int | None = None
+    is_shown: bool = True
+    """False for a binary or very large file, whose `text` only says what it is."""
+
+    def with_text(self, text: str) -> "Document":
+        return replace(self, text=text) if self.is_shown else self
 
     def uri_of(self, path: Path) -> str:
         """Another file's URI, reached through the same links as this one."""
@@ -38,13 +47,37 @@ def path_of(uri: str) -> Path | None:
 
 
 def read_text(path: Path) -> str | None:
-    """Decoded as Python would, but with its own line ends. None if it cannot be read."""
+    """Decoded as a job would, with its own line ends. None if it is unreadable or very large."""
     try:
-        content = path.read_bytes()
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-        return content.decode(encoding)
-    except (OSError, SyntaxError, UnicodeError):
+        return decode(path.read_bytes()) if path.stat().st_size <= _LARGEST_READ else None
+    except OSError:
         return None
+
+
+def stand_in(path: Path) -> str | None:
+    """What to show in place of a file that would choke an editor."""
+    try:
+        if (size := path.stat().st_size) > _LARGEST_SHOWN:
+            return f"({size:,} bytes: too large to show)\n"
+        return f"({size:,} bytes of binary data)\n" if is_binary(path.read_bytes()) else None
+    except OSError:
+        return None
+
+
+def is_saved(document: Document) -> bool:
+    """Editors even out line ends, and may not know the encoding. Neither is the user's edit."""
+    try:
+        content = document.path.read_bytes()
+    except OSError:
+        return False
+    readings = (decode(content), content.decode(errors="replace"))
+    if document.text in readings:
+        return True
+    text = _LINE_END.sub("\n", document.text)
+    return any(
+        len(set(_LINE_END.findall(reading))) > 1 and _LINE_END.sub("\n", reading) == text
+        for reading in readings
+    )
 
 
 class Documents:
@@ -70,22 +103,27 @@ class Documents:
     def get(self, uri: str) -> Document:
         if document := self.find(uri):
             return document
-        message = f"{uri} is not a readable file. Save the test in your project and try again."
+        message = f"{uri} is not a readable file. Save it in your project and try again."
         raise bad_input("no-such-file", message)
+
+    def any_file(self, uri: str) -> Document:
+        if (path := path_of(uri)) and (words := stand_in(path)):
+            return Document(uri, path, words, is_shown=False)
+        return self.get(uri)
 
     def unsaved(self) -> dict[str, str]:
         """Text by path, for each document that differs from its file."""
-        return {
-            str(each.path): each.text for each in self.opened() if each.text != read_text(each.path)
-        }
+        return {str(each.path): each.text for each in self.opened() if not is_saved(each)}
+
+    def workspace_folders(self) -> set[Path]:
+        workspace = self._server.workspace
+        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
+        return {Path(name).resolve() for name in map(to_fs_path, uris) if name}
 
     def workspace_folder(self, path: Path) -> Path | None:
         """The innermost one that holds the file."""
-        workspace = self._server.workspace
-        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
-        folders = {Path(name).resolve() for name in map(to_fs_path, uris) if name}
+        folders = self.workspace_folders()
         return next((folder for folder in path.parents if folder in folders), None)
 
     def start_folder(self, path: Path) -> Path:
-        """Where the user would start the file's runner."""
-        return find_rootdir(path, self.workspace_folder(path))
+        return start_folder(path, self.workspace_folder(path))

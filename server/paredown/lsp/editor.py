@@ -67,6 +67,14 @@ class Editor:
         )
         return await self._server.window_show_message_request_async(question) == choices[0]
 
+    async def choose(self, question: str, answers: list[str]) -> str | None:
+        choices = [types.MessageActionItem(answer) for answer in answers]
+        asked = types.ShowMessageRequestParams(types.MessageType.Info, as_text(question), choices)
+        with contextlib.suppress(JsonRpcException):
+            if choice := await self._server.window_show_message_request_async(asked):
+                return choice.title
+        return None
+
     def log(self, message: str) -> None:
         self._server.window_log_message(types.LogMessageParams(types.MessageType.Info, message))
 
@@ -83,8 +91,10 @@ class Editor:
         # A quick fix is what makes the light bulb appear.
         return types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
 
-    async def show(self, uri: str, *, take_focus: bool) -> None:
-        params = types.ShowDocumentParams(uri, take_focus=take_focus)
+    async def show(
+        self, uri: str, *, take_focus: bool, selection: types.Range | None = None
+    ) -> None:
+        params = types.ShowDocumentParams(uri, take_focus=take_focus, selection=selection)
         with contextlib.suppress(JsonRpcException):
             if (await self._server.window_show_document_async(params)).success:
                 return

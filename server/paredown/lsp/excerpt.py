@@ -5,12 +5,15 @@ from itertools import groupby
 
 from paredown.lsp.positions import split_lines
 
+_HASH_COMMENTS = (".py", ".r", ".rb", ".sh", ".yaml", ".yml", ".toml", ".conf", ".ini", "")
 
-def excerpt(original: str, cut: list[tuple[int, int]]) -> str:
+
+def excerpt(original: str, cut: list[tuple[int, int]], suffix: str = ".py") -> str:
+    comment = "#" if suffix.lower() in _HASH_COMMENTS else "//"
     pieces = []
     for gone, marked in groupby(_marked_lines(original, cut), key=lambda pair: pair[1]):
         lines = [line for line, _ in marked]
-        pieces += [_fold(lines)] if gone and len(lines) > 1 else lines
+        pieces += [_fold(lines, comment)] if gone and len(lines) > 1 else lines
     return "".join(pieces)
 
 
@@ -28,8 +31,8 @@ def _marked_lines(original: str, cut: list[tuple[int, int]]) -> Iterator[tuple[s
         offset += len(line)
 
 
-def _fold(lines: list[str]) -> str:
+def _fold(lines: list[str], comment: str) -> str:
     first = next((line for line in lines if line.strip()), "")
     indent = first.removesuffix(first.lstrip())
     line_end = lines[-1].removeprefix(lines[-1].rstrip("\r\n"))
-    return f"{indent}# ⋯ {len(lines)} lines cut{line_end}"
+    return f"{indent}{comment} ⋯ {len(lines)} lines cut{line_end}"

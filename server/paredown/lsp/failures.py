@@ -10,9 +10,11 @@ from lsprotocol import types
 from paredown.jobs.events import TestResult
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
+from paredown.lsp.folders import module_folder
 from paredown.lsp.outline import Outline, Outliner
 from paredown.lsp.positions import Positions
 from paredown.lsp.records import Record, read_records
+from paredown.runners.naming import TEST_SUFFIXES
 
 _POLL_SECONDS = 1
 
@@ -35,10 +37,17 @@ class _Known:
     records: list[Record] | None = None
     own_runs: list[Record] = field(default_factory=list)
     details: dict[str, _Detail] = field(default_factory=dict)
+    functions: dict[str, str] = field(default_factory=dict)
+    """Outside Python, reports speak of whole functions: the one behind each case that has run."""
 
     def failing(self) -> list[str]:
         verdicts: dict[str, bool] = {}
         for record in sorted([*(self.records or []), *self.own_runs], key=lambda each: each.time):
+            verdicts = {
+                name: failed
+                for name, failed in verdicts.items()
+                if record.failed.get(self.functions.get(name, name), True)
+            }
             verdicts = record.failed if record.whole_file else verdicts | record.failed
         return [name for name, failed in verdicts.items() if failed]
 
@@ -61,9 +70,11 @@ class Failures:
         known = self._known.setdefault(ran.path, _Known())
         verdicts = {result.name: result.outcome == "failed" for result in results}
         known.own_runs.append(Record(time.time(), verdicts, whole_file))
-        outline = await self._outliner.outline(ran.text)
+        outline = await self._outliner.of(ran)
         for result in results:
             function = outline.defining(result.name)
+            if function and not outline.is_python:
+                known.functions[result.name] = function.name
             if result.outcome == "failed" and result.message:
                 line = result.line - 1 if result.line else function.name_line if function else 0
                 known.details[result.name] = _Detail(result.message, line, outline)
@@ -71,7 +82,12 @@ class Failures:
 
     async def forget(self, ran: Document, test: str) -> None:
         """The test has passed, and so have all its cases."""
-        names = [name for name in await self.of(ran.path) if test in (name, name.partition("[")[0])]
+        outline = await self._outliner.of(ran)
+        names = [
+            name
+            for name in await self.of(ran.path)
+            if test in (name, name.partition("[")[0], getattr(outline.defining(name), "name", name))
+        ]
         await self.learn(ran, [TestResult(name, "passed") for name in names], whole_file=False)
 
     async def watch(self) -> None:
@@ -87,12 +103,18 @@ class Failures:
                     await self._announce(opened[path])
 
     async def _read(self, path: Path) -> list[Record]:
-        start = self._documents.start_folder(path)
-        top = self._documents.workspace_folder(path) or start
-        return await asyncio.to_thread(read_records, path, start, top)
+        if path.suffix not in TEST_SUFFIXES:
+            return []
+        top = self._documents.workspace_folder(path)
+        start = module_folder(path, top)
+        document = None if path.suffix == ".py" else self._documents.find(path.as_uri())
+        functions = (await self._outliner.of(document)).functions if document else []
+        if document and not functions:
+            return []
+        return await asyncio.to_thread(read_records, path, start, top or start, functions)
 
     async def _announce(self, document: Document) -> None:
-        outline = await self._outliner.outline(document.text)
+        outline = await self._outliner.of(document)
         positions = Positions(document.text, self._editor.codec)
         known = self._known[document.path]
         known.details = {n: known.details[n] for n in known.failing() if n in known.details}

@@ -1,7 +1,6 @@
 """What is known of one minimizing job, from its first event until it is forgotten."""
 
 import asyncio
-import re
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +8,12 @@ from uuid import uuid4
 
 from paredown.errors import bad_input
 from paredown.jobs.events import Event, Failed, Finished, Improved, Progress, Started
-from paredown.lsp.documents import Document, read_text
-from paredown.results.report import Report
+from paredown.jobs.requests import Reducing
+from paredown.lsp.documents import Document, read_text, stand_in
+from paredown.results.report import JobKind, Report
+from paredown.runners.naming import TEST_SUFFIXES
+
+_KINDS: dict[object, JobKind] = {"file": "file", "change": "change", "project": "project"}
 
 
 @dataclass(frozen=True)
@@ -18,15 +21,19 @@ class ShrinkingFile:
     original: Document
     text: str
     cut: list[tuple[int, int]]
+    passing: str | None = None
 
 
 @dataclass
 class Minimization:
     source: Document
-    """The test's file, as the job was given it."""
+    """The test's file or the input, as the job was given it."""
     test: str
     """The test's name, without its file. Empty if the job is to choose."""
-    unsaved: dict[str, str]
+    request: Reducing
+    """Without the user's settings."""
+    resumes: str | None = None
+    """The result folder of the job that it goes on with."""
     id: str = field(default_factory=lambda: uuid4().hex[:8])
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     began: float = field(default_factory=time.monotonic)
@@ -34,6 +41,8 @@ class Minimization:
     files: list[ShrinkingFile] = field(default_factory=list)
     lines_before: int = 0
     lines: int = 0
+    bytes_before: int = 0
+    bytes: int = 0
     runs: int = 0
     doing: str = ""
     report: Report | None = None
@@ -44,6 +53,14 @@ class Minimization:
     def __post_init__(self) -> None:
         self.files = [ShrinkingFile(self.source, self.source.text, [])]
         self._originals: dict[str, Document] = {}
+
+    @property
+    def kind(self) -> JobKind:
+        return _KINDS.get(self.request.__struct_config__.tag, "test")
+
+    @property
+    def has_a_diff(self) -> bool:
+        return self.kind in ("test", "file")
 
     @property
     def running(self) -> bool:
@@ -58,43 +75,58 @@ class Minimization:
         match event:
             case Started():
                 self.root = Path(event.root)
-                self._originals[event.file] = self.source
+                if self.has_a_diff:
+                    self._originals[event.file] = self.source
+                self.bytes = self.bytes_before = event.bytes
                 self.lines = self.lines_before = event.lines
             case Progress():
                 self.lines, self.lines_before = event.lines, event.lines_before
-                self.runs, self.doing = event.runs, event.doing
+                self.runs, self.doing, self.bytes = event.runs, event.doing, event.bytes
             case Improved():
-                self.lines = event.lines
-                self.files = [
-                    ShrinkingFile(self._original(now.path), now.text, now.cut)
-                    for now in event.files
-                ]
+                self.lines, self.bytes = event.lines, event.bytes
+                if self.has_a_diff and event.files and self.source.is_shown:
+                    self.files = [
+                        ShrinkingFile(original, now.text, now.cut)
+                        for now in event.files
+                        if (original := self._original(now.path)).is_shown
+                    ]
             case Finished(report=report):
                 self.report, self.runs = report, report.runs
-                self.test = without_file(report.test)
-                self.lines = report.files[0].lines_after
-                self.files = [self._as_saved(report, file.path) for file in report.files]
+                if self.kind != "file":
+                    self.test = without_file(report.test)
+                if self.has_a_diff:
+                    self.lines, self.bytes = (
+                        report.files[0].lines_after,
+                        report.files[0].bytes_after,
+                    )
+                    self.files = [self._as_saved(report, file.path) for file in report.files]
             case Failed():
                 self.refusal = event
 
     def _as_saved(self, report: Report, relative: str) -> ShrinkingFile:
         """The result folder has the last word: the job may have gone back to an earlier version."""
         original = self._original(relative)
-        text = read_text(Path(report.path, "files", relative))
+        text = _fit_to_show(Path(report.path, "files", relative))
         shown = (file for file in self.files if file.original is original)
-        same = (file for file in shown if text in (file.text, None))
-        return next(same, ShrinkingFile(original, text or "", []))
+        cut = next((file.cut for file in shown if file.text == text), [])
+        passing = _fit_to_show(Path(report.path, "passing", relative))
+        return ShrinkingFile(original, text or "", cut, passing)
 
     def _original(self, relative: str) -> Document:
         path = self.root / relative
         if relative not in self._originals:
-            text = self.unsaved.get(str(path)) or read_text(path) or ""
-            self._originals[relative] = Document(self.source.uri_of(path), path, text)
+            words = stand_in(path)
+            text = words or self.request.buffers.get(str(path)) or read_text(path) or ""
+            uri = self.source.uri_of(path)
+            self._originals[relative] = Document(uri, path, text, is_shown=not words)
         return self._originals[relative]
+
+
+def _fit_to_show(path: Path) -> str | None:
+    return stand_in(path) or read_text(path)
 
 
 def without_file(test: str) -> str:
     """`test_a[1]`, given that or `tests/test_x.py::test_a[1]`."""
     file, _, name = test.partition("::")
-    is_a_file = re.search(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|[Rr]|cc|cpp)$", file)
-    return name if is_a_file and name else test
+    return name if name and file.endswith(TEST_SUFFIXES) else test

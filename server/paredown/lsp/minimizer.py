@@ -5,16 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from paredown.errors import bad_input, system_error
 from paredown.jobs.events import Failed, Improved, Notice, TestResult, Tried
-from paredown.jobs.requests import Minimize
+from paredown.jobs.requests import Request, Resume
 from paredown.lsp import wording
-from paredown.lsp.documents import Documents, path_of
+from paredown.lsp.documents import path_of
 from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
-from paredown.lsp.minimization import Minimization, ShrinkingFile, without_file
-from paredown.lsp.outline import Outliner
-from paredown.lsp.protocol import MinimizeTest
+from paredown.lsp.findings import show_finding
+from paredown.lsp.minimization import Minimization, ShrinkingFile
 from paredown.lsp.running import Runner, events_of
 from paredown.lsp.views import View
 
@@ -25,33 +26,24 @@ class Minimizer:
     def __init__(
         self,
         editor: Editor,
-        documents: Documents,
-        outliner: Outliner,
         failures: Failures,
         runner: Runner,
         view: Callable[[], View],
     ) -> None:
         self._editor = editor
-        self._documents = documents
-        self._outliner = outliner
         self._failures = failures
         self._runner = runner
         self._view = view
         self._jobs: dict[str, Minimization] = {}
+        self.on_crash: Callable[[], None] = lambda: None
 
-    async def start(self, command: MinimizeTest) -> Minimization:
-        """Asked again for a test that is being minimized, it gives the job that runs."""
-        source, unsaved = self._documents.get(command.uri), self._documents.unsaved()
-        name = without_file(command.test) if command.test else None
-        line = command.position.line if command.position and not name else None
-        function = None if line is None else (await self._outliner.outline(source.text)).at(line)
-        test = name or (function.name if function else "")
-        for other in self.jobs_for(source.path):
-            if other.running and other.test == test:
+    def start(self, job: Minimization) -> Minimization:
+        """Asked again for what is being done already, it gives the job that runs."""
+        for other in self.jobs_for(job.source.path):
+            if other.running and (other.kind, other.test) == (job.kind, job.test):
                 return other
-        job = Minimization(source, test, unsaved)
         self._jobs[job.id] = job
-        self._editor.in_background(self._run(job, name, None if line is None else line + 1))
+        self._editor.in_background(self._run(job))
         return job
 
     def get(self, job: str) -> Minimization:
@@ -71,29 +63,38 @@ class Minimizer:
                     return job, file
         return None
 
-    async def _run(self, job: Minimization, name: str | None, line: int | None) -> None:
+    async def _run(self, job: Minimization) -> None:
         try:
-            await self._follow(job, name, line)
+            await self._follow(job)
         except Exception as error:
             message = f"The job broke off: {error}. Your files are unchanged; try again."
             job.hear(Failed.of(system_error("internal", message)))
-        if job.report:
+        if job.report and job.test:
             failed = [TestResult(job.test, "failed")]
             await self._failures.learn(job.source, failed, whole_file=False)
-        elif job.refusal and job.refusal.code == "passes":
+        elif job.refusal and job.refusal.code == "passes" and job.kind != "file":
             await self._failures.forget(job.source, job.test)
         self._view().draw(job)
         self._editor.refresh_lenses.now()
         if job.refusal:
             self._editor.refuse(job.refusal.message)
+            if job.refusal.code == "crashed":
+                self.on_crash()
+        elif not job.has_a_diff:
+            await show_finding(self._editor, job, 0 if job.result().changes else None)
 
-    async def _follow(self, job: Minimization, name: str | None, line: int | None) -> None:
-        target = await self._runner.target(job.source, job.unsaved)
-        title = f"Minimizing {wording.name_of(job)}"
+    async def _request(self, job: Minimization) -> Request:
+        options = await self._runner.options(job.source)
+        if job.resumes:
+            return Resume(directory=job.request.directory, options=options, result=job.resumes)
+        return replace(job.request, options=options | job.request.options)
+
+    async def _follow(self, job: Minimization) -> None:
+        request, title = await self._request(job), wording.doing(job)
         async with self._editor.progress(title, job.stop.set) as report:
             ticker = asyncio.create_task(self._tick(job, report))
             try:
-                async for event in events_of(Minimize(**target, name=name, line=line), job.stop):
+                async for event in events_of(request, job.stop):
                     job.hear(event)
                     match event:
                         case Improved():

@@ -10,14 +10,22 @@ from paredown.lsp.protocol import (
     Apply,
     BugReport,
     ConfirmFix,
+    ExportProject,
+    FindChange,
     MinimizeTest,
+    NearestPassing,
     Position,
+    Resume,
     Run,
     Save,
+    Show,
     Stop,
 )
 
 MINIMIZE = "Minimize failing test"
+_CHANGES_LISTED = 8
+# There, a second file would declare the same names again, or be in no build.
+_NO_COPIES = (".go", ".java", ".kt", ".cc", ".cpp", ".cxx")
 
 
 def minimize(
@@ -26,9 +34,17 @@ def minimize(
     return MinimizeTest(uri, Position(function.name_line, 0), test).titled(as_text(title))
 
 
+def investigations(uri: str, function: Function) -> list[types.Command]:
+    position = Position(function.name_line, 0)
+    return [
+        FindChange(uri, position).titled("Which change broke this?"),
+        ExportProject(uri, position).titled("Export minimal project…"),
+    ]
+
+
 def case_of(test: str, function: Function) -> str:
     """What sets it apart from the function: `[empty]`, or the whole name if it is inherited."""
-    return wording.brief(test.removeprefix(function.name))
+    return wording.brief(test.removeprefix(function.name.partition("::${")[0]).removeprefix("::"))
 
 
 def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
@@ -38,11 +54,27 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
         return [Stop(job.id).titled(f"{wording.figures(job)} · {stop}")]
     if job.report is None:
         return []
-    return [
-        Apply(job.id, "add").titled("Add to file"),
-        Apply(job.id, "replace", ask=True).titled("Replace file"),
-        Save(job.id).titled("Save as new file"),
-        BugReport(job.id).titled("Copy bug report" if copies else "Open bug report"),
-        Run(job.id).titled("Run it"),
-        ConfirmFix(job.id).titled("Confirm the fix"),
+    report = BugReport(job.id).titled("Copy bug report" if copies else "Open bug report")
+    resume = [Resume(job.report.path).titled("Resume")] if job.report.status == "stopped" else []
+    if not job.has_a_diff:
+        changes = enumerate(job.report.changes[:_CHANGES_LISTED])
+        places = [Show(job.id, n).titled(as_text(wording.place(each))) for n, each in changes]
+        shown = Show(job.id).titled("Show the patch" if job.kind == "change" else "Show the tree")
+        return [*places, shown, report, *resume]
+    is_a_test = job.kind == "test"
+    offered = [
+        (is_a_test, Apply(job.id, "add").titled("Add to file")),
+        (job.source.is_shown, Apply(job.id, "replace", ask=True).titled("Replace file")),
+        (can_be_saved(job), Save(job.id).titled("Save as new file")),
+        (True, report),
+        (is_a_test, Run(job.id).titled("Run it")),
+        (is_a_test, ConfirmFix(job.id).titled("Confirm the fix")),
+        (not job.report.difference, NearestPassing(job.id).titled("Nearest passing")),
     ]
+    return [command for applies, command in offered if applies] + resume
+
+
+def can_be_saved(job: Minimization) -> bool:
+    path = job.source.path
+    is_a_module = path.suffix == ".rs" and path.parent.name != "tests"
+    return job.kind == "file" or not (path.suffix in _NO_COPIES or is_a_module)

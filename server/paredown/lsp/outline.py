@@ -10,6 +10,11 @@ from functools import lru_cache
 
 import msgspec
 
+from paredown.lsp.documents import Document
+from paredown.runners.naming import TEST_SUFFIXES, declared_as
+
+_LONGEST_TEXT = 2 * 2**20
+
 
 class Function(msgspec.Struct, frozen=True):
     """Lines count from 0."""
@@ -19,18 +24,24 @@ class Function(msgspec.Struct, frozen=True):
     first_line: int
     name_line: int
     last_line: int
+    patterns: tuple[str, ...]
 
 
 class Outline:
-    def __init__(self, functions: list[Function]) -> None:
+    def __init__(self, functions: list[Function], suffix: str = ".py") -> None:
+        self.is_python = suffix == ".py"
         self.functions = functions
         self._by_name = {function.name: function for function in functions}
 
     def at(self, line: int) -> Function | None:
-        return next((f for f in self.functions if f.first_line <= line <= f.last_line), None)
+        """The innermost."""
+        around = (f for f in reversed(self.functions) if f.first_line <= line <= f.last_line)
+        return next(around, None)
 
     def defining(self, test: str) -> Function | None:
         """The function behind a test or one of its cases, even if its class inherits it."""
+        if not self.is_python:
+            return self._by_name.get(test) or declared_as(test, self.functions)
         name = test.partition("[")[0]
         if name in self._by_name or "::" not in name:
             return self._by_name.get(name)
@@ -45,11 +56,16 @@ class Outliner:
         self._one_at_a_time = ThreadPoolExecutor(max_workers=1)
         self._cached = lru_cache(maxsize=32)(self._parse)
 
-    async def outline(self, text: str) -> Outline:
-        """Empty for a text that crashes the parser."""
-        return await asyncio.wrap_future(self._one_at_a_time.submit(self._cached, text))
+    async def of(self, document: Document) -> Outline:
+        return await self.outline(document.text, document.path.suffix)
 
-    def _parse(self, text: str) -> Outline:
+    async def outline(self, text: str, suffix: str = ".py") -> Outline:
+        """Empty for a text that crashes the parser, or that no runner would take."""
+        if suffix not in TEST_SUFFIXES or len(text) > _LONGEST_TEXT:
+            return Outline([])
+        return await asyncio.wrap_future(self._one_at_a_time.submit(self._cached, text, suffix))
+
+    def _parse(self, text: str, suffix: str) -> Outline:
         if self._process is None or self._process.poll() is not None:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "paredown.lsp.outline_process"],
@@ -58,10 +74,10 @@ class Outliner:
             )
         assert self._process.stdin and self._process.stdout
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            self._process.stdin.write(json.dumps(text).encode() + b"\n")
+            self._process.stdin.write(json.dumps([suffix, text]).encode() + b"\n")
             self._process.stdin.flush()
             answer = self._process.stdout.readline()
-            return Outline(msgspec.json.decode(answer, type=list[Function]))
+            return Outline(msgspec.json.decode(answer, type=list[Function]), suffix)
         self._process.kill()
         self._process.wait()
         return Outline([])

@@ -1,4 +1,4 @@
-"""Reads one JSON text a line, and answers each with its functions."""
+"""Reads a suffix and a text from each line of JSON, and answers with its functions."""
 
 import json
 import re
@@ -10,18 +10,25 @@ from tree_sitter import Parser, Tree
 from tree_sitter_language_pack import get_language
 
 from paredown.lsp.outline import Function
+from paredown.syntax.languages import language_of
 from paredown.syntax.testcode.finding import tests_in
 
 
 def answer_requests() -> None:
-    parser = Parser(get_language("python"))
-    before, tree = b"", parser.parse(b"")
+    latest: dict[str, tuple[Parser, bytes, Tree]] = {}
     for request in sys.stdin.buffer:
+        suffix, text = json.loads(request)
+        grammar = language_of(f"test{suffix}").grammar or ""
+        if grammar not in latest:
+            parser = Parser(get_language(grammar))  # type: ignore[arg-type]
+            latest[grammar] = parser, b"", parser.parse(b"")
+        parser, before, tree = latest[grammar]
         # The parser knows only LF as a line end, and only lines are wanted here.
-        source = re.sub(r"\r\n?", "\n", json.loads(request)).encode(errors="replace")
+        source = re.sub(r"\r\n?", "\n", text).encode(errors="replace")
         _mark_change(tree, before, source)
-        before, tree = source, parser.parse(source, tree)
-        sys.stdout.buffer.write(msgspec.json.encode(_functions(tree, source)) + b"\n")
+        tree = parser.parse(source, tree)
+        latest[grammar] = parser, source, tree
+        sys.stdout.buffer.write(msgspec.json.encode(_functions(tree, source, grammar)) + b"\n")
         sys.stdout.buffer.flush()
 
 
@@ -45,7 +52,7 @@ def _point(source: bytes, offset: int) -> tuple[int, int]:
     return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
 
 
-def _functions(tree: Tree, source: bytes) -> list[Function]:
+def _functions(tree: Tree, source: bytes, grammar: str) -> list[Function]:
     starts = [line_end.end() for line_end in re.finditer(b"\n", source)]
     return [
         Function(
@@ -54,8 +61,9 @@ def _functions(tree: Tree, source: bytes) -> list[Function]:
             first_line=bisect_right(starts, found.start),
             name_line=bisect_right(starts, found.name_start),
             last_line=bisect_right(starts, found.end - 1),
+            patterns=found.patterns,
         )
-        for found in tests_in(tree.root_node, source, "python")
+        for found in tests_in(tree.root_node, source, grammar)
     ]
 
 

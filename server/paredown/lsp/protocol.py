@@ -7,7 +7,7 @@ from lsprotocol import types
 from lsprotocol.converters import get_converter
 from msgspec import Struct
 
-from paredown.results.report import Report
+from paredown.results.report import JobKind, Report
 
 UPDATES_CAPABILITY = "paredownUpdates"
 UPDATE = "paredown/update"
@@ -32,6 +32,53 @@ class MinimizeTest(Command, frozen=True):
     uri: str
     position: Position | None = None
     test: str | None = None
+
+
+class FindChange(Command, frozen=True):
+    name = "paredown.findChange"
+    uri: str
+    position: Position | None = None
+    test: str | None = None
+
+
+class ExportProject(Command, frozen=True):
+    name = "paredown.export"
+    uri: str
+    position: Position | None = None
+    test: str | None = None
+
+
+class Reader(Struct, frozen=True):
+    uri: str
+    test: str
+
+
+class MinimizeFile(Command, frozen=True):
+    name = "paredown.minimizeFile"
+    uri: str
+    command: str | None = None
+    reader: Reader | None = None
+
+
+class FileChoices(Command, frozen=True):
+    name = "paredown.fileChoices"
+    uri: str
+
+
+class NearestPassing(Command, frozen=True):
+    name = "paredown.nearestPassing"
+    job: str
+
+
+class Resume(Command, frozen=True):
+    name = "paredown.resume"
+    result: str
+
+
+class Show(Command, frozen=True):
+    name = "paredown.show"
+    job: str
+    change: int | None = None
 
 
 class FindFailures(Command, frozen=True):
@@ -77,6 +124,7 @@ class FileUpdate(Struct, frozen=True):
     excerpt: str
     cut: list[types.Range]
     preview: str
+    passing: str | None
 
 
 class ProgressUpdate(Struct, frozen=True):
@@ -91,6 +139,7 @@ class Refusal(Struct, frozen=True):
 class Update(Struct, frozen=True, omit_defaults=True):
     job: str
     state: Literal["running", "finished", "failed"]
+    kind: JobKind
     title: str
     files: list[FileUpdate]
     actions: list[types.Command]
@@ -102,5 +151,5 @@ class Update(Struct, frozen=True, omit_defaults=True):
 _converter = get_converter()
 
 
-def to_json(message: Struct) -> Any:
+def to_json(message: object) -> Any:
     return msgspec.to_builtins(message, enc_hook=_converter.unstructure)

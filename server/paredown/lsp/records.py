@@ -3,10 +3,13 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from paredown.runners.junit import read_cases
+from paredown.lsp.outline import Function
+from paredown.runners.junit import Case, read_cases
+from paredown.runners.naming import may_be_in, source_of
 
 _Content = TypeVar("_Content")
 
@@ -20,6 +23,12 @@ _REPORT_FOLDERS = (
     "test-reports",
     "test-results",
 )
+_BUILD_REPORTS = (
+    "target/surefire-reports/*.xml",
+    "target/failsafe-reports/*.xml",
+    "target/nextest/*/*.xml",
+    "build/test-results/*/*.xml",
+)
 
 
 @dataclass(frozen=True)
@@ -32,15 +41,29 @@ class Record:
     """Whether a test that it does not name is gone."""
 
 
-def read_records(file: Path, start: Path, top: Path) -> list[Record]:
-    """Look in each folder from the file's own up to `top`. The runner is started in `start`."""
+def read_records(file: Path, start: Path, top: Path, functions: list[Function]) -> list[Record]:
+    """Look in each folder from the file's own up to `top`. The runner's names begin at `start`."""
     records: list[Record] = []
     for folder in (parent for parent in file.parents if parent.is_relative_to(top)):
-        records += _from_caches(folder, file.relative_to(folder).as_posix())
-        # A report's names begin at the runner's folder, wherever the report is written.
-        for base in {folder, start}:
-            records += _from_reports(folder, ".".join(file.relative_to(base).with_suffix("").parts))
+        reports = list(_reports_in(folder, file))
+        if file.suffix == ".py":
+            records += _from_caches(folder, file.relative_to(folder).as_posix())
+            for base in {folder, start}:
+                module = ".".join(file.relative_to(base).with_suffix("").parts)
+                records += (_of_module(report, module) for report in reports)
+        elif functions:
+            path, tests = file.relative_to(start).as_posix(), tuple(functions)
+            records += (
+                _of_tests(report, _test_cases(report)[0], path, tests) for report in reports
+            )
     return records
+
+
+def _reports_in(folder: Path, file: Path) -> Iterator[Path]:
+    for pattern in (*(f"{name}/*.xml" for name in _REPORT_FOLDERS), *_BUILD_REPORTS):
+        yield from folder.glob(pattern)
+    for package in (parent for parent in file.parents if parent.is_relative_to(folder)):
+        yield from (folder / "bazel-testlogs" / package.relative_to(folder)).glob("*/test.xml")
 
 
 def _from_caches(folder: Path, file: str) -> Iterator[Record]:
@@ -53,16 +76,28 @@ def _from_caches(folder: Path, file: str) -> Iterator[Record]:
         yield Record(max(seen_at, failed_at), verdicts)
 
 
-def _from_reports(folder: Path, module: str) -> Iterator[Record]:
-    for report in (found for name in _REPORT_FOLDERS for found in (folder / name).glob("*.xml")):
-        time, by_owner = _test_cases(report)
-        verdicts = {
-            "::".join([*owner.removeprefix(module).split(".")[1:], name]): failed
-            for owner, cases in by_owner.items()
-            if f"{owner}.".startswith(f"{module}.")
-            for name, failed in cases.items()
-        }
-        yield Record(time, verdicts)
+def _of_module(report: Path, module: str) -> Record:
+    """Python's reports say exactly where a test is, and name its cases as a run does."""
+    time, cases = _test_cases(report)
+    verdicts: dict[str, bool] = {}
+    for case in cases:
+        if f"{case.owner}.".startswith(f"{module}."):
+            name = "::".join([*case.owner.removeprefix(module).split(".")[1:], case.name])
+            # A test is listed twice when its teardown fails as well.
+            verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
+    return Record(time, verdicts)
+
+
+@lru_cache(maxsize=4096)
+def _of_tests(report: Path, time: float, path: str, functions: tuple[Function, ...]) -> Record:
+    """A test fails if any of its cases does."""
+    verdicts: dict[str, bool] = {}
+    tests = [(path, function) for function in functions]
+    for case in _test_cases(report)[1]:
+        if may_be_in(case, path) and (found := source_of(case, tests)):
+            name = found[1].name
+            verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
+    return Record(time, verdicts)
 
 
 def _read_when_changed(
@@ -97,18 +132,11 @@ def _node_ids(path: Path) -> dict[str, list[str]]:
 
 
 @_read_when_changed
-def _test_cases(path: Path) -> dict[str, dict[str, bool]]:
-    """Whether each test failed, by its dotted module and class, then by name."""
-    cases: dict[str, dict[str, bool]] = {}
+def _test_cases(path: Path) -> list[Case]:
     try:
         with path.open("rb") as stream:
             if b"<testsuite" not in stream.read(1024):
-                return {}
-        report = path.read_bytes()
+                return []
+        return read_cases(path.read_bytes())
     except OSError:
-        return {}
-    for case in read_cases(report):
-        owner = cases.setdefault(case.owner, {})
-        # A test is listed twice when its teardown fails as well.
-        owner[case.name] = owner.get(case.name, False) or case.outcome == "failed"
-    return cases
+        return []

@@ -6,7 +6,7 @@ from pathlib import Path
 from paredown.errors import bad_input
 from paredown.jobs.events import Added
 from paredown.jobs.requests import AddTest
-from paredown.lsp import wording
+from paredown.lsp import offers, wording
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
 from paredown.lsp.minimization import Minimization
@@ -30,12 +30,16 @@ class Results:
         request = AddTest(**target, result=job.result().path)
         added = await self._runner.finish("Checking the new test in its file", request, Added)
         await self._rewrite(present, added.text, f"Add {added.name}")
-        function = (await self._outliner.outline(added.text)).defining(added.name)
+        function = (await self._outliner.outline(added.text, present.path.suffix)).defining(
+            added.name
+        )
         where = present.path.name + (f", line {function.name_line + 1}" if function else "")
         self._editor.tell(f"Added {added.name} to {where}. It fails there the same way.")
 
     async def replace(self, job: Minimization, *, ask: bool) -> None:
-        job.result()
+        if not (job.result() and job.has_a_diff and job.source.is_shown):
+            message = f"This result cannot be sent as an edit. It is in {job.result().path}."
+            raise bad_input("usage", message)
         self._unedited(job)
         if ask and not await self._editor.agrees(await self._loss(job), "Replace"):
             return
@@ -44,6 +48,9 @@ class Results:
     async def save(self, job: Minimization) -> None:
         """Beside the original, where its imports and fixtures are found."""
         report, original = job.result(), job.source.path
+        if not (job.has_a_diff and offers.can_be_saved(job)):
+            message = f"A copy beside {original.name} would not build. It is in {report.path}."
+            raise bad_input("usage", message)
         content = Path(report.path, "files", report.files[0].path).read_bytes()
         for number in itertools.count(1):
             path = original.with_stem(
@@ -76,9 +83,12 @@ class Results:
     async def _loss(self, job: Minimization) -> str:
         async def tests_in(text: str) -> int:
             return sum(
-                each.named_as_test for each in (await self._outliner.outline(text)).functions
+                each.named_as_test
+                for each in (await self._outliner.outline(text, job.source.path.suffix)).functions
             )
 
+        if job.kind == "file":
+            return f"Replace all of {job.source.path.name} with its reduced text?"
         lost = await tests_in(job.source.text) - await tests_in(job.files[0].text)
         others = f" Its {wording.count(lost, 'other test')} will go." if lost > 0 else ""
         return f"Replace all of {job.source.path.name} with the reduced test?{others}"
@@ -92,4 +102,6 @@ class Results:
 
 def _marked(stem: str, mark: str) -> str:
     """A name that the runner still collects, whether it looks for `test_*` or `*_test`."""
-    return f"{mark}_{stem}" if stem.endswith("_test") else f"{stem}_{mark}"
+    if stem.endswith((".test", ".spec")):
+        return f"{stem[:-5]}.{mark}{stem[-5:]}"
+    return f"{mark}_{stem}" if stem.endswith(("_test", "-test")) else f"{stem}_{mark}"

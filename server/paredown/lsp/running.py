@@ -64,10 +64,13 @@ class Runner:
         self._documents = documents
         self._settings = settings
 
+    async def options(self, document: Document) -> dict[str, Any]:
+        folder = self._documents.workspace_folder(document.path)
+        folder = folder or self._documents.start_folder(document.path)
+        return await self._settings.options(document.uri, folder)
+
     async def target(self, document: Document, buffers: dict[str, str]) -> Target:
-        start = self._documents.start_folder(document.path)
-        folder = self._documents.workspace_folder(document.path) or start
-        options = await self._settings.options(document.uri, folder)
+        start, options = self._documents.start_folder(document.path), await self.options(document)
         return Target(
             file=str(document.path), directory=str(start), options=options, buffers=buffers
         )

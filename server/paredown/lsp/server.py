@@ -1,5 +1,6 @@
 """Builds the server, and connects each LSP message to the part that handles it."""
 
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from pygls.lsp.server import LanguageServer
 
 from paredown.lsp.annotations import Annotations
 from paredown.lsp.checks import Checks
+from paredown.lsp.choices import Choices
 from paredown.lsp.commands import register_commands
 from paredown.lsp.documents import Documents
 from paredown.lsp.editor import Editor
@@ -17,10 +19,13 @@ from paredown.lsp.outline import Outliner
 from paredown.lsp.results import Results
 from paredown.lsp.running import Runner
 from paredown.lsp.settings import Settings
+from paredown.lsp.starting import Starter
 from paredown.lsp.views import PreviewFileView, UpdatesView
 
 
-def create_server(preview_folder: Path) -> LanguageServer:
+def create_server(
+    preview_folder: Path, on_ready: Callable[[LanguageServer], None]
+) -> LanguageServer:
     # Incremental sync in pygls misplaces edits in a text that holds a form feed.
     server = LanguageServer("paredown", version("paredown"), types.TextDocumentSyncKind.Full)
     editor, documents, settings = Editor(server), Documents(server), Settings(server)
@@ -31,18 +36,23 @@ def create_server(preview_folder: Path) -> LanguageServer:
     previews = PreviewFileView(editor, documents, preview_folder)
     minimizer = Minimizer(
         editor,
-        documents,
-        outliner,
         failures,
         runner,
         view=lambda: updates if editor.wants_updates else previews,
     )
+    choices = Choices(documents, failures)
+    starter = Starter(editor, documents, outliner, minimizer, choices)
     annotations = Annotations(editor, documents, settings, outliner, failures, minimizer)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         settings.initialize(params.initialization_options)
         editor.in_background(failures.watch())
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        on_ready(server)
+        editor.in_background(starter.offer_to_resume())
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def configure(params: types.DidChangeConfigurationParams) -> None:
@@ -65,5 +75,5 @@ def create_server(preview_folder: Path) -> LanguageServer:
 
     results = Results(editor, documents, outliner, runner)
     checks = Checks(editor, documents, failures, runner)
-    register_commands(server, editor, minimizer, results, checks)
+    register_commands(server, editor, documents, minimizer, starter, choices, results, checks)
     return server

@@ -20,7 +20,6 @@ def serve_stdio() -> None:
     protocol_out = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     cleanup = contextlib.ExitStack()
-    server = create_server(preview_folder=cleanup.enter_context(scratch_folder()))
 
     def leave(*_: object) -> NoReturn:
         # A thread is blocked on stdin, so an ordinary exit would wait for ever. Jobs and the
@@ -34,13 +33,13 @@ def serve_stdio() -> None:
                 time.sleep(1)
         leave()
 
-    @server.feature(types.INITIALIZED)
-    def watch_editor(ls: LanguageServer, _: types.InitializedParams) -> None:
+    def watch_editor(ls: LanguageServer) -> None:
         # From inside a container, the editor's process cannot be seen.
         if ls.process_id and psutil.pid_exists(ls.process_id):
             editor = psutil.Process(ls.process_id)
             threading.Thread(target=leave_with, args=[editor], daemon=True).start()
 
+    server = create_server(cleanup.enter_context(scratch_folder()), on_ready=watch_editor)
     server.feature(types.EXIT)(leave)
     signal.signal(signal.SIGTERM, leave)
     with cleanup:

@@ -31,6 +31,7 @@ class UpdatesView:
             Update(
                 job=job.id,
                 state="running" if job.running else "finished" if job.report else "failed",
+                kind=job.kind,
                 title=as_text(wording.name_of(job)),
                 files=[self._file(job, file) for file in job.files],
                 actions=offers.job_commands(job, copies=True),
@@ -42,14 +43,15 @@ class UpdatesView:
 
     def _file(self, job: Minimization, file: ShrinkingFile) -> FileUpdate:
         original = file.original
-        present = self._documents.find(original.uri)
+        present = self._documents.find(original.uri) if file.cut else None
         unedited = present is not None and present.text == original.text
         positions = Positions(original.text, self._editor.codec)
         preview = f"paredown://{job.id}/{quote(original.path.as_posix().lstrip('/'))}"
         return FileUpdate(
             uri=original.uri,
             text=file.text,
-            excerpt=excerpt(original.text, file.cut),
+            excerpt=excerpt(original.text, file.cut, original.path.suffix),
+            passing=file.passing,
             cut=[positions.between(*span) for span in file.cut] if unedited else [],
             preview=job.previews.setdefault(original.path, preview),
         )
@@ -65,11 +67,16 @@ class PreviewFileView:
 
     def draw(self, job: Minimization) -> None:
         # Nothing is opened until there is something to see, so a refusal leaves no window.
-        if job.report or any(file.cut for file in job.files):
+        if job.has_a_diff and (job.report or any(file.cut for file in job.files)):
             for file in job.files:
                 self._write(job, file)
+        if job.report and job.report.difference:
+            pair = self._folder / job.id / "passing-to-failing.diff"
+            pair.write_bytes(job.report.difference.encode(errors="replace"))
+            self._editor.in_background(self._editor.show(pair.as_uri(), take_focus=False))
         if job.report:
-            self._editor.tell(f"{wording.summary(job)} The test's code actions use the result.")
+            whose = "file" if job.kind == "file" else "test"
+            self._editor.tell(f"{wording.summary(job)} The {whose}'s code actions use the result.")
 
     def _write(self, job: Minimization, file: ShrinkingFile) -> None:
         original = file.original.path

@@ -1,11 +1,13 @@
 """A job's state in words."""
 
 import time
+from pathlib import Path
 
 from paredown.lsp.minimization import Minimization
-from paredown.results.report import Report
+from paredown.results.report import Change, Report
 
 _LONGEST_MESSAGE = 160
+_PLACES_NAMED = 3
 
 
 def count(number: int, noun: str) -> str:
@@ -21,13 +23,32 @@ def name_of(job: Minimization) -> str:
     return job.test or job.source.path.name
 
 
+def doing(job: Minimization) -> str:
+    verbs = {"change": "Finding the change that broke", "project": "Exporting a project for"}
+    return f"{verbs.get(job.kind, 'Minimizing')} {name_of(job)}"
+
+
+def place(change: Change) -> str:
+    if change.kind not in ("added", "changed", "removed"):
+        return f"{change.path} ({change.kind})"
+    last = f"-{change.end_line}" if change.end_line > change.line else ""
+    return f"{change.path}:{change.line}{last}"
+
+
+def sizes(job: Minimization) -> str:
+    if job.kind == "project" and job.report:
+        return f"{job.report.files_before} → {count(len(job.report.files), 'file')}"
+    if job.kind == "project" or not job.source.is_shown or job.lines_before == 1:
+        return f"{job.bytes_before:,} → {job.bytes:,} bytes"
+    return f"{job.lines_before} → {count(job.lines, 'line')}"
+
+
 def figures(job: Minimization) -> str:
     """Such as `412 → 9 lines · 23 runs · 1.8 s`."""
-    if not job.lines_before:
+    if not (job.lines_before or job.bytes_before):
         return "Starting…"
     seconds = job.report.seconds if job.report else time.monotonic() - job.began
-    sizes = f"{job.lines_before} → {count(job.lines, 'line')}"
-    return f"{sizes} · {count(job.runs, 'run')} · {seconds:.1f} s"
+    return f"{sizes(job)} · {count(job.runs, 'run')} · {seconds:.1f} s"
 
 
 def failure(report: Report) -> str:
@@ -42,5 +63,13 @@ def summary(job: Minimization) -> str:
         "stopped": " Stopped early, so it may shrink further.",
         "unconfirmed": " A plain run did NOT confirm it.",
     }[report.status]
-    sizes = f"{job.lines_before} → {count(job.lines, 'line')}"
-    return f"{name_of(job)}: {sizes}.{caveat} {failure(report)} — {report.explanation}"
+    if report.changes:
+        more = len(report.changes) - _PLACES_NAMED
+        places = ", ".join(map(place, report.changes[:_PLACES_NAMED]))
+        places += f" and {more} more" * (more > 0)
+        return f"{name_of(job)} was broken by {places}.{caveat} {failure(report)}"
+    if job.kind == "project":
+        caveat += f" The project is in {Path(report.path, 'files')}."
+    if report.difference:
+        caveat += " The diff leads from the nearest version that passes to the one that fails."
+    return f"{name_of(job)}: {sizes(job)}.{caveat} {failure(report)} — {report.explanation}"
