@@ -84,6 +84,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
 
 NAMES = frozenset(Options.__struct_encode_fields__)
 _NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url", "network", "no-write-guard"})
+_PATTERNS = frozenset({"match", "keep", "ignore"})
 _LISTS = ("env", "keep", "ignore", "ignore-file")
 
 
@@ -169,11 +170,11 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     if problem := problem_with_regex(options.match or ""):
         message = f"`match` in {where} is not a regular expression: {problem}. Escape it with \\."
         raise bad_input("bad-option", message)
-    for name, value in table.items():
-        if not all(map(can_be_passed, map(str, value if isinstance(value, list) else [value]))):
-            raise bad_input(
-                "bad-option", f"`{name}` in {where} holds a NUL or the like. Remove it."
-            )
+    for name in sorted(table.keys() - _PATTERNS):
+        words = table[name] if isinstance(table[name], list) else [table[name]]
+        if not all(can_be_passed(str(word)) for word in words):
+            message = f"`{name}` in {where} has a NUL, or a character that this locale lacks."
+            raise bad_input("bad-option", f"{message} Remove it, or use a UTF-8 locale.")
     try:
         matcher([*options.keep, *options.ignore])
     except (ValueError, re.error) as error:
