@@ -106,10 +106,11 @@ class Minimization:
     def _as_saved(self, report: Report, relative: str) -> ShrinkingFile:
         """The result folder has the last word: the job may have gone back to an earlier version."""
         original = self._original(relative)
-        text = _fit_to_show(Path(report.path, "files", relative))
+        read = read_text if original.is_shown else _fit_to_show  # a shown text may be applied
+        text = read(Path(report.path, "files", relative))
         shown = (file for file in self.files if file.original is original)
         cut = next((file.cut for file in shown if file.text == text), [])
-        passing = _fit_to_show(Path(report.path, "passing", relative))
+        passing = read(Path(report.path, "passing", relative))
         return ShrinkingFile(original, text or "", cut, passing)
 
     def _original(self, relative: str) -> Document:
