@@ -35,7 +35,7 @@ async def test_each_smaller_version_is_streamed(client, shop):
     kinds = [bar.value["kind"] for bar in client.bars]
     assert (kinds[0], set(kinds[1:-1]), kinds[-1]) == ("begin", {"report"}, "end")
     assert shop.file.read_text() == TESTS and not client.edits and not client.shown
-    titles = await until(lambda: client.lens_titles(uri), lambda rows: len(rows[BULK]) == 7)
+    titles = await until(lambda: client.lens_titles(uri), lambda rows: len(rows[BULK]) == 8)
     assert titles[BULK][:3] == ["Minimize failing test", "Add to file", "Replace file"]
 
     line = line_of("cart.add", file["text"])

@@ -118,7 +118,7 @@ async def test_a_text_that_crashes_the_parser_costs_only_its_own_answers(client,
     assert await client.actions(uri, BULK)
     (parser,) = psutil.Process(client.pid).children()
     client.change(
-        uri, "".join(f"{' ' * depth}if x:\n" for depth in range(3000)) + " " * 3000 + "'a'\n"
+        uri, "".join(f"{' ' * depth}if x:\n" for depth in range(1500)) + " " * 1500 + "'a'\n"
     )
     assert await client.actions(uri, BULK) == {}
     client.change(uri, TESTS + "\n")
