@@ -165,6 +165,6 @@ async def test_bad_commands_are_explained(client):
     assert await client.command("paredown.stop", job="gone") is None
     await client.message("Minimize the test again.")
     assert await client.command("paredown.minimize", uri="untitled:Untitled-1") is None
-    await client.message("Save the test in your project")
+    await client.message("Save it in your project")
     with pytest.raises(JsonRpcInvalidParams, match="mode"):
         await client.command("paredown.apply", job="gone", mode="append")
