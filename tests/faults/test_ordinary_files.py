@@ -85,7 +85,8 @@ def test_data(project, record_property, kind, form):
         assert files == {name: saved("figé\nkiwi\npear\nlime\n")}
     else:
         assert files.keys() - {"check.sh"} == {name}
-        assert files[name] in (saved("pear"), saved("pear\n"))
+        line = b"pear\n" if form == "no final newline" else saved("pear\n")
+        assert files[name] in (saved("pear"), line)
     record_property("jobs on ordinary files that were stopped, resumed, checked and replayed", 1)
 
 

@@ -13,7 +13,7 @@ from paredown.results.report import SCHEMA, Report
 REPORT, JOURNAL = "report.json", "journal.jsonl"
 PATCH = "change.patch"
 STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
-_LARGEST_REPORT = 256 * 2**20
+_LARGEST_REPORT, _LONGEST_NAME = 256 * 2**20, 255
 _IN_NO_NAME = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -86,5 +86,5 @@ class ResultFolder:
 def is_inside(path: str) -> bool:
     """Whether it can lead nowhere but down, on this system."""
     parts = path.replace(os.sep, "/").split("/")
-    is_a_name = not _IN_NO_NAME.search(path)
+    is_a_name = not _IN_NO_NAME.search(path) and max(map(len, parts)) <= _LONGEST_NAME
     return is_a_name and not Path(path).anchor and {"", ".", ".."}.isdisjoint(parts)
