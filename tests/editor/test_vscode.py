@@ -9,9 +9,11 @@ import psutil
 import pytest
 
 from tests.editor.harness import vscode
-from tests.editor.shop import TESTS, Shop, line_of
+from tests.editor.shop import TESTS, Shop, commit_all, line_of
 from tests.editor.tools import SERVER, until
 from tests.editor.window import ORIGINAL, REDUCED, SOURCE
+from tests.lsp.test_languages import NODE_TESTS
+from tests.toolchains import need
 
 MINIMIZE = "Minimize failing test"
 BULK = "def test_bulk_order():"
@@ -81,6 +83,10 @@ def progress(window, line=BULK):
     return found and tuple(map(int, found.groups()))
 
 
+def saved_reports(window):
+    return set(window.profile.glob("state/paredown/results/*/report.json"))
+
+
 def test_lenses_stand_above_exactly_the_failing_tests(window, open_shop):
     shop = open_shop()
     shop.pytest()
@@ -111,17 +117,16 @@ def test_finding_failures_then_minimizing_one_case(window, open_shop):
 def test_progress_dimming_and_stop(window, open_shop):
     shop = open_shop()
     shop.hold()
+    earlier = saved_reports(window)
     window.go_to(line_of("ring twice"))
     window.right_click(window.cursor(), MINIMIZE)
-    first = until(lambda: progress(window), meanwhile=shop.step)
-    until(
-        lambda: progress(window),
-        lambda now: now and now[0] < first[0] and now[1] > first[1],
-        meanwhile=shop.step,
-    )
-    until(window.dimmed, lambda lines: "def test_empty():" in lines, meanwhile=shop.step)
+    first = until(lambda: progress(window))
+    # Runs pass only until the first cut is on disk, so the job cannot outrun a slow window.
+    until(lambda: saved_reports(window) - earlier, meanwhile=shop.step)
+    until(lambda: progress(window), lambda now: now and now[0] < first[0] and now[1] > first[1])
+    until(window.dimmed, lambda lines: "def test_empty():" in lines)
     assert BULK not in window.dimmed()
-    until(lambda: window.text(ORIGINAL), lambda text: "lines cut" in text, meanwhile=shop.step)
+    until(lambda: window.text(ORIGINAL), lambda text: "lines cut" in text)
     window.click_lens("· Stop")
     until(window.lenses, lambda rows: "Stopping…" in str(rows) or "Add to file" in str(rows))
     shop.release()
@@ -302,8 +307,33 @@ def test_any_file_is_minimized_by_a_command_that_is_asked_for(window, open_shop)
     window.open(data)
     window.palette("paredown: Minimize this file…")
     box = window.page.get_by_placeholder("python load.py {}")
+    # Tests that failed earlier in this window are offered first.
+    entry = window.page.locator(".quick-input-list").get_by_text("Enter a command…")
+    box.or_(entry).filter(visible=True).wait_for()
+    if entry.is_visible():
+        entry.click()
     box.fill(f"{sys.executable} -S {shop.root.name}/{load.relative_to(shop.root)} {{}}")
     box.press("Enter")
     assert "ValueError" in window.message("order.json: 5 →")
     until(lambda: window.text(REDUCED), lambda text: "price" in text and "gift" not in text)
     until(lambda: str(window.lenses(REDUCED)), lambda lenses: "Nearest passing" in lenses)
+    until(lambda: str(window.lenses()), lambda lenses: "Replace file" in lenses)
+
+
+def test_a_javascript_test_leads_to_its_change_and_shrinks_in_colour(window, open_shop):
+    need("node")
+    folder = open_shop().file.parent
+    (folder / "package.json").write_text("{}")
+    (code := folder / "cart.mjs").write_text("export const total = (all) => all[0] ?? 0;\n")
+    (tests := folder / "cart.test.mjs").write_text(NODE_TESTS)
+    commit_all(folder)
+    code.write_text("export const total = (all) => Math.min(all[0] ?? 0, 9);\n")
+    window.open(tests)
+    window.go_to(line_of("const unused", NODE_TESTS))
+    window.right_click(window.cursor(), MINIMIZE)
+    window.message("sums up: 13 →")
+    window.page.wait_for_selector(f"{REDUCED} .view-line span.mtk1 ~ span:not(.mtk1)")
+    window.focus(SOURCE)
+    window.palette("paredown: Which change broke this?")
+    window.message("sums up was broken by cart.mjs:1.")
+    until(window.tabs, lambda tabs: "cart.mjs" in tabs)

@@ -21,7 +21,9 @@ async def show_finding(
         raise bad_input("usage", f"The result has no change {change}. They count from 0.")
     found = report.changes[change]
     if (path := job.root / found.path).is_file():
-        lines = types.Range(types.Position(found.line - 1, 0), types.Position(found.end_line, 0))
+        # Unless the user has just asked, the next keystroke would overwrite a selection.
+        end = found.end_line if take_focus else found.line - 1
+        lines = types.Range(types.Position(found.line - 1, 0), types.Position(end, 0))
         await editor.show(job.source.uri_of(path), take_focus=take_focus, selection=lines)
     else:
         await editor.show(Path(report.path, PATCH).as_uri(), take_focus=take_focus)
