@@ -2,6 +2,7 @@
 
 import argparse
 import glob
+import io
 import json
 import re
 import shlex
@@ -18,7 +19,7 @@ from paredown.sandbox.snapshot import take_snapshot
 from paredown.syntax.testcode import FoundTest, find_tests
 
 _LARGEST_FILE = 2**20
-_LONGEST_REPORT = 60_000  # GitHub drops a summary of more than 1 MiB
+_LONGEST_SUMMARY = 900_000  # GitHub drops one of more than 1 MiB
 
 
 def main() -> None:
@@ -27,6 +28,8 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=kind, required=True)
     parser.add_argument("--options", type=shlex.split, default=[])
     given = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows it has the locale's encoding
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     deadline = time.monotonic() + given.max_seconds
     reports = (
         [given.junit] if Path(given.junit).is_file() else glob.glob(given.junit, recursive=True)
@@ -42,12 +45,13 @@ def main() -> None:
     print("# paredown\n" + "\nNo test failed.\n" * (not failed))
     for name in (name for name, target in found.items() if target is None):
         _say_why_not(name, "Its source was not found.")
+    room = _LONGEST_SUMMARY // max(1, min(len(targets), given.max_tests))
     for number, target in enumerate(targets):
         left = min(len(targets), given.max_tests) - number
         if left <= 0 or (seconds := (deadline - time.monotonic()) / left) <= 0:
             _say_why_not(target, "The budget was spent.")
         else:
-            _minimize(target, given.out / str(number + 1), seconds, given.options)
+            _minimize(target, given.out / str(number + 1), seconds, given.options, room)
 
 
 def _tests_here() -> Iterator[tuple[str, FoundTest]]:
@@ -64,17 +68,16 @@ def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
     return f"{found[0]}::{found[1].name}" if found else None
 
 
-def _minimize(target: str, out: Path, seconds: float, options: list[str]) -> None:
+def _minimize(target: str, out: Path, seconds: float, options: list[str], room: int) -> None:
     command = [sys.executable, "-P", "-m", "paredown", "test", "--json", f"--out={out}", *options]
     command += [f"--max-seconds={seconds}", "--", target]
     answer = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
     if "error" in answer:
         _say_why_not(target, answer["error"]["message"])
-    elif len(report := (out / "report.md").read_text(encoding="utf-8")) > _LONGEST_REPORT:
+    elif (out / "report.md").stat().st_size > room:
         print(f"The report on test {out.name} is too long to show. It is in the artifact.\n")
     else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(f"{report}\n".encode())
+        print((out / "report.md").read_text(encoding="utf-8"))
 
 
 def _say_why_not(test: str, reason: str) -> None:

@@ -12,7 +12,7 @@ LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 @contextlib.contextmanager
 def cluster(home, env, workers):
-    """Yields the address and the workers' processes. Each has `WORKER` set to its name."""
+    """Yields the address and the processes by name. Each has `WORKER` set to its name."""
     processes, file = [], home / "scheduler.json"
 
     def start(program, *arguments, name):
@@ -31,7 +31,8 @@ def cluster(home, env, workers):
         for name in names:
             start("worker", "--scheduler-file", file, "--no-nanny", "--nthreads", "1", name=name)
         eventually(lambda: all(log_says(name, "Registered to") for name in names), 180)
-        yield json.loads(file.read_text())["address"], dict(zip(names, processes[1:], strict=True))
+        named = dict(zip(["scheduler", *names], processes, strict=True))
+        yield json.loads(file.read_text())["address"], named
     finally:
         for process in processes:
             process.kill()

@@ -24,4 +24,4 @@ def need_file(path):
 
 def _missing(name):
     give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return give_up(f"{name} is not installed: run scripts/setup-runners")
+    return give_up(f"{name} is not installed: scripts/test installs it")

@@ -10,9 +10,11 @@ from paredown.engine.engine import Budget, Engine
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate
 from paredown.gate.outcome import Kind, Outcome, Side
+from paredown.gate.sampling import MinimumRate
 from paredown.gate.signature import UserMatch
 from paredown.search.search import Search
 from paredown.syntax.moves import size
+from paredown.syntax.version import Version
 from tests.oracle import PATH, contains, rules_for
 from tests.programs import programs
 
@@ -56,3 +58,11 @@ def test_a_budget_of_candidates_is_kept_exactly():
     _, is_minimal, candidates, runs = reduce(MANY, contains("f(107)"), budget=Budget(candidates=3))
     assert (is_minimal, candidates) == (False, 3)
     assert sum(side is Side.CURRENT for _, side in runs) == 3
+
+
+def test_each_version_that_may_become_the_result_spends_its_share_of_the_risk():
+    outcomes = Outcomes(lambda *_: Outcome(Kind.FAILED, detail="bug"), threading.Event(), 1)
+    engine = Engine(outcomes, 1, Budget())
+    gate = Gate(UserMatch("bug", None), sampling=MinimumRate(0.5, 0.9, 7, whole_job=True))
+    second, third, fourth = (engine.judge_as_the_next(Version(), gate) for _ in range(3))
+    assert (second.tally.candidate, third.tally.candidate, fourth) == (2, 3, None)

@@ -69,6 +69,16 @@ def test_the_baseline_must_pass_more_than_once():
     assert "baseline" in gate.judge(Version(), lambda _, side: next(outcomes[side])).objection
 
 
+@pytest.mark.parametrize("sampling", [Quota(20, 1), Quota(20, 3), LikeTheOriginal(0.2)])
+def test_what_fails_as_often_on_the_baseline_is_seldom_accepted(sampling):
+    gate, outcomes = (
+        Gate(UserMatch("the bug", None), True, sampling),
+        at_rate(0.2, random.Random(3)),
+    )
+    verdicts = [gate.judge(Version(), lambda *_: next(outcomes)) for _ in range(1000)]
+    assert sum(verdict.objection is None for verdict in verdicts) < 20
+
+
 def test_a_rate_just_under_the_least_is_accepted_no_more_often_than_the_risk():
     sampling = MinimumRate(0.3, 0.9, 40)
     assert 0.03 < share_accepted(sampling, 0.299) < 0.1

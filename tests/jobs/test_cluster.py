@@ -1,6 +1,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.clusters import cluster
 from tests.projects import GOOD, eventually
 
@@ -54,8 +56,24 @@ def test_the_result_is_the_local_one_though_a_worker_is_killed(project):
             json.loads((out / "report.json").read_text())["candidates"]
             == local.report["candidates"]
         )
-        for name in workers.keys() - {lost}:
+        for name in workers.keys() - {lost, "scheduler"}:
             assert not list((project.home / name).glob("paredown-*"))
+
+
+@pytest.mark.heavy
+def test_a_lost_scheduler_is_an_error_and_no_verdict(project):
+    mark = project.home / "started"
+    check = f'[ -z "$WORKER" ] || {{ touch {mark}; sleep 3; }}; ! grep pear fruit'
+    project.write({"fruit": "fig\npear\nkiwi\n", "check.sh": check})
+    with cluster(project.home, project.env, workers=1) as (address, processes):
+        options = ("--cluster", address, "--timeout", "300")
+        job = project.start("file", "fruit", *options, "--", "sh", "check.sh")
+        eventually(mark.exists, 180)
+        processes["scheduler"].kill()
+        log = job.communicate(timeout=300)[1].decode()
+    assert (job.returncode, "lost its scheduler" in log, "Traceback" in log) == (4, True, False), (
+        log
+    )
 
 
 def test_a_local_cluster_reduces_a_file(project):

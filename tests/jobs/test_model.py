@@ -6,6 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from paredown.errors import ParedownError
+from paredown.jobs.options import load_options
 from tests.projects import BUGGY, text
 
 TOKEN = "sk-s3ntinel-token"
@@ -99,3 +101,9 @@ def test_faults_cost_only_the_proposal(project, endpoint, replies):
     assert run.report["model"]["errors"] >= len(replies)
     assert {path for path, *_ in endpoint.asked} == {"/v1/chat/completions"}
     assert TOKEN not in written(run)
+
+
+@pytest.mark.parametrize("url", ["http://h:port/v1", "http://h:99999", "http://[::1", "http://:80"])
+def test_a_url_without_an_address_is_refused_up_front(tmp_path, url):
+    with pytest.raises(ParedownError, match="model-url"):
+        load_options({"model-url": url, "model": "tiny"}, tmp_path, tmp_path)

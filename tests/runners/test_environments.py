@@ -2,6 +2,7 @@
 
 import os
 import py_compile
+import re
 import subprocess
 import sys
 import sysconfig
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from paredown.runners.pytest.interpreter import find_interpreter
-from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, REPOSITORY, Project, text
+from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, Project, text
+from tests.toolchains import need_file
 
 HOOK = """
 import sys
@@ -116,10 +118,11 @@ def test_odd_paths_ignored_files_and_git_in_the_copy(tmp_path):
     assert project.fingerprint() == before
 
 
-def test_the_oldest_python_and_pytest(project):
-    python = REPOSITORY / ".tools/oldest/bin/python"
-    if not python.exists():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("run scripts/setup-oldest")
+@pytest.mark.parametrize(
+    ("age", "versions"), [("oldest", r"3\.9\.\S+ 7\."), ("newest", r"3\.(1[4-9]|2)\S+ (9|\d\d)")]
+)
+def test_the_oldest_and_the_newest_python_and_pytest(project, age, versions):
+    python = need_file(f".tools/{age}/bin/python")
     source = text(NOISY_TEST).replace(
         "def test_double():", "@pytest.mark.parametrize('n', [1, 21])\ndef test_double(n):"
     )
@@ -130,8 +133,7 @@ def test_the_oldest_python_and_pytest(project):
     assert run.text == text(REDUCED_TEST).replace(
         "    assert double(21) == 42", "    n = 21\n    assert double(n) == n + n"
     )
-    assert run.report["versions"]["Python"].startswith("3.9.")
-    assert run.report["versions"]["pytest"].startswith("7.")
+    assert re.match(versions, "{Python} {pytest}".format(**run.report["versions"]))
     assert run.report["warm"]
 
 

@@ -1,10 +1,17 @@
 import json
+import os
 import socket
 import sys
+import threading
 
 import psutil
 import pytest
 
+from paredown.sandbox.bubblewrap import Bubblewrap
+from paredown.sandbox.confinement import Start
+from paredown.sandbox.containers import Containers
+from paredown.sandbox.snapshot import take_snapshot
+from paredown.sandbox.workspace import Workspace
 from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
 from tests.toolchains import need
 
@@ -91,6 +98,23 @@ def test_in_bwrap_a_signal_is_a_signal_and_a_hang_is_ended(project):
     assert (run.report["failure"]["type"], run.report["status"]) == ("SIGABRT", "minimal")
 
 
+def test_in_bwrap_a_process_outlives_the_thread_that_started_it(project):
+    need("bwrap")
+    sandbox, started = Bubblewrap(project.root, project.temp, network=False), []
+    workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
+    command = ["sh", "-c", "touch up; until [ -e go ]; do sleep 0.05; done"]
+
+    def start():
+        started.append(sandbox.start(workspace, Start(command, project.root, os.environ)))
+        eventually((workspace.root / "up").exists)
+
+    (thread := threading.Thread(target=start)).start()
+    thread.join()
+    eventually(lambda: not os.path.exists(f"/proc/{thread.native_id}"))
+    (workspace.root / "go").touch()
+    assert started[0].wait() == 0
+
+
 @pytest.mark.parametrize("options", ["bwrap", "docker --image x", "podman --image x"])
 def test_a_missing_sandbox_is_an_error(project, options):
     project.env["PATH"] = str(project.home)
@@ -102,6 +126,8 @@ def test_a_missing_sandbox_is_an_error(project, options):
 
 STAND_IN = """#!{python}
 import json, os, sys, time
+if sys.argv[1] in ("--version", "info"):
+    sys.exit(print(os.environ.get("ABOUT", "")))
 with open({log!r}, "a") as log:
     print(json.dumps([sys.argv[1:], os.environ.get("TOKEN")]), file=log)
 print({{"image": "sha256:abc", "ps": "c0ffee"}}.get(sys.argv[1], ""), end="")
@@ -137,6 +163,35 @@ def test_a_container_s_command_line(project, engine):
     assert not [word for word in words if "s3cret" in word or "UNRELATED" in word]
 
 
+@pytest.mark.parametrize(
+    ("about", "wanted"),
+    [
+        ("Docker version 28", "--user=1000:100"),
+        ("[name=seccomp,profile=builtin name=rootless]", "--user=0:0"),
+        ("podman version 5", "--userns=keep-id"),
+    ],
+)
+def test_a_container_s_user_owns_the_copy(project, monkeypatch, about, wanted):
+    _, calls = stand_in(project, "docker")
+    monkeypatch.setenv("PATH", project.env["PATH"])
+    monkeypatch.setenv("ABOUT", about)
+    monkeypatch.setattr(os, "getuid", lambda: 1000)
+    monkeypatch.setattr(os, "getgid", lambda: 100)
+    sandbox = Containers(project.root, project.temp, False, "docker", "x", 2**30, ["PATH"])
+    workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
+    sandbox.start(workspace, Start(["check"], project.root, {"PATH": "/opt/bin"})).wait()
+    words = calls()[-1][0]
+    assert [word for word in words if word.startswith("--user")] == [wanted]
+    assert ("--http-proxy=false" in words) == ("nproc" in str(words)) == ("podman" in about)
+    assert "--env=PATH=/opt/bin" in words
+
+
+def test_a_program_that_the_image_lacks_is_no_failure(project):
+    arguments, _ = stand_in(project, "podman")
+    project.env["RUN"] = "sys.exit('ERROR (catatonit:2): failed to exec pid1: No such file')"
+    assert "is missing or cannot be run" in project.run(*arguments, "--", "check").log
+
+
 def test_a_container_is_removed_when_its_run_or_its_job_is_killed(project):
     (arguments, calls), project.env["RUN"] = stand_in(project, "docker"), "time.sleep(999)"
     assert project.run(*arguments, "--timeout", "5", "--", "check").status == 1
@@ -153,6 +208,8 @@ def test_a_container_is_removed_when_its_run_or_its_job_is_killed(project):
 
 def test_an_engine_that_cannot_start_a_container_gives_no_verdict(project):
     arguments, _ = stand_in(project, "podman")
-    project.env["RUN"] = "print('Error: OCI runtime error: cgroups'); sys.exit(126)"
+    project.env["RUN"] = (
+        "print('WARN: cgroups v1\\nError: OCI runtime error: cgroups'); sys.exit(126)"
+    )
     run = project.run(*arguments, "--", "check")
     assert (run.status, "podman cannot start a container" in run.log) == (4, True)

@@ -63,6 +63,16 @@ class Engine:
         """Outside any search, and so not counted as a candidate."""
         return gate.judge(version, self.sampler() if gate.sampling else self.outcomes.of)
 
+    def judge_as_the_next(self, version: Version, gate: Gate) -> Verdict | None:
+        """One that may become the result, and so spends its share of the risk, if any is left."""
+        if gate.sampling is None:
+            return self.judge(version, gate)
+        if not self.can_judge(gate):
+            return None
+        self._sampled += 1
+        draw = self.sampler()
+        return gate.ask_baseline(version, draw, gate.ask_project(version, draw, self._sampled))
+
     def sampler(self) -> Execute:
         """Each call is a new run."""
         return self.outcomes.series(next(self._series))

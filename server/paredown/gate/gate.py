@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 from paredown.gate.outcome import Execute, Kind, Outcome, Side
 from paredown.gate.sampling import EveryTime, Quota, Sampling, Tally, patience
 from paredown.gate.signature import Signature, UserMatch
+from paredown.gate.statistics import passes_to_tell_apart
 from paredown.syntax.version import Version
 
 
@@ -82,8 +83,11 @@ class Gate:
         """It is asked only about a candidate that fails rightly, and as often as that takes."""
         if so_far.objection or not self.has_baseline:
             return so_far
-        tally = so_far.tally
-        runs = patience(tally.failures / (tally.runs + 1), 0.01) if tally else 1
+        runs = 1
+        if (tally := so_far.tally) and self.sampling:
+            # One that failed early may only have been lucky, so its own rate is not to be trusted.
+            rate = min(self.sampling.least_rate, tally.failures / (tally.runs + 1))
+            runs = passes_to_tell_apart(tally.failures, tally.runs, 0.01, patience(rate, 0.01))
         outcomes = (outcome_of(version, Side.BASELINE) for _ in range(runs))
         objection = next(filter(None, map(objection_to_baseline, outcomes)), None)
         return replace(so_far, objection=objection)

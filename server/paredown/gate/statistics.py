@@ -37,3 +37,12 @@ def failures_needed(runs: int, rate: float, risk: float) -> int | None:
 def runs_until_unlikely(chance: float, risk: float) -> int:
     """After how many runs it is that unlikely for each to have gone a way that has this chance."""
     return max(1, math.ceil(math.log(risk) / math.log(chance))) if chance > 0 else 1
+
+
+def passes_to_tell_apart(failures: int, runs: int, risk: float, most: int) -> int:
+    """By Fisher's exact test: so many passes in a row that they are not of the same kind of run."""
+    passes, chance = 0, 1.0
+    while chance > risk and passes < most:
+        passes += 1
+        chance *= (runs + passes - failures) / (runs + passes)
+    return passes

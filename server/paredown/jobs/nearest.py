@@ -113,8 +113,8 @@ class NearestPassing:
             return failing, passing
         apart, whole = _apart(failing.version, passing), self._unreduced(failing.version)
         if self._given and _apart(whole, passing) < apart:  # much of the growing is done at once
-            verdict = self._engine.judge(whole, failing.gate)
-            if verdict.objection is None:
+            verdict = self._engine.judge_as_the_next(whole, failing.gate)
+            if verdict and verdict.objection is None:
                 failing = Accepted(whole, verdict.outcome, failing.gate, _STAGE, verdict.tally)
         apart = _apart(failing.version, passing)
         while self._is_complete:

@@ -185,7 +185,7 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     except ValueError as error:
         message = f"Correct the quoting of `baseline-command` in {where}. {error}."
         raise bad_input("bad-option", message) from None
-    if options.model_url and not re.fullmatch(r"https?://[^\s/@]+(?:/[!-~]*)?", options.model_url):
+    if options.model_url and not _is_an_endpoint(options.model_url):
         raise bad_input(
             "bad-option",
             f"Write `model-url` in {where} as http(s)://HOST/v1, and put any token in "
@@ -205,3 +205,13 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     if options.baseline not in ("auto", "none") and os.path.isdir(folder / options.baseline):
         table["baseline"] = str(folder / options.baseline)
     return table
+
+
+def _is_an_endpoint(url: str) -> bool:
+    from urllib.parse import urlsplit
+
+    try:
+        has_an_address = urlsplit(url).hostname and urlsplit(url).port != 0
+    except ValueError:
+        return False
+    return bool(has_an_address and re.fullmatch(r"https?://[^\0- \x7f/@]+(?:/[!-~]*)?", url))

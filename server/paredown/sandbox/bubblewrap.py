@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from subprocess import Popen
 
@@ -26,7 +27,8 @@ _SYSTEM = (
     # A read-only socket can still be used, and the system's services have theirs in /run.
     "--tmpfs /run --ro-bind-try /run/current-system /run/current-system"
 )
-_NETWORK = "--share-net --ro-bind-try /run/systemd/resolve /run/systemd/resolve"
+_RESOLVERS = ("/run/systemd/resolve", "/etc/resolv.conf")
+"""The second is often a link into /run."""
 
 
 class Bubblewrap(Sandbox):
@@ -35,7 +37,9 @@ class Bubblewrap(Sandbox):
         if not (program := shutil.which("bwrap")):
             message = "--sandbox bwrap needs `bwrap`, which is not on PATH. Install bubblewrap."
             raise bad_input("no-sandbox", message)
-        self._common = [program, *_SYSTEM.split(), *(_NETWORK.split() if network else ())]
+        self._common = [program, *_SYSTEM.split(), *(_network() if network else ())]
+        # --die-with-parent goes by the thread that started it, so that must last as long as we do.
+        self._starter = ThreadPoolExecutor(1)
         self._common += ["--bind", str(scratch), str(scratch), "--tmpfs", str(self.original.parent)]
         self._common += ["--ro-bind", str(project), str(self.original)]
         trial = subprocess.run(
@@ -53,7 +57,8 @@ class Bubblewrap(Sandbox):
         place = ["--bind", str(workspace.root), str(self.project), "--chdir", str(start.cwd)]
         env = {**start.env, "XDG_CACHE_HOME": str(self.cache)}
         command = [*self._common, *place, "--", *start.command]
-        return processes.start(command, workspace.home, env, workspace.log, start.fds, Wrapper)
+        arguments = command, workspace.home, env, workspace.log, start.fds, Wrapper
+        return self._starter.submit(processes.start, *arguments).result()
 
     def pid_of(self, process: "Popen[bytes]", pid: int) -> int:
         if pid == _COMMAND:
@@ -73,6 +78,11 @@ class Bubblewrap(Sandbox):
             name = str(file)
         if not shutil.which(name, path=start.env.get("PATH")):
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), start.command[0])
+
+
+def _network() -> list[str]:
+    places = map(os.path.realpath, _RESOLVERS)
+    return ["--share-net", *(word for place in places for word in ("--ro-bind-try", place, place))]
 
 
 def _by_their_own_pids(wrapper: int) -> dict[int, int]:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shutil
 from collections.abc import Collection
 from pathlib import Path
@@ -20,8 +21,13 @@ _ENGINE_FAILED = (125, 126)
 _OURS = Path(__file__).parents[1] / "runners"
 """It holds the code that runs inside a test's process."""
 _OF_THIS_MACHINE = frozenset({"PATH", "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"})
-_NO_SECRETS = frozenset({MARKER, "HOME", "XDG_CACHE_HOME", "TMPDIR", "TMP", "TEMP", "PWD"})
+_NO_SECRETS = re.compile(
+    rf"{MARKER}|HOME|PATH|PWD|TMPDIR|TE?MP|(?:XDG|LD)_\w+|(?:DOCKER|CONTAINER)_(?:HOST|CON\w+)"
+)
 """These would mislead the engine's own program, so they are not passed through its environment."""
+_ENGINES_ERROR = re.compile(r"^(?:Error|docker): ", re.MULTILINE)
+_NOT_FOUND = re.compile(r"catatonit.*failed to exec pid1")
+"""Podman's first process says so, and exits with 1."""
 
 
 class Containers(Sandbox):
@@ -36,6 +42,9 @@ class Containers(Sandbox):
         given: Collection[str],
     ) -> None:
         """Of this machine's environment, only the variables named in `given` go inside."""
+        if os.name == "nt":
+            message = "A container cannot have the project at a Windows path. Run paredown in WSL."
+            raise bad_input("no-sandbox", message)
         super().__init__(project, scratch, network)
         if not (program := shutil.which(engine)):
             message = f"--sandbox {engine} needs `{engine}`, which is not on PATH. Install it."
@@ -49,7 +58,7 @@ class Containers(Sandbox):
             )
         self.image, self._given = found.stdout.strip(), given
         self._engine, self._memory, self._numbers = engine, memory, itertools.count()
-        self._program = program
+        self._program, self._dialect = program, _dialect_of(engine)
         note_engine(scratch, engine)
 
     def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
@@ -60,9 +69,9 @@ class Containers(Sandbox):
             if key in self._given or (value != os.environ.get(key) and key not in _OF_THIS_MACHINE)
         }
         command = [self._program, "run", "--rm", f"--name={name}", *self._restrictions()]
-        command += [f"--env={k}={v}" if k in _NO_SECRETS else f"--env={k}" for k, v in env.items()]
+        secrets = {key: value for key, value in env.items() if not _NO_SECRETS.fullmatch(key)}
+        command += [f"--env={k}" if k in secrets else f"--env={k}={v}" for k, v in env.items()]
         command += [*self._mounts(workspace), f"--workdir={start.cwd}", f"--entrypoint={program}"]
-        secrets = {key: value for key, value in env.items() if key not in _NO_SECRETS}
         process = processes.start(
             [*command, str(self.image), *arguments],
             workspace.home,
@@ -75,23 +84,19 @@ class Containers(Sandbox):
         return process
 
     def _restrictions(self) -> list[str]:
-        options = [
+        return [
             f"--label={label_of(self.scratch)}",
             *("--pull=never", "--init", "--read-only", "--tmpfs=/tmp:rw,exec,size=256m"),
             *("--cap-drop=ALL", "--security-opt=no-new-privileges", f"--pids-limit={_PROCESSES}"),
             f"--memory={self._memory}",
+            f"--memory-swap={self._memory}",  # the two together
+            "--log-driver=none",  # else all output is kept a second time
             f"--cpus={min(_CORES, os.cpu_count() or 1)}",
             f"--ulimit=nofile={_OPEN_FILES}:{_OPEN_FILES}",
-            f"--ulimit=nproc={_PROCESSES * 8}:{_PROCESSES * 8}",
             f"--ulimit=fsize={WORKSPACE_GROWTH}:{WORKSPACE_GROWTH}",
+            *(() if self.network else ("--network=none",)),
+            *self._dialect,
         ]
-        options += [] if self.network else ["--network=none"]
-        if self._engine == "podman":  # else SELinux would have the user's files relabelled
-            options += ["--security-opt=label=disable"]
-        if hasattr(os, "getuid") and os.getuid():
-            is_podman = self._engine == "podman"
-            options += ["--userns=keep-id" if is_podman else f"--user={os.getuid()}:{os.getgid()}"]
-        return options
 
     def _mounts(self, workspace: Workspace) -> list[str]:
         places = [
@@ -110,6 +115,21 @@ class Containers(Sandbox):
         return is_shared or entry == workspace.home
 
 
+def _dialect_of(engine: str) -> list[str]:
+    """The options in which the engines differ. `docker` may be Podman under that name."""
+    user = f"--user={os.getuid()}:{os.getgid()}"
+    if engine == "docker" and "podman" not in ask(engine, "--version").stdout.lower():
+        is_rootless = "rootless" in ask(engine, "info", "--format", "{{.SecurityOptions}}").stdout
+        return ["--user=0:0" if is_rootless else user]  # there, only root owns the user's files
+    return [
+        "--userns=keep-id" if os.getuid() else user,
+        "--security-opt=label=disable",  # else SELinux would have the user's files relabelled
+        "--http-proxy=false",  # else it passes on the proxy variables, passwords and all
+        # Its default may be more than it is allowed to set. Docker's would count the whole user.
+        f"--ulimit=nproc={_PROCESSES * 8}:{_PROCESSES * 8}",
+    ]
+
+
 class _Client(Wrapper):
     container: tuple[str, str, Workspace] | None = None
 
@@ -120,11 +140,13 @@ class _Client(Wrapper):
             ask(engine, "kill", name)
             ask(engine, "rm", "--force", name)
             said = workspace.log_tail().strip()
-            if status in _ENGINE_FAILED and said.startswith(("Error:", "docker:")):
+            if status in _ENGINE_FAILED and _ENGINES_ERROR.search(said):
                 message = (
                     f"{engine} cannot start a container: {said}\nPut that right, and try again."
                 )
                 raise system_error("sandbox-failed", message)
+        if self.container and status == 1 and _NOT_FOUND.search(self.container[2].log_tail()):
+            return 127
         return super().meaning(status)
 
 

@@ -11,7 +11,11 @@ from paredown.sandbox.copy import Overlay
 _SUBMODULE = b"160000"
 _NAMES_OF_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _OLDER = (1, 2, 4, 8, 16)
-_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_REDIRECTING = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_CONFIG"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_IMPLICIT_WORK_TREE"),
+)
 
 
 def without_git_variables(env: Mapping[str, str]) -> dict[str, str]:
@@ -98,9 +102,13 @@ class Repository:
         copied = (
             self.own_folder / "HEAD",
             self.own_folder / "index",
+            *self.own_folder.glob("sharedindex.*"),
             self.common_folder / "shallow",
         )
         files |= {file.name: file.read_bytes() for file in copied if file.is_file()}
+        if (self.common_folder / "reftable").is_dir():  # then the file HEAD is a dummy
+            branch = _git(self.root, "symbolic-ref", "--quiet", "HEAD")
+            files["HEAD"] = b"ref: " + branch if branch else _git(self.root, "rev-parse", "HEAD")
         return {f".git/{path}": content for path, content in files.items()}
 
 

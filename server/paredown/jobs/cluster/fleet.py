@@ -1,6 +1,7 @@
 """The job's own end: it sends each run to a worker, and again if that worker is lost."""
 
 import contextlib
+import itertools
 import logging
 import os
 import threading
@@ -21,7 +22,7 @@ from paredown.sandbox.processes import Cancelled
 from paredown.syntax.version import Version
 
 _SECONDS_TO_CONNECT, _SECONDS_WITHOUT_WORKERS = 10, 60
-_POLL_SECONDS = 0.25
+_POLL_SECONDS, _POLLS_PER_HEADCOUNT = 0.25, 20
 _MOST_TRIES = 10
 _LOST = (distributed.KilledWorker, distributed.client.FutureCancelledError, OSError)
 
@@ -71,10 +72,25 @@ class Fleet:
         """How many runs it can make at a time."""
 
     def execute(self, version: Version, side: Side) -> Outcome:
-        runner, errand = self._bench.runner, Errand.of(self._bench, version, side, self._own)
-        self._begin()
+        try:
+            return self._outcome_of(Errand.of(self._bench, version, side, self._own))
+        except (ParedownError, Cancelled):
+            raise
+        except Exception:  # a client that has lost its scheduler raises errors of many kinds
+            if self._client.status == "running":
+                raise
+            raise _lost() from None
+
+    def leave(self) -> None:
+        if self._client.status == "running":
+            with contextlib.suppress(*_LOST):
+                self._client.run(outpost.leave, self._job, on_error="ignore")
+
+    def _outcome_of(self, errand: Errand) -> Outcome:
+        runner = self._bench.runner
         for _ in range(_MOST_TRIES + 2 * self.size):
             with contextlib.suppress(*_LOST):
+                self._begin()
                 match self._reply_to(errand):
                     case Outcome() as outcome:
                         runner.count_run()
@@ -87,11 +103,7 @@ class Fleet:
                         )
                     case "unfit", words:
                         raise _unfit(words)
-        raise system_error("cluster-lost", "The cluster keeps losing a run. See to it, and resume.")
-
-    def leave(self) -> None:
-        with contextlib.suppress(*_LOST):
-            self._client.run(outpost.leave, self._job, on_error="ignore")
+        raise _lost()
 
     def _begin(self) -> None:
         """Once the first run here has shown which case it is."""
@@ -115,16 +127,17 @@ class Fleet:
 
     def _reply_to(self, errand: Errand) -> outpost.Reply:
         future = self._submit(errand)
-        while True:
-            try:
-                reply: outpost.Reply = future.result(_POLL_SECONDS)
-                return reply
-            except TimeoutError:
-                if self._bench.runner.limits.cancelled:
-                    future.cancel()
-                    raise Cancelled from None
-                if future.status != "processing":
-                    self._await_workers()
+        for polls in itertools.count(1):
+            with contextlib.suppress(TimeoutError):
+                future.exception(_POLL_SECONDS)  # `result` would count the way back too
+                break
+            if self._bench.runner.limits.cancelled:
+                future.cancel()
+                raise Cancelled
+            if polls % _POLLS_PER_HEADCOUNT == 0:
+                self._await_workers()
+        reply: outpost.Reply = future.result()
+        return reply
 
     def _await_workers(self) -> None:
         for _ in range(_SECONDS_WITHOUT_WORKERS):
@@ -134,6 +147,11 @@ class Fleet:
                 self._client.wait_for_workers(1, timeout=1)
                 return
         raise system_error("no-workers", "The cluster has no workers. Start some, and try again.")
+
+
+def _lost() -> ParedownError:
+    message = "The cluster has lost its scheduler, or keeps losing a run. See to it, and resume."
+    return system_error("cluster-lost", message)
 
 
 def _unfit(words: str) -> ParedownError:

@@ -29,6 +29,8 @@ _EVENTS: dict[str, list[tuple[str, int, int | None]]] = {
     "os.mkdir": [("make", 0, 2)],
     "os.link": [("make", 1, 3)],
     "os.symlink": [("make", 1, 2)],
+    "_winapi.CopyFile2": [("write", 1, None)],  # shutil.copy2, from Python 3.12
+    "_winapi.CreateJunction": [("make", 1, None)],
     "os.rename": [("delete", 0, 2), ("replace", 1, 3)],
     "os.remove": [("delete", 0, 1)],
     "os.rmdir": [("delete", 0, 1)],
@@ -51,12 +53,29 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
         return
     _busy.add(thread)
     try:
+        if event == "sqlite3.connect":
+            arguments = (_database(arguments[0]),)
         for deed, at, folder_at in _EVENTS[event]:
             folder = arguments[folder_at] if folder_at and folder_at < len(arguments) else None
             if path := _outside(arguments[at], folder, follow=deed == "write"):
                 _consider(deed, path)
     finally:
         _busy.discard(thread)
+
+
+def _database(given: Any) -> str | None:
+    """The file that SQLite may write to, for a path or a URI."""
+    name = fsdecode(given) if isinstance(given, (str, bytes, os.PathLike)) else ""
+    if name.startswith("file:"):
+        from urllib.parse import unquote, urlsplit
+
+        uri = urlsplit(name)
+        name = unquote(uri.path)
+        if {"mode=ro", "mode=memory", "immutable=1"} & set(uri.query.split("&")):
+            return None
+        if os.name == "nt" and name[2:3] == ":":
+            name = name[1:]
+    return None if name in ("", ":memory:") else name
 
 
 def _outside(given: Any, descriptor: int | None, follow: bool) -> str | None:
