@@ -13,8 +13,6 @@ from tests.corpus.recording import Recording, Run
 from tests.corpus.scrubbing import SENTINEL, forbidden_in, restore, scrub
 
 SAMPLE = "pytest/exception/empty-stock"
-COMPILED = {"go", "cargo", "maven", "gradle", "bazel"}
-ONLY_HEAVY = {"gradle", "bazel"}
 
 
 @pytest.fixture
