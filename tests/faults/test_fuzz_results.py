@@ -129,6 +129,11 @@ def test_replay_makes_nothing_outside_its_copy(subject, directory, status):
     assert [*outside.iterdir(), *(subject.root / "node_modules/new").iterdir()] == []
 
 
+def test_replay_reads_no_test_file_for_a_command(subject):
+    forge(subject, reduced_test=str(subject.home))
+    assert subject.run("replay", subject.out, "--yes").status == 0
+
+
 def test_replay_runs_nothing_but_what_there_is_to_read(subject):
     shutil.copytree(subject.out / "files", subject.out / ".ready/files")
     (subject.out / "files/fruit.txt").write_text("harmless\n")

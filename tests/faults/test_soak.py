@@ -5,7 +5,9 @@ import psutil
 from tests.faults.subjects import IN_FULL
 from tests.lsp.client import connect, until
 
-JOBS, AT_ONCE, MOST_BYTES_A_JOB = (200 if IN_FULL else 2), 2, 20_000
+JOBS, SETTLING = (200, 60) if IN_FULL else (4, 2)
+"""It remembers its last 50 jobs, and so grows at first."""
+AT_ONCE, MOST_BYTES_A_JOB = 2, 6000
 TEST = """
     import unittest
 
@@ -36,9 +38,9 @@ async def test_it_leaks_nothing(project, record_property):
         def held():
             return server.num_fds(), len(server.children(recursive=True)), len(project.leftovers())
 
-        await minimize(JOBS // 10 if IN_FULL else AT_ONCE)  # imports and caches settle
+        await minimize(SETTLING)
         before, memory = held(), server.memory_info().rss
-        await minimize(rest := JOBS - JOBS // 10)
+        await minimize(rest := JOBS - SETTLING)
         await until(held, lambda now: all(a <= b for a, b in zip(now, before, strict=True)))
         growth = server.memory_info().rss - memory
     assert project.leftovers() == []

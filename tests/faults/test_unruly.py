@@ -76,7 +76,7 @@ def test_orphans_do_not_pile_up_as_zombies(tmp_path):
 
 
 @pytest.mark.parametrize("edit", ["rewritten", "deleted"])
-@pytest.mark.parametrize("kind", KINDS[1:] if IN_FULL else ["project"])
+@pytest.mark.parametrize("kind", KINDS[1:] if IN_FULL else KINDS[2:])
 def test_files_that_change_underneath(tmp_path, unbroken, record_property, kind, edit):
     hold = f"""
         if [ -s "$OUT/journal.jsonl" ] && mkdir "$HELD" 2>/dev/null; then

@@ -88,9 +88,9 @@ def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline
                 bench.scratch / f"commit-{number}",
             )
             paths = _export(bench, choice, folder)
-        root, unsaved = bench.project.root, bench.project.unsaved
+        ours, unsaved = bench.original, bench.project.unsaved
         files = {path: folder / path if _is_file(folder / path) else None for path in paths}
-        overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, root / p)}
+        overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, ours(p))}
         if not any(
             overlay.keys() == other.keys() and all(_same(overlay[p], other[p]) for p in other)
             for other in tried
@@ -102,9 +102,14 @@ def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline
 def _export(bench: Bench, commit: Commit, folder: Path) -> set[str]:
     project = bench.project
     assert project.repository
-    paths = _code_among(
-        bench, project.repository.paths_changed_since(commit) | set(project.unsaved)
-    )
+    stamps = bench.snapshot.files.items()
+    # git sees today's files, and so misses a change that has been undone since the job began.
+    edited = {
+        path for path, stamp in stamps if not stamp.is_still_that_of(f"{project.root}/{path}")
+    }
+    edited -= project.repository.ignored(edited) if edited else set()
+    changed = project.repository.paths_changed_since(commit)
+    paths = _code_among(bench, changed | edited | set(project.unsaved))
     if paths:
         project.repository.export(commit, paths, folder)
     return paths

@@ -37,15 +37,15 @@ class Bench:
     scratch: Path
     briefing: Briefing = field(default_factory=Briefing)
 
-    def read(self, path: str) -> bytes:
-        """A file of the project as it was when the job began, whatever the user has done since."""
-        if (
-            self.runner.stations
-            and path in self.snapshot.files
-            and path not in self.project.unsaved
-        ):
+    def original(self, path: str) -> Path:
+        """The saved file as it was when the job began, whatever the user has done since."""
+        if self.runner.stations and path in self.snapshot.files:
             return self.runner.stations[0].workspace.original(path)
-        return self.project.read(path)
+        return self.project.root / path
+
+    def read(self, path: str) -> bytes:
+        unsaved = self.project.unsaved
+        return unsaved[path] if path in unsaved else self.original(path).read_bytes()
 
     @property
     def runs_may_overlap(self) -> bool:

@@ -65,6 +65,8 @@ class Premises(Struct):
         if not os.path.isdir(self.directory):
             raise _refusal("sources", [f"{self.directory} is gone"], "Put it back")
         here = Project.of(Aimed(directory=self.directory, options=resume.options))
+        if gone := [name for name in self.sources if not os.path.lexists(here.root / name)]:
+            raise _refusal("sources", [f"{name} is gone" for name in sorted(gone)], "Put them back")
         secrets = Secrets(here.options.variables)
         if changes := _changes(self.env, secrets.digests, "--env {}", gone="is not given"):
             raise _refusal("environment", changes, "Pass the same --env NAME=VALUE as before")

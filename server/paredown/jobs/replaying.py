@@ -132,7 +132,7 @@ def _project(
         message = f"The result was made with {missing[0]} set. Pass --env {missing[0]}=VALUE."
         raise bad_input("missing-env", message)
 
-    file = report.reduced_test.partition("::")[0]
+    file = report.reduced_test.partition("::")[0] if report.test else ""
     if report.test and not (
         is_inside(file) and (file in files or os.path.isfile(project.root / file))
     ):

@@ -20,6 +20,7 @@ from paredown.lsp.running import Runner, events_of
 from paredown.lsp.views import View
 
 _TICK_SECONDS = 0.5
+_MOST_REMEMBERED = 50
 
 
 class Minimizer:
@@ -43,6 +44,8 @@ class Minimizer:
             if other.running and (other.kind, other.test) == (job.kind, job.test):
                 return other
         self._jobs[job.id] = job
+        for old in [each for each in self._jobs.values() if not each.running][:-_MOST_REMEMBERED]:
+            del self._jobs[old.id]
         self._editor.in_background(self._run(job))
         return job
 

@@ -68,9 +68,9 @@ class Workspace:
             if _room_in(self.home.parent) < _PLENTY_OF_ROOM:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.home.parent))
 
-    def original(self, path: str) -> bytes:
-        """A file of the snapshot, as it was when the job began."""
-        return Path(self._copy.original(path)).read_bytes()
+    def original(self, path: str) -> Path:
+        """Where a file of the snapshot can be read as it was when the job began."""
+        return Path(self._copy.original(path))
 
     def inherit_bytecode(self) -> None:
         """Take what the first copy has compiled by now."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from paredown.jobs.project import Project
+from paredown.jobs.bench import Bench
 from paredown.results.tree import MODES, type_of
 from paredown.sandbox.copy import Overlay
 from paredown.syntax.difference import LINES
@@ -19,11 +19,11 @@ _RENAMED = 0.5
 _MOST_COMPARED = 250_000
 
 
-def differences(project: Project, baseline: Overlay) -> list[FileDifference]:
+def differences(bench: Bench, baseline: Overlay) -> list[FileDifference]:
     """`baseline` turns the project into the baseline. The result is in the order of paths."""
-    now, then = {}, {}
+    project, now, then = bench.project, {}, {}
     for path, content in baseline.items():
-        saved = _read(project.root / path)
+        saved = _read(bench.original(path))
         mode = saved.mode if saved else MODES["file"]
         if (
             source := Source.original(project.unsaved[path], mode)

@@ -67,7 +67,7 @@ class ChangeReduction(Reduction[FindChange]):
         left_out = self.project.path_of(self.options.out) if self.options.out else None
         paths = (p for p in self.runner.baseline if not (left_out and p.startswith(f"{left_out}/")))
         baseline = {path: laid[path] for path in paths}
-        self._differences = found = differences(self.project, baseline)
+        self._differences = found = differences(self.bench, baseline)
         is_kept = matcher(self.options.keep)
         kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
         today, gate = self.best.version, self.best.gate
