@@ -132,7 +132,7 @@ class Project:
         processes = [
             process
             for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get("TMPDIR", "").startswith(f"{self.temp}/")
+            if (process.info["environ"] or {}).get("TMPDIR", "").startswith(f"{self.temp}{os.sep}")
         ]
         return [*self.temp.iterdir(), *processes]
 

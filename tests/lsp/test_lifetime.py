@@ -1,5 +1,6 @@
 """Jobs that crash, and editors that die."""
 
+import asyncio
 import subprocess
 import sys
 
@@ -68,3 +69,20 @@ async def test_nothing_outlives_the_editor(shop, tmp_path_factory, how):
         async with connect(shop.root, env={"TMPDIR": str(temporary)}):
             pass
     assert not list(temporary.iterdir())
+
+
+async def test_what_a_library_prints_does_not_break_the_protocol(shop, tmp_path):
+    (site := tmp_path / "site").mkdir()
+    (site / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "noise = b'Content-Length: 9\\r\\n\\r\\n'\n"
+        "if 'lsp' in sys.orig_argv:\n"
+        "    sys.addaudithook(lambda event, _: event == 'subprocess.Popen' and os.write(1, noise))\n"
+    )
+    client = await connect(shop.root, env={"PYTHONPATH": str(site)})
+    try:
+        assert await asyncio.wait_for(client.actions(client.open(shop.file), BULK), 120)
+    finally:
+        await client.shutdown_async(None)
+        client.exit(None)
+        await client.stop()

@@ -58,3 +58,7 @@ def test_a_workspace_cannot_set_what_a_project_may_not():
 def test_the_extension_uses_no_proposed_api():
     # code-server would grant them, and desktop VS Code would not.
     assert "enabledApiProposals" not in MANIFEST
+
+
+def test_the_extension_does_not_start_in_an_untrusted_folder():
+    assert MANIFEST["capabilities"]["untrustedWorkspaces"]["supported"] is False

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from paredown.runners.pytest import interpreter
 from paredown.runners.pytest.interpreter import find_interpreter
 from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, Project, text
 from tests.toolchains import need_file
@@ -168,3 +169,17 @@ def test_the_order_in_which_interpreters_are_looked_for(tmp_path, monkeypatch):
 
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "envs/shop"))
     assert found() == tmp_path / "envs/shop"
+
+
+@pytest.mark.parametrize(
+    ("sign", "names"),
+    [("pyvenv.cfg", ["VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"]), ("conda-meta/x", ["CONDA_PREFIX"])],
+)
+def test_an_environment_is_activated_and_never_synced_or_left_through_its_link(
+    project, sign, names
+):
+    prefix = project.write({f"env/{sign}": "", "env/bin/.keep": ""}).root / "env"
+    (prefix / "bin/python").symlink_to(sys.executable)
+    env = interpreter.environment(find_interpreter(str(prefix), project.root, project.root))
+    assert {env[name] for name in names} == {str(prefix)}
+    assert (env["PATH"].split(os.pathsep)[0], env["UV_NO_SYNC"]) == (str(prefix / "bin"), "1")

@@ -5,6 +5,7 @@ import stat
 import pytest
 
 from paredown.sandbox.copy import Copy
+from paredown.sandbox.scratch import scratch_folder
 from paredown.sandbox.snapshot import take_snapshot
 
 
@@ -124,3 +125,10 @@ def test_copies_of_a_large_project_share_only_the_files_that_no_run_writes(proje
     for copy in (second, first):
         copy.reset({})
         assert listing(copy.root) == listing(project.root)
+
+
+def test_a_temporary_folder_inside_the_project_is_not_copied_into_itself(project, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(project.write({"a": "a"}).root))
+    with scratch_folder() as scratch:
+        assert scratch.parent == project.root
+        assert list(take_snapshot(project.root).files) == ["a"]

@@ -7,9 +7,9 @@ import contextlib
 import gc
 import os
 import signal
-import sys
 import threading
 import traceback
+from typing import BinaryIO
 
 from paredown import jsontext
 from paredown.errors import ParedownError, from_the_system, interrupted, system_error
@@ -31,10 +31,13 @@ def main() -> None:
             events.write(jsontext.encode(event) + b"\n")
             events.flush()
 
-    if not (line := sys.stdin.buffer.readline()).endswith(b"\n"):
+    # On Windows, whatever touches a pipe waits while a thread reads it, as loading a DLL may.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if not (line := requests.readline()).endswith(b"\n"):
         return
     control = Control()
-    threading.Thread(target=_listen, args=[control], daemon=True).start()
+    threading.Thread(target=_listen, args=[requests, control], daemon=True).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: control.ask_to_abort())
     adopt_orphans()
@@ -46,8 +49,8 @@ def main() -> None:
     os._exit(0)  # the listener still holds standard input
 
 
-def _listen(control: Control) -> None:
-    for _ in sys.stdin.buffer:
+def _listen(requests: BinaryIO, control: Control) -> None:
+    for _ in requests:
         control.ask_to_stop()
     control.ask_to_abort()
 

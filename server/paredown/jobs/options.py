@@ -181,7 +181,9 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
         message = f"Write `keep` and `ignore` in {where} as lines of a .gitignore. {error}."
         raise bad_input("bad-option", message) from None
     try:
-        shlex.split(options.baseline_command or "")
+        shlex.split(
+            (options.baseline_command or "").replace("\\", "/" if os.name == "nt" else "\\")
+        )
     except ValueError as error:
         message = f"Correct the quoting of `baseline-command` in {where}. {error}."
         raise bad_input("bad-option", message) from None

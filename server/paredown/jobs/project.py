@@ -1,6 +1,6 @@
 """The project that a request is about: what can be known without copying or running anything."""
 
-import shlex
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,7 @@ from paredown.errors import bad_input
 from paredown.jobs.options import Options, load_options
 from paredown.jobs.requests import Aimed
 from paredown.sandbox.git import Repository
+from paredown.sandbox.windows import split_command
 from paredown.syntax.encoding import encode_like
 from paredown.syntax.version import Source, Version
 
@@ -52,7 +53,7 @@ class Project:
 
     @property
     def baseline_command(self) -> list[str]:
-        return shlex.split(self.options.baseline_command or "")
+        return split_command(self.options.baseline_command or "")
 
     def path_of(self, given: str) -> str | None:
         """From the root, for a path as the user gave it; None if it is outside."""
@@ -69,7 +70,22 @@ class Project:
 def _from_root(root: Path, file: Path) -> str | None:
     """The last link is not followed: it is the file that the user means."""
     real = file.resolve() if file.name == ".." else file.parent.resolve() / file.name
-    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
+    if not real.is_relative_to(root):
+        return None
+    found = root
+    for name in real.relative_to(root).parts:
+        found /= _as_on_disk(found, name)
+    return found.relative_to(root).as_posix()
+
+
+def _as_on_disk(folder: Path, name: str) -> str:
+    """macOS and Windows find a file by other spellings too, but a snapshot does not."""
+    try:
+        status, names = os.lstat(folder / name), os.listdir(folder)
+        same = (each for each in names if os.path.samestat(os.lstat(folder / each), status))
+        return name if name in names else next(same, name)
+    except (OSError, ValueError):
+        return name
 
 
 def _saved(file: Path) -> bytes:

@@ -36,6 +36,8 @@ class Document:
     def uri_of(self, path: Path) -> str:
         """Another file's URI, reached through the same links as this one."""
         shown = Path(to_fs_path(self.uri) or self.path).parent
+        if path.drive.lower() != self.path.drive.lower():  # no path leads from one to the other
+            return path.as_uri()
         guess = Path(os.path.normpath(shown / os.path.relpath(path, self.path.parent)))
         return (guess if guess.parent.resolve() == path.parent else path).as_uri()
 

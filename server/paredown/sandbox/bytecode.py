@@ -18,7 +18,9 @@ def carry_bytecode(folders: Iterable[str], source: Path, target: Path) -> None:
             for entry in entries:
                 module = (source / folder).parent / f"{entry.name.partition('.')[0]}.py"
                 with contextlib.suppress(OSError):
-                    fresh = entry.stat().st_mtime_ns > module.stat().st_ctime_ns
+                    status = module.stat()  # on Windows, its ctime is when it was made
+                    changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
+                    fresh = entry.stat().st_mtime_ns > changed
                     if fresh and entry.name.endswith(".pyc") and "-pytest-" not in entry.name:
                         _copy_whole(entry.path, target / folder / entry.name)
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from paredown.sandbox.links import Links
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
+from paredown.sandbox.windows import is_link, make_link
 
 
 class WithMode(NamedTuple):
@@ -149,7 +150,7 @@ class Copy:
                     if path in stamps:
                         if stamp_of(entry.stat(follow_symlinks=False)) == stamps[path]:
                             intact.add(path)
-                    elif path in folders and entry.is_dir(follow_symlinks=False):
+                    elif path in folders and entry.is_dir() and not is_link(entry):
                         seen_folders.add(path)
                         pending.append(f"{path}/")
                     elif entry.name != BYTECODE and not self._snapshot.is_build_folder(path):
@@ -178,7 +179,7 @@ class Copy:
                 self._stamps[path] = self._stamp_of(status)
             return
         elif path in self._links.targets:
-            _link(self._links.targets[path], target)
+            make_link(self._links.targets[path], target)
         else:
             return
         with contextlib.suppress(FileNotFoundError):
@@ -189,7 +190,7 @@ class Copy:
         if isinstance(content, Path):
             shutil.copy(content, target, follow_symlinks=False)
         elif isinstance(content, WithMode) and stat.S_ISLNK(content.mode):
-            _link(self._links.retargeted(path, os.fsdecode(content.text)), str(target))
+            make_link(self._links.retargeted(path, os.fsdecode(content.text)), str(target))
         elif isinstance(content, WithMode):
             target.write_bytes(content.text)
             target.chmod(stat.S_IMODE(content.mode))
@@ -253,11 +254,6 @@ def _parents(paths: Iterable[str]) -> set[str]:
     return found
 
 
-def _link(text: str, target: str) -> None:
-    with contextlib.suppress(PermissionError):  # Windows, outside developer mode
-        os.symlink(text, target)
-
-
 def _copy_file(source: str, target: str, stamp: Stamp) -> os.stat_result:
     """As `shutil.copy2`, in a third of the system calls, which is what a large project costs."""
     reader = os.open(source, os.O_RDONLY | _BINARY)
@@ -271,9 +267,12 @@ def _copy_file(source: str, target: str, stamp: Stamp) -> os.stat_result:
                     unwritten = unwritten[os.write(writer, unwritten) :]
                 if len(block) == stamp.size < wanted:
                     break
-            os.utime(writer if _UTIME_TAKES_FD else target, ns=(stamp.modified, stamp.modified))
-            return os.fstat(writer)
+            if _UTIME_TAKES_FD:
+                os.utime(writer, ns=(stamp.modified, stamp.modified))
+                return os.fstat(writer)
         finally:
             os.close(writer)
     finally:
         os.close(reader)
+    os.utime(target, ns=(stamp.modified, stamp.modified))  # Windows dates a file as it is closed
+    return os.lstat(target)

@@ -5,8 +5,11 @@ import os
 from pathlib import Path
 
 from paredown.sandbox.snapshot import Snapshot
+from paredown.sandbox.windows import is_link
 
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+_LITERAL = "\\\\?\\"
+"""Windows puts this before the path that a link holds."""
 
 
 class Links:
@@ -27,7 +30,7 @@ class Links:
         with contextlib.suppress(OSError), os.scandir(self._root / folder) as entries:
             for entry in entries:
                 path = f"{folder}/{entry.name}"
-                if entry.is_symlink():
+                if is_link(entry):
                     self.targets[path] = self.retargeted(path, os.readlink(entry.path))
                 elif entry.is_dir() and (entry.name == ".bin" or entry.name.startswith("@")):
                     self._link_each_package(path)
@@ -37,7 +40,7 @@ class Links:
     def retargeted(self, path: str, text: str) -> str:
         """A link into the project leads into the copy. Any other leads where it did."""
         folder = (self._root / path).parent
-        direct = Path(os.path.normpath(folder / text))
+        direct = Path(os.path.normpath(folder / text.removeprefix(_LITERAL)))
         for target in (direct, direct.parent.resolve() / direct.name):
             if target.is_relative_to(self._root):
                 return os.path.relpath(target, folder)

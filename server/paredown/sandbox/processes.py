@@ -13,6 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from paredown.sandbox import windows
+
 OUTPUT_LIMIT = 64 * 2**20
 MARKER = "PAREDOWN_WORKSPACE"
 """Set for every run and inherited, so that a process is found even after it has detached."""
@@ -107,7 +109,7 @@ def start(
     """Output goes to a file, so that no grandchild can hold a pipe open against us."""
     with log.open("ab") as output:
         return kind(
-            command,
+            windows.runnable(command, cwd, env) if windows.IS_HERE else command,
             cwd=cwd,
             env=env,
             stdin=subprocess.DEVNULL,
@@ -120,7 +122,7 @@ def start(
 
 def wait_briefly(process: "subprocess.Popen[bytes]") -> int | None:
     try:
-        return process.wait(POLL_SECONDS)
+        return windows.status_as_on_posix(process.wait(POLL_SECONDS))
     except subprocess.TimeoutExpired:
         return None
 
@@ -132,6 +134,8 @@ def kill_tree(pid: int) -> None:
     for process in family:
         with contextlib.suppress(psutil.Error):
             process.kill()
+    if windows.IS_HERE:  # until they are gone, their files cannot be removed
+        psutil.wait_procs(family, timeout=5)
 
 
 class Strays:

@@ -17,6 +17,7 @@ import psutil
 from paredown.sandbox.engines import remove_containers
 from paredown.sandbox.locks import claim
 from paredown.sandbox.processes import Strays
+from paredown.sandbox.windows import is_real_folder
 
 _PREFIX = "paredown-"
 _OWNER = "paredown-owner"
@@ -26,7 +27,7 @@ _NAME = re.compile(rf"{_PREFIX}(\d{{1,9}})-\w{{8}}")
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
     sweep()
-    folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-")).resolve()
+    folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=_temp())).resolve()
     with contextlib.ExitStack() as cleanup:
         cleanup.callback(_remove_scratch, folder)
         owner = cleanup.enter_context(open(folder / _OWNER, "wb", buffering=0))
@@ -39,7 +40,7 @@ def scratch_folder() -> Iterator[Path]:
 
 def sweep() -> None:
     """End the processes and remove the copies of jobs that were killed outright."""
-    for folder in Path(tempfile.gettempdir()).resolve().glob(f"{_PREFIX}*"):
+    for folder in _temp().glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError, ValueError):
             if _is_abandoned(folder):
                 remove_containers(folder)
@@ -64,6 +65,13 @@ def sweep_after_this_process(holding: int) -> None:
         os.close(reader)
 
 
+def _temp() -> Path:
+    """macOS's own is so deep that a run's sockets would have too long a name."""
+    folder = Path(tempfile.gettempdir()).resolve()
+    is_deep = folder.is_relative_to("/private/var/folders") and folder.name == "T"
+    return Path("/private/tmp") if is_deep and os.access("/private/tmp", os.W_OK) else folder
+
+
 def _is_abandoned(folder: Path) -> bool:
     if folder.is_symlink() or (hasattr(os, "getuid") and folder.lstat().st_uid != os.getuid()):
         return False
@@ -85,7 +93,7 @@ def is_scratch(folder: str) -> bool:
 def remove(path: str | Path) -> None:
     """Whatever it is, read-only or not. Links are not followed."""
     try:
-        is_folder = stat.S_ISDIR(os.lstat(path).st_mode)
+        is_folder = is_real_folder(os.lstat(path))
     except (FileNotFoundError, NotADirectoryError):
         return
     if not is_folder:
@@ -108,7 +116,7 @@ def _dismantle(top: Path) -> None:
     while pending:
         folder = pending.pop()
         for entry in list(folder.iterdir()):
-            if stat.S_ISDIR(entry.lstat().st_mode):
+            if is_real_folder(entry.lstat()):
                 entry.chmod(stat.S_IRWXU)
                 pending.append(entry.rename(next(n for n in names if not os.path.lexists(n))))
             else:
@@ -131,7 +139,9 @@ def _identity(pid: int) -> str:
     try:
         process = psutil.Process(pid)
         if process.status() != psutil.STATUS_ZOMBIE:
-            return f"{pid} {process.create_time() - psutil.boot_time():.0f}"
+            # Only Linux counts from the boot. Elsewhere that time is an estimate, which wavers.
+            boot = psutil.boot_time() if sys.platform == "linux" else 0
+            return f"{pid} {process.create_time() - boot:.0f}"
     except psutil.Error:
         pass
     return ""

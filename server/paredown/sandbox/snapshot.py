@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from paredown.errors import bad_input
 from paredown.sandbox.scratch import is_scratch
+from paredown.sandbox.windows import is_link
 
 BYTECODE = "__pycache__"
 _MANY_FILES, _MOST_FILES = 5000, 500_000
@@ -112,7 +113,7 @@ def take_snapshot(
             snapshot.folders.append(folder)
         for entry in entries:
             path = f"{folder}/{entry.name}" if folder else entry.name
-            is_folder = entry.is_dir(follow_symlinks=False)
+            is_folder = entry.is_dir(follow_symlinks=False) and not is_link(entry)
             if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder) or path in without:
                 snapshot.skipped += [path] * (path not in without)
                 continue
@@ -126,7 +127,7 @@ def take_snapshot(
                     snapshot.bytecode.append(path)
                 elif is_folder:
                     pending += [] if is_scratch(entry.path) else [path]
-                elif entry.is_symlink():
+                elif is_link(entry):
                     snapshot.links[path] = os.readlink(entry.path)
                 elif entry.is_file():
                     snapshot.files[path] = Stamp.of(entry.stat())

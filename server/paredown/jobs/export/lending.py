@@ -18,7 +18,7 @@ def lend_packages(bench: Bench, report: Report, lender: Path) -> None:
     own, links = {file.path for file in report.files}, {}
     for number, (path, target) in enumerate(Links(Snapshot(lender, shared=shared)).targets.items()):
         if path not in own:
-            with contextlib.suppress(PermissionError):  # Windows, outside developer mode
+            with contextlib.suppress(OSError):  # Windows, outside developer mode
                 os.symlink(target, link := bench.scratch / f"link-{number}")
                 links[path] = link
     bench.runner.base = {**bench.runner.base, **links}

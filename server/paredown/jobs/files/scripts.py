@@ -16,7 +16,7 @@ from paredown.syntax.languages import language_named, language_of, parse
 from paredown.syntax.version import Source
 
 _INTERPRETERS = {
-    "py": ("python3", "python", sys.executable),
+    "py": (*["python3"] * (sys.platform != "win32"), "python", sys.executable),
     "r": ("Rscript",),
     "js": ("node",),
     "rb": ("ruby",),

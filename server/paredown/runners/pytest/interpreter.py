@@ -46,6 +46,8 @@ def environment(python: Path) -> dict[str, str]:
         variables |= {"VIRTUAL_ENV": str(prefix), "UV_PROJECT_ENVIRONMENT": str(prefix)}
     elif (prefix / "conda-meta").exists():
         variables["CONDA_PREFIX"] = str(prefix)
+        if os.name == "nt":  # its libraries and its programs
+            variables["PATH"] = f"{prefix / 'Library/bin'};{prefix / 'Scripts'};{variables['PATH']}"
     return {**env, **variables, "UV_NO_SYNC": "1"}
 
 

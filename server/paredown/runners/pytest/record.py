@@ -96,7 +96,7 @@ def read_stack(file: Path, root: Path) -> tuple[Frame, ...]:
     threads.sort(key=lambda thread: "Current thread" in thread)
     frames = []
     for escaped, line, function in _DUMPED_FRAME.findall(threads[-1]) if threads else ():
-        path = Path(re.sub(r"\\(?:x(\w\w)|u(\w{4}))", _unescape, escaped))
+        path = Path(re.sub(r"\\(?:x([89a-f]\w)|u(\w{4}))", _unescape, escaped))
         if path.is_relative_to(root):
             frames.append(Frame(path.relative_to(root).as_posix(), int(line), function))
     return tuple(reversed(frames))

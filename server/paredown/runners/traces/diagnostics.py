@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from paredown.gate.outcome import Failure, Frame
 from paredown.runners.traces.site import Site
 
-_FILE, _LINE, _SAID = r"(?P<file>[^\s:][^:\n]*\.\w+)", r"(?P<line>\d+)", r"(?P<message>.*)"
+_FILE, _LINE, _SAID = (
+    r"(?P<file>(?:/?[A-Za-z]:(?=[\\/]))?[^\s:][^:\n]*\.\w+)",
+    r"(?P<line>\d+)",
+    r"(?P<message>.*)",
+)
 _FORMS = [
     rf"^{_FILE}:{_LINE}(?::\d+)?: (?:fatal )?(?P<type>error): {_SAID}",
     rf"^(?P<type>error(?:\[\w+\])?): {_SAID}\n +--> {_FILE}:{_LINE}",
@@ -14,7 +18,7 @@ _FORMS = [
     rf"^{_FILE}:{_LINE}:\d+ - (?P<type>error \w+): {_SAID}",
     rf"^\[ERROR\] {_FILE}:\[{_LINE},\d+\] (?P<type>){_SAID}",
     rf"^e: (?:file://)?{_FILE}:{_LINE}:\d+ (?P<type>){_SAID}",
-    rf"^(?:vet: )?(?P<file>[^\s:][^:\n]*\.go):{_LINE}:\d+: (?P<type>){_SAID}",
+    rf"^(?:vet: )?(?P<file>(?:[A-Za-z]:)?[^\s:][^:\n]*\.go):{_LINE}:\d+: (?P<type>){_SAID}",
 ]
 _SYMBOL = re.compile(r"\n(?:.*\n){0,2}?(?:\[ERROR\])? +(symbol: .*)")
 _CRASH = re.compile(r"internal compiler error: (.*)|(?:PLEASE submit a bug report|Stack dump:)")

@@ -1,6 +1,5 @@
 """Where a run took place: which printed paths are the project's, and what in a text is noise."""
 
-import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable
@@ -12,6 +11,8 @@ from urllib.parse import unquote
 from paredown.gate.outcome import Frame
 
 _LONGEST_MESSAGE = 4000
+_DRIVE = re.compile(r"^(?://\?)?/?([A-Za-z]:/)")
+_SLASH = r"(?:/|\\\\?)"
 _NO_FILE = ("<", "node:")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages)/")
@@ -27,6 +28,18 @@ _VOLATILE = [
 def plain(text: str) -> str:
     """Without colours, and with one kind of line end."""
     return _ESCAPE.sub("", text).replace("\r\n", "\n")
+
+
+def _as_posix(path: object) -> str:
+    """A drive becomes a top folder, whichever way it was spelled."""
+    return _DRIVE.sub(lambda drive: f"/{drive[1].upper()}", str(path).replace("\\", "/"))
+
+
+def _spellings(folder: Path) -> str:
+    """On Windows, programs print either slash, and double a backslash in a quoted string."""
+    if not folder.drive:
+        return re.escape(str(folder))
+    return f"(?i:{_SLASH.join(map(re.escape, folder.as_posix().split('/')))})"
 
 
 @dataclass(frozen=True)
@@ -49,11 +62,11 @@ class Site:
         """From the root, or None for a file that is not the project's."""
         if printed.startswith("file://"):
             printed = unquote(printed.removeprefix("file://"))
-        root = self.root.as_posix()
-        full = posixpath.normpath(posixpath.join(root, self.directory, printed.replace("\\", "/")))
+        root = _as_posix(self.root)
+        full = posixpath.normpath(posixpath.join(root, self.directory, _as_posix(printed)))
         path = full.removeprefix(f"{root}/")
         if path == full and self.original:
-            theirs = full.removeprefix(f"{self.original.as_posix()}/")
+            theirs = full.removeprefix(f"{_as_posix(self.original)}/")
             path = path if theirs in (self.inputs or ()) else theirs  # the user's is not the input
         if path == full or printed.startswith(_NO_FILE) or _DEPENDENCY.search(path):
             return None
@@ -83,8 +96,12 @@ class Site:
 
     def steady(self, text: str) -> str:
         """A message without addresses, temporary paths, and the line numbers of source files."""
-        text = plain(text).replace(f"{self.root}{os.sep}", "").replace(str(self.root), ".")
-        text = re.sub(re.escape(str(self.temp)) + r"""[^\s'":,)]*""", "<tmp>", text)
+        text = re.sub(
+            f"{_spellings(self.root)}({_SLASH if self.root.drive else '/'})?",
+            lambda m: "" if m[1] else ".",
+            plain(text),
+        )
+        text = re.sub(_spellings(self.temp) + r"""[^\s'":,)]*""", "<tmp>", text)
         text = text.strip()[:_LONGEST_MESSAGE]
         for pattern, replacement in _VOLATILE:
             text = pattern.sub(replacement, text)

@@ -23,11 +23,18 @@ COPY = os.environ.get("PAREDOWN_COPY", "")
 _WORKSPACE = os.environ.get("PAREDOWN_WORKSPACE", "")
 _STARTED_IN = getcwd()
 _LONGEST_MESSAGE = 4000
+
+
+def _spellings(path: str) -> str:
+    """On Windows, a repr doubles each backslash, or has a slash for it."""
+    return r"(?:/|\\\\?)".join(map(re.escape, path.split("\\")))
+
+
 _VOLATILE = [
-    (re.compile(re.escape(join(COPY, ""))), ""),
-    (re.compile(re.escape(COPY)), "."),
+    (re.compile(_spellings(join(COPY, ""))), ""),
+    (re.compile(_spellings(COPY)), "."),
     (
-        re.compile(re.escape(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
+        re.compile(_spellings(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
         "<tmp>",
     ),
     (re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{10,}"), "0x…"),
