@@ -79,10 +79,5 @@ async def test_what_a_library_prints_does_not_break_the_protocol(shop, tmp_path)
         "if 'lsp' in sys.orig_argv:\n"
         "    sys.addaudithook(lambda event, _: event == 'subprocess.Popen' and os.write(1, noise))\n"
     )
-    client = await connect(shop.root, env={"PYTHONPATH": str(site)})
-    try:
+    async with connect(shop.root, env={"PYTHONPATH": str(site)}) as client:
         assert await asyncio.wait_for(client.actions(client.open(shop.file), BULK), 120)
-    finally:
-        await client.shutdown_async(None)
-        client.exit(None)
-        await client.stop()

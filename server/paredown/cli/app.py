@@ -1,5 +1,6 @@
 """The program: finds the command that is meant, and reports bad usage."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -47,6 +48,8 @@ def create_app(only: str | None = None) -> typer.Typer:
 
 def run() -> int:
     """Returns the exit status."""
+    if sys.platform == "win32" and isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # as the output is
     # Typer then takes a shell's name, where it would guess from the parent process.
     if {"--show-completion", "--install-completion"} & set(sys.argv[1:2]) and sys.argv[2:]:
         os.environ["_TYPER_COMPLETE_TEST_DISABLE_SHELL_DETECTION"] = "1"

@@ -81,4 +81,4 @@ def make_link(text: str, link: str) -> None:
             _winapi.CreateJunction(target, link)
         else:
             with contextlib.suppress(FileNotFoundError, IsADirectoryError):
-                shutil.copy2(target, link)
+                shutil.copy(target, link)
