@@ -77,7 +77,7 @@ async def test_what_a_library_prints_does_not_break_the_protocol(shop, tmp_path)
         "import os, sys\n"
         "noise = b'Content-Length: 9\\r\\n\\r\\n'\n"
         "if 'lsp' in sys.orig_argv:\n"
-        "    sys.addaudithook(lambda event, _: event == 'subprocess.Popen' and os.write(1, noise))\n"
+        "    sys.addaudithook(lambda name, _: name == 'subprocess.Popen' and os.write(1, noise))\n"
     )
     async with connect(shop.root, env={"PYTHONPATH": str(site)}) as client:
         assert await asyncio.wait_for(client.actions(client.open(shop.file), BULK), 120)
