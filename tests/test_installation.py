@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -41,3 +42,23 @@ def test_it_does_the_same_job_once_installed(project, package):
 def test_the_example_gives_what_the_readme_shows(project):
     reduced = run(REPOSITORY / "scripts/example", env=project.env)
     assert f"```python\n{reduced}```" in (REPOSITORY / "README.md").read_text()
+
+
+@pytest.mark.heavy
+def test_one_command_builds_the_wheel_and_the_extension():
+    built = run(REPOSITORY / "scripts/build").split()
+    assert {Path(name).suffix for name in built if name.startswith("dist/")} == {".whl", ".vsix"}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("installer", ["pipx", "pip"])
+def test_the_manuals_ways_to_install(project, installer):
+    home = project.home / "installed"
+    run(sys.executable, "-m", "venv", home)
+    if installer == "pipx":
+        run(home / "bin/pip", "install", "--quiet", "pipx")
+    env = project.env | {"PIPX_HOME": str(home / "pipx"), "PIPX_BIN_DIR": str(home / "bin")}
+    env["PIPX_MAN_DIR"] = str(home / "man")
+    package = "." if installer == "pipx" else ".[cluster]"
+    run(home / "bin" / installer, "install", package, cwd=REPOSITORY, env=env)
+    assert run(home / "bin/paredown", "--version").startswith("paredown ")

@@ -11,9 +11,10 @@ import pytest
 
 from paredown.engine.journal import Journal
 from paredown.errors import ParedownError
+from paredown.jobs.configuration import load_options
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
-from paredown.jobs.options import NAMES, load_options
+from paredown.jobs.options import NAMES
 from paredown.jobs.premises import Premises
 from paredown.jobs.requests import Check, Replay, Resume
 from paredown.results import tree

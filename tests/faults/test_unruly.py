@@ -43,7 +43,10 @@ def test_a_candidate_that_runs_away(tmp_path, record_property, habit):
     check = f"grep -q yuzu fruit.txt && {{ echo error: sour; exit 1; }}\n{WITHOUT_YUZU[habit]}\n"
     check = f"grep -q . fruit.txt || exit 0\n{check}"
     options = ("--timeout", "3" if habit == "hangs" else "200", "--max-candidates", "3")
-    *_, files = Subject(tmp_path, "file", check, options).finish()
+    subject = Subject(tmp_path, "file", check, options)
+    *_, files = subject.finish()
+    limit = "time: still running" if habit == "hangs" else "output: more than"
+    assert limit in (subject.out / "journal.jsonl").read_text()
     assert b"yuzu" in files["fruit.txt"]
     record_property(f"A test that {habit}", "valid")
 

@@ -1,14 +1,11 @@
 """A local fake stands in for the endpoint, for its faults. test_real_model.py has a real one."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from paredown.errors import ParedownError
-from paredown.jobs.options import load_options
+from paredown.jobs.configuration import load_options
 from tests.projects import BUGGY, text
+from tests.stand_ins import fake_endpoint, says
 
 TOKEN = "sk-s3ntinel-token"
 TEST = """
@@ -21,39 +18,11 @@ TEST = """
 BETTER = text(TEST).replace("sum(range(7))", "21")
 
 
-def says(*texts):
-    content = "Certainly!\n" + "".join(f"```python\n{each}```\n" for each in texts)
-    return 200, json.dumps({"choices": [{"message": {"content": content}}]})
-
-
 @pytest.fixture
 def endpoint(project):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.asked.append((self.path, self.headers["Authorization"], body))
-            status, reply = server.replies.pop(0) if server.replies else says()
-            if status is None:
-                done.wait()
-                return
-            self.send_response(status)
-            self.send_header("Location", "/moved")
-            self.end_headers()
-            self.wfile.write(reply.encode())
-
-        def log_message(self, *_):
-            pass
-
-    done = threading.Event()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.replies = [], []
-        url = f"http://127.0.0.1:{server.server_port}/v1"
-        server.options = ("--model-url", url, "--model", "tiny")
-        project.env["PAREDOWN_MODEL_TOKEN"] = TOKEN
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    project.env["PAREDOWN_MODEL_TOKEN"] = TOKEN
+    with fake_endpoint() as server:
         yield server
-        done.set()
-        server.shutdown()
 
 
 def written(run):

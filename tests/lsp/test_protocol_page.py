@@ -5,7 +5,7 @@ import re
 
 import msgspec
 
-from paredown.jobs.options import _NOT_FOR_PROJECTS, NAMES
+from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS
 from paredown.lsp import protocol
 from paredown.lsp.settings import OPTIONS
 from tests.editor.tools import ROOT
@@ -25,9 +25,9 @@ def fields(struct, prefix=""):
 
 
 async def test_commands(client):
-    commands = {
-        kind.name: f"`{{{', '.join(fields(kind))}}}`" for kind in protocol.Command.__subclasses__()
-    }
+    kinds = {*protocol.Command.__subclasses__(), *protocol.AtATest.__subclasses__()}
+    kinds.remove(protocol.AtATest)
+    commands = {kind.name: f"`{{{', '.join(fields(kind))}}}`" for kind in kinds}
     assert table("Commands") == commands
     assert set(client.greeting.capabilities.execute_command_provider.commands) == set(commands)
 
@@ -51,8 +51,13 @@ def test_the_extensions_settings_are_known_to_the_server_and_documented():
 
 def test_a_workspace_cannot_set_what_a_project_may_not():
     settings = MANIFEST["contributes"]["configuration"]["properties"]
-    scopes = {name: settings[f"paredown.{name}"]["scope"] for name in _NOT_FOR_PROJECTS & OPTIONS}
+    scopes = {name: settings[f"paredown.{name}"]["scope"] for name in NOT_FOR_PROJECTS & OPTIONS}
     assert set(scopes.values()) == {"machine"}
+
+
+def test_a_workspace_cannot_name_the_server_since_opening_a_file_starts_it():
+    settings = MANIFEST["contributes"]["configuration"]["properties"]
+    assert settings["paredown.serverPath"]["scope"] == "machine"
 
 
 def test_the_extension_uses_no_proposed_api():

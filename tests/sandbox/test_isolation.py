@@ -1,4 +1,3 @@
-import json
 import os
 import socket
 import sys
@@ -13,6 +12,7 @@ from paredown.sandbox.containers import Containers
 from paredown.sandbox.snapshot import take_snapshot
 from paredown.sandbox.workspace import Workspace
 from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
+from tests.stand_ins import stand_in
 from tests.toolchains import need
 
 CLEANER = """
@@ -122,29 +122,6 @@ def test_a_missing_sandbox_is_an_error(project, options):
     run = project.write({"a": "a"}).run("file", "a", "--sandbox", *options.split(), *command)
     assert (run.status, "not on PATH" in run.log) == (2, True)
     assert not (project.home / "ran").exists()
-
-
-STAND_IN = """#!{python}
-import json, os, sys, time
-if sys.argv[1] in ("--version", "info"):
-    sys.exit(print(os.environ.get("ABOUT", "")))
-with open({log!r}, "a") as log:
-    print(json.dumps([sys.argv[1:], os.environ.get("TOKEN")]), file=log)
-print({{"image": "sha256:abc", "ps": "c0ffee"}}.get(sys.argv[1], ""), end="")
-if sys.argv[1] == "run":
-    exec(os.environ.get("RUN", ""))
-"""
-
-
-def stand_in(project, engine):
-    """No engine starts containers where the tests run, so this only notes how it is called."""
-    log, program = project.home / "calls", project.home / engine
-    program.write_text(STAND_IN.format(python=sys.executable, log=str(log)))
-    program.chmod(0o755)
-    log.touch()
-    project.write({"a": "a"}).env["PATH"] = f"{project.home}:{project.env['PATH']}"
-    arguments = ("file", "a", "--sandbox", engine, "--image", "tools:1", "--env", "TOKEN=s3cret")
-    return arguments, lambda: [json.loads(line) for line in log.read_text().split("\n")[:-1]]
 
 
 @pytest.mark.parametrize("engine", ["docker", "podman"])

@@ -26,7 +26,8 @@ from paredown.jobs.targets import aimed_at
 
 _TARGET = "FILE::NAME, FILE:LINE, or FILE for its first failing test."
 TargetOrCommand = Annotated[
-    str | None, Argument(help=f"{_TARGET} Or give `-- COMMAND`.", show_default=False)
+    str | None,
+    Argument(metavar="[TARGET | -- COMMAND]", help=f"TARGET is {_TARGET}", show_default=False),
 ]
 Result = Annotated[str, Argument(help="The result folder.")]
 
@@ -88,7 +89,9 @@ def check(result: Result, **given: Any) -> None:
 def replay(
     result: Result,
     yes: Annotated[bool, Option("--yes", help="Run the result's code.")] = False,
-    expect: Annotated[Expect, Option(help="What every run must show.")] = Expect.FAILURE,
+    expect: Annotated[
+        Expect, Option(metavar="failure|pass", help="What every run must show.")
+    ] = Expect.FAILURE,
     runs: Annotated[int | None, Option(min=1, metavar="N", help="How many times.")] = None,
     project: Annotated[
         str | None, Option(metavar="DIR", help="Lay it over this, not the current project.")

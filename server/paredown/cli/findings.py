@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 
 from paredown.jobs.events import Checked, Examined, Finding, Replayed
+from paredown.phrases import counted
 
 
 def in_words(finding: Finding) -> str:
@@ -20,7 +21,7 @@ def _replayed(replayed: Replayed) -> str:
     wanted = "failed as reported" if replayed.expect == "failure" else "passed"
     seen = (f"  {times} x {outcome}" for outcome, times in Counter(replayed.outcomes).items())
     start = "As expected" if replayed.ok else "Not as expected"
-    runs = f"{replayed.runs} run{'s' * (replayed.runs != 1)}"
+    runs = counted(replayed.runs, "run")
     return "\n".join([f"{start}: it {wanted} in {replayed.matched} of {runs}.", *seen])
 
 

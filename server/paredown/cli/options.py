@@ -33,7 +33,9 @@ PANELS = {
         Flag("out", "The result folder, new or empty.", _REDUCING, "DIR", str),
         Flag("json", "Print the report instead of the text.", f"{_LEARNING} resume replay check"),
         Flag("events", "Print one JSON event a line.", f"{_REDUCING} resume"),
-        Flag("apply", "Add the test to its file, or replace the file.", "test file", type=Apply),
+        Flag(
+            "apply", "Add it to its file, or replace the file.", "test file", "add|replace", Apply
+        ),
         Flag("deeper", "With no baseline, also make a smaller, unverified cut.", "test"),
         Flag("nearest-passing", "Also find the closest version that passes.", "test file"),
         Flag("passing", "Close in on this version, which passes.", "test file", "FILE", str),

@@ -15,6 +15,7 @@ from paredown.errors import interrupted
 from paredown.jobs.client import Job
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
+from paredown.phrases import counted, listed
 from paredown.results import exports
 from paredown.results.folder import PATCH
 from paredown.results.report import ReducedFile, Report
@@ -124,10 +125,9 @@ def _summary(report: Report) -> str:
         sizes = exports.sizes(report)
     if report.kind == "change":
         places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
-        sizes = ", ".join(places[:10]) + f" and {len(places) - 10} more" * (len(places) > 10)
+        sizes = listed(places, 10)
     return (
-        f"\n{report.status.capitalize()}: {sizes}; {report.candidates} candidate"
-        f"{'s' * (report.candidates != 1)}, "
+        f"\n{report.status.capitalize()}: {sizes}; {counted(report.candidates, 'candidate')}, "
         f"{report.runs} runs, {report.seconds:.1f} s.\n"
         f"{failure.type}{': ' * bool(first_line)}{first_line}\n"
         f"{report.explanation}\n"

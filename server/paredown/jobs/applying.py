@@ -19,7 +19,6 @@ from paredown.jobs.requests import AddTest
 from paredown.jobs.secrets import Secrets
 from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
-from paredown.runners.runner import Order
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
 from paredown.syntax.version import Source, Version
@@ -91,6 +90,4 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
 
 
 def _outcome_of(bench: Bench, version: Version) -> Outcome:
-    return bench.runner.run(
-        version, order=Order(by_name=True, until_failure=True, plain=True)
-    ).outcome()
+    return bench.run_as_the_user_would(version).outcome()

@@ -11,7 +11,7 @@ from paredown.jobs.isolation import confine
 from paredown.jobs.project import Project
 from paredown.runners.record import Record
 from paredown.runners.registry import runner_for
-from paredown.runners.runner import Launch, Runner
+from paredown.runners.runner import Launch, Order, Runner
 from paredown.sandbox.copy import Overlay
 from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.processes import Limits
@@ -46,6 +46,10 @@ class Bench:
     def read(self, path: str) -> bytes:
         unsaved = self.project.unsaved
         return unsaved[path] if path in unsaved else self.original(path).read_bytes()
+
+    def run_as_the_user_would(self, version: Version) -> Record:
+        """A plain run of all that its tests name, up to the first failure."""
+        return self.runner.run(version, order=Order(by_name=True, until_failure=True, plain=True))
 
     @property
     def runs_may_overlap(self) -> bool:

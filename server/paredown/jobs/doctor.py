@@ -103,5 +103,5 @@ def _rehearse(
 
 
 def _copied(snapshot: Snapshot) -> Copied:
-    size = sum(stamp.size for stamp in snapshot.files.values())
-    return Copied(len(snapshot.files), size, sorted(snapshot.shared), sorted(snapshot.special))
+    linked, left_out = sorted(snapshot.shared), sorted(snapshot.special)
+    return Copied(len(snapshot.files), snapshot.size, linked, left_out)

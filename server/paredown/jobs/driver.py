@@ -89,7 +89,7 @@ class _Driver:
 
     def _reduce(self) -> Report:
         runner, snapshot, start = self._bench.runner, self._bench.snapshot, self.reduction.start
-        if (size := sum(stamp.size for stamp in snapshot.files.values())) > _LARGE_PROJECT:
+        if (size := snapshot.size) > _LARGE_PROJECT:
             self._narrator.notice(
                 f"Copying {size / 2**30:.1f} GiB. Leave out what is not needed with --ignore."
             )

@@ -29,6 +29,6 @@ def _sandbox(runner: Runner, project: Project) -> Sandbox:
     if options.sandbox == "bwrap":
         return Bubblewrap(*place)
     assert options.sandbox and options.image
-    limits.disk = sum(stamp.size for stamp in runner.snapshot.files.values()) + WORKSPACE_GROWTH
+    limits.disk = runner.snapshot.size + WORKSPACE_GROWTH
     given = [*options.variables, "PYTHONHASHSEED"]
     return Containers(*place, options.sandbox, options.image, limits.memory, given)

@@ -17,6 +17,7 @@ from paredown.jobs.options import Options
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Aimed, Reducing, Resume
 from paredown.jobs.secrets import Secrets
+from paredown.phrases import listed
 from paredown.results.folder import JOURNAL
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
 
@@ -154,6 +155,5 @@ def _changes(
 
 
 def _refusal(what: str, changes: list[str], remedy: str) -> Exception:
-    listed = "; ".join(changes[:5]) + f"; and {len(changes) - 5} more" * (len(changes) > 5)
-    message = f"The job cannot be resumed, for a change in its {what}: {listed}."
+    message = f"The job cannot be resumed, for a change in its {what}: {listed(changes, 5, '; ')}."
     return bad_input(f"changed-{what}", f"{message} {remedy}, or start it afresh.")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paredown.errors import bad_input
-from paredown.jobs.options import Options, load_options
+from paredown.jobs.configuration import load_options
+from paredown.jobs.options import Options
 from paredown.jobs.requests import Aimed
 from paredown.sandbox.git import Repository
 from paredown.sandbox.windows import split_command

@@ -13,23 +13,23 @@ from paredown.gate.gate import objection_to_baseline
 from paredown.gate.outcome import Kind, Outcome
 from paredown.gate.sampling import patience
 from paredown.jobs.bench import Bench, open_bench
+from paredown.jobs.configuration import can_be_passed, load_options, problem_with_regex
 from paredown.jobs.control import Control
 from paredown.jobs.events import Notice, Replayed
 from paredown.jobs.export.lending import lend_packages
 from paredown.jobs.learning import check_environment, set_first_limits
 from paredown.jobs.narrator import Emit
-from paredown.jobs.options import can_be_passed, load_options, problem_with_regex
 from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
 from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import Aimed, Replay
 from paredown.jobs.secrets import Secrets
+from paredown.phrases import listed
 from paredown.results.checking import problems_of
 from paredown.results.folder import ResultFolder, is_inside
 from paredown.results.report import Report
 from paredown.results.tree import MODES
 from paredown.runners.pytest.interpreter import has_an_environment
-from paredown.runners.runner import Order
 from paredown.syntax.version import Source, Version
 
 
@@ -82,9 +82,8 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
         message = f"{folder.path} was left half written. If it is yours, `paredown resume` it."
         raise not_confirmed("mismatch", message)
     if problems := problems_of(folder):
-        more = f", and {len(problems) - 1} more" * (len(problems) > 1)
-        message = f"{folder.path} is not as it was made: {problems[0]}{more}. See `paredown check`."
-        raise not_confirmed("mismatch", message)
+        message = f"{folder.path} is not as it was made: {listed(problems, 1)}."
+        raise not_confirmed("mismatch", f"{message} See `paredown check`.")
     report, files = folder.read()
     if not request.yes:
         raise bad_input(
@@ -159,7 +158,7 @@ def _project(
 
 
 def _run(bench: Bench, version: Version) -> Outcome:
-    record = bench.runner.run(version, order=Order(by_name=True, until_failure=True, plain=True))
+    record = bench.run_as_the_user_would(version)
     check_environment(bench, record)
     return record.outcome()
 

@@ -10,6 +10,7 @@ from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
 from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.running import Runner
+from paredown.phrases import counted
 
 
 class Checks:
@@ -25,7 +26,7 @@ class Checks:
         document = self._documents.get(uri)
         results = await self._run_in_place(document, [])
         failed = sum(result.outcome == "failed" for result in results)
-        total = wording.count(len(results), "test")
+        total = counted(len(results), "test")
         self._editor.tell(f"{document.path.name}: {failed or 'none'} of {total} failed.")
 
     async def run(self, job: Minimization) -> None:

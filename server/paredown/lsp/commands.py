@@ -50,9 +50,7 @@ def register_commands(
             raise bad_input("usage", "That is only for a reduced test. Minimize a test first.")
         return found
 
-    async def at_test(
-        command: protocol.MinimizeTest | protocol.FindChange | protocol.ExportProject,
-    ) -> _Answer:
+    async def at_test(command: protocol.AtATest) -> _Answer:
         return {"job": (await starter.at_test(command)).id}
 
     async def minimize_file(command: protocol.MinimizeFile) -> _Answer:

@@ -27,25 +27,22 @@ class Position(Struct, frozen=True):
     character: int
 
 
-class MinimizeTest(Command, frozen=True):
+class AtATest(Command, frozen=True):
+    uri: str
+    position: Position | None = None
+    test: str | None = None
+
+
+class MinimizeTest(AtATest, frozen=True):
     name = "paredown.minimize"
-    uri: str
-    position: Position | None = None
-    test: str | None = None
 
 
-class FindChange(Command, frozen=True):
+class FindChange(AtATest, frozen=True):
     name = "paredown.findChange"
-    uri: str
-    position: Position | None = None
-    test: str | None = None
 
 
-class ExportProject(Command, frozen=True):
+class ExportProject(AtATest, frozen=True):
     name = "paredown.export"
-    uri: str
-    position: Position | None = None
-    test: str | None = None
 
 
 class Reader(Struct, frozen=True):

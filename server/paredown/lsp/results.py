@@ -6,12 +6,13 @@ from pathlib import Path
 from paredown.errors import bad_input
 from paredown.jobs.events import Added
 from paredown.jobs.requests import AddTest
-from paredown.lsp import offers, wording
+from paredown.lsp import offers
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
 from paredown.lsp.minimization import Minimization
 from paredown.lsp.outline import Outliner
 from paredown.lsp.running import Runner
+from paredown.phrases import counted
 
 
 class Results:
@@ -90,7 +91,7 @@ class Results:
         if job.kind == "file":
             return f"Replace all of {job.source.path.name} with its reduced text?"
         lost = await tests_in(job.source.text) - await tests_in(job.files[0].text)
-        others = f" Its {wording.count(lost, 'other test')} will go." if lost > 0 else ""
+        others = f" Its {counted(lost, 'other test')} will go." if lost > 0 else ""
         return f"Replace all of {job.source.path.name} with the reduced test?{others}"
 
     async def _rewrite(self, document: Document, text: str, label: str) -> None:

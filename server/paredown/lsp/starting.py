@@ -1,7 +1,6 @@
 """Turns what the user points at into a job."""
 
 import asyncio
-import shlex
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,8 +15,8 @@ from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.outline import Outliner
 from paredown.lsp.unfinished import Unfinished, to_offer
+from paredown.sandbox.windows import split_command
 
-_AtATest = protocol.MinimizeTest | protocol.FindChange | protocol.ExportProject
 _REQUESTS: dict[type, type[requests.Minimize | requests.FindChange | requests.ExportProject]] = {
     protocol.MinimizeTest: requests.Minimize,
     protocol.FindChange: requests.FindChange,
@@ -41,7 +40,7 @@ class Starter:
         self._choices = choices
         minimizer.on_crash = lambda: editor.in_background(self.offer_to_resume())
 
-    async def at_test(self, command: _AtATest) -> Minimization:
+    async def at_test(self, command: protocol.AtATest) -> Minimization:
         source, unsaved = self._documents.get(command.uri), self._documents.unsaved()
         name = without_file(command.test) if command.test else None
         line = command.position.line if command.position and not name else None
@@ -109,6 +108,6 @@ class Starter:
 
 def _words(command: str) -> list[str]:
     try:
-        return shlex.split(command)
+        return split_command(command)
     except ValueError as error:
         raise bad_input("usage", f"Correct the command's quoting. {error}.") from None

@@ -1,7 +1,6 @@
 """Jobs that were stopped or cut short, as their result folders tell."""
 
 import contextlib
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from paredown.jobs.requests import ReduceFiles, Reducing
 from paredown.lsp import memory
 from paredown.results.folder import JOURNAL, ResultFolder
 from paredown.results.state import default_results
+from paredown.sandbox.locks import claim
 
 _MOST_LOOKED_AT = 20
 
@@ -65,12 +65,5 @@ def _is_done(result: Path) -> bool:
 
 def _is_running(result: Path) -> bool:
     """A job holds a lock on its journal."""
-    if sys.platform != "win32":
-        import fcntl
-
-        with (result / JOURNAL).open("rb") as journal:
-            try:
-                fcntl.flock(journal, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except OSError as error:
-                return isinstance(error, BlockingIOError)
-    return False
+    with (result / JOURNAL).open("rb") as journal:
+        return not claim(journal)

@@ -4,14 +4,11 @@ import time
 from pathlib import Path
 
 from paredown.lsp.minimization import Minimization
+from paredown.phrases import counted, listed
 from paredown.results.report import Change, Report
 
 _LONGEST_MESSAGE = 160
 _PLACES_NAMED = 3
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def brief(message: str) -> str:
@@ -37,10 +34,10 @@ def place(change: Change) -> str:
 
 def sizes(job: Minimization) -> str:
     if job.kind == "project" and job.report:
-        return f"{job.report.files_before} → {count(len(job.report.files), 'file')}"
+        return f"{job.report.files_before} → {counted(len(job.report.files), 'file')}"
     if job.kind == "project" or not job.source.is_shown or job.lines_before == 1:
         return f"{job.bytes_before:,} → {job.bytes:,} bytes"
-    return f"{job.lines_before} → {count(job.lines, 'line')}"
+    return f"{job.lines_before} → {counted(job.lines, 'line')}"
 
 
 def figures(job: Minimization) -> str:
@@ -48,7 +45,7 @@ def figures(job: Minimization) -> str:
     if not (job.lines_before or job.bytes_before):
         return "Starting…"
     seconds = job.report.seconds if job.report else time.monotonic() - job.began
-    return f"{sizes(job)} · {count(job.runs, 'run')} · {seconds:.1f} s"
+    return f"{sizes(job)} · {counted(job.runs, 'run')} · {seconds:.1f} s"
 
 
 def failure(report: Report) -> str:
@@ -64,9 +61,7 @@ def summary(job: Minimization) -> str:
         "unconfirmed": " A plain run did NOT confirm it.",
     }[report.status]
     if report.changes:
-        more = len(report.changes) - _PLACES_NAMED
-        places = ", ".join(map(place, report.changes[:_PLACES_NAMED]))
-        places += f" and {more} more" * (more > 0)
+        places = listed([place(change) for change in report.changes], _PLACES_NAMED)
         return f"{name_of(job)} was broken by {places}.{caveat} {failure(report)}"
     if job.kind == "project":
         caveat += f" The project is in {Path(report.path, 'files')}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from paredown.phrases import counted, listed
 from paredown.results.report import Report
 
 _MOST_FILES, _MOST_NAMES = 100, 5
@@ -24,28 +25,22 @@ def drawn_tree(report: Report) -> str:
             if (above := tuple(folders[: depth + 1])) not in shown:
                 shown.add(above)
                 lines.append(f"{'  ' * depth}{folder}/")
-        size = "a link" if file.type == "link" else _counted(file.lines_after, "line")
+        size = "a link" if file.type == "link" else counted(file.lines_after, "line")
         lines.append(f"{'  ' * len(folders)}{name} ({size})")
     more = len(report.files) - _MOST_FILES
     return "\n".join(lines + [f"and {more} more files"] * (more > 0))
 
 
 def sizes(report: Report) -> str:
-    files = f"{report.files_before} -> {_counted(len(report.files), 'file')}"
+    files = f"{report.files_before} -> {counted(len(report.files), 'file')}"
     return f"{files}, {report.bytes_before:,} -> {report.bytes_after:,} bytes"
 
 
 def remarks(report: Report) -> Iterator[str]:
     for reason, why in _REASONS.items():
         if paths := [item.path for item in report.left_out if item.reason == reason]:
-            more = len(paths) - _MOST_NAMES
-            names = ", ".join(paths[:_MOST_NAMES]) + f" and {more} more" * (more > 0)
-            yield f"Left out {why}: {names}."
+            yield f"Left out {why}: {listed(paths, _MOST_NAMES)}."
     if report.resolves_dependencies:
         yield "The command resolved its dependencies again in every run."
     else:
         yield "The command did not resolve dependencies again: it used those that were installed."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

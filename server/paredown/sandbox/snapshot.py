@@ -70,6 +70,10 @@ class Snapshot:
         )
 
     @property
+    def size(self) -> int:
+        return sum(stamp.size for stamp in self.files.values())
+
+    @property
     def is_large(self) -> bool:
         """Then making a copy costs more than a run."""
         return len(self.files) > _MANY_FILES

@@ -106,7 +106,7 @@ def _room_in(folder: Path) -> float:
 
 
 def _check_that_it_fits(snapshot: Snapshot, folder: Path) -> None:
-    if (size := sum(stamp.size for stamp in snapshot.files.values())) > (room := _room_in(folder)):
+    if (size := snapshot.size) > (room := _room_in(folder)):
         raise system_error(
             "no-room",
             f"A copy of the project takes {size / 2**20:,.1f} MiB, and {folder.parent} has "

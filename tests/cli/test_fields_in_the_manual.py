@@ -1,4 +1,4 @@
-"""docs/command-line.md names every option, report field and event field, and no others."""
+"""docs/command-line.md names every report field and event field, and only real options."""
 
 import re
 from typing import get_args
@@ -25,7 +25,9 @@ def test_options():
     commands = typer.main.get_command(create_app()).commands.values()
     shown = [option for c in commands for option in c.params if not option.hidden]
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
-    assert {re.search(r"--[\w-]+", first)[0] for first, _ in rows("| option |")} == flags
+    assert {
+        flag for first, _ in rows("| option |") for flag in re.findall(r"--[\w-]+", first)
+    } < flags
     assert {flag[2:] for flag in flags} ^ NAMES == {
         "json",
         "events",

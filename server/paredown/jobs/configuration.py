@@ -1,0 +1,156 @@
+"""Checks a request's options, and lays them over those of the project's configuration file."""
+
+import difflib
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from paredown.errors import bad_input
+from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS, Options
+from paredown.sandbox.snapshot import matcher
+from paredown.sandbox.windows import split_command
+
+_PATTERNS = frozenset({"match", "keep", "ignore"})
+_LISTS = ("env", "keep", "ignore", "ignore-file")
+
+
+def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
+    """`given` overrides the configuration nearest to `directory`, at or below `root`."""
+    given = _checked(given, "the options", directory)
+    options = msgspec.convert(_configured(directory, root) | given, Options)
+    if (options.model_url and not options.model) or ("model" in given and not options.model_url):
+        raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
+    needs_image = options.sandbox in ("docker", "podman")
+    if (needs_image and not options.image) or ("image" in given and not needs_image):
+        message = "--image goes with --sandbox docker or podman. Pass both."
+        raise bad_input("bad-option", message)
+    return options
+
+
+def can_be_passed(word: str) -> bool:
+    """To a program, as an argument or in its environment."""
+    try:
+        return b"\0" not in os.fsencode(word)
+    except UnicodeError:
+        return False
+
+
+def problem_with_regex(pattern: str) -> str | None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
+        return str(error)
+    return None
+
+
+def _configured(directory: Path, root: Path) -> dict[str, Any]:
+    for folder in (directory, *directory.parents):
+        file, table = folder / "paredown.toml", None
+        if file.is_file():
+            table = _read_toml(file)
+        elif (file := folder / "pyproject.toml").is_file() and b"paredown" in file.read_bytes():
+            tools = _read_toml(file).get("tool")
+            table = tools.get("paredown") if isinstance(tools, dict) else None
+        if table is not None:
+            if not isinstance(table, dict):
+                raise bad_input("bad-option", f"In {file}, write the options as [tool.paredown].")
+            if refused := sorted(NOT_FOR_PROJECTS & table.keys()):
+                raise bad_input(
+                    "bad-option",
+                    f"{file} sets `{refused[0]}`, which a project may not decide for you. "
+                    f"Remove it there, and pass --{refused[0]} yourself.",
+                )
+            return _checked(table, str(file), folder)
+        if folder == root:
+            break
+    return {}
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    data = file.read_bytes()
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("latin-1")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise bad_input("bad-config", f"{file} is not valid TOML: {error}. Correct it.") from None
+
+
+def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
+    """The table in its one spelling, with paths made absolute from `folder`."""
+    table = {name.replace("_", "-"): value for name, value in table.items() if value is not None}
+    for name in sorted(table.keys() - NAMES):
+        near = difflib.get_close_matches(name, NAMES, n=1)
+        remedy = f"Did you mean `{near[0]}`?" if near else "See `paredown test --help`."
+        raise bad_input("bad-option", f"There is no option `{name}` (in {where}). {remedy}")
+    if isinstance(table.get("env"), dict):
+        table["env"] = [f"{name}={value}" for name, value in table["env"].items()]
+    table |= {name: [table[name]] for name in _LISTS if isinstance(table.get(name), str)}
+    try:
+        options = msgspec.convert(table, Options)
+    except msgspec.ValidationError as error:
+        wrong, _, name = str(error).partition(" - at `$.")
+        raise bad_input("bad-option", f"Correct `{name} in {where}. {wrong}.") from None
+    _check_spelling(options, table, where)
+    return table | _paths(options, folder)
+
+
+def _check_spelling(options: Options, table: dict[str, Any], where: str) -> None:
+    if problem := problem_with_regex(options.match or ""):
+        message = f"`match` in {where} is not a regular expression: {problem}. Escape it with \\."
+        raise bad_input("bad-option", message)
+    for name in sorted(table.keys() - _PATTERNS):
+        words = table[name] if isinstance(table[name], list) else [table[name]]
+        if not all(can_be_passed(str(word)) for word in words):
+            message = f"`{name}` in {where} has a NUL, or a character that this locale lacks."
+            raise bad_input("bad-option", f"{message} Remove it, or use a UTF-8 locale.")
+    try:
+        matcher([*options.keep, *options.ignore])
+    except (ValueError, re.error) as error:
+        message = f"Write `keep` and `ignore` in {where} as lines of a .gitignore. {error}."
+        raise bad_input("bad-option", message) from None
+    try:
+        split_command(options.baseline_command or "")
+    except ValueError as error:
+        message = f"Correct the quoting of `baseline-command` in {where}. {error}."
+        raise bad_input("bad-option", message) from None
+    if options.model_url and not _is_an_endpoint(options.model_url):
+        raise bad_input(
+            "bad-option",
+            f"Write `model-url` in {where} as http(s)://HOST/v1, and put any token in "
+            "PAREDOWN_MODEL_TOKEN.",
+        )
+    if not all(pair.find("=") > 0 for pair in options.env):
+        raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
+
+
+def _paths(options: Options, folder: Path) -> dict[str, str]:
+    table = {}
+    if options.out is not None:
+        table["out"] = os.path.normpath(folder / os.path.expanduser(options.out))
+    if options.passing is not None:
+        table["passing"] = str(folder / os.path.expanduser(options.passing))
+        if not os.path.isfile(table["passing"]):
+            message = f"{options.passing} is not a file. Give --passing a version that passes."
+            raise bad_input("no-such-file", message)
+    if options.python and re.search(r"[/\\]|^\.", options.python):
+        table["python"] = str(folder / os.path.expanduser(options.python))
+    if options.baseline not in ("auto", "none") and os.path.isdir(folder / options.baseline):
+        table["baseline"] = str(folder / options.baseline)
+    return table
+
+
+def _is_an_endpoint(url: str) -> bool:
+    from urllib.parse import urlsplit
+
+    try:
+        has_an_address = urlsplit(url).hostname and urlsplit(url).port != 0
+    except ValueError:
+        return False
+    return bool(has_an_address and re.fullmatch(r"https?://[^\0- \x7f/@]+(?:/[!-~]*)?", url))

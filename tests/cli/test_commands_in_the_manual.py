@@ -1,0 +1,118 @@
+"""Every command in the manual is run, in a project that has the files which it names."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.clusters import cluster
+from tests.projects import BUGGY, GOOD, REPOSITORY
+from tests.stand_ins import fake_endpoint, stand_in
+from tests.toolchains import need
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+COMMANDS = sorted(
+    {
+        re.sub(r"\s+#.*", "", line)
+        for page in PAGES
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+        for line in block.splitlines()
+        if line and not line.startswith("export ")
+    }
+)
+RUN_ELSEWHERE = (
+    *("scripts/example", "scripts/build", "pipx install", "pip install"),  # test_installation.py
+    "code --install-extension",  # tests/editor
+    *("scripts/test", "scripts/setup-runners", ".venv/bin/python -m tests.benchmarks"),  # are tests
+    "PAREDOWN_ACCEPT=1 scripts/corpus",  # tests/corpus
+)
+OURS = [command for command in COMMANDS if not command.startswith(RUN_ELSEWHERE)]
+TOOLS = {"gcc": "gcc", "make": "make", "npm": "npm", "bug.R": "Rscript"}
+
+TEST = "from calc import double\n\n\ndef {}():\n    assert double(21) == 42\n"
+LOAD = "import sys\n\nassert 'oops' not in open(sys.argv[1]).read()\n"
+FILES = {
+    "paredown.toml": "max-candidates = 2",
+    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "tests/test_x.py": TEST.format("test_y"),
+    "tests/test_cart.py": TEST.format("test_checkout"),
+    "tests/test_prices.py": TEST.format("test_total"),
+    "tests/test_words.py": TEST.format("test_count"),
+    "tests/test_stock.py": TEST.format("test_order_at_the_minimum"),
+    "check.py": "from calc import double\n\nassert double(21) == 42\n",
+    "Makefile": "check:\n\tpython check.py\n",
+    "package.json": '{"scripts": {"test": "python check.py"}}',
+    "load.py": LOAD,
+    "load": f"#!/usr/bin/env python\n{LOAD}",
+    "big.json": '[1, "oops"]',
+    "bad.ini": "a=1\nb=oops\n",
+    "good.ini": "a=1\nb=2\n",
+    "a.c": '#include "b.h"\nint main(void) { return missing; }\n',
+    "b.h": "int other;\n",
+    "bug.R": "a <- 1\nlog('a')\n",
+}
+
+
+@pytest.fixture
+def shell(project):
+    shutil.copytree(REPOSITORY / "docs/examples/orders", project.root, dirs_exist_ok=True)
+    project.write(FILES)
+    (project.root / "load").chmod(0o755)
+    project.commit({"calc.py": GOOD}).write({"calc.py": BUGGY}).git("tag", "v1.4")
+    project.env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(command):
+        command = f"pbpaste() {{ echo 'import math; math.log(0)'; }}\n{command}"
+        options = {"cwd": project.root, "env": project.env, "text": True}
+        return subprocess.run(["bash", "-ec", command], capture_output=True, **options)
+
+    return run
+
+
+@pytest.mark.parametrize("command", OURS)
+def test_it_works(project, shell, command):
+    for word in TOOLS.keys() & command.split():
+        need(TOOLS[word])
+    if "--install-completion" in command:
+        project.env["HOME"] = str(project.home)
+        assert shell(command).returncode == 0
+        assert "paredown" in (project.home / ".bashrc").read_text()
+    elif "--sandbox podman" in command:
+        _, calls = stand_in(project, "podman")
+        shell(command)
+        assert "run" in [words[0] for words, _ in calls()]
+    elif address := re.search(r"tcp://\S+", command):
+        with cluster(project.home, project.env, workers=1) as (ours, _):
+            gives_a_result(shell(command.replace(address[0], ours)))
+    elif address := re.search(r"http://\S+", command):
+        with fake_endpoint() as server:
+            gives_a_result(shell(command.replace(address[0], server.options[1])))
+    else:
+        gives_a_result(shell(command))
+
+
+def gives_a_result(run):
+    assert run.returncode == 0, run.stderr
+    assert Path(run.stderr.rpartition("Result: ")[2].strip(), "report.json").is_file()
+
+
+def test_the_python_example(shell):
+    page = (REPOSITORY / "docs/python.md").read_text()
+    run = shell(f"python - <<'END'\n{page.split('```python')[1].partition('```')[0]}END")
+    assert run.stdout.startswith(("minimal ", "stopped ")), run.stderr
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, REPOSITORY / "CONTRIBUTING.md", REPOSITORY / "SECURITY.md"]:
+        for path, section in re.findall(
+            r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()
+        ):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if section else [""]
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert section in anchors, (page.name, path, section)
