@@ -251,3 +251,10 @@ def test_deep_nesting_does_not_overflow_the_stack():
     chain = " + ".join(["1"] * 1500)
     reduced = reduce(rules_for(f"def test_it():\n    x = {chain}\n    $0f()\n"), contains("f()"))
     assert reduced.source.text == b"def test_it():\n    f()\n"
+
+
+@pytest.mark.parametrize("statement", ["f(t'{a!r}' $ 1)", "f(x for x in y) ?? 1"])
+def test_syntax_that_only_the_projects_python_knows_is_reduced_around(statement):
+    after = f"def test_it():\n    {statement}\n"
+    before = f"import os\ndef test_it():\n    os.x()\n    $0{statement}\n    g()\n"
+    check(before, contains(after.partition("\n")[0], f"\n    {statement}\n"), after)

@@ -2,32 +2,28 @@
 
 import re
 from bisect import bisect_right
-from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser, Query, QueryCursor
-from tree_sitter_language_pack import get_language
+from tree_sitter import Node
 
 from paredown.syntax.edit import Edit, Key, Nature
+from paredown.syntax.grammars import nodes_of_types, tree_of
 from paredown.syntax.language import Language
+from paredown.syntax.lines import Lines
 from paredown.syntax.nesting import is_too_deep
 from paredown.syntax.version import INSERTED, Patch, Source, Span
 
 T = TypeVar("T")
-_LINE_END = re.compile(rb"\r\n|\r|\n")
-_SPACE = re.compile(rb"\s*")
-_AS_ASCII = bytes(range(128)) + b"x" * 128
 
 
-class ParsedFile:
+class ParsedFile(Lines):
     def __init__(self, path: str, source: Source, language: Language) -> None:
+        super().__init__(source.text)
         self.path = path
         self.source = source
-        self.text: bytes = source.text
         self.language = language
         self._facts: dict[object, Any] = {}
 
@@ -42,8 +38,7 @@ class ParsedFile:
     @cached_property
     def root(self) -> Node:
         assert self.language.grammar, "plain text has no tree"
-        text = _parseable(self.text) if self.has_tree else b""
-        return Parser(_grammar(self.language.grammar)).parse(text).root_node
+        return tree_of(self.text if self.has_tree else b"", self.language.grammar)
 
     @cached_property
     def has_tree(self) -> bool:
@@ -68,9 +63,7 @@ class ParsedFile:
     def queried(self, types: frozenset[str]) -> list[Node]:
         """As `nodes`, without a walk through all of a large tree."""
         grammar = self.language.grammar
-        query = grammar and _query(grammar, types)
-        found = QueryCursor(query).captures(self.root).get("it", []) if query else []
-        return sorted(found, key=lambda node: node.start_byte)
+        return nodes_of_types(self.root, grammar, types) if grammar else []
 
     def node_at(self, span: Span, kind: str) -> Node:
         node = self.root.named_descendant_for_byte_range(*span)
@@ -161,41 +154,7 @@ class ParsedFile:
             return heads[0][0], max(end for _, end in heads)
         return self.header(touching[-1]) if touching else (start, end)
 
-    # Lines
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        first = len(BOM_UTF8) if self.text.startswith(BOM_UTF8) else 0
-        return [first, *(match.end() for match in _LINE_END.finditer(self.text))]
-
-    def line_of(self, offset: int) -> int:
-        """From 1."""
-        return max(1, bisect_right(self.line_starts, offset))
-
-    def line_span(self, line: int) -> Span:
-        """With its line end. Empty past the last line."""
-        starts, end = self.line_starts, len(self.text)
-        return (
-            starts[line - 1] if line <= len(starts) else end,
-            starts[line] if line < len(starts) else end,
-        )
-
-    def line_start(self, offset: int) -> int:
-        return self.line_span(self.line_of(offset))[0]
-
-    def line_end(self, offset: int) -> int:
-        """Just past the line end that follows `offset`."""
-        return self.line_span(self.line_of(offset))[1]
-
-    def indent(self, offset: int) -> bytes | None:
-        """The white space before `offset`, or None if more than that precedes it on its line."""
-        start = self.line_start(offset)
-        return self.text[start:offset] if _SPACE.fullmatch(self.text, start, offset) else None
-
-    @cached_property
-    def newline(self) -> bytes:
-        match = _LINE_END.search(self.text)
-        return match[0] if match else b"\n"
+    # Comments
 
     @cached_property
     def comments(self) -> dict[int, Node]:
@@ -282,23 +241,3 @@ def covered_by(spans: Iterable[Span]) -> Callable[[int], bool]:
             starts.append(start)
             ends.append(end)
     return lambda offset: (at := bisect_right(starts, offset)) > 0 and offset < ends[at - 1]
-
-
-@cache
-def _grammar(name: str) -> Grammar:
-    return get_language(name)  # type: ignore[arg-type]
-
-
-@cache
-def _query(grammar: str, types: frozenset[str]) -> Query | None:
-    known = [name for name in sorted(types) if _grammar(grammar).id_for_node_kind(name, True)]
-    return Query(_grammar(grammar), " ".join(f"({name}) @it" for name in known)) if known else None
-
-
-def _parseable(text: bytes) -> bytes:
-    """The text as UTF-8 with LF or CRLF, byte for byte as long, so that offsets still hold."""
-    try:
-        text.decode()
-    except UnicodeDecodeError:
-        text = text.translate(_AS_ASCII)
-    return re.sub(rb"\r(?!\n)", b"\n", text)
