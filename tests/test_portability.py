@@ -87,9 +87,9 @@ def test_the_copy_s_path_is_no_part_of_a_message_however_it_is_spelled():
     assert SITE.steady(message) == "a 'b' . <tmp>"
 
 
-def test_a_folder_in_a_stack_is_no_escape(tmp_path):
-    (tmp_path / "stack").write_text('  File "/app/a\\x64\\xe9.py", line 2 in go\n')
-    assert read_stack(tmp_path / "stack", Path("/app"))[0].path == Path("a\\x64é.py").as_posix()
+def test_a_folder_in_a_stack_is_no_escape():
+    dump = '  File "/app/a\\x64\\xe9.py", line 2 in go\n'
+    assert read_stack(dump, Path("/app"))[0].path == Path("a\\x64é.py").as_posix()
 
 
 @pytest.mark.filterwarnings("ignore:pathlib.PurePath.as_uri")

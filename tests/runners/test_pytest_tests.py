@@ -1,8 +1,12 @@
 """The kinds of test and of failure that pytest has."""
 
+import sys
+
 import pytest
 
+from paredown.syntax.version import Source
 from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
+from tests.runners.edited_runs import runs_of
 
 CASES = {
     "a case keeps its place as others go, though they fail alike": (
@@ -354,3 +358,32 @@ def test_renamed_items_and_warnings_as_errors(project):
     project.regress({"conftest.py": conftest, "test_calc.py": NOISY_TEST})
     strict = ("--env", "PYTHONWARNINGS=error", "--env", "PYTHONWARNDEFAULTENCODING=1")
     assert project.minimize("test_calc.py::test_double", *strict).text == text(REDUCED_TEST)
+
+
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_values_that_pytest_shortens_alike_are_told_apart(project, ci):
+    source = 'def test_it():\n    assert "x" * 500 + "1" + "x" * 500 == ""\n'
+    env = [f"CI={ci}", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]
+    project.write({"test_it.py": source, "pytest.ini": "[pytest]\naddopts = -vv\n"})
+    with runs_of(project, "test_it.py", python=sys.executable, env=env) as runs:
+        one, other = (runs.outcome("test_it", source.replace("1", n)).failure for n in "12")
+    assert one.message == other.message
+    assert one.values != other.values
+
+
+def test_a_generated_case_is_followed_though_its_id_has_a_twin(project):
+    source = """
+        def pytest_generate_tests(metafunc):
+            metafunc.parametrize("n", [1, 2, 3], ids=["a", "a", "a"])
+
+        def test_it(n):
+            assert not n
+    """
+    env = ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]
+    project.write({"test_it.py": source})
+    with runs_of(project, "test_it.py", python=sys.executable, env=env) as runs:
+        version = runs.version("test_it")
+        assert runs.runner.follow(version, runs.record("test_it[a1]", survey=True))
+        fewer = Source.original(text(source).replace("1, ", "").replace('"a", ', "", 1).encode())
+        outcome = runs.runner.run(version.with_files({"test_it.py": fewer})).outcome()
+    assert (outcome.test, outcome.failure.message) == ("test_it.py::test_it[a0]", "assert not 2")

@@ -121,6 +121,23 @@ def test_a_result_that_no_plain_run_confirms_says_so(project):
     assert (run.status, run.report["status"]) == (3, "unconfirmed")
 
 
+@pytest.mark.heavy
+def test_it_falls_back_to_the_last_version_that_a_plain_run_confirms(project):
+    code = f"""
+        import os
+
+        def go():
+            with open({str(project.home / "runs")!r}, "a+") as seen, open("test_it.py") as test:
+                seen.seek(0)
+                first = seen.readline() or seen.write(os.getcwd()) and os.getcwd()
+                return first != os.getcwd() and "needed" not in test.read()
+    """
+    source = "import app\n\n\ndef test_it():\n    assert 'needed'\n    assert app.go()\n"
+    run = project.write({"app.py": code, "test_it.py": source}).minimize("test_it.py", "--cold")
+    assert (run.text, run.report["status"]) == (source, "stopped")
+    assert "this is an earlier one" in run.log
+
+
 def test_a_plain_run_has_longer_than_a_warm_one(project):
     code = """
         import os, time

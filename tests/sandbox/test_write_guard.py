@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from paredown.runners.pytest.runner import INSIDE
+from paredown.runners.pytest.probes import INSIDE
 from tests.toolchains import need_file
 
 CHANGES = [

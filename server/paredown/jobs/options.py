@@ -11,6 +11,7 @@ Seconds = Annotated[float, Meta(gt=0, le=1e9)]
 RunnerName = Literal[
     "pytest",
     "unittest",
+    "django",
     "jest",
     "vitest",
     "node",

@@ -140,7 +140,7 @@ def _project(
         )
         raise bad_input("no-such-file", message)
     options, python = project.options, Path(*report.command[:1])
-    uses_python = report.runner in ("pytest", "unittest") and python.is_absolute()
+    uses_python = report.runner in ("pytest", "unittest", "django") and python.is_absolute()
     if (
         uses_python
         and os.path.isfile(python)

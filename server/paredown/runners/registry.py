@@ -13,10 +13,12 @@ from paredown.runners.jvm.maven import Maven
 from paredown.runners.pytest.runner import Pytest
 from paredown.runners.runner import Launch, Runner
 from paredown.runners.testthat.runner import Testthat
+from paredown.runners.unittest.django import Django
 from paredown.runners.unittest.runner import Unittest
 
 RUNNERS: tuple[type[Runner], ...] = (
     Bazel,
+    Django,
     Unittest,
     Pytest,
     NodeTest,

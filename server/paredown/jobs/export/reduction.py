@@ -127,5 +127,5 @@ class ProjectReduction(Reduction[ExportProject]):
     def _python_path(self) -> list[str]:
         """pytest has a conftest.py for this, and a command has it in its words already."""
         roots = [os.path.relpath(root, self.project.directory) for root in self.installed.roots]
-        is_needed = self.runner.name == "unittest" and set(roots) - {"."}
+        is_needed = self.runner.name in ("unittest", "django") and set(roots) - {"."}
         return ["env", f"PYTHONPATH={os.pathsep.join(roots)}"] if is_needed else []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paredown.runners.command.notes import R_NOTES
 from paredown.runners.pytest.interpreter import environment, find_interpreter
-from paredown.runners.pytest.runner import INSIDE
+from paredown.runners.pytest.probes import INSIDE
 from paredown.runners.runner import Launch
 from paredown.sandbox.snapshot import BuildFolders
 from paredown.sandbox.workspace import Workspace

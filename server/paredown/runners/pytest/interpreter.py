@@ -10,7 +10,7 @@ from pathlib import Path
 
 from paredown.errors import bad_input
 
-_PROBE = "import importlib.util as u, sys; print(sys.executable if u.find_spec('pytest') else '')"
+_PROBE = "import importlib.util as u, sys; print(sys.executable if u.find_spec('{}') else '')"
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
 
 
@@ -23,16 +23,16 @@ def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
             raise bad_input("no-interpreter", message)
         return Path(found).absolute()
 
-    folders = _up_to(root, test_folder)
+    folders = folders_up_to(root, test_folder)
     active = next(_active_environments(), None)
     is_only_ours = active is not None and active.parent.parent == Path(sys.prefix)
-    if active and not is_only_ours and has_pytest(active):
+    if active and not is_only_ours and has_module(active, "pytest"):
         return active
     return next(_project_environments(folders), None) or active or _on_path(folders[0])
 
 
 def has_an_environment(test_folder: Path, root: Path) -> bool:
-    return any(_project_environments(_up_to(root, test_folder)))
+    return any(_project_environments(folders_up_to(root, test_folder)))
 
 
 def environment(python: Path) -> dict[str, str]:
@@ -51,7 +51,7 @@ def environment(python: Path) -> dict[str, str]:
     return {**env, **variables, "UV_NO_SYNC": "1"}
 
 
-def _up_to(root: Path, folder: Path) -> list[Path]:
+def folders_up_to(root: Path, folder: Path) -> list[Path]:
     return [each for each in (folder, *folder.parents) if each.is_relative_to(root)]
 
 
@@ -70,14 +70,14 @@ def _project_environments(folders: list[Path]) -> Iterator[Path]:
 
 def _managed_environments(folder: Path) -> Iterator[Path]:
     """Those that a tool keeps elsewhere. It is asked in the real project, whose path it goes by."""
-    pyproject = _text(folder / "pyproject.toml")
+    pyproject = text_of(folder / "pyproject.toml")
     if (folder / "poetry.lock").exists() or "[tool.poetry" in pyproject:
         yield from map(Path, _output(["poetry", "env", "info", "--path"], folder))
     if (folder / "Pipfile").exists():
         yield from map(Path, _output(["pipenv", "--venv"], folder))
-    recipe = _text(folder / "environment.yml") or _text(folder / "environment.yaml")
+    recipe = text_of(folder / "environment.yml") or text_of(folder / "environment.yaml")
     if name := re.search(r"""^name:\s*["']?([\w.-]+)""", recipe, re.MULTILINE):
-        known = map(Path, _text(Path.home() / ".conda" / "environments.txt").splitlines())
+        known = map(Path, text_of(Path.home() / ".conda" / "environments.txt").splitlines())
         yield from (prefix for prefix in known if prefix.name == name[1])
 
 
@@ -87,7 +87,8 @@ def _on_path(folder: Path) -> Path:
     beside_pytest = pytest and shutil.which("python", path=Path(pytest).resolve().parent)
     found = [shutil.which("python"), shutil.which("python3"), beside_pytest, sys.executable]
     pythons = list(dict.fromkeys(filter(None, found)))
-    answers = (line for python in pythons for line in _output([python, "-c", _PROBE], folder))
+    probe = _PROBE.format("pytest")
+    answers = (line for python in pythons for line in _output([python, "-c", probe], folder))
     return Path(next(answers, pythons[0]))
 
 
@@ -102,12 +103,12 @@ def _is_python(program: str | Path) -> bool:
     return bool(named) or _output([str(program), "-c", "print(6 * 7)"], Path.cwd()) == ["42"]
 
 
-def has_pytest(python: Path) -> bool:
-    installed = any(python.parent.parent.glob("[Ll]ib/*/site-packages/pytest"))
-    return installed or bool(_output([str(python), "-c", _PROBE], python.parent))
+def has_module(python: Path, name: str) -> bool:
+    installed = any(python.parent.parent.glob(f"[Ll]ib/*/site-packages/{name}"))
+    return installed or bool(_output([str(python), "-c", _PROBE.format(name)], python.parent))
 
 
-def _text(file: Path) -> str:
+def text_of(file: Path) -> str:
     return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
 
 

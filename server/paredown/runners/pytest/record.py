@@ -1,7 +1,8 @@
-"""Reads what the plugin wrote during a run."""
+"""Reads what inside/paredown_watch.py wrote during a run, of pytest or of unittest."""
 
 import contextlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from paredown.runners.record import (
     Uncollected,
     Uses,
 )
+from paredown.runners.titled import Tools
 from paredown.sandbox.processes import Ending
 
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
@@ -49,7 +51,9 @@ class Imports(Entry, tag="imports"):
     patterns: list[tuple[str, int]]
 
 
-_AnyEntry = Session | Uncollected | Collected | Result | Test | Cases | Imports | Lines | Uses
+_AnyEntry = (
+    Tools | Session | Uncollected | Collected | Result | Test | Cases | Imports | Lines | Uses
+)
 
 
 @dataclass
@@ -60,9 +64,15 @@ class PytestRecord(Record):
 
     @classmethod
     def read(cls, folder: Path, root: Path, ending: Ending, log: str) -> "PytestRecord":
-        record = cls(ending, log, read_stack(folder / "stack", root))
-        with contextlib.suppress(OSError, msgspec.DecodeError):  # a run may die in mid-line
-            for line in (folder / "record").read_bytes().splitlines():
+        files = (file for name in ("record", "stack") if (file := folder / name).is_file())
+        texts = {file.name: file.read_bytes().decode(errors="replace") for file in files}
+        return cls.of(texts, root, ending, log)
+
+    @classmethod
+    def of(cls, files: Mapping[str, str], root: Path, ending: Ending, log: str) -> "PytestRecord":
+        record = cls(ending, log, read_stack(files.get("stack", ""), root))
+        with contextlib.suppress(msgspec.DecodeError):  # a run may die in mid-line
+            for line in files.get("record", "").split("\n"):
                 record._add(jsontext.decode(line, _AnyEntry))
         return record
 
@@ -72,6 +82,8 @@ class PytestRecord(Record):
 
     def _add(self, entry: _AnyEntry) -> None:
         match entry:
+            case Tools():
+                self.versions = entry.versions
             case Session():
                 self.versions = {"Python": entry.python, "pytest": entry.pytest}
                 self.seed_options = entry.seed_options
@@ -86,13 +98,11 @@ class PytestRecord(Record):
                 setattr(self, type(entry).__name__.lower(), entry)
 
 
-def read_stack(file: Path, root: Path) -> tuple[Frame, ...]:
+def read_stack(dump: str, root: Path) -> tuple[Frame, ...]:
     """The project's frames in a faulthandler dump: the crashed thread's, else the main one's."""
-    try:
-        threads = file.read_text(errors="replace").split("\n\n")
-    except OSError:
-        return ()
-    threads = [thread for thread in threads if _DUMPED_FRAME.search(thread)]
+    threads = [
+        thread for thread in dump.replace("\r", "").split("\n\n") if _DUMPED_FRAME.search(thread)
+    ]
     threads.sort(key=lambda thread: "Current thread" in thread)
     frames = []
     for escaped, line, function in _DUMPED_FRAME.findall(threads[-1]) if threads else ():

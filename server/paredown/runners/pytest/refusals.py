@@ -19,12 +19,12 @@ def check_interpreter(python: Path, record: Record) -> None:
         raise bad_input("too-old", f"{too_old[0]} Upgrade {python}, or pass another with --python.")
 
 
-def refusal(python: Path, record: Record, test: str) -> ParedownError:
+def refusal(runner: str, python: Path, record: Record, test: str) -> ParedownError:
     elsewhere = (
         f"It ran with {python}. If it fails in another environment, pass that interpreter with "
         "--python, or use --env."
     )
-    error = refusals.refusal(f"pytest, with {python},", record, test, elsewhere)
+    error = refusals.refusal(f"{runner}, with {python},", record, test, elsewhere)
     name, detail = record.tests[-1].name if record.tests else test, record.outcome().detail
     if error.code == "skipped" and "XPASS" in detail:
         message = (

@@ -14,6 +14,7 @@ from paredown.runners.pytest import refusals
 from paredown.runners.pytest.conventions import is_test_file, support_pattern
 from paredown.runners.pytest.interpreter import environment, find_interpreter
 from paredown.runners.pytest.preload import Preload
+from paredown.runners.pytest.probes import what_to_watch, with_probes
 from paredown.runners.pytest.record import PytestRecord
 from paredown.runners.pytest.target import TargetCase
 from paredown.runners.pytest.worker import Worker
@@ -32,7 +33,6 @@ _KEEP_ORDER = {
     "--randomly-seed": "--randomly-dont-reorganize",
     "--random-order-seed": "--random-order-bucket=none",
 }
-INSIDE = Path(__file__).parent / "inside"
 
 
 class Pytest(Runner):
@@ -59,10 +59,6 @@ class Pytest(Runner):
         """Whether to collect only what the tests' names lead to."""
         self._holds_resources = False
         """Merely starting pytest takes a port, a thread or a process."""
-
-    @property
-    def _env(self) -> dict[str, str]:
-        return {**self._activated, **self.launch.variables}
 
     @property
     def interpreter(self) -> str:
@@ -104,7 +100,7 @@ class Pytest(Runner):
         refusals.check_interpreter(self._python, record)
 
     def refusal(self, record: Record, test: str) -> ParedownError:
-        return refusals.refusal(self._python, record, test)
+        return refusals.refusal(self.name, self._python, record, test)
 
     @property
     def has_a_suite(self) -> bool:
@@ -150,10 +146,9 @@ class Pytest(Runner):
     def _instructions(self, version: Version, side: Side, order: Order) -> dict[str, object]:
         """For inside/paredown_plugin.py."""
         files = (test.partition("::")[0] for test in version.tests)
-        traced = f"^(?!.*?(?:{self.support.pattern}))" if self.trace_project else None
         # With one job, only the start-up of two runs may overlap.
         take_turns = self.launch.jobs == 1 and CAN_FORK and not self.launch.in_image
-        return {
+        return what_to_watch(self, order) | {
             "tests": version.tests,
             "files": list(dict.fromkeys(files)),
             "case": self._case.selection(version) if self._case and not order.by_name else None,
@@ -161,9 +156,6 @@ class Pytest(Runner):
             "company": order.company,
             "shuffled": order.shuffled,
             "narrow": self._narrow and not order.plain and not order.company,
-            "survey": order.survey,
-            "trace": traced or (self.support.pattern if order.trace else None),
-            "dump_after": self.hang_after,
             "lock": str(self.scratch / "turn") if take_turns else None,
             "wait_before_collecting": not order.plain,  # one that fails is tried again, alone
             "generation": self.baseline_name if side is Side.BASELINE else "",
@@ -197,12 +189,7 @@ class Pytest(Runner):
     ) -> "Popen[bytes]":
         launch, workspace = self.launch, station.workspace
         cwd = station.root / launch.directory
-        env = self._env | {
-            "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
-            "PAREDOWN_COPY": str(station.root),
-            "PAREDOWN_OUTPUT": str(workspace.output),
-            "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), self._env.get("PYTHONPATH")))),
-        }
+        env = with_probes({**self._activated, **launch.variables}, launch, workspace)
         options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
         if pipes:
             env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))

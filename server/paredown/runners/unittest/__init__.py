@@ -1,1 +1,1 @@
-"""unittest, for projects without pytest."""
+"""unittest, and Django's runner on top of it, for projects without pytest."""

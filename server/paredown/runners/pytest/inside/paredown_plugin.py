@@ -1,15 +1,12 @@
 """The pytest plugin: runs what paredown orders, and records what happened. PYTEST_DONT_REWRITE
 
 This folder's code runs in the user's interpreter. It needs only the standard library, Python 3.9
-and pytest 7. The order is a JSON file; the record is one JSON object a line, written at once,
-so that a run which dies still says how far it came.
+and pytest 7.
 """
 
 from __future__ import annotations
 
-import faulthandler
 import itertools
-import json
 import os
 import platform
 import sys
@@ -24,10 +21,9 @@ import paredown_failures as failures
 import paredown_selection as selection
 import paredown_survey as survey
 import pytest
-from paredown_tracing import Tracer
+from paredown_watch import OUTPUT, Watch, read_order
 
 Wrapper = Generator[None, Any, None]
-OUTPUT = os.environ["PAREDOWN_OUTPUT"]
 if not hasattr(pytest, "version_tuple"):
     sys.exit(f"paredown needs pytest 7 or newer, and this is {pytest.__version__}.")
 
@@ -57,11 +53,6 @@ def _visible_capture_file(buffering: int = 0) -> IO[bytes]:
 
 
 _pytest.capture.TemporaryFile = _visible_capture_file  # type: ignore[attr-defined,assignment]
-
-
-def read_order() -> dict[str, Any]:
-    with open(join(os.path.dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
-        return dict(json.load(file))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -104,9 +95,8 @@ class Run:
 
     def __init__(self, config: pytest.Config, order: dict[str, Any]) -> None:
         self._order = order
-        # Opened now, since a test may patch `open`, `os` or `json`, or fake the file system.
-        self._record = FileIO(join(OUTPUT, "record"), "a")
-        self._encode = json.JSONEncoder().encode
+        self._watch = Watch(order)
+        self._write = self._watch.write
         self._lock: FileIO | None = None
         if order["wait_before_collecting"]:
             self._await_turn()
@@ -114,8 +104,6 @@ class Run:
         self._targets: list[pytest.Item] = []
         self._compared = ""
         self._error: dict[str, Any] | None = None
-        self._tracer = Tracer(order["trace"]) if order["trace"] else None
-        self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
         self._imports = survey.Imports() if order["imports"] else None
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
@@ -125,12 +113,12 @@ class Run:
             if order["narrow"]:
                 config.pluginmanager.register(selection.Blinkers(files, order["tests"]))
         versions = {"python": platform.python_version(), "pytest": pytest.__version__}
-        self._write(record="session", seed_options=_seed_options, **versions)
+        self._write("session", seed_options=_seed_options, **versions)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
-            self._write(record="uncollected", skipped=report.skipped, text=failures.show(text, str))
+            self._write("uncollected", skipped=report.skipped, text=failures.show(text, str))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
@@ -144,26 +132,15 @@ class Run:
             chosen, self._targets = selection.select(self._items, self._order)
         items[:] = chosen
         names = [] if self._order["case"] else list(map(selection.full_name, self._items))
-        self._write(record="collected", names=names, chosen=len(chosen))
+        self._write("collected", names=names, chosen=len(chosen))
         if self._imports:
             self._imported_early = self._imports.found()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
         self._await_turn()
-        with open(join(OUTPUT, "stack"), "wb") as stack:
-            faulthandler.enable(stack)
-            if self._order["dump_after"]:
-                faulthandler.dump_traceback_later(self._order["dump_after"], file=stack)
-            if self._opened:
-                self._opened.tests_are_running = True
-            if self._tracer:
-                self._tracer.start()
+        with self._watch.over_the_tests():
             yield
-            if self._tracer and (seen := self._tracer.stop()):
-                self._write(record="lines", **seen)
-            faulthandler.cancel_dump_traceback_later()
-            faulthandler.disable()
         self._write_survey(session)
 
     @pytest.hookimpl(tryfirst=True)
@@ -171,13 +148,12 @@ class Run:
         if self._failed and self._order["until_failure"]:
             return True
         item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
-        if self._tracer:
-            self._tracer.test_name = getattr(item, "originalname", item.name)
+        self._watch.expect(getattr(item, "originalname", item.name))
         self._is_target = item in self._targets
         name, function = selection.full_name(item), selection.function_name(item)
-        self._write(record="test", name=name, function=function, is_target=self._is_target)
+        self._write("test", name=name, function=function, is_target=self._is_target)
         if self._order["survey"] and self._order["case"] is None and len(item.session.items) == 1:
-            self._write(record="case", **selection.describe_case(item, self._items))
+            self._write("case", **selection.describe_case(item, self._items))
         return None
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
@@ -208,15 +184,12 @@ class Run:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
             details = {"text": failures.show(text, str)}
         if not (subtest and report.skipped):
-            self._write(record="result", outcome=report.outcome, phase=report.when, **details)
+            self._write("result", outcome=report.outcome, phase=report.when, **details)
 
     def pytest_unconfigure(self) -> None:
-        self._record.close()
+        self._watch.close()
         if self._lock:
             self._lock.close()
-
-    def _write(self, **record: object) -> None:
-        self._record.write(self._encode(record).encode() + b"\n")
 
     def _await_turn(self) -> None:
         """Runs may start up side by side, but their tests share ports and databases."""
@@ -230,18 +203,14 @@ class Run:
         if self._imports:
             late = self._imports.found()
             self._write(
-                record="imports",
+                "imports",
                 early=self._imported_early,
                 all=late,
                 path=sys.path,
                 patterns=survey.patterns(),
             )
-        if self._opened:
-            self._write(
-                record="uses",
-                opened=self._opened.found(),
-                modules=sorted(filter(None, map(failures.project_path, survey.loaded_files()))),
+        if self._order["survey"]:
+            self._watch.write_uses(
                 fixtures=[n for item in session.items for n in getattr(item, "fixturenames", ())],
                 shared_parameters=selection.parameters_of_fixtures(session.items),
-                leaks=survey.leaks(),
             )

@@ -44,7 +44,7 @@ class Worker:
                 return
 
     def before_collection(self) -> None:
-        from paredown_plugin import read_order
+        from paredown_watch import read_order
 
         order = read_order()
         generation = order["generation"]

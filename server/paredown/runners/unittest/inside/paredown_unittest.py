@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import faulthandler
 import importlib
-import json
 import os
 import platform
+import runpy
 import sys
 import threading
 import unittest
@@ -23,35 +22,30 @@ from typing import Any
 
 import paredown_failures as failures
 import paredown_survey as survey
-from paredown_tracing import Tracer
+from paredown_watch import Watch, read_order
 
-_OUTPUT, _HOME = os.environ["PAREDOWN_OUTPUT"], os.environ["PAREDOWN_WORKSPACE"]
+_HOME = os.environ["PAREDOWN_WORKSPACE"]
+_VERSIONS = {"Python": platform.python_version()}
 _PHASES = {"_callSetUp": "setup", "_callTearDown": "teardown", "_callCleanup": "teardown"}
 
 
 class Recorder(unittest.TestResult):
     def __init__(self, order: dict[str, Any]) -> None:
         super().__init__()
-        # Opened now, since a test may patch `open`, `os` or `json`.
-        self._file, self._encode = FileIO(join(_OUTPUT, "record"), "a"), json.JSONEncoder().encode
-        self._order = order
-        self.tracer = Tracer(order["trace"]) if order["trace"] else None
+        self._order, self.watch = order, Watch(order)
+        self.write = self.watch.write
         self.waiting: list[unittest.TestCase] = []
         self._method = ""
 
-    def write(self, record: str, **fields: object) -> None:
-        self._file.write(self._encode({"record": record, **fields}).encode() + b"\n")
-
     def name_of(self, test: unittest.TestCase) -> str:
         owner = type(test).__qualname__.rpartition(">.")[2].replace(".", "::")
-        return f"{self._order['file']}::{owner}::{test._testMethodName}"
+        return f"{self._order['files'][0]}::{owner}::{test._testMethodName}"
 
     def startTest(self, test: unittest.TestCase) -> None:
         super().startTest(test)
         self.waiting = [other for other in self.waiting if other is not test]
         self._method = test._testMethodName
-        if self.tracer:
-            self.tracer.test_name = self._method
+        self.watch.expect(self._method)
         self.write("test", name=self.name_of(test), function=self.name_of(test))
 
     def addSuccess(self, test: unittest.TestCase) -> None:
@@ -123,7 +117,7 @@ def _flattened(suite: Any) -> Iterator[unittest.TestCase]:
 def _load(order: dict[str, Any], recorder: Recorder) -> list[unittest.TestCase]:
     try:
         module = importlib.import_module(order["module"])
-        if failures.project_path(module.__file__ or "") != order["file"]:
+        if failures.project_path(module.__file__ or "") != order["files"][0]:
             raise ImportError(f"{order['module']} is another module here: {module.__file__}")
         return list(_flattened(unittest.defaultTestLoader.loadTestsFromModule(module)))
     except (Exception, SystemExit) as error:
@@ -144,33 +138,50 @@ def _chosen(names: list[str], order: dict[str, Any]) -> list[int]:
     return list(range(max(wanted) + 1) if order["company"] and wanted else dict.fromkeys(wanted))
 
 
-def run() -> None:
-    with open(join(_HOME, "order.json"), encoding="utf-8") as file:
-        order = json.load(file)
-    sys.path[:] = [*order["path"], *sys.path[1:]]
-    recorder, imports = Recorder(order), survey.Imports()
-    opened = survey.OpenedFiles([order["file"]]) if order["survey"] else None
-    recorder.write("tools", versions={"Python": platform.python_version()})
+def _collect(order: dict[str, Any], recorder: Recorder) -> unittest.TestSuite:
     tests = _load(order, recorder)
     names = list(map(recorder.name_of, tests))
     recorder.waiting = [tests[at] for at in _chosen(names, order)]
     recorder.write("collected", names=names, chosen=len(recorder.waiting))
-    with open(join(_OUTPUT, "stack"), "wb") as stack:
-        faulthandler.enable(stack)
-        if order["dump_after"]:
-            faulthandler.dump_traceback_later(order["dump_after"], file=stack)
-        if opened:
-            opened.tests_are_running = True
-        if recorder.tracer:
-            recorder.tracer.start()
-        unittest.TestSuite(recorder.waiting).run(recorder)
-        if recorder.tracer and (seen := recorder.tracer.stop()):
-            recorder.write("lines", **seen)
-        faulthandler.cancel_dump_traceback_later()
-        faulthandler.disable()
-    if opened:
-        modules = sorted(filter(None, map(failures.project_path, survey.loaded_files())))
-        recorder.write("uses", opened=opened.found(), modules=modules, leaks=survey.leaks())
+    return unittest.TestSuite(recorder.waiting)
+
+
+def _execute(suite: unittest.TestSuite, recorder: Recorder) -> Recorder:
+    with recorder.watch.over_the_tests():
+        suite.run(recorder)
+    recorder.watch.write_uses()
+    return recorder
+
+
+def _run_under_django(order: dict[str, Any], recorder: Recorder) -> None:
+    """The project's script and test runner set up and tear down as ever, around our suite."""
+    runner = importlib.import_module("django.test.runner").DiscoverRunner
+
+    def build_suite(self: Any, *_: object, **__: object) -> unittest.TestSuite:
+        self.interactive, self.parallel = False, 0  # a killed run leaves its database behind
+        return _collect(order, recorder)
+
+    runner.build_suite = build_suite
+    runner.run_suite = lambda self, suite, **_: _execute(suite, recorder)
+    recorder.write("tools", versions={**_VERSIONS, "Django": sys.modules["django"].__version__})
+    sys.argv[:] = order["script"]
+    sys.path.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])))
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as error:
+        if isinstance(error.code, str):
+            print(error, file=sys.stderr)
+
+
+def run() -> None:
+    order = read_order()
+    sys.path[:] = [*order["path"], *sys.path[1:]]
+    recorder, imports = Recorder(order), survey.Imports()
+    recorder.write("tools", versions=_VERSIONS)
+    if order["script"]:
+        _run_under_django(order, recorder)
+    else:
+        _execute(_collect(order, recorder), recorder)
     with FileIO(join(_HOME, "libraries"), "w") as libraries:
         libraries.write(" ".join(n for n, path in imports.found().items() if not path).encode())
 

@@ -1,0 +1,68 @@
+"""Takes the order, and keeps the record of a run. Runs in the user's interpreter.
+
+The record is one JSON object a line, written at once, so that a run which dies still says how far
+it came.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import json
+import os
+from collections.abc import Iterator
+from io import FileIO
+from os.path import dirname, join
+from typing import Any
+
+import paredown_survey as survey
+from paredown_failures import project_path
+from paredown_tracing import Tracer
+
+OUTPUT = os.environ["PAREDOWN_OUTPUT"]
+
+
+def read_order() -> dict[str, Any]:
+    with open(join(dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
+        return dict(json.load(file))
+
+
+class Watch:
+    def __init__(self, order: dict[str, Any]) -> None:
+        # Opened now, since a test may patch `open`, `os` or `json`, or fake the file system.
+        self._record, self._encode = FileIO(join(OUTPUT, "record"), "a"), json.JSONEncoder().encode
+        self._dump_after = order["dump_after"]
+        self._tracer = Tracer(order["trace"]) if order["trace"] else None
+        self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
+
+    def write(self, record: str, **fields: object) -> None:
+        self._record.write(self._encode({"record": record, **fields}).encode() + b"\n")
+
+    def expect(self, test_name: str) -> None:
+        if self._tracer:
+            self._tracer.test_name = test_name
+
+    @contextlib.contextmanager
+    def over_the_tests(self) -> Iterator[None]:
+        with open(join(OUTPUT, "stack"), "wb") as stack:
+            faulthandler.enable(stack)
+            if self._dump_after:
+                faulthandler.dump_traceback_later(self._dump_after, file=stack)
+            if self._opened:
+                self._opened.tests_are_running = True
+            if self._tracer:
+                self._tracer.start()
+            yield
+            if self._tracer and (seen := self._tracer.stop()):
+                self.write("lines", **seen)
+            faulthandler.cancel_dump_traceback_later()
+            faulthandler.disable()
+
+    def write_uses(self, **more: object) -> None:
+        if self._opened:
+            modules = sorted(filter(None, map(project_path, survey.loaded_files())))
+            opened = self._opened.found()
+            self.write("uses", opened=opened, modules=modules, leaks=survey.leaks(), **more)
+
+    def close(self) -> None:
+        self._record.close()
