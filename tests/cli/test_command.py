@@ -178,7 +178,7 @@ REFUSALS = {
     "skipped": ({"test_calc.py": MARKED.format("skip(reason='later')")}, [TARGET], 1, "(later)"),
     "skipped xfail": ({"test_calc.py": MARKED.format("xfail")}, [TARGET], 1, "--runxfail"),
     "cannot-collect": ({"calc.py": "import missing"}, [TARGET], 1, "No module named 'missing'"),
-    "cannot-collect conftest": ({"conftest.py": "def"}, [TARGET], 1, "SyntaxError"),
+    "cannot-collect conftest": ({"conftest.py": "def"}, [TARGET], 1, 'File "conftest.py"'),
     "did-not-run": (
         {"calc.py": "from os import _exit\ndouble = lambda n: _exit(0)"},
         [TARGET],

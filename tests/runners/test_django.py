@@ -58,6 +58,26 @@ def test_it_runs_on_a_test_database_as_the_projects_script_sets_it_up(project):
         ]
 
 
+def test_warm_runs_migrate_again_only_when_the_code_has_changed(project):
+    log = project.home / "log"
+    hook = f"""
+        from django.db.models.signals import post_migrate
+
+        def fill(**_):
+            from shop.models import Item
+            Item.objects.create(price=0)
+            with open({str(log)!r}, "a") as log:
+                log.write("x")
+
+        post_migrate.connect(fill)
+    """
+    project.write(SITE | {"shop/__init__.py": hook})
+    with runs_of(project, FILE, python=sys.executable) as runs:
+        assert [runs.outcome("Items").kind for _ in range(2)] == [Kind.PASSED] * 2
+        assert log.read_text() == "x"
+        assert runs.outcome("Items", files={"shop/__init__.py": ""}).kind is Kind.FAILED
+
+
 @pytest.mark.heavy
 def test_the_reported_command_shows_the_failure(project):
     command = project.write(SITE).minimize(FILE).report["command"]

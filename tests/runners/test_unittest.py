@@ -86,6 +86,33 @@ def test_a_warm_run_sees_the_code_change_and_the_values_that_the_message_omits(r
     assert runs.outcome("Plain::test_rows", files={"calc.py": GOOD}).kind is Kind.PASSED
 
 
+GROUPED = """
+    import asyncio, os, unittest
+
+    async def crash():
+        raise KeyError(1)
+
+    class It(unittest.IsolatedAsyncioTestCase):
+        async def test_check(self):
+            async with asyncio.TaskGroup(), asyncio.TaskGroup():
+                self.assertEqual(1, 2)
+
+        async def test_crash(self):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(crash())
+
+        def test_path(self):
+            self.fail(f"'{os.getcwd()[:12]}...abc'")
+"""
+
+
+def test_a_task_group_hides_no_failure_and_a_shortened_path_is_no_part_of_one(runs):
+    check, crash, path = (test.failures[0].failure for test in runs.record(source=GROUPED).tests)
+    assert (check.summary, places(check)) == ("AssertionError: 1 != 2", [(FILE, 9)])
+    assert crash.summary.endswith("(1 sub-exception): KeyError: 1")
+    assert path.message == "'<tmp>...abc'"
+
+
 def test_it_is_chosen_where_there_is_no_pytest(project, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
     project.write({"calc.py": BUGGY, FILE: TESTS})

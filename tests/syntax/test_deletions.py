@@ -213,6 +213,28 @@ def test_what_keeps_a_test_away_from_real_files_stays():
 
 
 @pytest.mark.parametrize(
+    "safe",
+    [
+        'class Safe:\n    DATABASE_URI = "sqlite://"\ndef test_it():\n    $0start(Safe)\n',
+        'def test_it():\n    app.config["UPLOAD_FOLDER"] = temp\n    $0start()\n',
+        'def test_it():\n    $0start({"DATABASE": temp})\n',
+        "@override_settings(MEDIA_ROOT=temp)\ndef test_it():\n    $0start()\n",
+        "@fixture(autouse=True)\ndef away():\n    chdir(temp)\ndef test_it():\n    $0start()\n",
+        "@fixture\ndef away():\n    chdir(temp)\ndef test_it(away):\n    $0start()\n",
+    ],
+)
+def test_so_do_such_settings_and_what_brings_them_in(safe):
+    unused = 'DATA_DIR = "a"\nclass Other:\n    DATABASE = 1\nOPTIONS = {"DATABASE": 1}\n'
+    check(unused + safe, contains("start("), safe.replace("$0", ""))
+
+
+def test_a_list_that_was_cut_down_to_one_line_closes_up():
+    before = "def test_it():\n    $0f(\n        a, b, c=1\n    )\n    g(\n        a\n    )\n"
+    after = "def test_it():\n    f(a, b)\n    g(\n        a\n    )\n"
+    check(before, contains("f(", "a, b", "g(\n        a"), after)
+
+
+@pytest.mark.parametrize(
     "check_",
     [
         "assert f(x) == [1, 2, 3]",

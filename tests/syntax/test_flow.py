@@ -21,6 +21,14 @@ CASES = {
         $0assert cart.total() == 90
         cart.pay() -
     """,
+    "what lets the tasks of a group finish": """
+        done = Event()
+        with ThreadPoolExecutor() as pool:
+            pool.submit(done.wait)
+            $0assert busy(pool)
+            done.set()
+        done.clear() -
+    """,
     "a change through an alias": """
         cart = Cart()
         item = cart.items[0]
@@ -132,6 +140,10 @@ def test_outside_the_test_what_may_have_an_effect_stays():
         import app.plugins
         from app import Base, lookup
         from app import only_for_the_other_test -
+        from app import __version__ -
+        if NEW: -
+            def helper(): return lookup("y") -
+        def test_helper(): __version__ -
 
         app.plugins.load()
 

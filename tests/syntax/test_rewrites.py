@@ -135,6 +135,15 @@ def test_a_loop_gives_way_to_its_failing_round():
     )
 
 
+def test_the_cells_of_a_loops_only_row_go_where_they_are_used():
+    before = """
+        def test_it():
+            for side, size in [("left", len("ab"))]:
+                $0spy(side, size)
+    """
+    check(before, calls(("left", 2)), 'def test_it():\n    spy("left", len("ab"))\n')
+
+
 def test_a_parameter_goes_with_its_arguments():
     check(
         before="""

@@ -14,7 +14,7 @@ from paredown.syntax.focus import Deed, Focus, Trust
 from paredown.syntax.languages import language_of, parse
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
-from paredown.syntax.version import Version
+from paredown.syntax.version import Source, Version
 
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE, _LARGEST_TABLE = 2 * 2**20, 128 * 2**20
@@ -41,7 +41,8 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
         largest = _LARGEST_TABLE if is_rows else _LARGEST_SUPPORT_FILE
         if stamp and stamp.size <= largest and bench.runner.support.search(path):
             text = bench.read(path)
-            if text.strip() and (is_rows or b"\0" not in text) and not is_kept(path):
+            is_idle = language_of(path) is code and not parse(path, Source.original(text)).tokens
+            if text.strip() and (is_rows or b"\0" not in text) and not (is_idle or is_kept(path)):
                 found[path] = text
     return found
 

@@ -4,8 +4,11 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from paredown.gate.outcome import Side
+from paredown.runners.pytest.conventions import is_test_file
 from paredown.runners.runner import Launch, Order, Runner
 from paredown.sandbox.workspace import Workspace
+from paredown.syntax.version import Version
 
 INSIDE = Path(__file__).parent / "inside"
 
@@ -19,6 +22,16 @@ def with_probes(env: Mapping[str, str], launch: Launch, workspace: Workspace) ->
         "PAREDOWN_OUTPUT": str(workspace.output),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
     }
+
+
+def state_of_the_code(runner: Runner, version: Version, side: Side | None) -> str:
+    """For inside/paredown_django.py: equal for versions that differ only in their tests."""
+    code = {
+        path: source
+        for path, source in version.files.items()
+        if not (is_test_file(path) or path.endswith("conftest.py") or path == runner.launch.file)
+    }
+    return Version(code).key.hex() + (runner.baseline_name if side is Side.BASELINE else "")
 
 
 def what_to_watch(runner: Runner, order: Order) -> dict[str, object]:

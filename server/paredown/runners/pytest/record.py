@@ -1,6 +1,7 @@
 """Reads what inside/paredown_watch.py wrote during a run, of pytest or of unittest."""
 
 import contextlib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -70,6 +71,7 @@ class PytestRecord(Record):
 
     @classmethod
     def of(cls, files: Mapping[str, str], root: Path, ending: Ending, log: str) -> "PytestRecord":
+        log = log.replace(os.path.join(root, ""), "")  # the copy will be gone when it is read
         record = cls(ending, log, read_stack(files.get("stack", ""), root))
         with contextlib.suppress(msgspec.DecodeError):  # a run may die in mid-line
             for line in files.get("record", "").split("\n"):

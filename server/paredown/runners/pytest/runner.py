@@ -14,7 +14,7 @@ from paredown.runners.pytest import refusals
 from paredown.runners.pytest.conventions import is_test_file, support_pattern
 from paredown.runners.pytest.interpreter import environment, find_interpreter
 from paredown.runners.pytest.preload import Preload
-from paredown.runners.pytest.probes import what_to_watch, with_probes
+from paredown.runners.pytest.probes import state_of_the_code, what_to_watch, with_probes
 from paredown.runners.pytest.record import PytestRecord
 from paredown.runners.pytest.target import TargetCase
 from paredown.runners.pytest.worker import Worker
@@ -133,6 +133,7 @@ class Pytest(Runner):
             workspace.inherit_bytecode()
         instructions = self._instructions(version, side, order) | {
             "imports": warm and not self._preload.settled,
+            "code": state_of_the_code(self, version, side) if warm else None,
             "preload": self._preload.order(station.root),
         }
         (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))

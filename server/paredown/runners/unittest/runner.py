@@ -11,7 +11,7 @@ from paredown.errors import ParedownError
 from paredown.runners.framework import Capture
 from paredown.runners.pytest.conventions import support_pattern
 from paredown.runners.pytest.interpreter import environment, find_interpreter, has_module
-from paredown.runners.pytest.probes import what_to_watch, with_probes
+from paredown.runners.pytest.probes import state_of_the_code, what_to_watch, with_probes
 from paredown.runners.pytest.record import PytestRecord
 from paredown.runners.pytest.refusals import refusal
 from paredown.runners.record import Record
@@ -49,6 +49,7 @@ class Unittest(Served):
             "module": self._module,
             "path": list(dict.fromkeys(map(str, (workspace.root / self._top, cwd)))),
             "script": self._script,
+            "code": self.is_served(order) and state_of_the_code(self, version, station.side),
             "tests": version.tests,
             "company": bool(order.company),
         }

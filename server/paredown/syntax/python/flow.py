@@ -27,6 +27,7 @@ _QUESTION = re.compile(
     rb"(?:is|has|to|as)_\w+|(?:starts|ends)with|keys|values|items|count|index|total|size|exists"
     rb"|dumps|serialize|lower|upper|strip|split|splitlines|join|format|isoformat"
 )
+_WAITING = re.compile(rb"task_?group|nursery|executor|portal", re.IGNORECASE)
 _HARMLESS_FIXTURES = re.compile(
     rb"tmp_path\w*|tmpdir\w*|cap(?:sys|fd|log)\w*|monkeypatch|mocker|request|recwarn|subtests"
 )
@@ -95,8 +96,9 @@ class _Flow:
         here = [f for f in self._failing if shapes.enclosing(f.node, FUNCTION) == function]
         if not here or self._subject.focus.cleanup_matters:
             return not self._subject.never_ran(field(function or step.node, "body"))
-        loops = [n for n in shapes.between(here[0].node, function or step.node) if n.type in LOOPS]
-        return step.span[0] < (loops[-1] if loops else here[0].node).end_byte
+        around = shapes.between(here[0].node, function or step.node)
+        wholes = [node for node in around if node.type in LOOPS or _waits(self._file, node)]
+        return step.span[0] < (wholes[-1] if wholes else here[0].node).end_byte
 
     def _keep(self, steps: list[Step]) -> None:
         for step in steps:
@@ -150,6 +152,11 @@ class _Flow:
         only_looks = kind in ("assert_statement", "call", "if_statement", "assignment")
         stores = step.stores or self._subject.did(Deed.MAY_STORE, step.span)
         return step.hands_over if only_looks and not stores else step.shares
+
+
+def _waits(file: ParsedFile, statement: Node) -> bool:
+    """A `with` whose end waits for tasks, which the rest of its block may have to let finish."""
+    return any(_WAITING.search(shapes.last_name(file, c)) for c in shapes.contexts(file, statement))
 
 
 def _method_of(node: Node) -> Node:

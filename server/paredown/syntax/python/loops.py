@@ -55,7 +55,9 @@ def _only_round(file: ParsedFile, loop: Node) -> Assignments:
     if len(rows) != 1 or rows[0].type == "list_splat":
         return []
     names, cells = file.items(target), file.items(rows[0])
-    if rows[0].type in _WRITTEN_OUT and len(names) == len(cells) > 1 and shapes.is_literal(rows[0]):
+    paired = rows[0].type in _WRITTEN_OUT and len(names) == len(cells) > 1
+    bound, read = ({n.text for n in names_of(file).inside(p.byte_range)} for p in (target, rows[0]))
+    if paired and bound.isdisjoint(read) and not any("splat" in n.type for n in names + cells):
         return [(name.byte_range, cell.byte_range) for name, cell in zip(names, cells, strict=True)]
     return [(target.byte_range, rows[0].byte_range)]
 

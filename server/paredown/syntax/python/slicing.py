@@ -18,7 +18,7 @@ from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.version import Span
 
 _CALLED_BY_THE_RUNNER = re.compile(
-    rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__\w+__"
+    rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__(?!version)\w+__"
     rb"|(?:setup|teardown)(?:_(?:module|class|method|function))?|pytest(?:mark|_\w+)"
 )
 _INERT_DECORATOR = re.compile(
@@ -130,6 +130,13 @@ def has_foreign_base(file: ParsedFile, cls: Node) -> bool:
     )
 
 
+def runs_unasked(file: ParsedFile, statement: Node) -> bool:
+    """A hook, or a fixture that is used automatically."""
+    return bool(_CALLED_BY_THE_RUNNER.fullmatch(shapes.name_of(file, statement))) or any(
+        b"autouse" in file.text_of(mark) for mark in shapes.decorators(statement)
+    )
+
+
 def is_main_guard(file: ParsedFile, statement: Node) -> bool:
     return statement.type == "if_statement" and b"__main__" in file.text_of(statement.children[1])
 
@@ -196,17 +203,20 @@ def _is_root(subject: Subject, unit: Node) -> bool:
     bound = {name.text for name in _bound_by(file, unit)}
     if not bound or bound & subject.wanted or any(map(_CALLED_BY_THE_RUNNER.fullmatch, bound)):
         return True
-    marks = shapes.decorators(node)
-    if any(b"autouse" in file.text_of(mark) for mark in marks):
-        return True
-    if node.type == FUNCTION and _is_used_from_elsewhere(subject, node):
+    if runs_unasked(file, unit) or (
+        node.type == FUNCTION and _is_used_from_elsewhere(subject, node)
+    ):
         return True
     if shapes.is_fixture(file, unit):
         return False
-    if not all(_INERT_DECORATOR.fullmatch(shapes.callee(file, mark)) for mark in marks):
+    if not _has_inert_decorators(file, node):
         return True
     cls = shapes.enclosing(unit, CLASS)
     return cls is not None and node.type != FUNCTION and has_foreign_base(file, cls)
+
+
+def _has_inert_decorators(file: ParsedFile, node: Node) -> bool:
+    return all(_INERT_DECORATOR.fullmatch(shapes.callee(file, m)) for m in shapes.decorators(node))
 
 
 def _is_used_from_elsewhere(subject: Subject, function: Node) -> bool:
@@ -235,7 +245,8 @@ def _may_have_an_effect(file: ParsedFile, unit: Node) -> bool:
         return not all(map(_STANDARD_BASES.fullmatch, _bases(file, node)))
     if bound[0].imported:
         return not is_standard(bound[0].imported) and b"__future__" not in file.text_of(unit.parent)
-    return bool(shapes.calls_in(unit))
+    in_function = covered_by(field(f, "body").byte_range for f in file.nodes([FUNCTION]))
+    return not all(in_function(call.start_byte) for call in shapes.calls_in(unit))
 
 
 def is_standard(path: bytes) -> bool:
@@ -259,9 +270,7 @@ def _inert_definition(subject: Subject, binding: Name) -> Node | None:
             i for i in file.items(statement) if within(binding.node.byte_range, i.byte_range)
         )
     if node.type in (FUNCTION, CLASS):
-        marks = shapes.decorators(node)
-        inert = all(_INERT_DECORATOR.fullmatch(shapes.callee(file, mark)) for mark in marks)
-        own_name = binding.node == field(node, "name")
-        return statement if inert and own_name and not shapes.is_test(file, node) else None
+        inert = _has_inert_decorators(file, node) and binding.node == field(node, "name")
+        return statement if inert and not shapes.is_test(file, node) else None
     value = names_of(file).value_of(binding)
     return statement if value and not shapes.calls_in(value) else None

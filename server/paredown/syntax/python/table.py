@@ -77,6 +77,7 @@ PYTHON = Language(
         guessing.likely_deletions,
         passes.statements,
         signatures.parameters,
+        tidying.leftovers,
         strings.string_contents,
         passes.elements,
     ),

@@ -20,12 +20,8 @@ _WIDEST = 88
 
 
 def leftovers(subject: Subject) -> Iterator[Batch]:
-    edits = [
-        *_unused_targets(subject),
-        *_annotations(subject),
-        *_lone_items(subject.file),
-        *_parentheses(subject.file),
-    ]
+    edits = [*_short_lists(subject.file), *_parentheses(subject.file)]
+    edits += [*_unused_targets(subject), *_annotations(subject)] if subject.tests else []
     yield Batch("leftovers", sorted(edits, key=lambda edit: edit.spans[0]), Odds.LIKELY)
 
 
@@ -95,26 +91,27 @@ def _annotations(subject: Subject) -> Iterator[Edit]:
         yield cut(file, (marker.prev_sibling.end_byte, node.end_byte), "annotation", nature)
 
 
-def _lone_items(file: ParsedFile) -> Iterator[Edit]:
-    """A list that we have cut down to one item no longer needs a line for each."""
+def _short_lists(file: ParsedFile) -> Iterator[Edit]:
+    """A list that we have cut down to one line no longer needs lines for its brackets."""
     for node in file.nodes(
         ["list", "set", "dictionary", "argument_list", "import_from_statement", "parameters"]
     ):
         items = file.items(node)
         opener = next((c for c in node.children if c.type in ("(", "[", "{")), None)
-        if len(items) != 1 or not opener or any(child.is_extra for child in node.children):
+        if not items or not opener or any(child.is_extra for child in node.children):
             continue
-        item, origins = items[0], file.source.origins[opener.start_byte : node.end_byte]
+        origins = file.source.origins[opener.start_byte : node.end_byte]
         if all(after == before + 1 for before, after in pairwise(origins)):
             continue
         start, end = opener.end_byte, node.end_byte - 1
         if node.type == "import_from_statement":
             start, end = opener.start_byte, node.end_byte
-        width = start - file.line_start(start) + item.end_byte - item.start_byte
-        one_line = file.line_of(item.start_byte) == file.line_of(item.end_byte - 1)
-        if (start, end) != item.byte_range and one_line and width < _WIDEST:
-            patches = [Patch(start, item.start_byte), Patch(item.end_byte, end)]
-            yield file.rewrite("lone item", patches, nature=Nature.SAME)
+        first, last = items[0].start_byte, items[-1].end_byte
+        width = start - file.line_start(start) + last - first
+        one_line = file.line_of(first) == file.line_of(last - 1)
+        if (start, end) != (first, last) and one_line and width < _WIDEST:
+            patches = [Patch(start, first), Patch(last, end)]
+            yield file.rewrite("short list", patches, nature=Nature.SAME)
 
 
 def _parentheses(file: ParsedFile) -> Iterator[Edit]:

@@ -9,9 +9,10 @@ import dis
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from hashlib import sha256
+from itertools import takewhile
 from os import F_OK, access, getcwd
 from os.path import join, normpath
 from time import gmtime, localtime, time
@@ -30,6 +31,8 @@ def _spellings(path: str) -> str:
     return r"(?:/|\\\\?)".join(map(re.escape, path.split("\\")))
 
 
+_SHORTENED = "|".join(_spellings(COPY[:end]) for end in range(len(COPY), 5, -1)) or "(?!)"
+"""What an assertion leaves of the start of a long path."""
 _VOLATILE = [
     (re.compile(_spellings(join(COPY, ""))), ""),
     (re.compile(_spellings(COPY)), "."),
@@ -37,6 +40,7 @@ _VOLATILE = [
         re.compile(_spellings(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
         "<tmp>",
     ),
+    (re.compile(rf"(?<![\w/.])(?:{_SHORTENED})(?=\.\.\.|\[\d+ chars)"), "<tmp>"),
     (re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{10,}"), "0x…"),
     (re.compile(r"(?<= id=')\d+"), "…"),
     (re.compile(r"(\.py\"?(?::|, line ))\d+"), r"\1…"),
@@ -87,8 +91,10 @@ def project_path(filename: str) -> str | None:
 
 
 def describe(error: BaseException, phase: str, compared: str, test_name: str) -> dict[str, Any]:
-    is_assertion = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
-    message = show(error, str)
+    outer, error = _out_of_its_groups(error)
+    is_assertion, message = _is_assertion(error), show(error, str)
+    if members := dict.fromkeys(f"{type(e).__name__}: {show(e, str)}" for e in _members(error)):
+        message += ": " + "\n".join(members)
     if isinstance(error, AssertionError):
         # pytest goes on to quote the source, which inlining changes.
         head = re.match(r"(?s)(?:.*?\n)??assert [^\n]*", message)
@@ -99,7 +105,7 @@ def describe(error: BaseException, phase: str, compared: str, test_name: str) ->
         "phase": phase,
         "type": type(error).__name__,
         "message": message[:_LONGEST_MESSAGE],
-        "frames": _frames(error),
+        "frames": outer + _frames(error),
         "causes": [{"type": type(cause).__name__, "frames": _frames(cause)} for cause in causes],
         "values": digest(compared * is_assertion + "".join(said)),
         "is_assertion": is_assertion,
@@ -117,20 +123,39 @@ def full_text(error: BaseException) -> str:
     return "\n".join(parts)
 
 
+def _is_assertion(error: BaseException) -> bool:
+    return isinstance(error, AssertionError) or type(error).__name__ == "Failed"
+
+
+def _members(error: BaseException) -> list[BaseException]:
+    members = getattr(error, "exceptions", ()) if "Group" in type(error).__name__ else ()
+    return [member for member in members if isinstance(member, BaseException)]
+
+
+def _out_of_its_groups(error: BaseException) -> tuple[list[dict[str, Any]], BaseException]:
+    """An assertion that a task group has only wrapped, and the frames that lead to its own."""
+    outer, inner = [], error
+    while len(members := _members(inner)) == 1:
+        own = {frame for frame, _ in walk_tb(members[0].__traceback__)}
+        outer += _frames(inner, until=own)
+        inner = members[0]
+    return (outer, inner) if _is_assertion(inner) else ([], error)
+
+
 def _causes(error: BaseException, seen: set[int]) -> Iterator[BaseException]:
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
-    members = getattr(error, "exceptions", ()) if "Group" in type(error).__name__ else ()
-    for cause in (earlier, *members):
+    for cause in (earlier, *_members(error)):
         if isinstance(cause, BaseException) and id(cause) not in seen and len(seen) < 100:
             seen.add(id(cause))
             yield cause
             yield from _causes(cause, seen)
 
 
-def _frames(error: BaseException) -> list[dict[str, Any]]:
+def _frames(error: BaseException, until: Container[object] = ()) -> list[dict[str, Any]]:
+    steps = takewhile(lambda step: step[0] not in until, walk_tb(error.__traceback__))
     return [
         {"path": path, "line": line or 1, "function": frame.f_code.co_name}
-        for frame, line in walk_tb(error.__traceback__)
+        for frame, line in steps
         if (path := project_path(frame.f_code.co_filename))
     ]
 

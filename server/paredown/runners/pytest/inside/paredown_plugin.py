@@ -21,6 +21,7 @@ import paredown_failures as failures
 import paredown_selection as selection
 import paredown_survey as survey
 import pytest
+from paredown_django import reuse_migrated_databases
 from paredown_watch import OUTPUT, Watch, read_order
 
 Wrapper = Generator[None, Any, None]
@@ -139,6 +140,7 @@ class Run:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
         self._await_turn()
+        reuse_migrated_databases(self._order["code"])
         with self._watch.over_the_tests():
             yield
         self._write_survey(session)

@@ -22,6 +22,7 @@ from typing import Any
 
 import paredown_failures as failures
 import paredown_survey as survey
+from paredown_django import reuse_migrated_databases
 from paredown_watch import Watch, read_order
 
 _HOME = os.environ["PAREDOWN_WORKSPACE"]
@@ -161,6 +162,7 @@ def _run_under_django(order: dict[str, Any], recorder: Recorder) -> None:
         self.interactive, self.parallel = False, 0  # a killed run leaves its database behind
         return _collect(order, recorder)
 
+    reuse_migrated_databases(order["code"])
     runner.build_suite = build_suite
     runner.run_suite = lambda self, suite, **_: _execute(suite, recorder)
     recorder.write("tools", versions={**_VERSIONS, "Django": sys.modules["django"].__version__})
