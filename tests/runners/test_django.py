@@ -73,7 +73,9 @@ def test_warm_runs_migrate_again_only_when_the_code_has_changed(project):
     """
     project.write(SITE | {"shop/__init__.py": hook})
     with runs_of(project, FILE, python=sys.executable) as runs:
-        assert [runs.outcome("Items").kind for _ in range(2)] == [Kind.PASSED] * 2
+        first, second = (runs.record("Items", survey=True) for _ in range(2))
+        assert first.outcome().kind is second.outcome().kind is Kind.PASSED
+        assert second.uses.spared > first.uses.spared == 0
         assert log.read_text() == "x"
         assert runs.outcome("Items", files={"shop/__init__.py": ""}).kind is Kind.FAILED
 

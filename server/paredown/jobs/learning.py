@@ -76,7 +76,8 @@ def survey(bench: Bench, version: Version, by_name: bool = False, trace: bool = 
     order = Order(by_name=by_name, survey=True, trace=trace, until_failure=True)
     record = bench.runner.run(version, order=order)
     check_environment(bench, record)
-    return Lesson(version, record, time.monotonic() - bench.runner.untimed - started)
+    seconds = time.monotonic() - bench.runner.untimed - started
+    return Lesson(version, record, seconds + record.uses.spared)
 
 
 def check_environment(bench: Bench, record: Record) -> None:

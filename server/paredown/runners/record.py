@@ -70,6 +70,8 @@ class Uses(Entry, tag="uses"):
     shared_parameters: list[str] = []
     leaks: list[str] = []
     """Files of the user's own tree, which the run should have taken from its copy."""
+    spared: float = 0
+    """The seconds of set-up that it did not repeat, and that another run may need."""
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from paredown.gate.gate import Gate
@@ -16,6 +17,8 @@ from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 from paredown.syntax.version import Source, Version
 
+_SCHEMA = re.compile(r"(?:^|/)(?:migrations/|(?:models|apps|settings)\.py$)")
+"""A Django application that the tests share. Each cut of it would cost a new database."""
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE, _LARGEST_TABLE = 2 * 2**20, 128 * 2**20
 
@@ -33,6 +36,7 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     data = [path for path in record.uses.opened if bench.runner.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
     used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*lesson.version.files}
+    used = set(filterfalse(_SCHEMA.search, used))
     code = language_of(project.file)
     is_kept, found = matcher(project.options.keep), {}
     for path in sorted(used, key=lambda path: (language_of(path) is not code, path)):

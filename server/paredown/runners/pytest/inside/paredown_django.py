@@ -7,14 +7,19 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from importlib import import_module
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from paredown_failures import digest
 
 _HOME = Path(os.environ["PAREDOWN_WORKSPACE"])
+spared: list[float] = []
+"""The seconds that each reused database had taken to make."""
 
 
 def reuse_migrated_databases(code: str | None) -> None:
@@ -31,13 +36,10 @@ def reuse_migrated_databases(code: str | None) -> None:
     def create_test_db(self: Any, *arguments: object, **options: object) -> object:
         call_command = management.call_command
 
-        def first_command(name: str, *arguments: object, **options: object) -> None:
+        def first_command(name: str, *arguments: object, **options: object) -> object:
             management.call_command = call_command
-            saved = _HOME / f"migrated-{digest(self.connection.alias)}-{digest(code + _schema())}"
-            if name == "migrate" and saved.exists():
-                return _copy(self.connection, saved, restore=True)
-            call_command(name, *arguments, **options)
-            return _save(self.connection, saved) if name == "migrate" else None
+            command = partial(call_command, name, *arguments, **options)
+            return _migrate(self.connection, code, command) if name == "migrate" else command()
 
         management.call_command = first_command
         try:
@@ -59,11 +61,19 @@ def _schema() -> str:
     return repr((list(apps.app_configs), fields))
 
 
-def _save(connection: Any, file: Path) -> None:
-    for older in _HOME.glob(f"{file.name.rpartition('-')[0]}-*"):
-        older.unlink()
-    _copy(connection, file.with_suffix(".part"), restore=False)
-    file.with_suffix(".part").replace(file)
+def _migrate(connection: Any, code: str, migrate: Callable[[], None]) -> None:
+    saved = _HOME / f"migrated-{digest(connection.alias)}"
+    label, state = saved.with_suffix(".label"), digest(code + _schema())
+    known, _, seconds = (label.read_text("ascii") if label.exists() else "").partition(" ")
+    if known == state:
+        spared.append(float(seconds))
+        _copy(connection, saved, restore=True)
+    else:
+        started = monotonic()
+        migrate()
+        label.unlink(missing_ok=True)
+        _copy(connection, saved, restore=False)
+        label.write_text(f"{state} {monotonic() - started}", "ascii")
 
 
 def _copy(connection: Any, file: Path, restore: bool) -> None:

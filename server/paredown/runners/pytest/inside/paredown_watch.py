@@ -16,6 +16,7 @@ from os.path import dirname, join
 from typing import Any
 
 import paredown_survey as survey
+from paredown_django import spared
 from paredown_failures import project_path
 from paredown_tracing import Tracer
 
@@ -61,8 +62,8 @@ class Watch:
     def write_uses(self, **more: object) -> None:
         if self._opened:
             modules = sorted(filter(None, map(project_path, survey.loaded_files())))
-            opened = self._opened.found()
-            self.write("uses", opened=opened, modules=modules, leaks=survey.leaks(), **more)
+            more |= {"opened": self._opened.found(), "leaks": survey.leaks()}
+            self.write("uses", modules=modules, spared=sum(spared), **more)
 
     def close(self) -> None:
         self._record.close()
