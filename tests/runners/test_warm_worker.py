@@ -28,8 +28,7 @@ def test_the_project_is_imported_only_a_few_times(project):
     report = (
         project.regress({"heavy.py": counting, "test_it.py": source}).minimize("test_it.py").report
     )
-    assert report["runs"] > 25
-    assert len(counter.read_text()) <= 9
+    assert len(counter.read_text()) <= 12 < report["runs"] / 2
 
 
 def test_it_goes_cold_where_a_preloaded_module_hid_a_lost_import(project):

@@ -170,7 +170,8 @@ def test_a_program_that_the_image_lacks_is_no_failure(project):
 
 
 def test_a_container_is_removed_when_its_run_or_its_job_is_killed(project):
-    (arguments, calls), project.env["RUN"] = stand_in(project, "docker"), "time.sleep(999)"
+    arguments, calls = stand_in(project, "docker")
+    project.env["RUN"] = "while '\"rm\"' not in open(log.name).readlines()[-1]: time.sleep(0.1)"
     assert project.run(*arguments, "--timeout", "5", "--", "check").status == 1
     name = next(word for word in calls()[1][0] if word.startswith("--name="))
     assert ["rm", "--force", name.removeprefix("--name=")] in [words for words, _ in calls()]

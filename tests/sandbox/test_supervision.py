@@ -37,7 +37,8 @@ def hanging(project, when):
     """
     project.regress({"stubborn.py": STUBBORN, "conftest.py": conftest, "test_calc.py": NOISY_TEST})
     out = project.home / "out"
-    process = project.start("test", "test_calc.py::test_double", "--timeout", "500", "--out", out)
+    options = ("--timeout", "500", "--no-write-guard", "--out", out)
+    process = project.start("test", "test_calc.py::test_double", *options)
     eventually(flag.exists)
     flag.unlink()
     return process, flag, out
