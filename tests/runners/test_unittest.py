@@ -72,6 +72,19 @@ def test_each_kind_of_result_is_told_apart(runs, warm):
     assert results["BadClass::test_a"].summary == "OSError: no database"
 
 
+def test_the_search_for_a_failing_test_ends_at_the_first(runs, project):
+    later = (
+        TESTS
+        + f"""
+    class Slow(unittest.TestCase):
+        def test_a(self):
+            open({str(project.home / "ran")!r}, "w").close()
+    """
+    )
+    assert runs.outcome(None, later, until_failure=True).test == f"{FILE}::BadClass::test_a"
+    assert not (project.home / "ran").exists()
+
+
 def test_a_missing_test_and_a_broken_file_are_no_failures(runs):
     assert runs.outcome("Plain::test_").kind is Kind.DID_NOT_RUN
     assert runs.outcome("Plain::test_good", TESTS + "    (").kind is Kind.DID_NOT_BUILD

@@ -52,6 +52,7 @@ class Unittest(Served):
             "code": self.is_served(order) and state_of_the_code(self, version, station.side),
             "tests": version.tests,
             "company": bool(order.company),
+            "until_failure": order.until_failure,
         }
         (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))
         env = with_probes({**environment(self._python), **launch.variables}, launch, workspace)

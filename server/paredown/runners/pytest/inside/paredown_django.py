@@ -36,10 +36,13 @@ def reuse_migrated_databases(code: str | None) -> None:
     def create_test_db(self: Any, *arguments: object, **options: object) -> object:
         call_command = management.call_command
 
-        def first_command(name: str, *arguments: object, **options: object) -> object:
+        def first_command(name: str, *arguments: object, **options: object) -> None:
             management.call_command = call_command
             command = partial(call_command, name, *arguments, **options)
-            return _migrate(self.connection, code, command) if name == "migrate" else command()
+            if name == "migrate":
+                _migrate(self.connection, code, command)
+            else:
+                command()
 
         management.call_command = first_command
         try:

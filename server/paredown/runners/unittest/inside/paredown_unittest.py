@@ -36,7 +36,7 @@ class Recorder(unittest.TestResult):
         self._order, self.watch = order, Watch(order)
         self.write = self.watch.write
         self.waiting: list[unittest.TestCase] = []
-        self._method = ""
+        self._method, self._is_target = "", False
 
     def name_of(self, test: unittest.TestCase) -> str:
         owner = type(test).__qualname__.rpartition(">.")[2].replace(".", "::")
@@ -46,6 +46,7 @@ class Recorder(unittest.TestResult):
         super().startTest(test)
         self.waiting = [other for other in self.waiting if other is not test]
         self._method = test._testMethodName
+        self._is_target = _is_named(self.name_of(test), self._order["tests"][-1])
         self.watch.expect(self._method)
         self.write("test", name=self.name_of(test), function=self.name_of(test))
 
@@ -104,6 +105,13 @@ class Recorder(unittest.TestResult):
         failure["subtest"] = subtest
         text = failures.full_text(error)
         self.write("result", outcome="failed", phase=phase, text=text, failure=failure)
+        if self._is_target and self._order["until_failure"]:
+            self.stop()
+
+
+def _is_named(test: str, name: str) -> bool:
+    """A name stands for what is inside it, too."""
+    return f"{test}::".startswith(f"{name}::")
 
 
 def _asserts(frame: Any) -> bool:
@@ -129,12 +137,9 @@ def _load(order: dict[str, Any], recorder: Recorder) -> list[unittest.TestCase]:
 
 
 def _chosen(names: list[str], order: dict[str, Any]) -> list[int]:
-    """A name stands for what is inside it, too. With company, all before it are run."""
+    """With company, all the tests before those that are named run too."""
     wanted = [
-        at
-        for test in order["tests"]
-        for at, name in enumerate(names)
-        if f"{name}::".startswith(f"{test}::")
+        at for test in order["tests"] for at, name in enumerate(names) if _is_named(name, test)
     ]
     return list(range(max(wanted) + 1) if order["company"] and wanted else dict.fromkeys(wanted))
 
