@@ -24,7 +24,6 @@ from tests.benchmarks.rows import Store
 
 ROOT = Path(__file__).parents[2]
 _TESTS = shutil.ignore_patterns(*TEST_CODE)
-BLOCK = re.compile(r"(<!-- projects -->\n).*?(<!-- end of projects -->)", re.DOTALL)
 
 
 class ProjectRow(msgspec.Struct, kw_only=True):
@@ -124,7 +123,7 @@ def table(rows: list[ProjectRow]) -> str:
         f"Of {len(rows)} trees, "
         f"{sum(row.fails_alone for row in rows)} fail alone, "
         f"{sum(row.passes_fixed for row in rows)} pass replaced, and "
-        f"{sum(row.passes_patched for row in rows)} pass patched.\n"
+        f"{sum(row.passes_patched for row in rows)} pass patched."
     )
 
 
@@ -139,8 +138,7 @@ def main() -> None:
     for case in CASES.values():
         if case.id in arguments.cases or case.group in arguments.cases:
             ROWS.save([measure(build(case, work / "cases"), work / "exports" / case.id, options)])
-    page = ROOT / "docs/performance.md"
-    page.write_text(BLOCK.sub(lambda at: f"{at[1]}{table(ROWS.read())}{at[2]}", page.read_text()))
+    markdown.fill(ROOT / "docs/performance.md", {"projects": table(ROWS.read())})
 
 
 if __name__ == "__main__":

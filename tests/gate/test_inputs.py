@@ -4,6 +4,7 @@ import pytest
 
 from paredown.gate.inputs import InputSignature
 from paredown.gate.outcome import Failure, Frame, Kind, Outcome
+from paredown.gate.pointer import Pointer
 from paredown.gate.signature import HANG, Signature
 from paredown.syntax.version import Patch, Source, Version
 
@@ -108,3 +109,9 @@ def test_a_hang_of_a_command_is_known_by_the_stuck_function():
     signature = signature.allowing_for(stuck("scan", "skip").failure)
     assert signature.objection(Version(), stuck("scan", "take")) is None
     assert signature.objection(Version(), stuck("render"))
+
+
+def test_a_position_at_the_end_of_a_line_does_not_hold_the_next_line():
+    source = Source.original(b"a=1\na=2\n[next]\n")
+    pointer, cut = Pointer(2, 4), source.patched([Patch(8, 15)])
+    assert pointer.origins(source) & pointer.origins(cut)

@@ -4,7 +4,7 @@ import pytest
 
 from paredown.syntax.focus import Focus, Place
 from paredown.syntax.languages import parse
-from paredown.syntax.neighbours import Check
+from paredown.syntax.neighbours import Check, input_neighbours
 from paredown.syntax.version import Source, Version
 
 
@@ -60,3 +60,8 @@ def test_no_neighbour_weakens_the_check():
     assert all('want = ["a b", -1]' in text and ") == want" in text for text in texts)
     assert any('f("c d", 2)' in text for text in texts)
     assert any('f("c ", -2)' in text for text in texts)
+
+
+def test_a_short_input_is_tried_without_each_letter():
+    version = Version({"a.py": Source.original(b'int("12a")')})
+    assert b'int("12")' in [near.contents["a.py"] for near in input_neighbours(version, ["a.py"])]

@@ -30,9 +30,12 @@ class Pointer:
         """Where what it points at stood in the original. An empty file has no such place."""
         start, end = self._span(source.text)
         if not (visible := _VISIBLE.search(source.text, start)):
-            return frozenset([_END] if source.text.strip() else [])
-        at = visible.start()
-        return frozenset(source.origins[at : max(end, at + 1)]) - {INSERTED}
+            found = [_END] if source.text.strip() else []
+        else:
+            found = source.origins[visible.start() : max(end, visible.end())]
+        if source.text.startswith((b"\r", b"\n"), start) and source.text[start - 1 : start].strip():
+            found.append(source.origins[start - 1])  # the end of a line is about that line too
+        return frozenset(found) - {INSERTED}
 
     def pushed(self, source: Source) -> tuple[Source, "Pointer"]:
         """With an empty line before the place; and where a message about this file then points."""

@@ -4,11 +4,14 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 
 from paredown.search.search import Search
+from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Edit, Key
 from paredown.syntax.version import Patch, Source, Version
 
 _PATH = "items"
 _WIDTH = array("I").itemsize
+_MANY = 5000
+"""Blocks cost a few more verdicts, and save the time to list more edits than this."""
 
 
 def fewest(count: int, holds: Callable[[list[int]], bool]) -> list[int]:
@@ -24,12 +27,14 @@ def _numbers(version: Version) -> list[int]:
 
 class _ItemMoves:
     def __init__(self, version: Version) -> None:
-        self._numbers, self._source = _numbers(version), version.sources[_PATH]
+        self._version, self._source = version, version.sources[_PATH]
 
     def batches(self) -> Iterator[Batch]:
+        if len(starts := range(0, len(self._source.text), _WIDTH)) > _MANY:
+            yield from in_blocks(_PATH, self._source, starts, "item")
         edits = [
             Edit(Key(_PATH, n * _WIDTH, "item"), patches=(Patch(at * _WIDTH, (at + 1) * _WIDTH),))
-            for at, n in enumerate(self._numbers)
+            for at, n in enumerate(_numbers(self._version))
         ]
         yield Batch("items", edits)
 

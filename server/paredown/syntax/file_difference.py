@@ -106,7 +106,9 @@ class FileDifference:
 
     def cannot_work(self, file: File | None) -> bool:
         """Whether a blend needs no run: it has a syntax error, and neither end has one."""
-        return bool(file and (self._joins_lines(file) or (self._ends_parse and not _parses(file))))
+        if not file:
+            return False
+        return self._joins_lines(file) or (self._ends_parse and not parse(*file).is_sound)
 
     def _joins_lines(self, file: File) -> bool:
         """Whether a last line that has no line end has had others put after it."""
@@ -121,7 +123,7 @@ class FileDifference:
 
     @cached_property
     def _ends_parse(self) -> bool:
-        return bool(self.unit) and all(map(_parses, filter(None, self.ends)))
+        return bool(self.unit) and all(parse(*end).is_sound for end in self.ends if end)
 
     @property
     def ends(self) -> tuple[File | None, File | None]:
@@ -130,12 +132,6 @@ class FileDifference:
     @cached_property
     def _hunks(self) -> list[list[Step]]:
         return hunks(*self.units)
-
-
-def _parses(file: File) -> bool:
-    parsed = parse(file.path, file.source)
-    language = parsed.language
-    return language.has_table and parsed.parses and language.semantics.compiles(parsed.text)
 
 
 def rewritten(source: Source, text: bytes) -> Source:

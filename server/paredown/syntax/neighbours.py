@@ -17,8 +17,8 @@ from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.parsed import ParsedFile, ancestors, overlap
 from paredown.syntax.version import INSERTED, Patch, Source, Version
 
-_MOST_TOKENS = 300
-"""A longer text is not tried without each of its tokens."""
+_MOST_TOKENS, _MOST_LETTERS = 300, 60
+"""A longer text is not tried without each of them."""
 _IN_A_STRING = re.compile(rb"\\.|(?:\w|[^\x00-\x7f])+|.", re.DOTALL)
 _SIGN = re.compile(rb"-(?=[\d.])")
 _FAILS_OUTRIGHT = re.compile(
@@ -64,12 +64,15 @@ class Neighbours:
 
 
 def input_neighbours(version: Version, paths: Sequence[str]) -> Iterator[Version]:
-    """Without one token, without one part, or empty."""
+    """Without one token, letter or part, or empty."""
     for path in (path for path in paths if path in version.sources):
         source = version.sources[path]
         text, start, width = narrow(source.text)
         tokens = [match.span() for match in re.compile(TOKENS.encode()).finditer(text, start)]
-        for first, last in [*(tokens if len(tokens) <= _MOST_TOKENS else ()), (start, len(text))]:
+        spans = tokens if len(tokens) <= _MOST_TOKENS else []
+        if len(text) <= _MOST_LETTERS:
+            spans += (letter.span() for letter in re.finditer(rb"\w", text))
+        for first, last in [*spans, (start, len(text))]:
             yield version.with_files({path: source.patched([Patch(first * width, last * width)])})
     moves = input_rules(version, paths)(version)
     edits = (edit for batch in moves.batches() for edit in batch.edits)

@@ -15,15 +15,20 @@ _COUNTS_NO_INDENTS = kinds(
 )
 _MARGIN = re.compile(rb"(?:^|(?<=\r))([ \t\f]*+)((?:>[ \t]*+|(?:[-?:*+]|\d+[.)])[ \t]++)*+)", re.M)
 _MARKER = re.compile(rb">|[^\s>]+")
+_QUOTED = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
 _STEPS = bytes.maketrans(b"([{}])", b"\x01\x01\x01\xff\xff\xff")
 
 
 def is_too_deep(text: bytes, grammar: str | None) -> bool:
-    steps = memoryview(text.translate(_STEPS, _NOT_BRACKETS)).cast("b")
-    if max(accumulate(steps), default=0) > _MOST_BRACKETS:
+    if _brackets(text) > _MOST_BRACKETS and _brackets(_QUOTED.sub(b"", text)) > _MOST_BRACKETS:
         return True
     return grammar not in _COUNTS_NO_INDENTS and _indents(text) > _MOST_INDENTS
+
+
+def _brackets(text: bytes) -> int:
+    steps = memoryview(text.translate(_STEPS, _NOT_BRACKETS)).cast("b")
+    return max(accumulate(steps), default=0)
 
 
 def _indents(text: bytes) -> int:

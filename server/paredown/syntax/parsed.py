@@ -49,6 +49,12 @@ class ParsedFile(Lines):
         return self.has_tree and not self.root.has_error
 
     @cached_property
+    def is_sound(self) -> bool:
+        """Whether it is valid, as far as that can be told without a run."""
+        language = self.language
+        return language.has_table and self.parses and language.semantics.compiles(self.text)
+
+    @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
         nodes = defaultdict(list)
         for node in descendants(self.root) if self.language.grammar else ():

@@ -21,7 +21,10 @@ def test_an_npm_workspace(project):
         {
             ".gitignore": "node_modules\n",
             "package.json": package(
-                "all", workspaces=["packages/*"], scripts={"test": "node --test", "lint": "eslint"}
+                "all",
+                workspaces=["packages/*"],
+                scripts={"test": "node --test", "lint": "eslint"},
+                prettier={},
             ),
             "packages/app/package.json": package("app", dependencies=uses),
             "packages/app/cart.test.js": """

@@ -8,6 +8,7 @@ import pytest
 from tests.jobs.export.exports import Alone, export, paths
 from tests.projects import BUGGY, REPOSITORY, text
 
+WHOLE_USES = ("json.loads(json.dumps(RATES))", "exact(RATES)")
 CHECK = "from calc import double\nassert double(21) == 42, double(21)\n"
 
 
@@ -183,3 +184,22 @@ def test_a_stopped_job_resumes_to_the_same_tree(project):
     assert (run.report["status"], paths(run)) == ("stopped", ["calc.py", "check.py"])
     assert project.run("resume", run.out, "--max-candidates", "50").status == 0
     assert run.files == {"calc.py": BUGGY, "check.py": CHECK}
+
+
+@pytest.mark.parametrize(
+    "use", ["RATES.copy()", *(pytest.param(use, marks=pytest.mark.heavy) for use in WHOLE_USES)]
+)
+def test_a_large_table_keeps_what_was_looked_up_and_what_may_be_misspelt(project, use):
+    needed = '    "tea": 1,\n    "cofee": 2,\n'
+    rates = "".join(f'    "item {n}": {n},\n' for n in range(400))
+    check = f"""
+        import json
+        from rates import RATES
+        def exact(table):
+            return table if type(table) is dict else {{}}
+        rates = {use}
+        assert rates["tea"] + rates.get("coffee", 0) == 3
+    """
+    project.write({"rates.py": f"RATES = {{\n{rates}{needed}}}\n", "check.py": check})
+    run = export(project, "--keep", "check.py", "--", sys.executable, "check.py")
+    assert run.files["rates.py"] == f"RATES = {{\n{rates * ('copy' not in use)}{needed}}}\n"

@@ -3,7 +3,9 @@ import subprocess
 
 import pytest
 
-from paredown.jobs.files.scripts import guess_language
+from paredown.jobs.files.scripts import guess_language, is_run_as_a_script
+from paredown.jobs.options import Options
+from paredown.jobs.project import Project
 from paredown.search.search import Search
 from paredown.syntax.inputs import input_rules, input_size
 from paredown.syntax.inputs.scripts import ScriptRules
@@ -74,6 +76,20 @@ def test_no_candidate_deletes_more_than_the_script_did():
     result, seen = tried("a.sh", script, lambda text: "rm" in text)
     assert result.splitlines() == needed
     assert all(set(needed) <= set(text.splitlines()) for text in seen if "rm" in text)
+
+
+def test_a_shells_options_go_whole():
+    result, _ = tried("a.sh", "set -euo pipefail\necho a\n", lambda text: "-eu" in text)
+    assert result == "set -euo pipefail\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "is_run"),
+    [("{}", True), ("./a.sh", True), ("bash -x {}", True), ("bash -n {}", False), ("wc {}", False)],
+)
+def test_a_script_is_known_in_a_command_too(tmp_path, command, is_run):
+    project = Project(tmp_path, ".", Options(), None, {}, "", command.split(), ["a.sh"])
+    assert is_run_as_a_script(project) is is_run
 
 
 def test_an_r_name_is_not_left_to_mean_a_builtin():

@@ -110,3 +110,9 @@ def test_the_depth_at_which_a_parser_gives_up_is_found():
         return content.count(b"[") == content.count(b"]") >= 990
 
     check("a.json", b"[" * 5000 + b"]" * 5000, too_deep, b"[" * 990 + b"]" * 990, max_calls=300)
+
+
+def test_brackets_in_strings_are_no_nesting():
+    before = json.dumps([{"mood": ":("}] * 300 + [{"mood": "spy"}]).encode()
+    reduced = reduce("a.json", before, has("spy"))
+    assert reduced.text == b'"spy"'

@@ -9,9 +9,9 @@ from paredown.syntax.project.files import Deletions
 from paredown.syntax.project.manifests.ecosystems import Package
 from paredown.syntax.project.manifests.moves import EntryCuts
 from paredown.syntax.project.manifests.needs import Manifests
-from paredown.syntax.project.tree import Tree
 from paredown.syntax.version import Version
 from tests.projects import text
+from tests.syntax.project.trees import tree_of
 
 PYTHON = {"app.py": "import yaml\nfrom requests.auth import HTTPBasicAuth  # not flask\n"}
 JAVA = {"A.java": "package com.shop;\nimport java.util.List;\nimport com.google.gson.Gson;\n"}
@@ -36,6 +36,8 @@ CASES = {
         -lint = ["ruff", {include-group = "http"}]
         -[tool.pdm.dev-dependencies]
         -test = ["tox"]
+         [tool.uv]
+        -default-groups = ["lint"]
          [tool.uv.sources]
         -flask = { git = "x" }
          requests.path = "../requests"
@@ -245,7 +247,7 @@ CASES = {
 
 
 def cut(files, holds=lambda texts: True, moves=EntryCuts, **known):
-    tree = Tree.of({p: t if isinstance(t, bytes) else t.encode() for p, t in files.items()})
+    tree = tree_of({p: t if isinstance(t, bytes) else t.encode() for p, t in files.items()})
     manifests = Manifests(tree, **known)
 
     def texts(version):
@@ -253,6 +255,12 @@ def cut(files, holds=lambda texts: True, moves=EntryCuts, **known):
 
     search = Search(Version(), partial(moves, manifests, ()), tree.size)
     return texts(search.settled(lambda version: holds(texts(version))))
+
+
+def test_no_run_is_spent_on_the_module_that_holds_the_failure():
+    pom = "<project><modules>{}<module>app</module></modules></project>"
+    files = {"pom.xml": pom.format("<module>b</module>"), "app/pom.xml": "<project/>"}
+    assert cut(files, vital=["app/A.java"])["pom.xml"].decode() == pom.format("")
 
 
 @pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

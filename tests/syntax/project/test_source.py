@@ -1,5 +1,6 @@
 """Source is cut as if every run held, so what stays is what the guards keep."""
 
+import re
 from functools import partial
 
 import pytest
@@ -9,14 +10,14 @@ from paredown.syntax.project.files import Deletions
 from paredown.syntax.project.holding import Caution, hold
 from paredown.syntax.project.marking import regions
 from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
-from paredown.syntax.project.tree import Tree
 from paredown.syntax.version import Version
 from tests.projects import text
+from tests.syntax.project.trees import tree_of
 
 
 def cut(files, ran, caution=Caution.ASSERTION, frames=(), stages=(DeadCode, SourceCuts)):
     """Every file has loaded, and `ran` has a word from the first line of each function entered."""
-    tree, version = Tree.of({path: text(own).encode() for path, own in files.items()}), Version()
+    tree, version = tree_of({path: text(own).encode() for path, own in files.items()}), Version()
     code = [tree.file(version, path) for path in files]
 
     def has_run(file, region):
@@ -179,6 +180,13 @@ def test_members_that_never_ran_go_with_their_imports(path, before, after):
     assert cut({path: before}, "used") == {path: after}
 
 
+def test_a_line_that_deletes_files_keeps_what_says_which():
+    script = 'dir=out\necho a\nrm -r "$dir"/*\n'
+    assert cut({"a.sh": script}, "", Caution.MATCH, [("a.sh", 3)]) == {
+        "a.sh": script.replace("echo a\n", "")
+    }
+
+
 PARAMETERS = {
     "java": {
         "Shape.java": "interface Shape { int area(int n[[, int unit]]); }",
@@ -220,7 +228,7 @@ def test_5000_files_cost_at_most_60_candidates_even_if_all_are_read(layout):
 
     def candidates(count):
         paths = {*needed, *(layout.format(n, n % 70) for n in range(count))}
-        tree, tried = Tree.of(dict.fromkeys(paths, b"x")), []
+        tree, tried = tree_of(dict.fromkeys(paths, b"x")), []
 
         def holds(version):
             tried.append(version.key)
@@ -231,3 +239,21 @@ def test_5000_files_cost_at_most_60_candidates_even_if_all_are_read(layout):
         return len(tried)
 
     assert candidates(5000) - candidates(0) <= 60
+
+
+def test_where_much_has_run_nothing_hollow_is_left():
+    def steps(indent, count):
+        return "".join(f"{' ' * indent}n += {n}\n" for n in range(1000, 1000 + count))
+
+    before = (
+        "class Shop:\n"
+        "    def price(self, n[[: int = ||=]]1):[[  # in cents||]]\n"
+        f"[[        total: int\n||]]        n[[: int||]] = 0\n{steps(8, 400)}"
+        "        if n:\n            n = n or self.bulk() or self.rate or self.hook\n"
+        f"[[        else:\n{steps(12, 200)}||]]"
+        f"[[    def bulk(self):\n{steps(8, 200)}||]]"
+        f"[[    @property\n    def rate(self):\n{steps(8, 200)}||]]"
+        f"    def hook(self):\n[[{steps(8, 200)}||        pass\n]]"
+    )
+    before, after = (re.sub(r"(?s)\[\[(.*?)\|\|(.*?)]]", side, before) for side in (r"\1", r"\2"))
+    assert cut({"a.py": before}, "price if", stages=[DeadCode]) == {"a.py": after}

@@ -10,7 +10,7 @@ from paredown.syntax.languages import language_of
 from paredown.syntax.project.holding import Caution
 from paredown.syntax.version import Source, Version
 
-_COMPARES = re.compile(r"(?i)assert|\bexpected\b.*\b(?:got|was|actual|received)\b|^FAIL")
+_COMPARES = re.compile(r"(?i)assert|\bshould\b|\bexpected\b.*\b(?:got|was|actual|received)\b|^FAIL")
 _FOR_TOOLS = re.compile(r"(?:^|/)(?:\.[^/]*|setup\.cfg|(?:tox|pytest)\.ini|[jt]sconfig[^/]*)$")
 _SPOILED = Source.original(b"\xff\0 spoiled by paredown ({<'\"\n")
 

@@ -53,6 +53,7 @@ def resolves_dependencies(command: Sequence[str]) -> bool:
 class Installed:
     def __init__(self, project: Project, paths: Sequence[str], command: Sequence[str]) -> None:
         self._project, self._paths, self._command = project, paths, command
+        self._known_modules: dict[str, frozenset[str]] = {}
 
     def package(self, ecosystem: Ecosystem, folder: str, name: str) -> Package:
         if ecosystem is PYTHON:
@@ -129,10 +130,6 @@ class Installed:
 
         found = reversed(list(distributions(path=self._answer["path"])))
         return {python_name(it.metadata["Name"] or ""): it for it in found}
-
-    @cached_property
-    def _known_modules(self) -> dict[str, frozenset[str]]:
-        return {}
 
     def _modules(self, name: str) -> frozenset[str]:
         if name not in self._known_modules:

@@ -18,7 +18,7 @@ from paredown.syntax.project.manifests.needs import Manifests
 from paredown.syntax.project.manifests.table import LOCK_FILE
 from paredown.syntax.project.marking import regions
 from paredown.syntax.project.modules import Twins
-from paredown.syntax.project.other_tests import OtherTests
+from paredown.syntax.project.other_tests import OtherTests, removals_of_tests
 from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
 from paredown.syntax.version import Version
 
@@ -35,10 +35,11 @@ class Stages:
     def __init__(self, job: "ProjectReduction") -> None:
         self._job, self._tree = job, job.tree
         command = job.runner.command(job.best.version.tests)
-        self._manifests = Manifests(job.tree, command, job.installed.package)
         self._twins = Twins(job.tree, list(job.installed.twins))
         self._tests = test_files(job.best.version)
         self._fixed = {*job.fixed, *self._tests}
+        """Never deleted. It grows, once a run has shown what is reached."""
+        self._manifests = Manifests(job.tree, command, job.installed.package, self._fixed)
         self.caution: Caution | None = None
 
     def run(self) -> bool:
@@ -110,8 +111,11 @@ class Stages:
 
     def _is_test_file(self, path: str) -> bool:
         is_support = path in self._tests or self._job.runner.support.search(path)
-        is_named = path in self._tests or _TEST_NAME.search(path.rpartition("/")[2])
-        return bool(is_support and is_named) and not path.endswith(_HOLD_THEIR_TESTS)
+        if not is_support or path.endswith(_HOLD_THEIR_TESTS):
+            return False
+        if path in self._tests or _TEST_NAME.search(path.rpartition("/")[2]):
+            return True
+        return bool(self._tree.file(self._version, path).fact(removals_of_tests))
 
     def _holding(self, seen: Seen) -> Holding:
         job, code, entered = self._job, self._code(), seen.entered
@@ -125,7 +129,7 @@ class Stages:
                 "counts as reached. With --match, any code may be cut."
             )
         entered = entered | {file.path: set(range(len(file.fact(regions)))) for file in unknown}
-        own = set(filter(self._is_test_file, self._paths))
+        own = {file.path for file in code if self._is_test_file(file.path)}
         self.caution = caution_for(job.best, own)
         frames = [(frame.path, frame.line) for frame in frames_of(failure)]
         return hold(code, entered, frames, own, self.caution)

@@ -12,8 +12,7 @@ from paredown.jobs.ledger import Accepted
 from paredown.runners.runner import Order
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.project.marking import marked
-from paredown.syntax.version import Version
+from paredown.syntax.project.marking import entry_numbers, marked
 
 _MOST_MARKED_RUNS = 8
 _SLOWER = 10
@@ -33,10 +32,12 @@ def watch(
     bench: Bench, best: Accepted, paths: Sequence[str], code: Sequence[ParsedFile] = ()
 ) -> Seen:
     """Marks may break a file's build. Then it is found by halves, as far as a few runs allow."""
+    if any(map(entry_numbers, code)) and (found := _watched(bench, best, paths, code, True)):
+        return found  # else some code needs a plain dictionary
     seen, pending, runs = Seen(), [code], 0
     while pending and runs < _MOST_MARKED_RUNS:
         group, runs = pending.pop(0), runs + 1
-        if found := _watched(bench, best, paths, group):
+        if found := _watched(bench, best, paths, group, False):
             seen = Seen(found.touched, seen.entered | found.entered)
         elif len(group) > 1:
             pending += [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -44,7 +45,7 @@ def watch(
 
 
 def _watched(
-    bench: Bench, best: Accepted, paths: Sequence[str], code: Sequence[ParsedFile]
+    bench: Bench, best: Accepted, paths: Sequence[str], code: Sequence[ParsedFile], tables: bool
 ) -> Seen | None:
     """None if it does not fail in the same way."""
     runner, gate, limits = bench.runner, best.gate, bench.runner.limits
@@ -54,12 +55,14 @@ def _watched(
     def watching(workspace: Workspace) -> Iterator[None]:
         nonlocal version
         (marks := workspace.home / "reached").mkdir()
-        version = _with_marks(best.version, code, marks.as_posix())
+        version = best.version.with_files(
+            {f.path: marked(f, f"{marks.as_posix()}/{n}-", tables) for n, f in enumerate(code)}
+        )
         workspace.reset(runner.overlay(version, Side.CURRENT))
         times = _unread(workspace, paths)
         yield
         seen.touched = {path for path in paths if _access_time(workspace, path) != times.get(path)}
-        seen.entered = {file.path: set() for file in code}
+        seen.entered = {file.path: set(() if tables else entry_numbers(file)) for file in code}
         for number, region in (map(int, name.split("-")) for name in os.listdir(marks)):
             seen.entered[code[number].path].add(region)
 
@@ -73,11 +76,6 @@ def _watched(
         return None
     finally:
         limits.timeout = usual
-
-
-def _with_marks(version: Version, code: Sequence[ParsedFile], folder: str) -> Version:
-    sources = {file.path: marked(file, f"{folder}/{n}-") for n, file in enumerate(code)}
-    return version.with_files(sources)
 
 
 def _unread(workspace: Workspace, paths: Sequence[str]) -> Mapping[str, int]:

@@ -58,6 +58,9 @@ class FileReduction(Reduction[ReduceFiles]):
         rules = input_rules(version, paths, focus, named if paths == [main] else None)
         if inputs.is_a_script(self.request):
             return search_and_consult(self, "script", ScriptRules(rules, main), input_size)
+        if scripts.is_run_as_a_script(self.project):
+            careful = ScriptRules(rules, main, is_for_reading=False)
+            return search_and_consult(self, "inputs", careful, input_size)
         return search_and_consult(self, "inputs", rules, input_size)
 
     def describe(self, report: Report, result: Accepted) -> Report:

@@ -1,5 +1,6 @@
 """Scripts need no command: their language says what runs them."""
 
+import os
 import re
 import shutil
 import sys
@@ -29,6 +30,9 @@ _SIGNS = {
     "rb": r"^\s*(?:end$|puts\b|require ['\"]|raise (?:\w+,|['\"]))|\bdo(?: \||$)|\bnil\b|#\{",
     "sh": r"^\s*(?:echo|set -\w|export|exit \d|cd|fi$|done$|esac$)|\$[({]|\"\$\w|^\w+=[^\s(]*$",
 }
+_INTERPRETER = re.compile(r"(?:python[\d.]*|Rscript|node|ruby|(?:ba|da|z|k)?sh)(?:\.exe)?")
+_LOOKS_ONLY = frozenset({"-n", "-c", "--check"})
+"""With these it checks the syntax, or runs other code."""
 _SHEBANG = re.compile(r"#! *(\S.*)")
 
 
@@ -36,6 +40,15 @@ def language_for(project: Project) -> Language:
     """That of the first input."""
     main, name = project.inputs[0], project.options.language
     return language_named(name) if name else language_of(main, project.read(main))
+
+
+def is_run_as_a_script(project: Project) -> bool:
+    """Whether the command is the first input, or an interpreter that is given it first."""
+    names = ("{}", project.inputs[0])
+    words = [word for word in project.command if not word.startswith("-")]
+    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
+        words = words[1:] if _LOOKS_ONLY.isdisjoint(project.command) else []
+    return bool(words) and (words[0] in names or project.path_of(words[0]) in names)
 
 
 def with_its_command(project: Project) -> Project:

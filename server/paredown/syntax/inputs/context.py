@@ -39,8 +39,7 @@ class Input:
         """Whether it parses and compiles, as far as this version does."""
         if not self.must_parse:
             return True
-        compiles = self.language.semantics.compiles
-        return candidate.parses and (compiles(candidate.text) or not self.file.fact(_compiles))
+        return candidate.is_sound if self.file.is_sound else candidate.parses
 
     @cached_property
     def failing(self) -> list[Span]:
@@ -87,10 +86,6 @@ class Input:
             gone += (orphan.byte_range for orphan in orphans)
             found += map(self.file.removal, orphans)
         return found
-
-
-def _compiles(file: ParsedFile) -> bool:
-    return file.language.semantics.compiles(file.text)
 
 
 def sparing(edit: Edit) -> Edit:

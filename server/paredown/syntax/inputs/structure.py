@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.syntax import passes
+from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.inputs.context import Input, spares, sparing
-from paredown.syntax.inputs.text import apart, in_blocks
+from paredown.syntax.inputs.text import apart
 from paredown.syntax.parsed import ParsedFile
 
 _PREAMBLE = re.compile(rb"#\s*include\b|(?:package|using|library|require|source|set|from)\b")
@@ -52,7 +53,8 @@ def items(it: Input) -> Iterator[Batch]:
         elif _is_container(file, node):
             found = file.items(node)
             if len(found) > 1:
-                yield from in_blocks(file, [item.start_byte for item in found], node.type)
+                starts = [item.start_byte for item in found]
+                yield from in_blocks(file.path, file.source, starts, node.type)
                 yield Batch("elements", [file.removal(item) for item in found])
         if language.clauses and node.type not in language.blocks:
             clauses = [child for child in node.named_children if child.type in language.clauses]

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
 
-from paredown.syntax.edit import Batch, Edit, Key, Odds
+from paredown.syntax.blocks import in_blocks
+from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
-from paredown.syntax.version import INSERTED, Patch, Span
+from paredown.syntax.version import Patch, Span
 
-_MANY, _SAMPLES = 512, 4096
-_BLOCK_SIZES = (2**25, 2**20, 2**15, 2**10, 2**5)
 _FEW_TOKENS, _WIDEST_WINDOW = 200, 4
 _WIDE = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
 CHARACTER = re.compile(rb"(?s)\r\n|%b|." % _WIDE)
@@ -22,29 +21,9 @@ _BRACKET = re.compile(rb"[()\[\]{}]")
 _OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 
 
-def in_blocks(file: ParsedFile, starts: Sequence[int], kind: str) -> Iterator[Batch]:
-    """Very many pieces go by blocks first, so that only few of them ever become edits.
-
-    A block is named by where it stood in the original. The last piece is in none.
-    """
-    if len(starts) <= _MANY:
-        return
-    sample = [(at, file.source.origins[at]) for at in starts[: -1 : len(starts) // _SAMPLES + 1]]
-    for size in _BLOCK_SIZES:
-        by_block = {origin // size: at for at, origin in reversed(sample)}
-        firsts = sorted(by_block.items(), key=lambda block: block[1])
-        if _MANY // 32 <= len(firsts) <= len(starts) // 2:
-            ends = [*(start for _, start in firsts[1:]), starts[-1]]
-            edits = [
-                Edit(Key(file.path, INSERTED, f"{kind} {size} {n}"), (), (Patch(start, end),))
-                for (n, start), end in zip(firsts, ends, strict=True)
-            ]
-            yield Batch("blocks", edits)
-
-
 def pieces(file: ParsedFile, edges: Sequence[int], kind: str) -> Iterator[Batch]:
     """Cuts between each edge and the next."""
-    yield from in_blocks(file, edges, kind)
+    yield from in_blocks(file.path, file.source, edges, kind)
     yield Batch(f"{kind}s", [cut(file, span, kind) for span in pairwise(edges)])
 
 
@@ -112,7 +91,7 @@ def characters(file: ParsedFile, words: Sequence[int], longer_than: int = 1) -> 
         if len(edges := edges_of(CHARACTER, file, word)) > 2
         for span in pairwise(edges)
     ]
-    yield from in_blocks(file, [start for start, _ in spans], "character")
+    yield from in_blocks(file.path, file.source, [start for start, _ in spans], "character")
     yield Batch("characters", [cut(file, span, "character") for span in spans])
 
 

@@ -9,6 +9,8 @@ from paredown.syntax.project.outline import Kind, Piece, is_facade, module_name
 _SMALL, _LEAST_SPARE = 4000, 1000
 """Code that never ran may fill a result up to so many bytes, and may always add so many."""
 _EXPORT = re.compile(rb"export\b|module\.exports|pub\b")
+_DIRECT = re.compile(rb"from\s+\.*\w")
+"""An import that names its module, and so comes through no other package's `__init__`."""
 _EXPLICIT = ("python", "javascript", "typescript", "tsx")
 """In these a member follows a dot, and any other name is the file's own or is imported."""
 _Name = tuple[bytes, str]
@@ -24,6 +26,8 @@ class Closure:
         self._named: set[_Name] = set()
         self._defining: dict[_Name, list[Piece]] = defaultdict(list)
         self._waiting: dict[Piece, list[Piece]] = defaultdict(list)
+        self._uncalled: dict[_Name, list[Piece]] = defaultdict(list)
+        """Methods of a script that never ran. A call does not need them, but a fix may."""
         self._importing: dict[bytes, list[Piece]] = defaultdict(list)
         self._import_all = {p.file for p in every if p.kind is Kind.UNNAMED_IMPORT}
         for piece in every:
@@ -32,7 +36,7 @@ class Closure:
                     self._importing[word].append(piece)
             elif (piece.body or not piece.function) and not _is_idle(piece):
                 for name in _names_of(piece):
-                    self._defining[name].append(piece)
+                    (self._uncalled if _is_uncalled(piece) else self._defining)[name].append(piece)
         self._add(seeds)
         self._keep_loaded(every, sorted({piece.file.path for piece in seeds}))
         self.is_crowded = not self._add_what_a_fix_may_run(every)
@@ -59,13 +63,15 @@ class Closure:
         return True
 
     def _branches(self, idle: Sequence[Piece]) -> list[list[Piece]]:
-        """The statements of each block that has been passed over."""
+        """The statements of each block that has been passed over; each such method."""
         found = defaultdict(list)
         for piece in idle:
-            is_code = piece.function or piece.kind is Kind.ANNOTATION
+            is_code = piece.function or piece.kind in (Kind.ANNOTATION, Kind.ENTRY)
             if is_code and piece not in self.pieces and piece.parent in self.pieces:
                 found[piece.file, piece.node.parent].append(piece)
-        return list(found.values())
+        named = (m for name, own in self._uncalled.items() if name in self._named for m in own)
+        methods = [[m] for m in named if m not in self.pieces and m.parent in self.pieces]
+        return [*found.values(), *methods]
 
     def _add(self, seeds: Iterable[Piece]) -> None:
         pending = list(seeds)
@@ -82,27 +88,34 @@ class Closure:
         if not piece.dialect.is_script:  # a compiler asks for a function's whole body
             yield from (p for inner in piece.body if not inner.ran for p in inner.family())
         if piece.node.type == "try_statement":  # whether these fail is the question
-            imports = (p for p in piece.children if p.ran and p.kind is not Kind.CODE)
-            yield from (p for statement in imports for p in statement.family())
+            inner = (p for p in piece.family() if p.function == piece.function)
+            yield from (p for p in inner if p.ran and p.kind is not Kind.CODE)
+        yield from (entry for entry in piece.children if entry.kind is Kind.ENTRY and entry.ran)
         for member in piece.children if piece.is_class else ():
             if not any(inner.body for inner in member.family()):
                 yield from member.family()
         yield from self._with_owners(self._waiting.pop(piece, ()))
 
     def _named_by(self, piece: Piece) -> Iterator[Piece]:
-        words = piece.words | piece.quoted
+        words, taken = piece.words | piece.quoted, set[bytes]()
         if b"getattr" in words:
-            words |= {b"." + word for word in piece.quoted}
+            taken = {b"." + word for word in piece.quoted}
         if piece.parent and piece.parent.is_class and not piece.body:
-            words |= {b"." + word for word in words}
+            taken = {b"." + word for word in words}
+        words |= taken
+        for word in sorted(taken | piece.taken):
+            methods = self._uncalled.get((word, ""), ())
+            yield from self._with_owners(m for m in methods if word in taken or not _is_property(m))
         around = piece.parent.words if piece.parent and piece.kind is Kind.IMPORT else set()
-        is_local = _is_explicit(piece) and piece.kind in (Kind.CODE, Kind.ANNOTATION)
+        is_local = _is_explicit(piece) and piece.kind in (Kind.CODE, Kind.ANNOTATION, Kind.ENTRY)
         is_local &= piece.file not in self._import_all
+        is_direct = bool(around and piece.parent and _DIRECT.match(piece.parent.text))
         for word in words:
             for other in self._importing.get(word, ()):
                 is_named = module_name(other.file.path) in around | words
                 looks_outside = not is_local or b"." + word in words
-                if other.file is piece.file or (looks_outside and (is_named or _passes_on(other))):
+                is_on_the_way = is_named or (_passes_on(other) and not is_direct)
+                if other.file is piece.file or (looks_outside and is_on_the_way):
                     yield other
             name = (word, piece.file.path if is_local and word[:1] != b"." else "")
             if name not in self._named:
@@ -135,6 +148,15 @@ def _names_of(definition: Piece) -> list[_Name]:
     return names
 
 
+def _is_uncalled(definition: Piece) -> bool:
+    is_method = _is_explicit(definition) and definition.parent and definition.parent.is_class
+    return bool(is_method and definition.body) and not any(inner.ran for inner in definition.body)
+
+
+def _is_property(method: Piece) -> bool:
+    return not method.words.isdisjoint((b"property", b"cached_property", b".setter"))
+
+
 def _is_idle(definition: Piece) -> bool:
     """Its file never loaded, or it is only there for type checkers."""
     is_unloaded = definition.dialect.is_script and not [*definition.lineage()][-1].ran
@@ -142,5 +164,4 @@ def _is_idle(definition: Piece) -> bool:
 
 
 def _passes_on(name: Piece) -> bool:
-    statement = name.file.text_of((name.parent or name).node)
-    return is_facade(name.file.path) or bool(_EXPORT.match(statement))
+    return is_facade(name.file.path) or bool(_EXPORT.match((name.parent or name).text))

@@ -13,6 +13,8 @@ _ONLY_REPORTS = re.compile(
     rb"(?:print(?:ln|f)?!?|puts|cat|echo|console\.\w+|System\.(?:out|err)\.\w+|fmt\.Print\w*"
     rb"|(?:log|logger|logging|LOG)\.\w+)[ (]"
 )
+_YIELD_LAST = ("rust", "r", "ruby")
+"""In these a function's last expression is its value."""
 _LEAVES = re.compile(rb"(?:return|raise|throw|yield|break|continue)\b")
 
 
@@ -23,16 +25,11 @@ def bearing_on(failing: Sequence[Piece], reached: Sequence[Piece]) -> list[Piece
     """
     by_word: dict[bytes, list[Piece]] = defaultdict(list)
     for piece in reached:
-        text = piece.file.text_of(piece.node)
-        if _ONLY_REPORTS.match(text):
+        if _ONLY_REPORTS.match(text := piece.text):
             continue
         words = set(piece.words)
         if function := _function_around(piece):
-            is_last = piece is function.children[-1] and piece.file.language.name in (
-                "rust",
-                "r",
-                "ruby",
-            )
+            is_last = piece is function.children[-1] and piece.file.language.name in _YIELD_LAST
             # What a function does to its parameters, it does to its caller's values.
             if is_last or _LEAVES.match(text) or words & function.words - _TOO_COMMON:
                 words |= function.defines

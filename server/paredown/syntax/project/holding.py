@@ -89,7 +89,7 @@ def _reached(pieces: Sequence[Piece]) -> list[Piece]:
             return piece.ran and any(call and call[1] in called for call in calls)
         is_member = piece.parent is not None and piece.parent.is_class
         does_something = not piece.children or piece.body
-        is_filler = piece.file.text_of(piece.node) in (b"pass", b"...")
+        is_filler = piece.text in (b"pass", b"...")
         is_effect = does_something and not (is_member or is_filler)
         return piece.ran and bool(piece.function or is_effect)
 

@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.project.dialects import Dialect, dialect_of, says
+from paredown.syntax.project.lookups import tables, watching
 from paredown.syntax.version import Patch, Source
 
 _BLOCKS = ("block", "statement_block")
@@ -18,7 +19,7 @@ _RUNS_IN_THE_COMPILER = rb"[^(]*\b(?:const\s+(?:unsafe\s+)?fn|constexpr|consteva
 
 
 def regions(file: ParsedFile) -> list[Node]:
-    """What is told apart: the bodies of functions; in a script also its top, and its branches."""
+    """What is told apart: functions' bodies; in a script also its top, branches and entries."""
     if not (dialect := dialect_of(file)):
         return []
     found = [body for node in file.nodes(dialect.functions) if (body := _body(file, node))]
@@ -26,19 +27,31 @@ def regions(file: ParsedFile) -> list[Node]:
         found += (child for child in node.named_children if child.type in _BLOCKS)
         in_function = any(outer.type in dialect.functions for outer in ancestors(node))
         if in_function and node.parent and node.parent.type in _BLOCKS:
-            siblings = file.items(node.parent)
-            found += (s for s in siblings[siblings.index(node) + 1 :][:1] if s.type not in _BLOCKS)
+            following = node.next_named_sibling
+            while following and following.is_extra:
+                following = following.next_named_sibling
+            found += [following] if following and following.type not in _BLOCKS else []
+    found += (entry for entries in file.fact(tables).values() for entry in entries)
     return [file.root, *found] if dialect.is_script else found
 
 
-def marked(file: ParsedFile, prefix: str) -> Source:
+def entry_numbers(file: ParsedFile) -> range:
+    """The regions that are entries of tables. They come last."""
+    count = len(file.fact(regions))
+    return range(count - sum(map(len, file.fact(tables).values())), count)
+
+
+def marked(file: ParsedFile, prefix: str, with_tables: bool = True) -> Source:
     """The path of a mark is the prefix, and the number of its region."""
     dialect = dialect_of(file)
     assert dialect
-    patches = list(_prelude(file, dialect))
-    for number, region in enumerate(file.fact(regions)):
+    patches, first = list(_prelude(file, dialect)), entry_numbers(file).start
+    for number, region in enumerate(file.fact(regions)[:first]):
         mark = dialect.mark.replace("PATH", json.dumps(f"{prefix}{number}", ensure_ascii=False))
         patches += _entering(file, dialect, region, mark.encode())
+    for table, entries in file.fact(tables).items() if with_tables else ():
+        patches += watching(file, table, prefix, first)
+        first += len(entries)
     return file.source.patched(patches)
 
 

@@ -18,16 +18,15 @@ class OtherTests:
     version: Version
 
     def batches(self) -> Iterator[Batch]:
-        left = (path for path in self.paths if self.version.files.get(path, ...) is not None)
-        for path in left:
-            yield Batch("other tests", self.tree.file(self.version, path).fact(_tests), Odds.LIKELY)
+        for path in self.tree.paths(self.version, self.paths):
+            edits = self.tree.file(self.version, path).fact(removals_of_tests)
+            yield Batch("other tests", edits, Odds.LIKELY)
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         return self.tree.edited(self.version, edits)
 
 
-def _tests(file: ParsedFile) -> list[Edit]:
-    """The removal of each."""
+def removals_of_tests(file: ParsedFile) -> list[Edit]:
     found = (test for test in find_tests(file.path, file.text) if test.named_as_test)
     kept = kept_spans(file)
     statements = dict.fromkeys(

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from paredown.syntax.parsed import ParsedFile, descendants
+from paredown.syntax.parsed import ParsedFile, ancestors, descendants
 from paredown.syntax.project.dialects import Dialect, dialect_of, says
 from paredown.syntax.project.marking import is_docstring, regions
 from paredown.syntax.version import Span
@@ -29,7 +29,9 @@ _FACADES = ("__init__", "index", "mod", "lib")
 class Kind(Enum):
     CODE = auto()
     NOTE = auto()
-    """A docstring."""
+    """A docstring, or the bare declaration of a local variable's type."""
+    ENTRY = auto()
+    """Of a table. It has run if it was looked up."""
     ANNOTATION = auto()
     """Of Python, where nothing looks into it."""
     HEADING = auto()
@@ -39,7 +41,7 @@ class Kind(Enum):
 
 @dataclass(eq=False)
 class Piece:
-    """A statement without those inside it, or one name of an import."""
+    """A statement without those inside it, or a part of one that can go alone."""
 
     file: ParsedFile
     node: Node
@@ -49,6 +51,8 @@ class Piece:
     defines: set[bytes] = field(default_factory=set)
     words: set[bytes] = field(default_factory=set)
     """One that follows a dot is there both with and without it."""
+    taken: set[bytes] = field(default_factory=set)
+    """The members that it mentions without calling them, each with its dot."""
     quoted: set[bytes] = field(default_factory=set)
     """Strings that could be names."""
     function: Node | None = None
@@ -62,6 +66,10 @@ class Piece:
         assert dialect
         return dialect
 
+    @property
+    def text(self) -> bytes:
+        return self.file.text_of(self.node)
+
     @cached_property
     def is_class(self) -> bool:
         node = self.node
@@ -72,6 +80,10 @@ class Piece:
     def body(self) -> list["Piece"]:
         """The statements of the functions that stand in its own text."""
         return [child for child in self.children if child.function != self.function]
+
+    def adopt(self, node: Node, kind: Kind, function: Node | None, ran: bool) -> "Piece":
+        self.children.append(Piece(self.file, node, kind, self, function=function, ran=ran))
+        return self.children[-1]
 
     @property
     def own_spans(self) -> list[Span]:
@@ -112,23 +124,27 @@ def outline(file: ParsedFile, dialect: Dialect, entered: Collection[int]) -> lis
             ran = numbers[node] in entered
             function = node if node.parent and node.parent.type in dialect.functions else function
         if node in statements:
-            piece = Piece(file, node, _kind(file, dialect, node), piece, function=function, ran=ran)
+            about = node, _kind(file, dialect, node)
+            piece = piece.adopt(*about, function, ran) if piece else Piece(file, *about, ran=ran)
             pieces.append(piece)
-            if piece.parent:
-                piece.parent.children.append(piece)
             if piece.kind is Kind.CODE:
                 piece.defines = set(_defined(file, node))
             elif not statements.intersection(list(descendants(node))[1:]):
                 pieces += _imported(piece, dialect)
                 continue
         elif piece and is_annotation(node):
-            piece = Piece(file, node, Kind.ANNOTATION, piece, function=function)
-            pieces.append(piece)
-            assert piece.parent
-            piece.parent.children.append(piece)
+            pieces.append(piece := piece.adopt(node, Kind.ANNOTATION, function, False))
+        elif piece and node.type == "pair" and node in numbers:
+            pieces.append(piece := piece.adopt(node, Kind.ENTRY, function, ran))
+        elif piece and is_spare_clause(node) and (block := node.named_children[-1]) in numbers:
+            pieces.append(
+                piece := piece.adopt(node, Kind.CODE, function, numbers[block] in entered)
+            )
         if piece and _IDENTIFIER.fullmatch(node.type) and not node.named_child_count:
             dot = b"." * file.text.endswith(b".", 0, node.start_byte)
             piece.words |= {file.text_of(node), dot + file.text_of(node)}
+            if dot and not file.text.startswith(b"(", node.end_byte):
+                piece.taken.add(dot + file.text_of(node))
         elif piece and node.type == "string_content" and _WORD.fullmatch(file.text_of(node)):
             piece.quoted.add(file.text_of(node))
         children = []
@@ -140,12 +156,20 @@ def outline(file: ParsedFile, dialect: Dialect, entered: Collection[int]) -> lis
     return pieces
 
 
+def is_spare_clause(node: Node) -> bool:
+    """Whether its statement can do without it. A `try` needs its first handler."""
+    if node.type != "except_clause" or not node.parent:
+        return node.type == "else_clause"
+    return node != next(n for n in node.parent.named_children if n.type == node.type)
+
+
 def is_annotation(node: Node) -> bool:
     if node.type != "type" or not (owner := node.parent):
         return False
     if owner.type == "assignment":
         left = owner.child_by_field_name("left")
-        return bool(left and left.type == "attribute" and owner.child_by_field_name("right"))
+        is_unread = left and (left.type == "attribute" or _is_local(owner))
+        return bool(is_unread and owner.child_by_field_name("right"))
     if owner.type in ("typed_parameter", "typed_default_parameter") and owner.parent:
         owner = owner.parent.parent
     if not (owner and owner.type == "function_definition" and owner.parent):
@@ -154,10 +178,17 @@ def is_annotation(node: Node) -> bool:
     return all(_PLAIN_DECORATOR.fullmatch(decorator.text or b"") for decorator in decorators)
 
 
+def _is_local(node: Node) -> bool:
+    scopes = (n.type for n in ancestors(node) if n.type.endswith("_definition"))
+    return next(scopes, None) == "function_definition"
+
+
 def _kind(file: ParsedFile, dialect: Dialect, statement: Node) -> Kind:
     text = file.text_of(statement).rstrip()
-    if is_docstring(statement) and file.language.name == "python":
-        return Kind.NOTE
+    if file.language.name == "python":
+        is_bare = statement.type == "assignment" and not statement.child_by_field_name("right")
+        if is_docstring(statement) or (is_bare and _is_local(statement)):
+            return Kind.NOTE
     if says(dialect.heading, text) and statement.type != "explicit_constructor_invocation":
         return Kind.HEADING
     if says(dialect.imports, text):
@@ -176,9 +207,8 @@ def _imported(statement: Piece, dialect: Dialect) -> list[Piece]:
         is_listed = parent and parent.type in lists and node in file.items(parent)
         if is_listed and node.type in dialect.names:
             words = set(re.findall(rb"\w+", file.text_of(node))) - {b"as", b"type"}
-            name = Piece(file, node, Kind.IMPORT, statement, [], words, words)
-            name.function, name.ran = statement.function, statement.ran
-            statement.children.append(name)
+            name = statement.adopt(node, Kind.IMPORT, statement.function, statement.ran)
+            name.defines = name.words = words
     own = b" ".join(file.text[start:end] for start, end in statement.own_spans)
     statement.words = set(re.findall(rb"\w+", own))
     if not statement.children:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from tree_sitter import Node
 
 from paredown.syntax import passes
+from paredown.syntax.deleting import may_delete_more
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.guards import kept_spans
@@ -13,10 +14,10 @@ from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
 from paredown.syntax.project.dialects import dialect_of
 from paredown.syntax.project.holding import Caution, Hold, Holding
 from paredown.syntax.project.marking import is_docstring
-from paredown.syntax.project.outline import is_annotation
+from paredown.syntax.project.outline import is_annotation, is_spare_clause
 from paredown.syntax.project.parameters import unused_parameters
 from paredown.syntax.project.tree import Tree
-from paredown.syntax.version import Version
+from paredown.syntax.version import Patch, Version
 
 _PASSES = (
     passes.statements,
@@ -39,7 +40,7 @@ class SourceRules:
 
     def files(self, version: Version) -> list[ParsedFile]:
         """The largest first."""
-        left = (path for path in self.paths if version.files.get(path, ...) is not None)
+        left = self.tree.paths(version, self.paths)
         return sorted((self.tree.file(version, path) for path in left), key=lambda f: -len(f.text))
 
     def firmest(self, file: ParsedFile, edit: Edit) -> int:
@@ -49,7 +50,11 @@ class SourceRules:
 
     def dead(self, file: ParsedFile) -> list[Node]:
         """In source order. One may hold others."""
-        parts = (*_imported_names(file), *filter(is_annotation, file.nodes(["type"])))
+        parts = [*_imported_names(file), *filter(is_annotation, file.nodes(["type"]))]
+        parts += (
+            *file.nodes(["pair"]),
+            *filter(is_spare_clause, file.nodes(file.language.clauses)),
+        )
         marks, filler = file.fact(self._marks_now), file.language.empty_block
         nodes = sorted([*file.statements, *parts], key=lambda node: node.start_byte)
         return [
@@ -76,7 +81,7 @@ class DeadCode:
 
         def batch(label: str, odds: Odds, takes: Callable[[ParsedFile, Node], bool]) -> Batch:
             found = ((f, [n for n in f.fact(self.rules.dead) if takes(f, n)]) for f in code)
-            return Batch(label, [f.removal(n) for f, own in found for n in _outermost(own)], odds)
+            return Batch(label, [_removal(f, n) for f, own in found for n in _outermost(own)], odds)
 
         yield batch("all the code that never ran", Odds.GUESS, lambda file, node: True)
         # Something is reached by a computed name. These two depend on no other cut.
@@ -113,7 +118,9 @@ class SourceCuts:
         gone = [span for edit in edits for span in edit.spans]
         if file.language.name == "python" and file.language.semantics.strands(file, gone):
             return None
-        return self.rules.tree.edited(self.version, edits)
+        version = self.rules.tree.edited(self.version, edits)
+        is_harmful = version and may_delete_more(file.text, version.sources[file.path].text)
+        return None if is_harmful else version
 
     def _allows(self, file: ParsedFile, edit: Edit) -> bool:
         is_loose = (
@@ -142,6 +149,15 @@ class ParameterCuts:
         return self._tree.edited(self._version, (e for one in edits for e in self._edits[one.key]))
 
 
+def _removal(file: ParsedFile, node: Node) -> Edit:
+    """`a: int = 1` becomes `a=1`."""
+    owner = node.parent
+    if not (owner and owner.type == "typed_default_parameter"):
+        return file.removal(node)
+    name, value = owner.named_children[0], owner.named_children[-1]
+    return file.rewrite(node.type, [Patch(name.end_byte, value.start_byte, (b"=",))])
+
+
 def _outermost(nodes: Sequence[Node]) -> Iterator[Node]:
     done = 0
     for node in nodes:
@@ -163,10 +179,11 @@ def _imported_names(file: ParsedFile) -> list[Node]:
     return [item for parent in lists for item in file.items(parent) if item.type in names]
 
 
-def _comments(file: ParsedFile, in_functions: bool) -> list[Node]:
-    """Those in a function may be what explains the bug."""
+def _comments(file: ParsedFile, is_crowded: bool) -> list[Node]:
+    """Those beside code or in a function may be what explains the bug."""
     dialect = dialect_of(file)
-    functions = file.nodes(dialect.functions) if dialect and not in_functions else []
-    is_spared = covered_by(function.byte_range for function in functions)
+    if is_crowded or not dialect:
+        return list(file.comments.values())
+    is_spared = covered_by(function.byte_range for function in file.nodes(dialect.functions))
     alone = (node for node in file.comments.values() if file.indent(node.start_byte) is not None)
     return [node for node in alone if not is_spared(node.start_byte)]

@@ -19,13 +19,10 @@ class Tree:
         self._originals: dict[str, Source] = {}
         self._files: dict[str, ParsedFile] = {}
 
-    @classmethod
-    def of(cls, texts: Mapping[str, bytes]) -> "Tree":
-        return cls({path: len(text) for path, text in texts.items()}, {}, texts.__getitem__)
-
-    def paths(self, version: Version) -> list[str]:
+    def paths(self, version: Version, among: Iterable[str] | None = None) -> list[str]:
         """The files that are left, in order."""
-        return [path for path in self.sizes if version.files.get(path, ...) is not None]
+        paths = self.sizes if among is None else among
+        return [path for path in paths if version.files.get(path, ...) is not None]
 
     def links_in(self, version: Version) -> dict[str, str]:
         return {path: to for path, to in sorted(self.links.items()) if path not in version.files}
@@ -53,7 +50,7 @@ class Tree:
         for path, own in by_path.items():
             file = self.file(version, path)
             sources[path] = source = apply_edits(file, own)
-            if file.fact(_is_sound) and not _is_sound(ParsedFile(path, source, file.language)):
+            if file.is_sound and not ParsedFile(path, source, file.language).is_sound:
                 return None
         return version.with_files(sources)
 
@@ -67,7 +64,3 @@ class Tree:
 def folder_of(path: str) -> str:
     """With its slash, and so empty for the root."""
     return path[: path.rfind("/") + 1]
-
-
-def _is_sound(file: ParsedFile) -> bool:
-    return file.language.has_table and file.parses and file.language.semantics.compiles(file.text)

@@ -23,7 +23,7 @@ _ON_CODE = (
 )
 _ON_DATA = (passes.statements, strings.string_contents, passes.elements, passes.lines)
 
-TEXT = Language(passes=(passes.lines,), support_passes=(passes.lines,))
+TEXT = Language(passes=(passes.lines,), support_passes=(passes.lines,), aliases=("txt", "log"))
 CODE = Language(passes=_ON_CODE, support_passes=_ON_DATA, simplest=b"0")
 DATA = Language(passes=_ON_DATA, support_passes=_ON_DATA, is_data=True)
 

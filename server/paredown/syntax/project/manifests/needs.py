@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -27,6 +27,8 @@ class Manifests:
     tree: Tree
     command: Sequence[str] = ()
     installed: Installed = lambda ecosystem, folder, name: Package()
+    vital: Collection[str] = ()
+    """Files that the failure is known to need."""
 
     @cached_property
     def includers(self) -> dict[str, list[str]]:
@@ -89,7 +91,7 @@ class Needs:
                 return is_new and bool(self._needed(other, own_text, seen | {path}))
             if entry.role is Role.MEMBER:
                 members = (p for p in self._left if fnmatchcase(posixpath.dirname(p) or ".", other))
-                return any(map(self._is_depended_on, members))
+                return any(self._is_vital(p) or self._is_depended_on(p) for p in members)
             return entry.role is Role.DEPENDENCY and ecosystem.name(entry.name) in used
 
         return list(filter(is_needed, found))
@@ -108,6 +110,10 @@ class Needs:
         declared = {name: installed(ecosystem, folder_of(path), name) for name in names}
         named = {name for name, it in declared.items() if {name, *it.provides} & words}
         return ecosystem.match(declared, self._imports(ecosystem, near) | named) | named
+
+    def _is_vital(self, path: str) -> bool:
+        folder, suffixes = folder_of(path), _ecosystem(path).suffixes
+        return any(p.startswith(folder) and p.endswith(suffixes) for p in self._manifests.vital)
 
     def _is_depended_on(self, path: str) -> bool:
         """Whether another package of the project declares or imports this one."""

@@ -67,6 +67,9 @@ _ABOUT = (
     "|classifiers|categories|homepage|repository|documentation|urls|bugs|funding"
 )
 _BUILD_TOOLS = "poetry|pdm|uv|hatch|flit|maturin|setuptools|setuptools_scm|scikit-build"
+_NODE_PACKAGE = (
+    "name|version|private|type|main|module|browser|exports|imports|types|bin|engines|packageManager"
+)
 _CARGO_TABLES = "(?:dev[-_]|build[-_])?dependencies"
 
 FORMATS = (
@@ -92,6 +95,8 @@ FORMATS = (
                 f"tool poetry {_ABOUT}|dev-dependencies",
                 "tool poetry scripts|extras *",
                 "tool pdm scripts *",
+                "tool uv default-groups|conflicts",  # they must not name a group that has gone
+                "tool flit|hatch sdist|envs",
                 f"tool (?!(?:{_BUILD_TOOLS})\0)[^\0]*",
             ],
         },
@@ -114,7 +119,7 @@ FORMATS = (
         structured.json,
         {
             Role.NAME: ["name"],
-            Role.SETTING: ["scripts *", _ABOUT, "workspaces packages"],
+            Role.SETTING: ["scripts *", f"(?!(?:{_NODE_PACKAGE})\0)[^\0]*", "workspaces packages"],
             Role.DEPENDENCY: [
                 "(?:d|devD|peerD|optionalD|bundled?D)ependencies|overrides|resolutions *",
                 "pnpm overrides *",

@@ -13,7 +13,7 @@ from paredown.syntax.passes import cut
 from paredown.syntax.project.manifests.item import Item, Keys
 from paredown.syntax.version import Span
 
-_LINE = re.compile(r"(?:\\\r?\n|[^\n])+\n?")
+_LINE = re.compile(r"(?:\\\r?\n|[^\r\n])+\r?\n?")
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+?)(?:\s+#.*)?$")
 _GO_ENTRY = re.compile(
     r"(?m)(?:^|(?<=^\xef\xbb\xbf))[ \t]*(\w+)[ \t]*(?:\(((?s:.*?))^[ \t]*\)|(\S+)).*\n?"
