@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,12 +60,12 @@ RECORD = '{"id": NUM, "name": "WORD", "tags": ["new", "sale"], "size": {"w": NUM
 FUNCTION = "def fNUM(n):\n    if n > NUM:\n        return 'WORD'\n    return n + 1\n\n\n"
 EXPORT = ("project", "--", sys.executable, "check.py")
 SUBJECTS = {
-    "CSV": an_input("csv", 100_000, "rows", lambda n: "id,name\n" + parts("NUM,WORD\n", n)),
+    "CSV": an_input("csv", 50_000, "rows", lambda n: "id,name\n" + parts("NUM,WORD\n", n)),
     "JSON Lines": an_input("jsonl", 10_000, "records", lambda n: parts(f"{RECORD}\n", n)),
     "JSON": an_input("json", 5000, "records", lambda n: f"[{parts(RECORD, n, ', ')}]"),
     "YAML": an_input("yaml", 1000, "records", lambda n: parts("- id: NUM\n  name: WORD\n", n)),
     "Python": an_input("py", 500, "functions", lambda n: parts(FUNCTION, n)),
-    "Text": an_input("log", 100_000, "lines", lambda n: parts("NUM: saw WORD\n", n)),
+    "Text": an_input("log", 20_000, "lines", lambda n: parts("NUM: saw WORD\n", n)),
     "Binary": an_input("bin", 100_000, "blocks", lambda n: parts("\0\1WORD\2", n)),
     "Nested JSON": an_input("json", 20, "levels", lambda n: f'{"[1, " * n}"needle"{"]" * n}'),
     "Nested YAML": an_input("yaml", 10, "levels", yaml_levels),
@@ -89,13 +90,18 @@ SUBJECTS = {
 }
 
 
-def measure(subject: Subject, size: int) -> Cost:
+def write(name: str, size: int, root: Path) -> None:
+    for path, text in SUBJECTS[name].files(size).items():
+        (root / path).parent.mkdir(exist_ok=True)
+        (root / path).write_text(text)
+
+
+def measure(name: str, size: int) -> Cost:
     with tempfile.TemporaryDirectory() as home:
         (root := Path(home, "project")).mkdir()
-        for path, text in subject.files(size).items():
-            (root / path).parent.mkdir(exist_ok=True)
-            (root / path).write_text(text)
-        kind, *rest = subject.arguments
+        with ProcessPoolExecutor(1) as elsewhere:  # a child's peak memory starts at its parent's
+            elsewhere.submit(write, name, size, root).result()
+        kind, *rest = SUBJECTS[name].arguments
         command = [sys.executable, "-m", "paredown", kind, "--json", "--out", "../out", *rest]
         with subprocess.Popen(
             command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -110,7 +116,7 @@ def measure(subject: Subject, size: int) -> Cost:
 
 def row(name: str) -> list[str]:
     subject = SUBJECTS[name]
-    usual, large = (measure(subject, subject.usual * factor) for factor in (1, 10))
+    usual, large = (measure(name, subject.usual * factor) for factor in (1, 10))
     cells = [
         name,
         f"{subject.usual:,} {subject.unit}",

@@ -14,6 +14,7 @@ from paredown.syntax.git_patch import patch
 from paredown.syntax.version import Source, Version
 
 PLAIN, PROGRAM, LINK = 0o100644, 0o100755, 0o120000
+LONG = [b"%d\n}\n" % n for n in range(1500)]
 texts = st.lists(st.sampled_from([b"a", b" ", b"b c", b"\n", b"\r\n"]), max_size=12).map(b"".join)
 
 
@@ -38,6 +39,7 @@ def test_git_applies_every_kind_of_change(project):
         (file("image", b"\0old"), file("image", bytes(range(256)))),
         (file("link", b"crlf", LINK), file("link", b"tool", LINK)),
         (file("was a file", b"a\n"), file("was a file", b"tool", LINK)),
+        (file("long", b"".join(LONG)), file("long", b"".join(LONG[900:] + LONG[:800:2]))),
         (file("emptied", b"a\n"), file("emptied", b"")),
         *((None, file(f"new {n}", text)) for n, text in enumerate([b"", b"a", b"\0"])),
         *((file(f"gone {n}", text), None) for n, text in enumerate([b"", b"a", b"\0"])),
@@ -90,6 +92,11 @@ def test_lines_are_paired_across_new_line_ends():
     after = b"new\r\n" + before.replace(b"\n", b"\r\n")
     result = needed(before, after, lambda text: b"line 70\r" in text)
     assert result == before.replace(b"70\n", b"70\r\n")
+
+
+def test_a_long_file_has_one_step_for_each_edited_line():
+    before, after = b"".join(LONG), b"".join(LONG).replace(b"7\n", b"7;\n")
+    assert len(FileDifference(file("a", after), file("a", before), LINES).steps) == 150
 
 
 def test_a_line_is_never_joined_to_a_last_one():

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import groupby, product, takewhile
 from typing import NamedTuple, TypeVar
+
+from paredown.syntax.matching import Matcher
 
 T = TypeVar("T")
 LINES = r"[^\n]*\n|[^\n]+"
 TOKENS = r"(?:\w|[^\x00-\x7f])+|\r\n|(?<=\n)[ \t]+|(?s:.)"
 CHARACTERS = r"\r\n|[\xc2-\xf4][\x80-\xbf]+|(?s:.)"
-_EXACT_PAIRS = 1_000_000
-"""With more pairs of items than this, common ones do not anchor a match: it would take minutes."""
 _WEIGHED_PAIRS = 2500
 _ALIKE = 0.6
 
@@ -33,10 +32,9 @@ def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[list[Step]]:
     tail = _common(old[head:][::-1], new[head:][::-1])
     gone, come = range(head, len(old) - tail), range(head, len(new) - tail)
     a, b = [_bare(old[at]) for at in gone], [_bare(new[at]) for at in come]
-    matcher = SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _EXACT_PAIRS)
     steps = (
         step
-        for tag, i, j, k, m in matcher.get_opcodes()
+        for tag, i, j, k, m in Matcher(a, b).get_opcodes()
         for step in (
             _in_order(gone[i:j], come[k:m])
             if tag == "equal"

@@ -1,6 +1,5 @@
 """Writes a change as `git diff --binary` would."""
 
-import difflib
 import hashlib
 import os
 import re
@@ -12,6 +11,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from paredown.syntax.difference import LINES, split
 from paredown.syntax.file_difference import File
+from paredown.syntax.matching import Matcher
 
 _LENGTHS = (ascii_uppercase + ascii_lowercase).encode()
 _ESCAPED = re.compile(rb'["\\]|[^ -~]')
@@ -50,9 +50,21 @@ def _headers(old: File | None, new: File | None) -> Iterator[bytes]:
 
 
 def unified(before: bytes, after: bytes, a: bytes, b: bytes) -> Iterator[bytes]:
-    sides = split(before, LINES), split(after, LINES)
-    for line in difflib.diff_bytes(difflib.unified_diff, *sides, a, b):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+    old, new = split(before, LINES), split(after, LINES)
+    if before != after:
+        yield from (b"--- %b\n" % a, b"+++ %b\n" % b)
+    for group in Matcher(old, new).get_grouped_opcodes():
+        (_, i, _, k, _), (_, _, j, _, m) = group[0], group[-1]
+        yield b"@@ -%b +%b @@\n" % (_range(i, j), _range(k, m))
+        for tag, i, j, k, m in group:
+            sides = [(b" ", old[i:j])] if tag == "equal" else [(b"-", old[i:j]), (b"+", new[k:m])]
+            for line in (sign + line for sign, lines in sides for line in lines):
+                yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _range(start: int, end: int) -> bytes:
+    count = end - start
+    return b"%d" % end if count == 1 else b"%d,%d" % (start + bool(count), count)
 
 
 def _literal(text: bytes) -> Iterator[bytes]:

@@ -105,6 +105,10 @@ def test_deep_nesting_neither_crashes_the_parser_nor_goes_level_by_level(name, b
     assert len(reduced.asked) < 50
 
 
+def test_siblings_are_not_cut_at_every_level_of_a_deep_nest():
+    check("a.json", b"[1, " * 200 + b'"spy"' + b"]" * 200, has("spy"), b'"spy"', max_calls=30)
+
+
 def test_the_depth_at_which_a_parser_gives_up_is_found():
     def too_deep(content):
         return content.count(b"[") == content.count(b"]") >= 990

@@ -22,12 +22,16 @@ _NOT_A_VALUE = re.compile(
 _ENTRY_MARGIN = re.compile(rb"[ \t]*(?:- +)*")
 
 
+def deep_nesting(it: Input) -> Iterator[Batch]:
+    """A long chain of values is shortened by halves, before any run is spent on each level."""
+    if chain := _heaviest_chain(it.file):
+        far = [chain[len(chain) >> step] for step in range(1, len(chain).bit_length() - 2)]
+        yield Batch("wrappers", _lifts(it.file, chain[0], far)[::-1], Odds.ALONE)
+
+
 def hoisting(it: Input) -> Iterator[Batch]:
     """A block in place of the statement around it; a value in place of one that holds it."""
     file, language = it.file, it.language
-    if chain := _heaviest_chain(file):
-        far = [chain[len(chain) >> step] for step in range(1, len(chain).bit_length() - 2)]
-        yield Batch("wrappers", _lifts(file, chain[0], far)[::-1], Odds.ALONE)
     for node in it.walk():
         if node.type in language.values or not language.has_table:
             edits = _lifts(file, node, islice(_heirs(file, node), _MOST_HEIRS))
@@ -37,7 +41,7 @@ def hoisting(it: Input) -> Iterator[Batch]:
 
 
 def _heaviest_chain(file: ParsedFile) -> list[Node]:
-    """Values, each in the one before. A long chain is shortened by halves."""
+    """Values, each in the one before."""
     chain, node = [], file.root if file.language.values else None
     while node:
         chain += [node] if node.type in file.language.values else []

@@ -21,6 +21,7 @@ from paredown.syntax.version import Source, Version
 
 _STAGES: Sequence[Callable[[Input], Iterator[Batch]]] = (
     structure.guesses,
+    rewrites.deep_nesting,
     structure.items,
     details.lines,
     structure.comments,
