@@ -75,6 +75,8 @@ class Run:
 
 
 class Project:
+    timeout = 300
+
     def __init__(self, home, name="project"):
         self.home, self.root, self.temp = home, home / name, home / "temp"
         self.root.mkdir()
@@ -118,7 +120,7 @@ class Project:
 
     def run(self, *arguments, cwd=".", out=None):
         process = self.start(*arguments, cwd=cwd)
-        output, log = process.communicate(timeout=300)
+        output, log = process.communicate(timeout=self.timeout)
         assert b"Traceback" not in log, log.decode()
         assert self.leftovers() == []
         return Run(process.returncode, output, log.decode(), out)

@@ -152,6 +152,7 @@ def test_a_maven_project_of_several_modules(project, how):
             """,
         }
     )
+    project.timeout = 1200  # every run starts Maven
     command = [need("mvn"), "--batch-mode", "--quiet", "test"]
     run = export(project, *([f"{test}::CartTest::twice"] if how == "test" else ["--", *command]))
     assert paths(run) == ["app/pom.xml", test, "pom.xml", "prices/pom.xml", source]
