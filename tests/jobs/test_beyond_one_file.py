@@ -1,7 +1,9 @@
 import json
 from itertools import pairwise
 
-from tests.projects import text
+import pytest
+
+from tests.projects import BUGGY, text
 
 STATE = "SETTINGS = {}\n"
 VICTIM = "def test_victim():\n    assert not SETTINGS\n"
@@ -148,3 +150,13 @@ def test_a_large_table_that_the_test_reads_goes_by_row_and_column(project):
     reduced = (run.out / "files/tests/data/orders.csv").read_bytes()
     assert reduced.decode("utf-16") == "amount\r\nn/a\r\n"
     assert run.report["candidates"] <= 40
+
+
+@pytest.mark.heavy
+def test_a_long_support_file_does_not_bury_the_test(project):
+    helper = "import os\n\n\ndef n():\n" + "    os.sep.upper()\n" * 60 + "    return 21\n"
+    source = "from calc import double\nfrom tests.aid import n\ndef test_it(): assert double(n())\n"
+    files = {"tests/aid.py": '"""Aids."""\n' + helper, "tests/test_it.py": source}
+    run = project.write({"calc.py": BUGGY, **files}).minimize("tests/test_it.py")
+    assert run.files["tests/aid.py"] == helper
+    assert "os.sep" not in run.log + (run.out / "report.md").read_text()

@@ -160,6 +160,16 @@ def test_outside_the_test_what_may_have_an_effect_stays():
     check(re.sub(r"(?m) -$", "", source), lambda _: True, after, trust=Trust.FLOW)
 
 
+@pytest.mark.parametrize(
+    ("base", "bases"), [("Base", "TestCase, Base"), ("Base(TestCase)", "Base")]
+)
+def test_a_base_class_of_the_test_goes_once_it_is_empty(base, bases):
+    test = "class TestIt({}):\n    def test_it(self):\n        {}assert f()\n"
+    before = f"class {base}:\n    def aid(self): pass\n" + test.format(bases, "$0")
+    after = test.format("TestCase", "")
+    check(before, lambda _: True, after, trust=Trust.FLOW, test="TestIt::test_it")
+
+
 def test_a_write_through_a_parameter_stays():
     source = """
         @patch("app.fetch")

@@ -99,7 +99,7 @@ def _print_result(report: Report) -> None:
         _print(*texts.values())
         return
     for path, text in texts.items():
-        if len(text) <= _MOST_BYTES_SHOWN:
+        if len(text) <= _MOST_BYTES_SHOWN and path not in report.long_support:
             shown = text.hex(" ") if path in binary else decode(text).rstrip()
             print(printable(f"# {path}\n{shown}\n"), file=sys.stderr)
     _print(os.fsencode(report.path) + b"\n")

@@ -56,9 +56,7 @@ class Gate:
 
     def for_confirmation(self) -> "Gate":
         """The rate has been seen. What is left to show is that a plain run can fail at all."""
-        if self.sampling is None:
-            return self
-        if isinstance(self.sampling, EveryTime):
+        if self.sampling is None or isinstance(self.sampling, EveryTime):
             return self
         return replace(self, sampling=Quota(patience(self.sampling.least_rate), 1))
 

@@ -30,7 +30,10 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     if report.kind == "change":
         parts += ["The change that brings it:", _block(decode(attachments[PATCH]), "diff")]
     for path, text in files.items() if report.kind != "change" else ():
-        parts += _shown(path, text, attachments.get(f"original/{path}", b""))
+        if path in report.long_support:
+            parts.append(f"It also uses the project's {_code(path)}; `files/` has a shorter one.")
+        else:
+            parts += _shown(path, text, attachments.get(f"original/{path}", b""))
 
     program, *arguments = report.command
     if re.match(r"/|\w:", program):  # where it is on this machine is of no use on another

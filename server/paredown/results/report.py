@@ -11,6 +11,7 @@ SCHEMA = 1
 JobKind = Literal["test", "file", "change", "project"]
 LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
+_MOST_SUPPORT_LINES = 50
 Evidence = Literal["baseline", "failure", "match"]
 ChangeKind = Literal[
     "added",
@@ -175,6 +176,13 @@ class Report(Struct, frozen=True, kw_only=True):
     attachments: list[Attachment] = []
     fingerprint: str = ""
     """Of the paths, types and contents of all the files and attachments."""
+
+    @property
+    def long_support(self) -> list[str]:
+        """The files that would bury the test if shown. It fails with the project's own too."""
+        tests = {test.partition("::")[0] for test in (self.test, *self.after)}
+        long = (file.path for file in self.files if file.lines_after > _MOST_SUPPORT_LINES)
+        return [path for path in long if self.kind == "test" and path not in tests]
 
     def marks(self) -> dict[str, Mark]:
         """All that the folder should hold beside the report and the journal."""

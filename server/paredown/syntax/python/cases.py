@@ -129,7 +129,7 @@ def _without_idle_columns(
     """For a case too long to be written into the test."""
     header = table.options[b"argnames"]
     for number, parameter in enumerate(parameters if len(parameters) > 2 else ()):
-        if not _uses(file, parameter):
+        if not names_of(file).uses_of(shapes.parameter_name(parameter)):
             column = re.escape(table.columns[number])
             pattern = (
                 rb"""["']?\b%s\b["']?\s*,\s*""" if header.type != "string" else rb"\b%s\s*,\s*"
@@ -155,8 +155,8 @@ def _as_assignments(
         return
     patches: list[Patch] = []
     for parameter, cell in zip(parameters, cells, strict=True):
-        name, uses = shapes.parameter_name(parameter), _uses(file, parameter)
-        rebound = len(names_of(file).bindings[names_of(file).at[name.start_byte].variable]) > 1
+        name = shapes.parameter_name(parameter)
+        uses, rebound = names_of(file).uses_of(name), len(names_of(file).bindings_of(name)) > 1
         direct = [Patch(*use.byte_range, (cell.byte_range,)) for use in uses]
         once = len(uses) == 1 and shapes.is_literal(cell) and can_stand_for(cell, uses[0])
         once = once and (shapes.is_constant(cell) or is_evaluated_once(uses[0], test))
@@ -166,9 +166,3 @@ def _as_assignments(
             pieces = (name.byte_range, b" = ", cell.byte_range, file.newline + indent)
             patches.append(Patch(first.start_byte, first.start_byte, pieces))
     yield file.rewrite("inline case", patches, [table.decorator, *parameters], Nature.SAME)
-
-
-def _uses(file: ParsedFile, parameter: Node) -> list[Node]:
-    names = names_of(file)
-    variable = names.at[shapes.parameter_name(parameter).start_byte].variable
-    return [use.node for use in names.uses.get(variable, ())]

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.python import shapes
-from paredown.syntax.python.names import names_of
+from paredown.syntax.python.names import names_import, names_of
 from paredown.syntax.python.shapes import field
 from paredown.syntax.version import Span
 
@@ -65,15 +65,6 @@ def _in_check_call(file: ParsedFile, call: Node) -> Iterator[Span]:
         yield from (argument.byte_range for argument in arguments[:count])
     elif len(arguments) > 1:
         yield from _expected_of(file, *arguments[:2])
-
-
-def names_import(file: ParsedFile, node: Node) -> bool:
-    """Whether this is `module.name`, as against a method of some value."""
-    while node.type == "attribute":
-        node = field(node, "object")
-    names = names_of(file)
-    name = names.at.get(node.start_byte) if node.type == "identifier" else None
-    return bool(name and any(b.imported for b in names.bindings.get(name.variable, ())))
 
 
 def _expected_of(file: ParsedFile, left: Node, right: Node) -> Iterator[Span]:

@@ -26,11 +26,10 @@ _UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_stateme
 def called_once(subject: Subject) -> Iterator[Batch]:
     file, names = subject.file, names_of(subject.file)
     for helper in file.nodes([FUNCTION]):
-        binding = names.at[field(helper, "name").start_byte]
-        uses = names.uses.get(binding.variable, [])
-        if len(uses) != 1 or len(names.bindings[binding.variable]) != 1:
+        uses = names.uses_of(field(helper, "name"))
+        if len(uses) != 1 or len(names.bindings_of(field(helper, "name"))) != 1:
             continue
-        call = uses[0].expression.parent
+        call = uses[0].parent
         plain = not shapes.decorators(helper) and helper.children[0].type != "async"
         if plain and call and call.type == "call" and (patch := _in_place(file, helper, call)):
             edit = file.rewrite("inline", [patch], [helper], Nature.SAME)
@@ -86,13 +85,13 @@ def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> l
     names, patches, effects = names_of(file), [], 0
     given = shapes.match_arguments(file, helper, call)
     for parameter in shapes.parameters_of(file, helper) if given is not None else ():
-        variable = names.at[shapes.parameter_name(parameter).start_byte].variable
-        uses = [use.node for use in names.uses.get(variable, ())]
+        name = shapes.parameter_name(parameter)
+        uses = names.uses_of(name)
         source = given.get(parameter, parameter) if given else parameter
         value = (
             field(source, "value") if source == parameter or "keyword" in source.type else source
         )
-        if value == parameter or len(names.bindings[variable]) > 1:
+        if value == parameter or len(names.bindings_of(name)) > 1:
             return None
         if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
             if len(uses) != 1 or not is_evaluated_once(uses[0], helper):

@@ -76,6 +76,15 @@ class Names:
     def inside(self, span: Span) -> list[Name]:
         return self.all[bisect_left(self._starts, span[0]) : bisect_left(self._starts, span[1])]
 
+    def uses_of(self, identifier: Node) -> list[Node]:
+        """The expressions that read the variable for which it stands."""
+        name = self.at.get(identifier.start_byte)
+        return [use.expression for use in self.uses.get(name.variable, ())] if name else []
+
+    def bindings_of(self, identifier: Node) -> list[Name]:
+        name = self.at.get(identifier.start_byte)
+        return self.bindings.get(name.variable, []) if name else []
+
     def family(self, cls: Node) -> list[Node]:
         """A class, and those of its ancestors that are in this file."""
         found = [cls]
@@ -228,6 +237,13 @@ class Names:
 
 def names_of(file: ParsedFile) -> Names:
     return file.fact(Names)
+
+
+def names_import(file: ParsedFile, node: Node) -> bool:
+    """Whether this is `module.name`, as against a method of some value."""
+    while node.type == "attribute":
+        node = field(node, "object")
+    return node.type == "identifier" and any(b.imported for b in names_of(file).bindings_of(node))
 
 
 def strands(file: ParsedFile, gone: Sequence[Span]) -> str | None:

@@ -67,10 +67,9 @@ def _owner(file: ParsedFile, node: Node) -> Node:
 
 
 def _mentions(file: ParsedFile, owner: Node) -> list[Node]:
-    names, named = names_of(file), shapes.definition(owner)
-    node = named.child_by_field_name("name") or named.child_by_field_name("left")
-    binding = names.at.get(node.start_byte) if node else None
-    return [use.node for use in names.uses.get(binding.variable, ())] if binding else []
+    named = shapes.definition(owner)
+    name = named.child_by_field_name("name") or named.child_by_field_name("left")
+    return names_of(file).uses_of(name) if name else []
 
 
 def _is_past(subject: Subject, node: Node) -> bool:

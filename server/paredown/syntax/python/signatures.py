@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.syntax.edit import Batch, Edit, Odds
+from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import heaviest_first, leaving
 from paredown.syntax.python import shapes
 from paredown.syntax.python.cases import tables
-from paredown.syntax.python.expectation import names_import
-from paredown.syntax.python.names import names_of, strands
+from paredown.syntax.python.names import names_import, names_of, strands
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
+from paredown.syntax.python.slicing import running_classes
 from paredown.syntax.version import Patch
 
 _FIXED_ARITY = re.compile(rb"len|isinstance|issubclass|hasattr|setattr|repr|range|.*\.parametrize")
@@ -44,8 +44,8 @@ def parameters(subject: Subject) -> Iterator[Batch]:
         called = shapes.enclosing(function, CLASS) if name == b"__init__" else function
         if called is None or (name.startswith(b"__") and called == function):
             continue
-        uses = names.uses.get(names.at[field(called, "name").start_byte].variable, ())
-        calls = [call for use in uses if (call := use.expression.parent) and call.type == "call"]
+        uses = names.uses_of(field(called, "name"))
+        calls = [call for use in uses if (call := use.parent) and call.type == "call"]
         matches = [shapes.match_arguments(file, function, call) or {} for call in calls]
         columns = {column for table in tables(subject) for column in table.columns}
         edits = [
@@ -63,6 +63,7 @@ def base_classes(subject: Subject) -> Iterator[Batch]:
     for cls in file.nodes([CLASS]):
         bases = cls.child_by_field_name("superclasses")
         items = file.items(bases) if bases else []
+        yield Batch("base classes", list(_empty_bases(subject, cls, items)), Odds.ALONE)
         if len(items) > 1:
             yield Batch("base classes", [file.removal(item) for item in items])
         elif bases and items:
@@ -70,20 +71,25 @@ def base_classes(subject: Subject) -> Iterator[Batch]:
             inherits = any(name.variable.scope != cls for name in members)
             named_as_test = shapes.name_of(file, cls).startswith(b"Test")
             collected_for_it = file.text_of(items[0]).endswith(b"TestCase") and not named_as_test
-            edits = list(_skipping_an_empty_base(file, cls, bases))
             if not inherits and not collected_for_it:
-                edits.append(file.rewrite("bases", [Patch(*bases.byte_range)]))
-            yield Batch("base classes", edits, Odds.ALONE)
+                yield Batch("base classes", [file.rewrite("bases", [Patch(*bases.byte_range)])])
 
 
-def _skipping_an_empty_base(file: ParsedFile, cls: Node, bases: Node) -> Iterator[Edit]:
-    names = names_of(file)
-    for base in names.family(cls)[1:2]:
-        further = base.child_by_field_name("superclasses")
-        alone = len(names.uses[names.at[field(base, "name").start_byte].variable]) == 1
-        if further and alone and file.text_of(field(base, "body")) == b"pass":
-            patch = Patch(*bases.byte_range, (further.byte_range,))
-            yield file.rewrite("empty base", [patch], [shapes.decorated(base)])
+def _empty_bases(subject: Subject, cls: Node, items: list[Node]) -> Iterator[Edit]:
+    """Those of a test's class mean nothing. Any other may be what the project looks at."""
+    file, names = subject.file, names_of(subject.file)
+    for base in names.family(cls)[1:]:
+        uses, further = names.uses_of(field(base, "name")), base.child_by_field_name("superclasses")
+        if len(uses) != 1 or uses[0] not in items or file.text_of(field(base, "body")) != b"pass":
+            continue
+        is_idle = base in running_classes(subject) and not shapes.decorators(base)
+        nature, gone = Nature.SAME if is_idle else Nature.CUT, shapes.decorated(base)
+        if not further and len(items) > 1:
+            yield file.removal(uses[0], gone, nature=nature)
+        elif len(items) == 1:
+            own = (further.byte_range,) if further else ()
+            patch = Patch(*field(cls, "superclasses").byte_range, own)
+            yield file.rewrite("empty base", [patch], [gone], nature)
 
 
 def arguments(subject: Subject) -> Iterator[Batch]:
@@ -146,7 +152,7 @@ def _required_here(file: ParsedFile, call: Node) -> int | None:
     names, root = names_of(file), shapes.root_of(call)
     if root.end_byte != field(call, "function").end_byte or root.start_byte not in names.at:
         return None
-    bindings = names.bindings.get(names.at[root.start_byte].variable, [])
+    bindings = names.bindings_of(root)
     function = bindings[0].node.parent if len(bindings) == 1 else None
     if function and function.type == CLASS:
         members = file.items(field(function, "body"))

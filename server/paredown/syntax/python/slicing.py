@@ -222,12 +222,11 @@ def _has_inert_decorators(file: ParsedFile, node: Node) -> bool:
 def _is_used_from_elsewhere(subject: Subject, function: Node) -> bool:
     """It took part in the first run, though nothing here that ran refers to it."""
     file, names = subject.file, names_of(subject.file)
-    binding = names.at[field(function, "name").start_byte]
+    name = field(function, "name")
     traced = subject.focus.ran is not None and not subject.never_ran(field(function, "body"))
-    if not traced and binding.text.decode(errors="replace") not in subject.focus.fixtures:
+    if not traced and file.text_of(name).decode(errors="replace") not in subject.focus.fixtures:
         return False
-    users = (file.statement_of(use.node) for use in names.uses.get(binding.variable, ()))
-    return all(map(subject.never_ran, users))
+    return all(subject.never_ran(file.statement_of(use)) for use in names.uses_of(name))
 
 
 def _may_have_an_effect(file: ParsedFile, unit: Node) -> bool:
