@@ -92,6 +92,7 @@ def test_a_spent_budget_gives_the_best_so_far_confirmed(broken, budget):
     run = broken.minimize(TARGET, *budget)
     assert run.text == text(NOISY_TEST)
     assert (run.report["status"], run.report["candidates"]) == ("stopped", 0)
+    assert "No passing version" not in run.report["explanation"]
 
 
 def test_apply_replace(broken):

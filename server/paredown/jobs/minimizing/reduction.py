@@ -34,6 +34,7 @@ class Stage:
 class TestReduction(Reduction[Minimize]):
     kind = "test"
     _stages: tuple[Stage, ...] = ()
+    _is_settled = False
     _deeper: Version | None = None
 
     def reduce(self) -> bool:
@@ -43,6 +44,7 @@ class TestReduction(Reduction[Minimize]):
         self.originals |= support_files(self.bench, self.lesson)
         self.narrator.view = self.view(self.best.version)
         self.settle_evidence()
+        self._is_settled = True
         try:
             return self._reduce("test", paths) and self._reduce_support()
         finally:  # support files from which nothing was cut drop out of the count
@@ -100,6 +102,8 @@ class TestReduction(Reduction[Minimize]):
         return self.files(self._deeper) if self._deeper else {}
 
     def _guarantee(self) -> str:
+        if not self._is_settled:
+            return "It was stopped before any text could be cut."
         looked = "found" if self.options.baseline == "auto" else "consulted"
         if any(stage.rules.focus.trust is Trust.CRASH for stage in self._stages):
             kept = "every step that feeds the crash was kept, and only data was cut"
