@@ -8,12 +8,16 @@ import pytest
 
 from paredown.gate import messages
 from paredown.runners import titled
+from paredown.runners.bazel import googletest, python
 from paredown.runners.cargo import libtest
 from paredown.runners.command.record import outcome_of
+from paredown.runners.framework import Capture
 from paredown.runners.go.events import Stream
 from paredown.runners.go.failures import failure_of
 from paredown.runners.junit import read_cases
 from paredown.runners.jvm import failures, maven_log
+from paredown.runners.jvm.names import Names
+from paredown.runners.jvm.reports import Reader
 from paredown.runners.pytest.record import PytestRecord
 from paredown.runners.traces import plain, printed
 from paredown.sandbox.processes import Ending
@@ -49,6 +53,18 @@ def maven(text, _):
             failures.failed(problem, "call", SITE, libtest._BUILT)
 
 
+def gradle(text, _):
+    reader = Reader(Names("A.java", b"", []), ["A.java"], SITE, libtest._BUILT)
+    for name in ("log", "report.xml"):
+        reader.record(Capture(Ending(1), {name: text}, SITE.root, SITE.root), None)
+
+
+def bazel(text, _):
+    for framework in (googletest, python):
+        framework.tests("a", read_cases(text), text, SITE)
+    python.load_error(text, SITE)
+
+
 def pytest_record(text, folder):
     for name in ("record", "stack"):
         (folder / name).write_bytes(text.encode())
@@ -60,6 +76,8 @@ READERS = {
     "go": go,
     "cargo": cargo,
     "maven": maven,
+    "gradle": gradle,
+    "bazel": bazel,
     "pytest": pytest_record,
     "jest": lambda text, _: titled._entries(text),
 }
@@ -98,7 +116,7 @@ def swollen(text, chance, size):
     )
 
 
-@pytest.mark.parametrize("runner", ["command", "go", "cargo", "maven"])
+@pytest.mark.parametrize("runner", ["command", "go", "cargo", "maven", "gradle", "bazel"])
 def test_long_output(runner, tmp_path, record_property):
     chance = random.Random(runner)
     for _ in range(rounds := 25 if IN_FULL else 3):
