@@ -6,6 +6,7 @@ import pytest
 from paredown.gate.outcome import Kind, Side
 from paredown.runners.cargo import inline, manifest
 from paredown.runners.framework import Capture
+from paredown.runners.runner import Launch
 from paredown.sandbox.processes import Ending
 from paredown.syntax.version import Source
 from tests.projects import text
@@ -163,7 +164,7 @@ def test_a_file_is_placed_in_its_target_and_module(project, file, flags, module,
             file: "",
         }
     )
-    home = manifest.home_of(project.root, file)
+    home = manifest.home_of(Launch(project.root, file=file))
     assert (" ".join(home.target.flags), "::".join(home.module)) == (flags, module)
     assert home.features == features
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from paredown.gate.outcome import Side
+from paredown.runners.building import call_building
 from paredown.runners.framework import Capture, Framework
 from paredown.runners.record import Record, Uncollected
 from paredown.runners.runner import Order
 from paredown.runners.station import Station
 from paredown.runners.traces import diagnostics
 from paredown.runners.traces.site import Site
-from paredown.sandbox import processes
-from paredown.sandbox.processes import Ending, Watch
+from paredown.sandbox.processes import Ending
 from paredown.syntax.edit import Edit
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.languages import parse
@@ -22,9 +22,6 @@ from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.testcode.guessing import other_tests
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 from paredown.syntax.version import Source, Version
-
-_LONGEST_BUILD = 3600
-_LONGEST_MARK = 200
 
 
 class Compiled(Framework):
@@ -44,26 +41,12 @@ class Compiled(Framework):
         env: Mapping[str, str],
         built: re.Pattern[bytes],
     ) -> Ending:
-        """The time starts when the output shows `built`, since a new copy builds for longer."""
-        process, began = station.start(command, cwd, env), time.monotonic()
-        watch, building, tail = (
-            Watch(station.limits, station.workspace.output, process.pid),
-            True,
-            b"",
-        )
+        began = time.monotonic()
 
-        def ended() -> int | None:
-            nonlocal building, tail
-            status = processes.wait_briefly(process)
-            if building:
-                watch.restart()
-                tail, seconds = tail[-_LONGEST_MARK:] + log.read(), time.monotonic() - began
-                building = status is None and not built.search(tail) and seconds < _LONGEST_BUILD
-                self.untimed += 0 if building else seconds
-            return status
+        def tests_begin() -> None:
+            self.untimed += time.monotonic() - began
 
-        with station.workspace.log.open("rb") as log:
-            return watch.until(ended)
+        return call_building(station, command, cwd, env, built, tests_begin)
 
     def site(self, capture: Capture, directory: str) -> Site:
         return Site(capture.root, capture.temp, directory, self.snapshot.files)
@@ -90,19 +73,15 @@ class Compiled(Framework):
         for path in self.built_together:
             if path in version.files and path not in version.sources:
                 continue
-            source = Source.original(version.contents.get(path) or self._saved(path))
+            source = Source.original(version.contents.get(path) or self.original(path))
             whole = Version({**alone.files, path: source}, version.tests)
-            wanted = wanted_by_neighbours(parse(path, source), self.snapshot.files, self._saved)
+            wanted = wanted_by_neighbours(parse(path, source), self.snapshot.files, self.original)
             focus = Focus(wanted={path: wanted})
             moves = FileRules(whole, [path], focus)(whole)
             idle = self.idle_tests(subject_of(whole, path, focus))
             if edits := [edit for edit in idle if not moves.objection(edit)]:
                 alone = moves.after(edits, sweep=True) or alone
         return None if alone is version else alone
-
-    def _saved(self, path: str) -> bytes:
-        unsaved = self.base.get(path)
-        return unsaved if isinstance(unsaved, bytes) else (self.launch.root / path).read_bytes()
 
 
 def versions_in(log: str, tool: str, printed: re.Pattern[str]) -> tuple[dict[str, str], str]:

@@ -2,7 +2,7 @@
 
 import shutil
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -21,7 +21,6 @@ from paredown.syntax.focus import Place
 from paredown.syntax.testcode import FoundTest, find_tests
 from paredown.syntax.version import Source, Version
 
-_HOLE = r"[\s\S]*"
 _find_tests = lru_cache(maxsize=8)(find_tests)
 
 
@@ -77,10 +76,16 @@ class Framework(Runner):
     def source(self, version: Version) -> Source:
         """Of the test file."""
         file = self.launch.file
-        if source := version.sources.get(file):
-            return source
-        text = self.base[file] if file in self.base else (self.launch.root / file).read_bytes()
-        return Source.original(text if isinstance(text, bytes) else b"")
+        return version.sources.get(file) or Source.original(self.original(file))
+
+    def original(self, path: str) -> bytes:
+        """As the editor or the disk has it. Empty if it has gone."""
+        if path in self.base:
+            return unsaved if isinstance(unsaved := self.base[path], bytes) else b""
+        try:
+            return (self.launch.root / path).read_bytes()
+        except OSError:
+            return b""
 
     def declarations(self, version: Version) -> list[FoundTest]:
         return _find_tests(self.launch.file, self.source(version).text)
@@ -89,26 +94,6 @@ class Framework(Runner):
         """The test that `FILE::NAME` names, if the source spells it so."""
         name = test.partition("::")[2]
         return next((found for found in self.declarations(version) if found.name == name), None)
-
-    def reported(self, version: Version, names: Sequence[str], line: int | None = None) -> Test:
-        """A test without results, from the names that it and its groups had in a run.
-
-        `line` is one of its declaration, if the runner says.
-        """
-        text = self.source(version).text
-
-        def fit(found: FoundTest) -> tuple[bool, bool, int]:
-            first, last = (text.count(b"\n", 0, at) + 1 for at in (found.start, found.end))
-            fixed = sum(len(pattern.replace(_HOLE, "")) for pattern in found.patterns)
-            return first <= (line or 0) <= last, found.parts == tuple(names), fixed
-
-        # A function that declares tests may be called from within a group.
-        plain, computed = _by_name(self.launch.file, text)
-        tails = (tuple(names[start:]) for start in range(len(names)))
-        fits = (plain.get(tail, []) + [f for f in computed if f.runs_as(tail)] for tail in tails)
-        fitting = next(filter(None, fits), [])
-        file, name = self.launch.file, "::".join(names)
-        return Test(f"{file}::{name}", f"{file}::{max(fitting, key=fit).name if fitting else name}")
 
     def tool(self, program: str, remedy: str) -> str:
         """The path of a program of the toolchain. Only for `start` and `warm_up`."""
@@ -180,18 +165,3 @@ class Framework(Runner):
             if order.company or id(test) in chosen or test.function in version.tests[:-1]
         ]
         return [*earlier, msgspec.structs.replace(target, is_target=True)]
-
-
-@lru_cache(maxsize=8)
-def _by_name(
-    path: str, text: bytes
-) -> tuple[dict[tuple[str, ...], list[FoundTest]], list[FoundTest]]:
-    """The tests whose names are fixed, and the rest. A file may have thousands."""
-    plain: dict[tuple[str, ...], list[FoundTest]] = {}
-    computed = []
-    for found in _find_tests(path, text):
-        if any(_HOLE in pattern for pattern in found.patterns):
-            computed.append(found)
-        else:
-            plain.setdefault(found.parts, []).append(found)
-    return plain, computed

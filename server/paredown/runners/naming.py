@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from typing import Protocol, TypeVar
 
 from paredown.runners.junit import Case
+from paredown.syntax.testcode.titles import HOLE
 
 SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
 TEST_SUFFIXES = (".py", *SCRIPTS, ".go", ".rs", ".java", ".kt", ".R", ".r", ".cc", ".cpp", ".cxx")
 _BETWEEN_NAMES = r"(?:::| > |[ /.$#])"
-_HOLE = r"[\s\S]*"
 _LONGEST_TITLE = 500
 
 
@@ -63,7 +63,7 @@ def _fits(test: Declared, title: str) -> bool:
 
 
 def _closeness(test: Declared) -> tuple[int, int]:
-    return len(test.patterns), len("".join(test.patterns).replace(_HOLE, ""))
+    return len(test.patterns), len("".join(test.patterns).replace(HOLE, ""))
 
 
 @lru_cache(maxsize=4096)

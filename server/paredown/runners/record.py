@@ -40,6 +40,12 @@ class Result(Entry, tag="result"):
     """What --match searches, or why it was skipped."""
     failure: Failure | None = None
 
+    @classmethod
+    def of(cls, failure: Failure, said: str) -> "Result":
+        """Its text has the frames too, but none of their source, which --match would find."""
+        places = (f"{f.path}:{f.line}: in {f.function}" for f in failure.frames[-50:])
+        return cls("failed", failure.phase, "\n".join([*places, said]), failure)
+
 
 class Test(Entry, tag="test"):
     name: str

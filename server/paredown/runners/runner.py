@@ -6,22 +6,21 @@ import os
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import ClassVar, Literal
 
 from paredown.errors import ParedownError
 from paredown.gate.outcome import Outcome, Side
+from paredown.runners.pool import Pool
 from paredown.runners.record import Record
 from paredown.runners.refusals import refusal
 from paredown.runners.station import Station
 from paredown.sandbox.confinement import Confinement
 from paredown.sandbox.copy import Overlay, WithMode
 from paredown.sandbox.processes import Ending, Limits
-from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.sandbox.workspace import Workspace
 from paredown.sandbox.writes import WriteGuard
@@ -59,6 +58,11 @@ class Launch:
     def env(self) -> dict[str, str]:
         return {**os.environ, **self.variables}
 
+    def folder_with(self, *names: str) -> PurePosixPath | None:
+        """The nearest one around the test's file that has a file of one of these names."""
+        folders = PurePosixPath(self.file).parents
+        return next((f for f in folders for n in names if (self.root / f / n).is_file()), None)
+
 
 @dataclass(frozen=True)
 class Order:
@@ -89,6 +93,7 @@ class Runner(ABC):
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of its test files."""
 
+    can_be_warm = False
     is_seeded = False
     """Whether Python's hash seed bears on its runs."""
     support = re.compile(r"(?!)")
@@ -99,7 +104,7 @@ class Runner(ABC):
     ) -> None:
         """`base` is laid over the snapshot in every run. `scratch` lasts as long as the job."""
         self.launch, self.snapshot, self.limits, self.scratch = launch, snapshot, limits, scratch
-        self.warm = False
+        self.warm = self.can_be_warm and not launch.cold
         """Whether candidates take a shorter way than a plain run. The job may turn that off."""
         self.hang_after: float | None = None
         """With --hang: when to note where a run is stuck."""
@@ -114,11 +119,10 @@ class Runner(ABC):
         self.base = base
         self.baseline: Overlay = {}
         self.baseline_name = ""
-        self.stations: list[Station] = []
+        self._pool = Pool(self._new_station, most=launch.jobs * 2 + 3)
+        self.stations = self._pool.stations
         self._lock = threading.Lock()
         self._numbers = itertools.count()
-        self._background = ThreadPoolExecutor(2)
-        self._idle: dict[Side | None, list[Future[Station]]] = {s: [] for s in (*Side, None)}
 
     # What a runner supplies
 
@@ -204,13 +208,11 @@ class Runner(ABC):
     def prepare(self, side: Side | None, version: Version) -> None:
         """Make a copy in the background; with no side, the fresh one for a plain run."""
 
-        def prepared() -> Station:
-            station = self._new_station(side)
+        def warm_up(station: Station) -> None:
             if side and self.warm:
                 self.warm_up(station, version)
-            return station
 
-        self._idle[side].append(self._background.submit(prepared))
+        self._pool.prepare(side, warm_up)
 
     def use_baseline(self, name: str, overlay: Overlay) -> None:
         self.baseline_name, self.baseline = name, overlay
@@ -243,7 +245,7 @@ class Runner(ABC):
         watch: Callable[[Workspace], AbstractContextManager[object]] = contextlib.nullcontext,
     ) -> Record:
         """`watch` is entered once the copy is ready, and left before anything else touches it."""
-        with self._station(None if order.plain and side is Side.CURRENT else side) as station:
+        with self._pool.lend(None if order.plain and side is Side.CURRENT else side) as station:
             self.count_run()
             if (
                 order.plain
@@ -274,24 +276,7 @@ class Runner(ABC):
 
     def close(self) -> None:
         self.limits.cancel.set()
-        self._background.shutdown(cancel_futures=True)
-        for station in self.stations:
-            station.close()
-
-    @contextlib.contextmanager
-    def _station(self, side: Side | None) -> Iterator[Station]:
-        with self._lock:
-            waiting = self._idle[side].pop() if self._idle[side] else None
-        if waiting is None:
-            waiting = Future()
-            waiting.set_result(self._new_station(side))
-        try:
-            yield waiting.result()
-        finally:
-            if side:
-                self._idle[side].append(waiting)
-            else:
-                self._retire(waiting.result())
+        self._pool.close()
 
     @property
     def _seeds(self) -> dict[str, str]:
@@ -309,16 +294,7 @@ class Runner(ABC):
             for path, source in version.files.items()
         )
 
-    def _retire(self, station: Station) -> None:
-        """Many plain runs must not fill the disk. The first few are left until the job ends."""
-        if len(self.stations) > self.launch.jobs * 2 + 3 and station is not self.stations[0]:
-            station.close()
-            self.stations.remove(station)
-            remove(station.workspace.home)
-
     def _new_station(self, side: Side | None) -> Station:
         elder = self.stations[0].workspace if self.stations else None
         workspace = Workspace(self.snapshot, self.scratch / str(next(self._numbers)), elder)
-        station = Station(workspace, self.limits, side, self._seeds, self.confinement)
-        self.stations.append(station)
-        return station
+        return Station(workspace, self.limits, side, self._seeds, self.confinement)

@@ -14,28 +14,14 @@ import psutil
 
 from paredown.gate.outcome import Side
 from paredown.runners.framework import Framework
-from paredown.runners.runner import Launch, Order
+from paredown.runners.runner import Order
 from paredown.runners.station import Station
 from paredown.sandbox import processes
 from paredown.sandbox.copy import Overlay
 from paredown.sandbox.processes import POLL_SECONDS, Cancelled, Ending, Limits, Watch
-from paredown.sandbox.snapshot import Snapshot
 from paredown.syntax.version import Version
 
 _SPENT = b"spent"
-
-
-class _PatientWatch(Watch):
-    """Starting up does not count: the time limit may have been set by a warm run."""
-
-    def __init__(self, limits: Limits, output: Path, pid: int, grace: float) -> None:
-        super().__init__(limits, output, pid)
-        self._counts_from = time.monotonic() + grace if limits.timeout else 0
-
-    def exceeded(self) -> str | None:
-        if time.monotonic() < self._counts_from:
-            self._started = time.monotonic()
-        return super().exceeded()
 
 
 class Server:
@@ -73,7 +59,8 @@ class Server:
 
     def run(self, limits: Limits, output: Path, grace: float) -> Ending:
         """The run's time starts after `grace` seconds."""
-        watch = _PatientWatch(limits, output, self._process.pid, grace)
+        watch = Watch(limits, output, self._process.pid)
+        watch.restart(grace)
         with contextlib.suppress(BrokenPipeError):
             os.write(self._requests, b"\n")
         while (status := self._status()) is None:
@@ -108,13 +95,10 @@ class Served(Framework):
     """Matches the command lines of the server's own children, which outlast a run."""
     keeps_the_project: ClassVar[bool] = True
     """Then a server is replaced when any file changes but the test's."""
+    can_be_warm = os.name == "posix"
 
-    def __init__(
-        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
-    ) -> None:
-        super().__init__(launch, snapshot, base, limits, scratch)
-        self.warm = os.name == "posix" and not launch.cold
-        self._seconds_to_start = 0.0
+    _seconds_to_start = 0.0
+    """These do not count: the time limit may have been set by a warm run."""
 
     def is_served(self, order: Order) -> bool:
         return self.warm and not order.plain
@@ -130,9 +114,7 @@ class Served(Framework):
     ) -> Ending:
         """If the order `is_served`, `command` starts the server, unless the station has one."""
         if not self.is_served(order):
-            process, output = station.start(command, cwd, env), station.workspace.output
-            watch = _PatientWatch(self.limits, output, process.pid, self._seconds_to_start)
-            return watch.until(lambda: processes.wait_briefly(process))
+            return station.call(command, cwd, env, grace=self._seconds_to_start)
         overlay = self.overlay(version, station.side or Side.CURRENT)
         others = {path: text for path, text in overlay.items() if path != self.launch.file}
         loaded, server = others if self.keeps_the_project else {}, station.resident

@@ -47,10 +47,13 @@ class Station:
         variables = self.workspace.environment(env) | self.seeds | {"PWD": str(cwd)}
         return self.confinement.start(self.workspace, Start(command, cwd, variables, fds))
 
-    def call(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Ending:
-        """Run one process within the limits."""
+    def call(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], grace: float = 0
+    ) -> Ending:
+        """Run one process within the limits. Its time starts after `grace` seconds."""
         process = self.start(command, cwd, env)
         watch = Watch(self.limits, self.workspace.output, process.pid)
+        watch.restart(grace)
         return watch.until(lambda: processes.wait_briefly(process))
 
     def kill_strays(self) -> None:

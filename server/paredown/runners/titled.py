@@ -4,6 +4,7 @@ import contextlib
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
@@ -12,11 +13,12 @@ from paredown import jsontext
 from paredown.errors import bad_input
 from paredown.gate.outcome import Failure
 from paredown.runners.framework import Capture
-from paredown.runners.record import Collected, Entry, Record, Result, Uncollected
+from paredown.runners.record import Collected, Entry, Record, Result, Test, Uncollected
 from paredown.runners.runner import Order
 from paredown.runners.served import Served
 from paredown.runners.traces import Site, plain
 from paredown.syntax.testcode import FoundTest, find_tests
+from paredown.syntax.testcode.titles import HOLE, escaped
 from paredown.syntax.version import Version
 
 
@@ -86,8 +88,7 @@ class Titled(Served):
         return choices(self.declarations(version), self.selection(version, order))
 
     def original_choices(self, tests: Sequence[str]) -> list[Choice]:
-        file = self.launch.file
-        return choices(find_tests(file, self.source(Version()).text), tests)
+        return choices(self.declarations(Version()), tests)
 
     def read(self, capture: Capture, version: Version) -> Record:
         record, site = Record(capture.ending, plain(capture.log_tail)), self.site(capture)
@@ -99,7 +100,7 @@ class Titled(Served):
                 case Uncollected():
                     record.uncollected.append(Uncollected(entry.skipped, site.steady(entry.text)))
                 case Ran():
-                    test = self.reported(version, entry.names, entry.line)
+                    test = self._reported(version, entry.names, entry.line)
                     test.results = [self._result(raised, site) for raised in entry.errors]
                     test.results = test.results or [Result(entry.outcome, "call", entry.reason)]
                     record.tests.append(test)
@@ -109,11 +110,30 @@ class Titled(Served):
             record.collected = Collected([test.name for test in record.tests], chosen=0)
         return record
 
+    def _reported(self, version: Version, names: Sequence[str], line: int | None) -> Test:
+        """A test without results, from the names that it and its groups had in a run.
+
+        `line` is one of its declaration, if the runner says.
+        """
+        text = self.source(version).text
+
+        def fit(found: FoundTest) -> tuple[bool, bool, int]:
+            first, last = (text.count(b"\n", 0, at) + 1 for at in (found.start, found.end))
+            fixed = sum(len(pattern.replace(HOLE, "")) for pattern in found.patterns)
+            return first <= (line or 0) <= last, found.parts == tuple(names), fixed
+
+        # A function that declares tests may be called from within a group.
+        plain, computed = _by_name(self.launch.file, text)
+        tails = (tuple(names[start:]) for start in range(len(names)))
+        fits = (plain.get(tail, []) + [f for f in computed if f.runs_as(tail)] for tail in tails)
+        fitting = next(filter(None, fits), [])
+        file, name = self.launch.file, "::".join(names)
+        return Test(f"{file}::{name}", f"{file}::{max(fitting, key=fit).name if fitting else name}")
+
     def _result(self, raised: Raised, site: Site) -> Result:
         failure = self.failure(raised, site)
-        lines = [f"{f.path}:{f.line}: in {f.function}" for f in failure.frames[-50:]]
-        lines += [f"{each.type}: {site.steady(each.message)}" for each in (*raised.causes, raised)]
-        return Result("failed", raised.phase, "\n".join(lines), failure)
+        said = (f"{each.type}: {site.steady(each.message)}" for each in (*raised.causes, raised))
+        return Result.of(failure, "\n".join(said))
 
 
 def choices(declarations: Sequence[FoundTest], tests: Sequence[str]) -> list[Choice]:
@@ -127,8 +147,23 @@ def _choice(declarations: Sequence[FoundTest], name: str) -> Choice:
             return Choice(found.patterns, is_exact=True)
     for found in declarations:
         if match := re.fullmatch("::".join(f"({part})" for part in found.patterns), name):
-            return Choice(tuple(map(_literal, match.groups())), is_exact=True)
-    return Choice(tuple(map(_literal, name.split("::"))), is_exact=False)
+            return Choice(tuple(map(escaped, match.groups())), is_exact=True)
+    return Choice(tuple(map(escaped, name.split("::"))), is_exact=False)
+
+
+@lru_cache(maxsize=8)
+def _by_name(
+    path: str, text: bytes
+) -> tuple[dict[tuple[str, ...], list[FoundTest]], list[FoundTest]]:
+    """The tests whose names are fixed, and the rest. A file may have thousands."""
+    plain: dict[tuple[str, ...], list[FoundTest]] = {}
+    computed = []
+    for found in find_tests(path, text):
+        if any(HOLE in pattern for pattern in found.patterns):
+            computed.append(found)
+        else:
+            plain.setdefault(found.parts, []).append(found)
+    return plain, computed
 
 
 def _entries(text: str) -> list[_AnyEntry]:
@@ -137,8 +172,3 @@ def _entries(text: str) -> list[_AnyEntry]:
         for line in text.split("\n"):
             found.append(jsontext.decode(line, _AnyEntry))
     return found
-
-
-def _literal(title: str) -> str:
-    """JavaScript refuses some of the escapes that `re.escape` makes."""
-    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", title)

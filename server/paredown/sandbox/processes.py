@@ -60,9 +60,9 @@ class Watch:
         """From now on this process is the run, and its time starts."""
         self.pid, self._started, self._polls = pid, time.monotonic(), 0
 
-    def restart(self) -> None:
-        """The time so far does not count."""
-        self._started = time.monotonic()
+    def restart(self, grace: float = 0) -> None:
+        """The time so far does not count, nor do the next `grace` seconds."""
+        self._started = time.monotonic() + grace
 
     def exceeded(self) -> str | None:
         limits = self._limits

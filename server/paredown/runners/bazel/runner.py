@@ -5,16 +5,16 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from paredown.errors import bad_input
 from paredown.gate.outcome import Side
 from paredown.runners.bazel import googletest, python
 from paredown.runners.bazel.targets import WORKSPACES, Package
+from paredown.runners.building import LONGEST_BUILD
 from paredown.runners.compiled import Compiled
 from paredown.runners.framework import Capture
 from paredown.runners.junit import read_cases
-from paredown.runners.jvm.builds import Servers, build_and_test
+from paredown.runners.jvm.builds import Servers
 from paredown.runners.jvm.names import Names
 from paredown.runners.jvm.reports import Reader, unbuilt
 from paredown.runners.record import Collected, Record, Uncollected
@@ -53,10 +53,7 @@ class Bazel(Compiled):
     support = re.compile(
         r"(?:^|/)(?:(?:java)?tests?|testdata|testing)/|(?:_(?:unit)?test|Tests?)\.\w+$|(?:^|/)test_"
     )
-
-    def __init__(self, *arguments: Any, **named: Any) -> None:
-        super().__init__(*arguments, **named)
-        self.warm = not self.launch.cold
+    can_be_warm = True
 
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:
@@ -103,7 +100,7 @@ class Bazel(Compiled):
         top = workspace.root / self._package.workspace.relative_to(self.launch.root)
         if station.resident is None:  # Bazel would wait for a server that was killed
             remove(base / "server")
-        ending = build_and_test(station, command, top, self.launch.env)
+        ending = station.call(command, top, self.launch.env, grace=LONGEST_BUILD)
         station.resident = servers = Servers(station, re.compile("A-server.jar"))
         servers.find()
         if order.plain or ending.exceeded or not self.warm:

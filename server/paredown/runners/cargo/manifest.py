@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from paredown.runners.runner import Launch
+
 MANIFEST = "Cargo.toml"
 _FOLDERS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
 _MODULE = re.compile(
@@ -38,14 +40,10 @@ class Home:
     known_features: frozenset[str]
 
 
-def package_of(root: Path, file: str) -> str | None:
-    folders = map(str, PurePosixPath(file).parents)
-    return next((folder for folder in folders if (root / folder / MANIFEST).is_file()), None)
-
-
-def home_of(root: Path, file: str) -> Home | None:
-    if (package := package_of(root, file)) is None:
+def home_of(launch: Launch) -> Home | None:
+    if (folder := launch.folder_with(MANIFEST)) is None:
         return None
+    root, file, package = launch.root, launch.file, str(folder)
     manifest, own = read_toml(root / package / MANIFEST), posixpath.relpath(file, package)
     around = map(str, (PurePosixPath(package) / MANIFEST).parents)
     workspace = next((f for f in around if "workspace" in read_toml(root / f / MANIFEST)), package)

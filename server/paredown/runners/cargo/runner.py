@@ -58,7 +58,7 @@ class CargoTest(Compiled):
 
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:
-        return manifest.package_of(launch.root, launch.file) is not None
+        return launch.folder_with(manifest.MANIFEST) is not None
 
     @classmethod
     def build_folders(cls, launch: Launch) -> BuildFolders:
@@ -144,7 +144,7 @@ class CargoTest(Compiled):
 
     @cached_property
     def _home(self) -> manifest.Home:
-        if home := manifest.home_of(self.launch.root, self.launch.file):
+        if home := manifest.home_of(self.launch):
             return home
         message = f"{self.launch.file} is not part of any crate. Declare it with `mod`, or move it."
         raise bad_input("no-runner", message)

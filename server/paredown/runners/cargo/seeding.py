@@ -3,8 +3,6 @@
 Cargo judges the project's own crates by their files' times, so those are never taken over.
 """
 
-import contextlib
-import os
 import shutil
 from pathlib import Path
 
@@ -43,7 +41,6 @@ def seed(target: Path, source: Path, lock_file: Path) -> bool:
 def _copy(file: Path, to: Path) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     if file.is_dir() and not file.is_symlink():
-        with contextlib.suppress(FileExistsError):
-            os.mkdir(to)
+        to.mkdir(exist_ok=True)
     else:
         shutil.copy2(file, to, follow_symlinks=False)

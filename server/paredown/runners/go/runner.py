@@ -42,10 +42,10 @@ class GoTest(Compiled):
 
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:
-        return _above(launch, "go.mod") is not None
+        return launch.folder_with("go.mod") is not None
 
     def command(self, tests: Sequence[str]) -> list[str]:
-        module = _above(self.launch, "go.mod") or "."
+        module = str(self.launch.folder_with("go.mod") or ".")
         here = self.launch.directory
         inside = PurePosixPath(here).is_relative_to(module)
         package = posixpath.relpath(self._package, here if inside else module)
@@ -166,8 +166,7 @@ class GoTest(Compiled):
     @cached_property
     def _suites(self) -> dict[str, str]:
         """The test that runs each of the package's testify suites, by the suite's type."""
-        files = sorted((self.launch.root / self._package).glob("*_test.go"))
-        texts = (file.read_text(errors="replace") for file in files if file.is_file())
+        texts = (self.original(path).decode(errors="replace") for path in self.built_together)
         return {
             suite: test[1]
             for text in texts
@@ -191,10 +190,3 @@ def _result_of(ran: Ran) -> Result:
     if ran.verdict == "skip":
         return Result("skipped", "call", said.rpartition("\n")[2] or "t.Skip")
     return Result("unfinished", "call", f"the test exited early. {said[-1000:]}".strip(". "))
-
-
-def _above(launch: Launch, name: str) -> str | None:
-    folders = PurePosixPath(launch.file).parents
-    return next(
-        (str(folder) for folder in folders if (launch.root / folder / name).is_file()), None
-    )

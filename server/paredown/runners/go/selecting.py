@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from paredown.syntax.testcode import FoundTest
+from paredown.syntax.testcode.titles import HOLE, escaped
 
 _TWIN = r"(?:#\d\d+)?"
-_SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
-_HOLE = r"[\s\S]*"
 _CONSTRAINT = re.compile(rb"^(?:\xef\xbb\xbf)?//go:build (.*)", re.MULTILINE)
 _SET_BY_GO = re.compile(
     r"go1\.\d+|goexperiment\.\w+|cgo|gc|gccgo|race|msan|asan|ignore|unix|aix|android|darwin"
@@ -42,19 +41,19 @@ def runs_as(found: FoundTest, parts: Sequence[str]) -> bool:
 
 
 def _as_spelled(pattern: str) -> str:
-    fixed = (re.sub(r"\\(.)", r"\1", part, flags=re.S) for part in pattern.split(_HOLE))
-    return _HOLE.join(re.escape(spelled(part)) for part in fixed)
+    fixed = (re.sub(r"\\(.)", r"\1", part, flags=re.S) for part in pattern.split(HOLE))
+    return HOLE.join(re.escape(spelled(part)) for part in fixed)
 
 
 def filter_for(parts: Iterable[str], twins: bool = False) -> str:
     """For -run, which splits at every slash. `twins` adds those that go numbers to tell apart."""
-    levels = (_SPECIAL.sub(r"\\\g<0>", level) for part in parts for level in part.split("/"))
+    levels = (escaped(level) for part in parts for level in part.split("/"))
     return "/".join(f"^{level}{_TWIN * (twins and n > 0)}$" for n, level in enumerate(levels))
 
 
 def fixed_parts(found: FoundTest) -> list[str]:
     """Up to the first name that is computed, since that may hold any number of slashes."""
-    holes = (at for at, pattern in enumerate(found.patterns) if _HOLE in pattern)
+    holes = (at for at, pattern in enumerate(found.patterns) if HOLE in pattern)
     return [spelled(part) for part in found.parts[: next(holes, None)]]
 
 

@@ -2,17 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from paredown.errors import bad_input
 from paredown.runners.javascript.runner import INSIDE, JavaScript
 from paredown.runners.record import Record
-from paredown.runners.runner import Launch
 from paredown.runners.station import Station
 from paredown.runners.titled import Choice
-from paredown.sandbox.copy import Overlay
-from paredown.sandbox.processes import Limits
-from paredown.sandbox.snapshot import Snapshot
 from paredown.syntax.version import Version
 
 _STRIP_TYPES = "--experimental-strip-types"
@@ -20,12 +15,7 @@ _STRIP_TYPES = "--experimental-strip-types"
 
 class NodeTest(JavaScript):
     name = "node"
-
-    def __init__(
-        self, launch: Launch, snapshot: Snapshot, base: Overlay, limits: Limits, scratch: Path
-    ) -> None:
-        super().__init__(launch, snapshot, base, limits, scratch)
-        self.warm = False  # a process runs its tests once, and cannot unload a module
+    can_be_warm = False  # a process runs its tests once, and cannot unload a module
 
     @property
     def node_options(self) -> list[str]:

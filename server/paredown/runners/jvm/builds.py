@@ -4,19 +4,17 @@ import contextlib
 import re
 import subprocess
 import threading
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import psutil
 
+from paredown.runners.building import call_building
 from paredown.runners.station import Station
 from paredown.sandbox import processes
-from paredown.sandbox.processes import MARKER, Ending, Watch
+from paredown.sandbox.processes import MARKER, Ending
 
 _BEGUN = re.compile(rb"^(?:\[INFO\] )?Running \w", re.MULTILINE)
-_LONGEST_BUILD = 3600
-_POLL_SECONDS = 0.05
 _OVERHEAD = 5
 """Seconds that a build tool may add to the tests' own."""
 
@@ -32,25 +30,12 @@ def build_and_test(
     env: Mapping[str, str],
     hang_after: float | None = None,
 ) -> Ending:
-    process = station.start(command, cwd, env)
-    watch = Watch(station.limits, station.workspace.output, process.pid)
-    counts_from, begun, line = time.monotonic() + _LONGEST_BUILD, False, b""
-    with station.workspace.log.open("rb") as log, contextlib.ExitStack() as timers:
+    with contextlib.ExitStack() as timers:
 
-        def ended() -> int | None:
-            nonlocal counts_from, begun, line
-            if not begun:
-                news = line + log.read()
-                line = news.rpartition(b"\n")[2][:100]
-                if begun := has_begun(news):
-                    counts_from = time.monotonic() + _OVERHEAD
-                    timers.enter_context(taking_the_stack(station, hang_after))
-            if time.monotonic() < counts_from:
-                watch.restart()
-            time.sleep(_POLL_SECONDS)
-            return process.poll()
+        def tests_begin() -> None:
+            timers.enter_context(taking_the_stack(station, hang_after))
 
-        return watch.until(ended)
+        return call_building(station, command, cwd, env, _BEGUN, tests_begin, _OVERHEAD)
 
 
 @contextlib.contextmanager

@@ -33,8 +33,7 @@ def failed(problem: Problem, phase: str, site: Site, is_test: re.Pattern[str]) -
         values=hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16],
         is_accident=in_the_code and bool(_ACCIDENT.match(failure.type)),
     )
-    places = (f"{frame.path}:{frame.line}: in {frame.function}" for frame in failure.frames[-50:])
-    return Result("failed", phase, "\n".join([*places, said]), failure)
+    return Result.of(failure, said)
 
 
 def stuck_at(threads: str, site: Site) -> tuple[Frame, ...]:

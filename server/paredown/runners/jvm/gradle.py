@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from paredown.runners.jvm.builds import build_and_test
-from paredown.runners.jvm.runner import JUnitRunner, Selectors, has_any
+from paredown.runners.jvm.runner import JUnitRunner, Selectors
 from paredown.runners.jvm.worker import INSIDE, Recipe
 from paredown.runners.runner import Launch
 from paredown.runners.station import Station
@@ -39,10 +39,8 @@ class Gradle(JUnitRunner):
 
     @cached_property
     def top(self) -> PurePosixPath:
-        folders = PurePosixPath(self.launch.file).parents
-        with_settings = (f for f in folders if has_any(self.launch.root / f, _SETTINGS))
         own = self.module_of(self.launch) or PurePosixPath(self.launch.directory)
-        return next(with_settings, own)
+        return self.launch.folder_with(*_SETTINGS) or own
 
     def command(self, tests: Sequence[str]) -> list[str]:
         """By Gradle's conventions for naming projects and tasks."""

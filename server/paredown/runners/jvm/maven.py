@@ -3,14 +3,14 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from paredown.runners.jvm.builds import build_and_test
 from paredown.runners.jvm.gradle import Gradle
 from paredown.runners.jvm.maven_log import errors_in, recipe_in
-from paredown.runners.jvm.runner import SUPPORT, JUnitRunner, Selectors, with_options
+from paredown.runners.jvm.runner import SUPPORT, JUnitRunner, Selectors
 from paredown.runners.jvm.worker import Recipe
 from paredown.runners.record import Record
 from paredown.runners.runner import Launch
@@ -95,8 +95,8 @@ class Maven(JUnitRunner):
             *(f"-D{plugin}.skip=true" for plugin in _SKIPPED.split()),
             *self._selecting(tests),
         ]
-        env = with_options(self.launch.env, "MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
-        env = with_options(env, "JAVA_TOOL_OPTIONS", f'"-Djava.io.tmpdir={workspace.temp}"')
+        env = _with_options(self.launch.env, "MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
+        env = _with_options(env, "JAVA_TOOL_OPTIONS", f'"-Djava.io.tmpdir={workspace.temp}"')
         ending = build_and_test(station, command, workspace.root / self.top, env, self.hang_after)
         for number, (_, report) in enumerate(sorted(_reports(module) - before)):
             text = _NOISE.sub(b"", report.read_bytes())
@@ -130,6 +130,11 @@ class Maven(JUnitRunner):
         for folder in stale:
             if (root / folder).resolve().is_relative_to(root.resolve()):
                 remove(root / folder)
+
+
+def _with_options(env: Mapping[str, str], name: str, options: str) -> dict[str, str]:
+    """The user's own come last, and so count."""
+    return {**env, name: f"{options} {env.get(name, '')}".strip()}
 
 
 def _is_pom(path: str) -> bool:

@@ -3,7 +3,7 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -62,6 +62,7 @@ class Build:
 class JUnitRunner(Compiled):
     suffixes = (".java", ".kt")
     support = SUPPORT
+    can_be_warm = os.name == "posix"
     manifests: ClassVar[tuple[str, ...]]
     """The files that make a folder a module."""
     program: ClassVar[str]
@@ -70,9 +71,7 @@ class JUnitRunner(Compiled):
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
-        self.warm = not self.launch.cold and os.name == "posix"
         self._builds: dict[Station, Build] = {}
-        self._overlays: dict[Station, Overlay] = {}
         self._worker_is_fit = True
         self._users: dict[str, list[str]] = {}
 
@@ -93,8 +92,7 @@ class JUnitRunner(Compiled):
 
     @classmethod
     def module_of(cls, launch: Launch) -> PurePosixPath | None:
-        folders = PurePosixPath(launch.file).parents
-        return next((f for f in folders if has_any(launch.root / f, cls.manifests)), None)
+        return launch.folder_with(*cls.manifests)
 
     def names(self, version: Version) -> Names:
         return Names(self.launch.file, self.source(version).text, self.declarations(version))
@@ -105,8 +103,7 @@ class JUnitRunner(Compiled):
     @cached_property
     def may_number_methods(self) -> bool:
         """JUnit 4's `Parameterized` names them `method[0]`, and filters go by that."""
-        file = self.launch.root / self.launch.file
-        return file.is_file() and bool(re.search(rb"@RunWith|\bextends\b", file.read_bytes()))
+        return bool(re.search(rb"@RunWith|\bextends\b", self.original(self.launch.file)))
 
     @property
     def wrapper_path(self) -> PurePosixPath | None:
@@ -137,7 +134,6 @@ class JUnitRunner(Compiled):
         return cls.module_of(launch) is not None
 
     def run_at(self, station: Station, version: Version, side: Side, order: Order) -> Record:
-        self._overlays[station] = self.overlay(version, side)
         tests = self.names(version).in_full(version.tests)
         return super().run_at(station, version.with_tests(tests), side, order)
 
@@ -146,7 +142,8 @@ class JUnitRunner(Compiled):
             self._builds[station] = Build(Servers(station, _DAEMONS))
         station.resident = build = self._builds[station]
         tests = self.names(version).selectors(self.selection(version, order))
-        overlay, warm = self._overlays[station], self.warm and not order.plain
+        overlay = self.overlay(version, station.side or Side.CURRENT)
+        warm = self.warm and not order.plain
         changed = _differences(build.overlay, overlay) | build.compiled
         ending = self._by_worker(station, build, tests, changed) if warm else None
         if ending is None:
@@ -211,7 +208,7 @@ class JUnitRunner(Compiled):
         if path not in self._users:
             name = re.compile(rb"\b%s\b" % re.escape(PurePosixPath(path).stem.encode()))
             tests = (p for p in self.snapshot.files if p.endswith(".java") and SUPPORT.search(p))
-            self._users[path] = [p for p in tests if name.search(_text(self.launch.root / p))]
+            self._users[path] = [p for p in tests if name.search(self.original(p))]
         return self._users[path]
 
     def _lasts(self, station: Station, recipe: Recipe) -> bool:
@@ -231,23 +228,7 @@ class JUnitRunner(Compiled):
         return ending
 
 
-def has_any(folder: Path, names: Collection[str]) -> bool:
-    return any((folder / name).is_file() for name in names)
-
-
-def with_options(env: Mapping[str, str], name: str, options: str) -> dict[str, str]:
-    """The user's own come last, and so count."""
-    return {**env, name: f"{options} {env.get(name, '')}".strip()}
-
-
 def _differences(one: Overlay | None, other: Overlay) -> set[str]:
     if one is None:
         return set()
     return {path for path in {*one, *other} if one.get(path, ...) != other.get(path, ...)}
-
-
-def _text(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError:
-        return b""

@@ -8,7 +8,8 @@ from subprocess import Popen
 
 from msgspec import Struct
 
-from paredown.runners.jvm.builds import build_and_test, taking_the_stack
+from paredown.runners.building import LONGEST_BUILD
+from paredown.runners.jvm.builds import taking_the_stack
 from paredown.runners.served import Server
 from paredown.runners.station import Station
 from paredown.sandbox.processes import Ending
@@ -107,7 +108,7 @@ def _compiled(station: Station, recipe: Recipe, env: Mapping[str, str]) -> str:
         command = [str(javac), "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", str(folder)]
         command += [str(INSIDE / f"{name}.java") for name in names]
         env = {**env, "CLASSPATH": os.pathsep.join(recipe.classpath)}
-        if not javac.exists() or build_and_test(station, command, folder, env).status != 0:
+        if not javac.exists() or station.call(command, folder, env, LONGEST_BUILD).status != 0:
             raise Unfit
     return str(folder)
 

@@ -8,6 +8,8 @@ STRINGS = frozenset(
     {"string", "template_string", "string_literal"}
     | {"interpreted_string_literal", "raw_string_literal"}
 )
+HOLE = r"[\s\S]*"
+"""What stands for a computed part in the pattern of a name."""
 _QUOTED = re.compile(r"""[rRb]?(#*)("{3}|["'`])(?P<inside>.*)\2\1""", re.DOTALL)
 _RAW_IN_R = re.compile(r"""[rR].(-*)[(\[{](?P<inside>.*)[)\]}]\1.""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:[uU]\{(\w+)\}|x(\w\w)|u(\w{4})|U(\w{8})|(\r\n|.))", re.DOTALL)
@@ -61,4 +63,9 @@ def _unescaped(escape: re.Match[str]) -> str:
 def pattern(name: str, formatted: bool) -> str:
     """A regular expression, unanchored, that Python, JavaScript and Go read alike."""
     holes = f"{_COMPUTED}|{_FORMATTED}" if formatted else _COMPUTED
-    return r"[\s\S]*".join(_SPECIAL.sub(r"\\\g<0>", fixed) for fixed in re.split(holes, name))
+    return HOLE.join(map(escaped, re.split(holes, name)))
+
+
+def escaped(text: str) -> str:
+    """JavaScript refuses some of the escapes that `re.escape` makes."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
