@@ -190,7 +190,7 @@ def test_testify(module):
     module.write({"app/sums_test.go": suite, "app/all_test.go": entry, "app/go.mod": requires})
     with bench_for(module, file := "app/sums_test.go") as bench:
         (equal,) = bench.results("Sums::TestEqual").values()
-        assert equal.message.startswith("Not equal: \nexpected: 3\nactual  : 2")
+        assert equal.message.startswith("Not equal: expected: 3, actual: 2")
         assert places(equal) == [(file, 11), (file, 7)]
         panic = bench.results()["TestAll::TestPanic"]
         assert (panic.type, places(panic)) == ("panic", [(file, 14), ("calc/calc.go", 3)])

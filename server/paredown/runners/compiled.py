@@ -1,6 +1,5 @@
 """A runner whose one command first builds and then runs. Only the running is timed."""
 
-import hashlib
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -88,9 +87,3 @@ def versions_in(log: str, tool: str, printed: re.Pattern[str]) -> tuple[dict[str
     """A first run's log starts with the tool's version. The rest of it is returned too."""
     found = printed.match(log)
     return ({tool: found[1]}, log[found.end() :]) if found else ({}, log)
-
-
-def digest(text: str, site: Site) -> str:
-    """Of all that a failure says, which its message may cut short."""
-    steady = "\n".join(map(site.steady, text.splitlines()))
-    return hashlib.sha256(steady.encode(errors="replace")).hexdigest()[:16]

@@ -11,6 +11,35 @@ from tests.projects import text
 from tests.syntax.testcode.marked import reduced, rules_for
 
 CASES = {
+    "what a later step needs_test.go": """
+        package a
+        func TestIt(t *testing.T) {
+            codec := New()
+            for _, text := range []string{"a", "b"} {
+                $0assert.True(t, codec.Takes(text))
+                decoded := map[string]int{}
+                decoded["a"] = 1
+                assert.Equal(t, decoded, codec.Decode(text))
+                assert.NotEmpty(t, decoded) -
+            }
+        }
+    """,
+    "a case has no next round_test.go": """
+        package a
+        func TestIt(t *testing.T) {
+            codec := New()
+            for _, text := range []string{
+                "a", -
+                $1"b",
+            } {
+                text := text
+                t.Run(text, func(t *testing.T) {
+                    $0assert.True(t, codec.Takes(text))
+                    assert.Nil(t, codec.Decode(text)) -
+                })
+            }
+        }
+    """,
     "calls on the object.js": """
         const { Cart } = require('./cart');
         const { other } = require('./other'); -

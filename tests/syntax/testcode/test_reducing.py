@@ -472,3 +472,12 @@ def test_a_loop_that_declares_one_test_is_unrolled():
 def test_a_test_that_is_one_expression_keeps_what_it_expects():
     code = "it('a', () => expect(f([%s])).toEqual([3, 4]));\n"
     check("a.js", "$0" + code % "1, 2", contains("2"), code % "2", max_calls=6)
+
+
+@pytest.mark.parametrize(
+    "head", ["const r = { a: 1, out: 2 }", "const { a, out } = { a: 1, out: 2 }", "const [a] = [1]"]
+)
+def test_no_run_is_spent_on_the_cells_that_a_test_reads(head):
+    check_ = "expect(f(r.a)).toBe(r.out)" if "const r" in head else "expect(f(a)).toBe(out)"
+    code = f"{head};\nit('a', () => {{\n  $0{check_};\n}});\n"
+    check("a.js", code, contains(), code.replace("$0", ""), max_calls=0)

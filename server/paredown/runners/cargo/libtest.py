@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from paredown.gate.outcome import Failure
-from paredown.runners.compiled import digest
+from paredown.runners.messages import digest, headed
 from paredown.runners.record import Result
 from paredown.runners.traces import rust
 from paredown.runners.traces.site import Site
@@ -115,7 +115,7 @@ def _failure(ran: Ran, package: Site, workspace: Site) -> Failure:
     said = _AFTER_A_MESSAGE.split(ran.text[own[0].end() :])[0] or failure.message
     return replace(
         failure,
-        message=package.steady(said),
+        message=headed(said, package),
         frames=rust.frames(text, package) or failure.frames,
         values=digest(said, package),
         is_accident=bool(_TRIPS.match(said)),

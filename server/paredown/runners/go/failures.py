@@ -8,8 +8,8 @@ from textwrap import dedent
 from msgspec.structs import replace
 
 from paredown.gate.outcome import Failure, Frame
-from paredown.runners.compiled import digest
 from paredown.runners.go.events import Ran
+from paredown.runners.messages import digest, headed
 from paredown.runners.traces import go
 from paredown.runners.traces.site import Site
 
@@ -80,7 +80,7 @@ def _reported(text: str, frames: tuple[Frame, ...], site: Site) -> Failure:
         places = re.findall(r"([^\t\n]+):(\d+)$", calls[1], re.M)[::-1]
         frames = site.frames((site.located(file), line, "") for file, line in places) or frames
         text = _TESTIFY_NOISE.sub("", text[calls.end() :])
-    message = site.steady(dedent(text))
+    message = headed(dedent(text), site)
     return Failure("call", "FAIL", message, frames, values=digest(text, site), is_assertion=True)
 
 

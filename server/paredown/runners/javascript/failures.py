@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from paredown.gate.outcome import Cause, Failure, Frame
+from paredown.runners.messages import headed
 from paredown.runners.titled import Raised
 from paredown.runners.traces import Site, node
 
@@ -19,7 +20,7 @@ _TURNS_OF_A_CYCLE = 3
 
 
 def describe(raised: Raised, site: Site) -> Failure:
-    message, is_assertion = site.steady(raised.message), raised.type.endswith("AssertionError")
+    message, is_assertion = headed(raised.message, site), raised.type.endswith("AssertionError")
     tripped = bool(_FROM_THE_ENGINE.search(message)) and not _MISSING.search(message)
     return Failure(
         raised.phase,

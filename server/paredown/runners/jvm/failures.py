@@ -1,12 +1,12 @@
 """A JVM's stack trace as the gate wants it."""
 
-import hashlib
 import re
 
 from msgspec.structs import replace
 
 from paredown.gate.outcome import Cause, Failure, Frame
 from paredown.runners.junit import Problem
+from paredown.runners.messages import digest
 from paredown.runners.record import Result
 from paredown.runners.traces import java
 from paredown.runners.traces.site import Site
@@ -30,7 +30,7 @@ def failed(problem: Problem, phase: str, site: Site, is_test: re.Pattern[str]) -
     failure = replace(
         failure,
         phase=phase,
-        values=hashlib.sha256(said.encode(errors="replace")).hexdigest()[:16],
+        values=digest(said, site),
         is_accident=in_the_code and bool(_ACCIDENT.match(failure.type)),
     )
     return Result.of(failure, said)

@@ -47,7 +47,9 @@ def bindings(file: ParsedFile) -> Iterator[Binding]:
 
 
 def _declares(binder: Node) -> bool:
-    """`for (x of y)` and `for x = range y` only assign."""
+    """`for (x of y)` and `for x = range y` only assign, and Go's `x := x` is the same `x`."""
+    if binder.type == "short_var_declaration":
+        return binder.children[0].text != binder.children[-1].text
     if binder.type == "for_in_statement":
         return binder.child_by_field_name("kind") is not None
     return binder.type not in ("range_clause", "receive_statement") or any(

@@ -22,7 +22,7 @@ from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.effects import Effects
 from paredown.syntax.testcode.layout import Stage, Step, extended_type, holds, layout_of
 from paredown.syntax.testcode.names import Variable, names_of
-from paredown.syntax.testcode.protection import counted_snapshots, other_rows
+from paredown.syntax.testcode.protection import counted_snapshots, other_rows, tables
 from paredown.syntax.testcode.unused import may_be_used_unnamed
 
 _COUNTS_ON_FINISHING = re.compile(
@@ -53,7 +53,7 @@ class Flow:
         self.kept: set[Step] = set()
         self.read: set[Value] = set()
         self._steps = [step for step in self._layout.steps if not self._is_other_test(step)]
-        self._earlier = [step for step in self._steps if self._can_run_first(step)]
+        self._earlier = self._steps_that_can_run_first()
         self._keep([*self.failing, *filter(self._is_root, self._layout.steps)])
         self._follow_values()
         self.effects = Effects(subject, self.values, [s for s in self._steps if s in self.kept])
@@ -209,6 +209,16 @@ class Flow:
             _COUNTS_ON_FINISHING.search(self._file.text, *span) for span in spans
         )
 
+    def _steps_that_can_run_first(self) -> list[Step]:
+        """One that stands after the failure must pass on correct code, so all before it counts."""
+        first = set(filter(self._can_run_first, self._steps))
+        last = max((s.node.start_byte for s in first if s.stage is Stage.TEST), default=0)
+        return [
+            step
+            for step in self._steps
+            if step in first or (step.stage is Stage.TEST and step.node.start_byte < last)
+        ]
+
     def _can_run_first(self, step: Step) -> bool:
         if step.stage is Stage.TEAR_DOWN:
             return any(failing.stage is Stage.TEAR_DOWN for failing in self.failing)
@@ -224,6 +234,8 @@ class Flow:
     def _may_run_later(self, around: Node, step: Step) -> bool:
         """Whether what is around the failure lets it come after a later step."""
         if is_loop(self._file, around):
+            if around in self._with_one_round:
+                return False
             deeds = self.values.of(step)
             scopes = [variable.scope for variable, _ in deeds.shares | deeds.writes]
             ends_with_its_round = scopes and all(s and holds(around, s) for s in scopes)
@@ -234,6 +246,12 @@ class Flow:
         is_subtest = re.match(rb"(?:await )?\w+\.(?:Run|test)\(", statement)
         at_once = is_subtest or re.match(rb"[^{]*\.forEach\s*\(", statement)
         return not at_once or b".Parallel()" in statement
+
+    @cached_property
+    def _with_one_round(self) -> set[Node]:
+        """The loops that have only one row, or of whose cases only one runs."""
+        single = (table for table in tables(self._subject) if len(table.rows) == 1)
+        return {table.generator for table in (*single, *dict(other_rows(self._subject)))}
 
     def _is_there_for_its_effect(self, step: Step) -> bool:
         if step in self.kept or self._only_defines(step) or step.is_open:

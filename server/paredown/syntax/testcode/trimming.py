@@ -135,8 +135,22 @@ def _doomed(subject: Subject) -> set[Span]:
     cells = [cell for row in rows if row.type == "array" for cell in file.items(row)]
     return {
         node.byte_range
-        for node in (*cells, *(_compiler_needs(file) if dialect_of(file).compiled else ()))
+        for node in (*cells, *(_compiler_needs if dialect_of(file).compiled else _read_cells)(file))
     }
+
+
+def _read_cells(file: ParsedFile) -> Iterator[Node]:
+    """Those of `const row = {…}` that are read by name. A loop over one row ends up so."""
+    for declarator in file.nodes(["variable_declarator"]):
+        target, value = map(declarator.child_by_field_name, ("name", "value"))
+        if not target or not value or value.type not in ("object", "array"):
+            continue
+        name = file.text_of(target)
+        for key, cell in entries(file, value):
+            is_unpacked = name.startswith(b"[") or (key and key in re.findall(rb"\w+", name))
+            is_read = re.search(rb"\b%b\b" % re.escape(name + b"." + key), file.text)
+            if (is_unpacked and target.type != "identifier") or (key and is_read):
+                yield cell
 
 
 def _compiler_needs(file: ParsedFile) -> Iterator[Node]:
