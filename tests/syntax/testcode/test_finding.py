@@ -210,3 +210,26 @@ def test_a_line_in_a_callback_means_the_statement_there():
     file = parse("a.js", Source.original(text))
     found = [text[slice(*file.statement_on_line(line))] for line in (2, 3)]
     assert found == [b"f();", b"expect(() => { g() }).toThrow();"]
+
+
+def test_a_helper_of_another_file_may_declare_tests():
+    code = b"""
+        import { testRule, testSetUp, testEqual } from './helpers';
+        const testOwn = (title, n) => it(title, () => f(n));
+        testSetUp('database', {});
+        describe('rules', () => {
+          testRule('daily', 1);
+          testRule('weekly', 7);
+          testOwn('a', 1);
+          testOwn('b', 2);
+          it('compares', () => { testEqual('a', 'a'); testEqual('b', 'b'); });
+        });
+    """
+    tests = find_tests("a.test.ts", code)
+    assert [t.name for t in tests] == [
+        "${title}",
+        "rules::daily",
+        "rules::weekly",
+        "rules::compares",
+    ]
+    assert tests[2].runs_as(["rules", "weekly [every 7 days]"])

@@ -11,6 +11,15 @@ from tests.projects import text
 from tests.syntax.testcode.marked import reduced, rules_for
 
 CASES = {
+    "a name that is used again.R": """
+        test_that("it", {
+          limit <- 1
+          capped <- function(x) clamp(x, limit)
+          $0expect_equal(capped(2), 1)
+          limit <- 5 -
+          expect_equal(capped(2), 2) -
+        })
+    """,
     "what a later step needs_test.go": """
         package a
         func TestIt(t *testing.T) {

@@ -481,3 +481,13 @@ def test_no_run_is_spent_on_the_cells_that_a_test_reads(head):
     check_ = "expect(f(r.a)).toBe(r.out)" if "const r" in head else "expect(f(a)).toBe(out)"
     code = f"{head};\nit('a', () => {{\n  $0{check_};\n}});\n"
     check("a.js", code, contains(), code.replace("$0", ""), max_calls=0)
+
+
+def test_the_rows_of_a_table_that_is_spread_into_another_go_without_a_baseline():
+    code = (
+        "const some = [%s];\nconst all = [...some%s];\n"
+        "it('a', () => {\n  all.forEach((row) => {\n    $0expect(f(row)).toBe(1);\n  });\n});\n"
+    )
+    after = code.replace("$0", "") % ("'b'", "")
+    before = code % ("'a', 'b', 'c'", ", 'd'")
+    check("a.js", before, contains("'b'"), after, max_calls=6, trust=Trust.FLOW)

@@ -83,7 +83,8 @@ class Testthat(Titled):
             for path in (self.launch.file, self._package or ".")
         )
         loading = f', package = pkgload::pkg_name({package}), load_package = "source"'
-        return ["Rscript", "-e", f"testthat::test_file({file}{loading * bool(self._package)})"]
+        options = f"{loading * bool(self._package)}, stop_on_failure = TRUE"
+        return ["Rscript", "-e", f"testthat::test_file({file}{options})"]
 
     @cached_property
     def _package(self) -> str | None:

@@ -140,9 +140,13 @@ def _from_source(file: ParsedFile, method: Node, source: Node) -> Table:
 
 
 def _table(file: ParsedFile, generator: Node, value: Node | None) -> Table:
-    items = _items(file, value)
-    is_spread = any(item.type == "spread_element" for item in items)
-    return _of_items(generator, [] if is_spread else items)
+    parts = [
+        _items(file, _only(_named(item))) if item.type == "spread_element" else [item]
+        for item in _items(file, value)
+    ]
+    rows = [row for part in parts for row in part]
+    is_known = all(parts) and not any(row.type == "spread_element" for row in rows)
+    return _of_items(generator, rows if is_known else [])
 
 
 def _of_items(generator: Node, items: list[Node]) -> Table:

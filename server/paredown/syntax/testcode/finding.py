@@ -1,6 +1,7 @@
 """Where the tests of a file are. The parse tree only proposes: the runner decides."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -68,11 +69,24 @@ def _declared(root: Node, text: bytes, grammar: str) -> Iterator[Declaration]:
         for _, captures in reversed(QueryCursor(_query(grammar)).matches(root))
     }
     seen: dict[Node, Declaration] = {}
+    declaring = _declaring(
+        [found["helper"] for found in matches.values() if "helper" in found], text
+    )
     for node in sorted(matches, key=lambda node: (node.start_byte, -node.end_byte)):
         parent = next((seen[outer] for outer in ancestors(node) if outer in seen), None)
+        helper = matches[node].get("helper")
+        if helper and (helper.text not in declaring or (parent and parent.is_test)):
+            continue
         seen[node] = _declaration(node, matches[node], parent, text, grammar)
         if not _is_hidden(seen[node], grammar):
             yield seen[node]
+
+
+def _declaring(helpers: list[Node], text: bytes) -> set[bytes]:
+    """One that is called once may only set things up, and one of this file shows its own test."""
+    names = (name for name, count in Counter(h.text or b"" for h in helpers).items() if count > 1)
+    defining = rb"function\s+%b\b|\b%b\s*=(?!\s*require)"
+    return {name for name in names if not re.search(defining % ((re.escape(name),) * 2), text)}
 
 
 def _declaration(
@@ -88,9 +102,10 @@ def _declaration(
         own.insert(0, titles.spelled(_suite_runner(owner) if grammar == "go" else owner, text))
     formatted = "callee" in captures and bool(_EACH.match(captures["callee"].text or b""))
     parts, patterns = (parent.found.parts, parent.found.patterns) if parent else ((), ())
+    more = titles.HOLE * ("helper" in captures)
     found = FoundTest(
         (*parts, *own),
-        (*patterns, *(titles.pattern(part, formatted) for part in own)),
+        (*patterns, *(more + titles.pattern(part, formatted) + more for part in own)),
         _start(node),
         node.end_byte,
         *name.byte_range,

@@ -112,7 +112,8 @@ class Flow:
 
     def _is_needed(self, step: Step, acts_earlier: bool, shared: set[Value]) -> bool:
         if self.values.declared(step) & self.read:
-            return True
+            only_assigns = self._dialect.assigning_declares and step.stage is Stage.TEST
+            return not only_assigns or step in self._earlier
         if (name := extended_type(self._file, step.node)) and self._is_extension(step):
             owners = [
                 b

@@ -1,7 +1,8 @@
 """How tests are declared, by grammar.
 
 `@test` or `@group` is the declaration, and they nest as their nodes do. `@name` is an identifier
-and `@title` an expression; `@owner` stands before the name.
+and `@title` an expression; `@owner` stands before the name. A `@helper` may declare a test whose
+name holds the title.
 """
 
 _MODIFIER = r"only|skip|todo|each|for|concurrent|sequential|shuffle|failing|fails|skipIf|runIf"
@@ -16,6 +17,10 @@ _JAVASCRIPT = rf"""
  (#any-of? @method "test" "it"))
 ((call_expression function: (_) @callee arguments: (arguments . (_) @title (_))) @group
  (#match? @callee "^(\\w+\\.)?[fx]?(describe|suite){_MODIFIED}"))
+(expression_statement
+ ((call_expression function: (identifier) @helper
+   arguments: (arguments . (string) @title (_))) @test
+  (#match? @helper "^(it|test)[A-Z]")))
 """
 
 _GO = r"""
