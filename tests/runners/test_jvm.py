@@ -207,6 +207,7 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
             return bench.runner.execute(version, Side.CURRENT).kind
 
         assert kind({}) is Kind.FAILED
+        assert "Running tests [" in bench.run("OwnTest::own").log, "the worker did not run it"
         assert kind({file: fails}) is Kind.DID_NOT_BUILD
         assert kind({file: fails.replace("own()", "other()") + helper}) is Kind.DID_NOT_RUN
         assert kind({file: test % "System.exit(0);"}) is Kind.DID_NOT_RUN

@@ -18,7 +18,7 @@ _DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".p
 _SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
 BuildFolders = Mapping[str, Collection[str]]
-"""Names, or patterns for them, each with the files of which one must stand beside it."""
+"""Names, or patterns for them, each with the paths of which one must stand beside it."""
 
 
 class Stamp(NamedTuple):
@@ -63,7 +63,7 @@ class Snapshot:
     def is_build_folder(self, path: str) -> bool:
         parent, _, name = path.rpartition("/")
         return any(
-            (self.root / parent / manifest).is_file()
+            (self.root / parent / manifest).exists()
             for pattern, manifests in self.build_folders.items()
             if fnmatchcase(name, pattern)
             for manifest in manifests

@@ -35,7 +35,9 @@ class Gradle(JUnitRunner):
 
     @classmethod
     def build_folders(cls, launch: Launch) -> BuildFolders:
-        return dict.fromkeys(("build", ".gradle", ".kotlin"), cls.manifests)
+        """A module needs no build file of its own: the top one may configure it."""
+        marks = (*cls.manifests, "src/main", "src/test")
+        return dict.fromkeys(("build", ".gradle", ".kotlin"), marks)
 
     @cached_property
     def top(self) -> PurePosixPath:
