@@ -83,11 +83,12 @@ def reduce_text(
         data = version.sources["text"].text
         return data.decode(errors="surrogatepass") if isinstance(text, str) else data
 
-    table = language_named(language) if language else None
+    table = language_named(language or "text")
     _must_fail(fails, text)
     data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     original = Version({"text": Source.original(data)})
-    search = Search(original, input_rules(original, ["text"], language=table), input_size)
+    rules = input_rules(original, ["text"], languages={"text": table})
+    search = Search(original, rules, input_size)
     return text_of(search.settled(_is(True, lambda version: fails(text_of(version)))))
 
 
@@ -108,7 +109,7 @@ def nearest_passing(failing: S, passing: S, fails: Callable[[S], object]) -> Nea
     _must_fail(judged, failing)
     if judged(passing):
         message = "`fails` is true of `passing` too. Give an input for which it is false."
-        raise _WrongStart("does_not_pass", message, 1)
+        raise _WrongStart("does-not-pass", message, 1)
     bad, good = closest_pair(failing, passing, _is(True, judged), _is(False, judged))
     return Nearest(*(_like(failing, items) for items in (bad, differing(bad, good), good)))
 
@@ -126,7 +127,7 @@ def _must_fail(fails: Callable[[T], object], start: T) -> None:
             "`fails` is false of the input as it was given, so there is no failure to keep. "
             "It must return a true value for an input that shows the bug."
         )
-        raise _WrongStart("does_not_fail", message, 1)
+        raise _WrongStart("does-not-fail", message, 1)
 
 
 def _is(wanted: bool, fails: Callable[[T], object]) -> Callable[[T], bool]:

@@ -1,7 +1,7 @@
 """The nearest version that passes: what separates it from the failing one often names the cause."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from paredown.jobs.reduction import Reduction
 from paredown.sandbox.processes import Cancelled
 from paredown.sandbox.snapshot import matcher
 from paredown.search.search import Search
-from paredown.syntax.blend import BlendRules, distance
+from paredown.syntax.blend import apart_by, distance, step_sizes, toward
 from paredown.syntax.difference import CHARACTERS, LINES, TOKENS
-from paredown.syntax.file_difference import File, FileDifference, rewritten
+from paredown.syntax.file_difference import rewritten
 from paredown.syntax.focus import Focus
 from paredown.syntax.inputs import input_size
 from paredown.syntax.neighbours import Check, Neighbours, input_neighbours
@@ -111,18 +111,18 @@ class NearestPassing:
         is_input = bool(self._reduction.project.inputs)
         if not is_input and not self._given:
             return failing, passing
-        apart, whole = _apart(failing.version, passing), self._unreduced(failing.version)
-        if self._given and _apart(whole, passing) < apart:  # much of the growing is done at once
+        apart, whole = apart_by(failing.version, passing), self._unreduced(failing.version)
+        if self._given and apart_by(whole, passing) < apart:  # much of the growing is done at once
             verdict = self._engine.judge_as_the_next(whole, failing.gate)
             if verdict and verdict.objection is None:
                 failing = Accepted(whole, verdict.outcome, failing.gate, _STAGE, verdict.tally)
-        apart = _apart(failing.version, passing)
+        apart = apart_by(failing.version, passing)
         while self._is_complete:
             if self._given and (found := self._approach(failing.version, passing, failing.gate)):
                 failing = Accepted(found[0], found[1].outcome, failing.gate, _STAGE, found[1].tally)
             if found := self._approach(passing, failing.version, gate):
                 passing = found[0]
-            before, apart = apart, _apart(failing.version, passing)
+            before, apart = apart, apart_by(failing.version, passing)
             if apart >= before:
                 break
         return failing, passing
@@ -132,10 +132,10 @@ class NearestPassing:
         found = None
         for unit in LINES, TOKENS, CHARACTERS:
             if unit == CHARACTERS:
-                longest = max(_step_sizes(_toward(start, goal, TOKENS)), default=0)
+                longest = max(step_sizes(toward(start, goal, TOKENS)), default=0)
                 if not self._reduction.project.inputs or (self._given and longest <= _LONG_TOKEN):
                     break
-            rules = _toward(start, goal, unit)
+            rules = toward(start, goal, unit)
             if found_now := self._best(Search(rules.here, rules, distance), gate):
                 found, start = found_now, found_now[0]
         return found
@@ -197,22 +197,3 @@ class NearestPassing:
         if self._reduction.project.file:
             reason += " with its assertion intact"
         return f"{reason}. If you have a version that passes, give it with --passing."
-
-
-def _toward(start: Version, goal: Version, unit: str) -> BlendRules:
-    def file(version: Version, path: str) -> File | None:
-        return File(path, version.sources[path]) if path in version.sources else None
-
-    paths = (path for path in start.files if start.contents[path] != goal.contents.get(path))
-    return BlendRules(start, [FileDifference(file(start, p), file(goal, p), unit) for p in paths])
-
-
-def _apart(one: Version, other: Version) -> int:
-    return sum(_step_sizes(_toward(one, other, TOKENS)))
-
-
-def _step_sizes(rules: BlendRules) -> Iterator[int]:
-    for difference in rules.differences:
-        here, there = difference.units
-        for old, new in difference.steps:
-            yield max(len(unit) for unit in [*(here[n] for n in old), *(there[n] for n in new)])

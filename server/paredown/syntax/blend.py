@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, combinations, groupby
 from pathlib import PurePosixPath
 
+from paredown.syntax.difference import TOKENS
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.file_difference import File, FileDifference
 from paredown.syntax.version import INSERTED, Source, Version
@@ -177,3 +178,23 @@ class BlendMoves:
         named = {Key("", INSERTED, name): parts for name, parts in groups.items()}
         self._parts |= named
         return Batch(label, [Edit(key) for key in named], odds)
+
+
+def toward(start: Version, goal: Version, unit: str) -> BlendRules:
+    def file(version: Version, path: str) -> File | None:
+        return File(path, version.sources[path]) if path in version.sources else None
+
+    paths = (path for path in start.files if start.contents[path] != goal.contents.get(path))
+    return BlendRules(start, [FileDifference(file(start, p), file(goal, p), unit) for p in paths])
+
+
+def apart_by(one: Version, other: Version) -> int:
+    """The bytes of the tokens in which they differ."""
+    return sum(step_sizes(toward(one, other, TOKENS)))
+
+
+def step_sizes(rules: BlendRules) -> Iterator[int]:
+    for difference in rules.differences:
+        here, there = difference.units
+        for old, new in difference.steps:
+            yield max(len(unit) for unit in [*(here[n] for n in old), *(there[n] for n in new)])

@@ -51,7 +51,7 @@ def language_named(name: str) -> Language:
         return found
     known = ", ".join(sorted(language.name for language in (*_TABLES, TEXT)))
     raise bad_input(
-        "unknown_language",
+        "unknown-language",
         f"No language is called {name!r}. Use a file suffix, or one of: {known}.",
     )
 

@@ -1,9 +1,10 @@
 import shutil
+import subprocess
 import sys
 
 import pytest
 
-from tests.projects import REPOSITORY
+from tests.projects import PAREDOWN, REPOSITORY
 
 PYTHON = (sys.executable, "-S")
 LINES = "one\ntwo\nboom\nthree\n"
@@ -13,6 +14,15 @@ CRASH = ("sh", "-c", "if grep -q boom {}; then echo 'error: it broke' >&2; exit 
 def reduce(project, *arguments, cwd="."):
     out = project.home / f"out-{len(list(project.home.glob('out-*')))}"
     return project.run("file", "--out", out, *arguments, cwd=cwd, out=out)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a cap on memory enforced")
+def test_an_input_whose_tree_would_not_fit_in_memory_is_refused(project):
+    project.write({"a.json": b"[%b0]" % (b"[]," * 10**6)})
+    capped = ["sh", "-c", 'ulimit -v 1000000; exec "$@"', "sh"]
+    command = [*capped, *PAREDOWN, "file", "a.json", "--", *CRASH]
+    run = subprocess.run(command, cwd=project.root, env=project.env, capture_output=True)
+    assert run.returncode == 4 and b"--language text" in run.stderr
 
 
 def test_a_regression_becomes_a_permanent_check(project):

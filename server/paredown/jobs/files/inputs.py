@@ -10,6 +10,7 @@ from msgspec import structs
 
 from paredown.errors import bad_input, nothing_to_reduce
 from paredown.jobs.files import scripts
+from paredown.jobs.files.memory import check_that_it_fits
 from paredown.jobs.project import Project
 from paredown.jobs.requests import LARGEST_INPUT, ReduceFiles
 from paredown.sandbox.snapshot import matcher
@@ -41,6 +42,9 @@ def project_for(request: ReduceFiles) -> Project:
     if not any(map(project.read, reducible(project))):
         problem = "is kept by `keep`" if any(texts.values()) else "is empty"
         raise nothing_to_reduce("empty", f"Every input {problem}. Name one that can be reduced.")
+    for path in reducible(project):
+        language = scripts.language_for(project, path)
+        check_that_it_fits(path, project.read(path), language)
     moves = {_real(project, name): path for name, path in paths.items() if path in brought}
     project = scripts.with_its_command(project) if is_a_script(request) else project
     return _naming_the_copies(project, moves) if moves else project

@@ -54,8 +54,8 @@ class FileReduction(Reduction[ReduceFiles]):
         where = Failure("", "", "", frames or self.first.record.stack)
         focus = Focus(failing=failing_statements(version, where))
         main = self.project.inputs[0]
-        named = scripts.language_for(self.project) if self.options.language else None
-        rules = input_rules(version, paths, focus, named if paths == [main] else None)
+        languages = {path: scripts.language_for(self.project, path) for path in paths}
+        rules = input_rules(version, paths, focus, languages)
         if inputs.is_a_script(self.request):
             return search_and_consult(self, "script", ScriptRules(rules, main), input_size)
         if scripts.is_run_as_a_script(self.project):

@@ -36,10 +36,10 @@ _LOOKS_ONLY = frozenset({"-n", "-c", "--check"})
 _SHEBANG = re.compile(r"#! *(\S.*)")
 
 
-def language_for(project: Project) -> Language:
-    """That of the first input."""
-    main, name = project.inputs[0], project.options.language
-    return language_named(name) if name else language_of(main, project.read(main))
+def language_for(project: Project, path: str) -> Language:
+    """--language is about the first input."""
+    name = project.options.language if path == project.inputs[0] else None
+    return language_named(name) if name else language_of(path, project.read(path))
 
 
 def is_run_as_a_script(project: Project) -> bool:
@@ -52,7 +52,8 @@ def is_run_as_a_script(project: Project) -> bool:
 
 
 def with_its_command(project: Project) -> Project:
-    main, options, language = project.inputs[0], project.options, language_for(project)
+    main, options = project.inputs[0], project.options
+    language = language_for(project, main)
     known = next((n for s, n in _INTERPRETERS.items() if language_named(s) is language), ())
     shebang = _SHEBANG.match(decode(project.read(main)))
     named = shebang[1].split() if shebang and not options.language else []

@@ -1,7 +1,7 @@
 """What can be done to a version whose files are inputs."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -53,7 +53,7 @@ class InputRules:
     original: Version
     paths: Sequence[str]
     focus: Focus
-    language: Language | None
+    languages: Mapping[str, Language]
     _views: dict[str, View] = field(default_factory=dict, compare=False)
     _starts: dict[str, _Start] = field(default_factory=dict, compare=False)
 
@@ -67,7 +67,10 @@ class InputRules:
         return view
 
     def new_view(self, path: str, source: Source) -> View:
-        return View(path, source, self.language or language_of(path, source.unreduced))
+        return View(path, source, self.language_of(path))
+
+    def language_of(self, path: str) -> Language:
+        return self.languages.get(path) or language_of(path, self.original.sources[path].unreduced)
 
     def start(self, path: str) -> _Start:
         if path not in self._starts:
@@ -80,10 +83,10 @@ def input_rules(
     original: Version,
     paths: Sequence[str],
     focus: Focus | None = None,
-    language: Language | None = None,
+    languages: Mapping[str, Language] | None = None,
 ) -> InputRules:
-    """How the files in `paths` may be edited. `language` overrides what their names say."""
-    return InputRules(original, paths, focus or Focus(), language)
+    """How the files in `paths` may be edited. `languages` overrides what their names say."""
+    return InputRules(original, paths, focus or Focus(), languages or {})
 
 
 def input_size(version: Version) -> tuple[int, ...]:

@@ -8,7 +8,6 @@ from functools import lru_cache
 from paredown.syntax.deleting import may_delete_more
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.inputs.rules import InputMoves, InputRules
-from paredown.syntax.languages import language_of
 from paredown.syntax.version import Version
 
 _GARBLING = ("tokens", "parts")
@@ -34,11 +33,9 @@ class ScriptRules:
         return self.rules.paths
 
     def __call__(self, version: Version) -> "ScriptMoves":
-        language = self.rules.language or language_of(
-            self.path, version.sources[self.path].unreduced
-        )
         unwanted = _GARBLING if self.is_for_reading else ()
-        return ScriptMoves(self.rules(version), self.path, language.grammar == "r", unwanted)
+        is_r = self.rules.language_of(self.path).grammar == "r"
+        return ScriptMoves(self.rules(version), self.path, is_r, unwanted)
 
 
 @dataclass(frozen=True)
