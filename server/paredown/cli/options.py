@@ -117,7 +117,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
         for flag in flags
         if command.__name__ in flag.commands.split()
     ]
-    parameters = [*(p for p in own if p.kind is not p.VAR_KEYWORD), *options]
+    parameters = [*(p for p in own if p.kind is p.POSITIONAL_OR_KEYWORD), *options]
     command.__dict__["__signature__"] = inspect.Signature(parameters)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
