@@ -249,7 +249,7 @@ def test_where_much_has_run_nothing_hollow_is_left():
         "class Shop:\n"
         "    def price(self, n[[: int = ||=]]1):[[  # in cents||]]\n"
         f"[[        total: int\n||]]        n[[: int||]] = 0\n{steps(8, 400)}"
-        "        if n:\n            n = n or self.bulk() or self.rate or self.hook\n"
+        "        if n:\n            n = n or self.bulk() or self.rate or self.hook(f())\n"
         f"[[        else:\n{steps(12, 200)}||]]"
         f"[[    def bulk(self):\n{steps(8, 200)}||]]"
         f"[[    @property\n    def rate(self):\n{steps(8, 200)}||]]"

@@ -23,6 +23,8 @@ _EXPORTED = re.compile(rb"(?:module\.)?exports\.(\w+)\s*=")
 _PLAIN_DECORATOR = re.compile(
     rb"@[\w.]*(?:property|setter|(?:static|class|abstract)method|contextmanager|cache|wraps\(.*)"
 )
+_PLAIN_CALL = re.compile(rb"\([^(\[)]*\)")
+"""Other arguments may raise, after the member was looked up and before it is entered."""
 _FACADES = ("__init__", "index", "mod", "lib")
 
 
@@ -52,7 +54,7 @@ class Piece:
     words: set[bytes] = field(default_factory=set)
     """One that follows a dot is there both with and without it."""
     taken: set[bytes] = field(default_factory=set)
-    """The members that it mentions without calling them, each with its dot."""
+    """The members that it may need without entering them, each with its dot."""
     quoted: set[bytes] = field(default_factory=set)
     """Strings that could be names."""
     function: Node | None = None
@@ -143,7 +145,7 @@ def outline(file: ParsedFile, dialect: Dialect, entered: Collection[int]) -> lis
         if piece and _IDENTIFIER.fullmatch(node.type) and not node.named_child_count:
             dot = b"." * file.text.endswith(b".", 0, node.start_byte)
             piece.words |= {file.text_of(node), dot + file.text_of(node)}
-            if dot and not file.text.startswith(b"(", node.end_byte):
+            if dot and not _PLAIN_CALL.match(file.text, node.end_byte):
                 piece.taken.add(dot + file.text_of(node))
         elif piece and node.type == "string_content" and _WORD.fullmatch(file.text_of(node)):
             piece.quoted.add(file.text_of(node))
