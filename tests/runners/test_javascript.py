@@ -1,6 +1,7 @@
 """The real Jest, Vitest and node:test, at the places where each could mislead."""
 
 import json
+import re
 
 import pytest
 
@@ -204,6 +205,15 @@ def test_code_that_comes_from_the_users_own_tree_is_noticed(project):
     source = f'require("node:test")("a", () => require({json.dumps(str(half))}).half(3));'
     with runs_of(project.write({"half.cjs": HALF, "a.test.cjs": source}), "a.test.cjs") as runs:
         assert set(runs.record("a").uses.leaks) == {str(half)}
+
+
+def test_vitests_pattern_allows_for_the_files_path_but_not_for_a_group(project):
+    need("node")
+    project.write({"a b.test.ts": "import { test } from 'vitest'; test('adds', () => {});"})
+    with runs_of(project, "a b.test.ts") as runs:
+        pattern = runs.runner.command(["a b.test.ts::adds"])[-1].partition("=")[2]
+    names = ["adds", " adds", "src/a b.test.ts adds", "group adds"]
+    assert [name for name in names if re.search(pattern, name)] == names[:3]
 
 
 def test_a_runner_that_is_not_installed_is_named(project):

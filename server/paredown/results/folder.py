@@ -50,8 +50,10 @@ class ResultFolder:
             )
             raise bad_input("no-result", f"{self.path} holds no {REPORT}. {remedy}")
         try:
-            if file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_REPORT:
-                raise ValueError(f"{REPORT} is not an ordinary report")
+            if file.is_symlink() or not file.is_file():
+                raise ValueError(f"{REPORT} is not an ordinary file")
+            if file.stat().st_size > _LARGEST_REPORT:
+                raise ValueError(f"{REPORT} is larger than 256 MiB, the limit")
             data = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
             if (schema := jsontext.decode(data, _AnyReport).schema) != SCHEMA:
                 message = f"{file} has schema {schema}, which is unknown. Upgrade paredown."

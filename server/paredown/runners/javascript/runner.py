@@ -85,9 +85,14 @@ class JavaScript(Titled):
         (workspace.home / "order.json").write_bytes(jsontext.encode(self.pattern(chosen)))
         return self.call(station, version, order, command, cwd, env)
 
+    @property
+    def beginning(self) -> str:
+        """Matches what stands before a test's full name."""
+        return "^ ?"
+
     def pattern(self, chosen: Sequence[Choice], joint: str = " ") -> str:
         """Matches the full names of the chosen tests; with none, of all."""
-        begin = "(?:^| )" if self.anywhere else "^ ?"
+        begin = "(?:^| )" if self.anywhere else self.beginning
         return "|".join(
             begin + joint.join(choice.patterns) + "$"
             if choice.is_exact

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from paredown.runners.javascript.runner import INSIDE, JavaScript
 from paredown.runners.station import Station
@@ -17,6 +18,11 @@ class Vitest(JavaScript):
     def pattern(self, chosen: Sequence[Choice], joint: str = " (?:> )?") -> str:
         """The joint has changed between its versions."""
         return super().pattern(chosen, joint)
+
+    @property
+    def beginning(self) -> str:
+        """Under its option `preParse`, the pattern is first tried with the file's path in front."""
+        return rf"^(?:.*\{Path(self.launch.file).suffix} | )?"
 
     def arguments(self, station: Station, chosen: Sequence[Choice], served: bool) -> list[str]:
         vitest = self.program(station, "vitest")
