@@ -13,12 +13,17 @@ from paredown.syntax.version import Version
 INSIDE = Path(__file__).parent / "inside"
 
 
-def with_probes(env: Mapping[str, str], launch: Launch, workspace: Workspace) -> dict[str, str]:
-    """Python then imports the copy, even where an editable install points at the user's tree."""
+def with_probes(
+    env: Mapping[str, str], launch: Launch, workspace: Workspace, root: Path
+) -> dict[str, str]:
+    """Python then imports the copy, even where an editable install points at the user's tree.
+
+    `root` is where the run sees the copy.
+    """
     return {
         **env,
         "PAREDOWN_ORIGINAL": str(launch.users_root or launch.root),
-        "PAREDOWN_COPY": str(workspace.root),
+        "PAREDOWN_COPY": str(root),
         "PAREDOWN_OUTPUT": str(workspace.output),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
     }

@@ -190,7 +190,7 @@ class Pytest(Runner):
     ) -> "Popen[bytes]":
         launch, workspace = self.launch, station.workspace
         cwd = station.root / launch.directory
-        env = with_probes({**self._activated, **launch.variables}, launch, workspace)
+        env = with_probes({**self._activated, **launch.variables}, launch, workspace, station.root)
         options = ["-p", "paredown_plugin", "-o", f"cache_dir={workspace.temp / 'pytest-cache'}"]
         if pipes:
             env["PAREDOWN_PIPES"] = " ".join(map(str, pipes))

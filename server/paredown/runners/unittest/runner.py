@@ -55,7 +55,9 @@ class Unittest(Served):
             "until_failure": order.until_failure,
         }
         (workspace.home / "order.json").write_bytes(jsontext.encode(instructions))
-        env = with_probes({**environment(self._python), **launch.variables}, launch, workspace)
+        env = with_probes(
+            {**environment(self._python), **launch.variables}, launch, workspace, workspace.root
+        )
         return self.call(station, version, order, [str(self._python), str(_DRIVER)], cwd, env)
 
     def read(self, capture: Capture, version: Version) -> Record:

@@ -20,7 +20,10 @@ from collections.abc import Generator
 from typing import Any
 
 _WORKSPACE = os.environ["PAREDOWN_WORKSPACE"]
-_WATCHED = (os.path.join(_WORKSPACE, "copy", ""), os.path.join(_WORKSPACE, "tmp", ""))
+_WATCHED = (
+    os.path.join(os.environ["PAREDOWN_COPY"], ""),  # in a sandbox, the project's own path
+    *(os.path.join(_WORKSPACE, name, "") for name in ("copy", "tmp")),
+)
 _NAMING_A_FILE = frozenset({"open", "os.mkdir", "sqlite3.connect"})
 _REQUESTS, _REPLIES = (int(fd) for fd in os.environ.pop("PAREDOWN_PIPES").split())
 
