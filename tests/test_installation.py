@@ -28,7 +28,7 @@ def git_url(folder):
     return f"git+{source.commit({}).root.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.parametrize("package", [wheel, pytest.param(git_url, marks=pytest.mark.heavy)])
 def test_it_does_the_same_job_once_installed(project, package):
     home = project.home / "installed"
     run(sys.executable, "-m", "venv", "--without-pip", home)

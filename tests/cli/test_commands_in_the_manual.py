@@ -30,7 +30,11 @@ RUN_ELSEWHERE = (
     *("scripts/test", "scripts/setup-runners", ".venv/bin/python -m tests.benchmarks"),  # are tests
     "PAREDOWN_ACCEPT=1 scripts/corpus",  # tests/corpus
 )
-OURS = [command for command in COMMANDS if not command.startswith(RUN_ELSEWHERE)]
+OURS = [
+    pytest.param(command, marks=[pytest.mark.heavy] * ("--cluster" in command))
+    for command in COMMANDS
+    if not command.startswith(RUN_ELSEWHERE)
+]
 TOOLS = {"gcc": "gcc", "make": "make", "npm": "npm", "bug.R": "Rscript"}
 
 TEST = "from calc import double\n\n\ndef {}():\n    assert double(21) == 42\n"

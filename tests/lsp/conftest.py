@@ -9,6 +9,12 @@ def own_state_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 
+@pytest.fixture(autouse=True)
+def no_plugins(monkeypatch):
+    """Those installed here would triple each run's time."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
 @pytest.fixture
 def shop(tmp_path):
     shop = Shop(tmp_path / "shop")

@@ -137,6 +137,7 @@ def test_it_falls_back_to_the_last_version_that_a_plain_run_confirms(project):
     assert "this is an earlier one" in run.log
 
 
+@pytest.mark.heavy
 def test_a_plain_run_has_longer_than_a_warm_one(project):
     code = """
         import os, time
