@@ -11,6 +11,7 @@ import msgspec
 
 from paredown.errors import bad_input
 from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS, Options
+from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.snapshot import matcher
 from paredown.sandbox.windows import split_command
 
@@ -24,7 +25,7 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     options = msgspec.convert(_configured(directory, root) | given, Options)
     if (options.model_url and not options.model) or ("model" in given and not options.model_url):
         raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
-    needs_image = options.sandbox in ("docker", "podman")
+    needs_image = options.sandbox in ENGINES
     if (needs_image and not options.image) or ("image" in given and not needs_image):
         message = "--image goes with --sandbox docker or podman. Pass both."
         raise bad_input("bad-option", message)
