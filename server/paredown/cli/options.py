@@ -26,6 +26,7 @@ class Flag:
 
 _REDUCING = "test file change project"
 _LEARNING = f"{_REDUCING} doctor"
+_RUNNING = f"{_LEARNING} replay resume"
 _MANY = list[str]
 
 PANELS = {
@@ -65,13 +66,16 @@ PANELS = {
         Flag("env", "Set a variable for runs.", f"{_LEARNING} resume replay", "NAME=VALUE", _MANY),
         Flag("jobs", "Runs at a time. Default: 1.", f"{_REDUCING} resume", "N", int),
         Flag("cold", "Start the runner afresh for every run.", _LEARNING),
-        Flag("no-write-guard", "Let Python candidates write anywhere.", _REDUCING),
         Flag("no-cache", "Never use the outcome of a run twice.", _REDUCING),
     ],
-    "Elsewhere": [
+    "Confinement": [
+        Flag("allow-write", "Let every run change this for good.", _RUNNING, "PATH", _MANY),
+        Flag("network", "Let every run use the network.", f"{_LEARNING} replay"),
+        Flag("no-write-guard", "Run unconfined: candidates can change any file.", _RUNNING),
         Flag("sandbox", "Run in this sandbox.", f"{_LEARNING} replay", "bwrap|docker|podman", str),
         Flag("image", "A local image for the container.", f"{_LEARNING} replay", "REF", str),
-        Flag("network", "Let the sandbox use the network.", f"{_LEARNING} replay"),
+    ],
+    "Elsewhere": [
         Flag("cluster", "Run candidates on Dask.", f"{_REDUCING} resume", "ADDRESS|local", str),
         Flag(
             "model-url",

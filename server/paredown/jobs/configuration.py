@@ -16,7 +16,7 @@ from paredown.sandbox.snapshot import matcher
 from paredown.sandbox.windows import split_command
 
 _PATTERNS = frozenset({"match", "keep", "ignore"})
-_LISTS = ("env", "keep", "ignore", "ignore-file")
+_LISTS = ("env", "keep", "ignore", "ignore-file", "allow-write")
 
 
 def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
@@ -131,8 +131,13 @@ def _check_spelling(options: Options, table: dict[str, Any], where: str) -> None
         raise bad_input("bad-option", f"Write each `env` in {where} as NAME=VALUE.")
 
 
-def _paths(options: Options, folder: Path) -> dict[str, str]:
-    table = {}
+def _paths(options: Options, folder: Path) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for given in options.allow_write:
+        if not (given and os.path.exists(path := folder / os.path.expanduser(given))):
+            message = f"{given} does not exist. Give --allow-write a file or a folder that does."
+            raise bad_input("no-such-file", message)
+        table.setdefault("allow-write", []).append(os.path.realpath(path))
     if options.out is not None:
         table["out"] = os.path.normpath(folder / os.path.expanduser(options.out))
     if options.passing is not None:

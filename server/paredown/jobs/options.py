@@ -62,6 +62,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     image: str | None = None
     network: bool = False
     no_write_guard: bool = False
+    allow_write: list[str] = []
     cluster: str | None = None
     model_url: str | None = None
     model: str | None = None
@@ -74,5 +75,9 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
 
 
 NAMES = frozenset(Options.__struct_encode_fields__)
-NOT_FOR_PROJECTS = frozenset({"apply", "out", "cluster", "model-url", "network", "no-write-guard"})
+NOT_FOR_PROJECTS = frozenset(
+    {"apply", "out", "cluster", "model-url", "network", "no-write-guard", "allow-write"}
+)
 """A repository that was only cloned must not decide where paredown writes or connects."""
+UNGUARDED = "no-write-guard"
+"""The option with which a job runs unconfined, and the code of the error that asks for it."""

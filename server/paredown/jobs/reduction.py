@@ -24,6 +24,7 @@ from paredown.jobs.events import Tried
 from paredown.jobs.learning import WarmDisagrees, learn, requested_tests, survey, user_match
 from paredown.jobs.ledger import Accepted, Ledger
 from paredown.jobs.narrator import Narrator, View, line_count
+from paredown.jobs.network import settle_network
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Aimed
 from paredown.jobs.steadiness import ComesAndGoes, comes_and_goes, steadied
@@ -207,17 +208,19 @@ class Reduction(ABC, Generic[R]):
 
     def learn(self, in_doubt: bool = False) -> None:
         """`in_doubt` if the failure has been seen to come and go."""
-        self.runner.guard.is_on = not self.options.no_write_guard
+        if policy := self.runner.confinement.policy:
+            policy.start_learning()
         lesson = learn(self.bench, self.start, self.narrator)
         self.first = self.lesson = replace(lesson, was_elusive=lesson.was_elusive or in_doubt)
         self.bench.briefing.failing = lesson.version, lesson.outcome
         failure = user_match(self.project) or Signature.learn(lesson.version, lesson.outcome)
         self.history = [Accepted(lesson.version, lesson.outcome, Gate(failure))]
+        self._set_timeout()
+        settle_network(self.bench, self.narrator, lesson.version, failure)
 
     def run(self) -> None:
         """Go on until nothing more can be cut, or the budget ends."""
         with contextlib.suppress(Cancelled):
-            self._set_timeout()
             if caveat := self.runner.caveat:
                 self.narrator.notice(caveat)
             alone = len(self.best.version.tests) <= 1

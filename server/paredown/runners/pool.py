@@ -44,7 +44,7 @@ class Pool:
     def close(self) -> None:
         self._background.shutdown(cancel_futures=True)
         for station in self.stations:
-            station.close()
+            station.retire()
 
     def _add(self, side: Side | None) -> Station:
         self.stations.append(station := self._make(side))
@@ -52,6 +52,6 @@ class Pool:
 
     def _retire(self, station: Station) -> None:
         if len(self.stations) > self._most and station is not self.stations[0]:
-            station.close()
+            station.retire()
             self.stations.remove(station)
             remove(station.workspace.home)

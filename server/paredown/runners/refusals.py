@@ -1,10 +1,12 @@
 """Why a test gives nothing to reduce, and what to do about it."""
 
 import difflib
+import shlex
 
-from paredown.errors import ParedownError, nothing_to_reduce
+from paredown.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.gate.outcome import Kind
 from paredown.runners.record import Record
+from paredown.sandbox.attempts import UNNAMED, Attempt, folder_of
 
 
 def refusal(runner: str, record: Record, test: str, elsewhere: str) -> ParedownError:
@@ -37,6 +39,18 @@ def refusal(runner: str, record: Record, test: str, elsewhere: str) -> ParedownE
     reason = outcome.detail.removeprefix("Skipped: ").rstrip(".")
     message = f"{name} is skipped ({reason}). Remove the skip, or run it where it is not skipped."
     return nothing_to_reduce("skipped", message)
+
+
+def needs_to_write(attempt: Attempt, guard: str) -> ParedownError:
+    """For the user's own code, where it cannot be given a throwaway view."""
+    path = folder_of(attempt.target) if attempt.changes_its_folder else attempt.target
+    named = "PATH" if attempt.target == UNNAMED else shlex.quote(path)
+    return bad_input(
+        "needs-write",
+        f"The original would {attempt}, outside its private copy, and {guard} cannot give it a "
+        "throwaway one. Have it use a temporary folder; or, if altered versions of it may change "
+        f"that for good, pass --allow-write {named}.",
+    )
 
 
 def _no_such_test(runner: str, record: Record, test: str) -> ParedownError:

@@ -16,14 +16,14 @@ from paredown.errors import ParedownError
 from paredown.gate.outcome import Outcome, Side
 from paredown.runners.pool import Pool
 from paredown.runners.record import Record
-from paredown.runners.refusals import refusal
+from paredown.runners.refusals import needs_to_write, refusal
 from paredown.runners.station import Station
+from paredown.sandbox.attempts import Attempt
 from paredown.sandbox.confinement import Confinement
 from paredown.sandbox.copy import Overlay, WithMode
 from paredown.sandbox.processes import Ending, Limits
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
 from paredown.sandbox.workspace import Workspace
-from paredown.sandbox.writes import WriteGuard
 from paredown.syntax.focus import Place
 from paredown.syntax.version import Version
 
@@ -85,6 +85,8 @@ class Order:
 
 
 _CANDIDATE = Order()
+_MOST_WIDENINGS = 20
+Watcher = Callable[[Workspace], AbstractContextManager[object]]
 
 
 class Runner(ABC):
@@ -115,7 +117,7 @@ class Runner(ABC):
         """The seconds that runs have spent building, where the time limit leaves that out."""
         self.seed = 0
         self._is_pinned = False
-        self.confinement, self.guard = Confinement(), WriteGuard()
+        self.confinement = Confinement()
         self.base = base
         self.baseline: Overlay = {}
         self.baseline_name = ""
@@ -183,6 +185,11 @@ class Runner(ABC):
         return False
 
     @property
+    def can_reach_services(self) -> bool:
+        """Then a candidate that has lost a setting could reach another one than the original."""
+        return self.confinement.policy is None or self.confinement.policy.is_online
+
+    @property
     def caveat(self) -> str | None:
         """What the user should know of how runs go, once the first has."""
         return None
@@ -242,33 +249,21 @@ class Runner(ABC):
         version: Version,
         side: Side = Side.CURRENT,
         order: Order = _CANDIDATE,
-        watch: Callable[[Workspace], AbstractContextManager[object]] = contextlib.nullcontext,
+        watch: Watcher = contextlib.nullcontext,
     ) -> Record:
         """`watch` is entered once the copy is ready, and left before anything else touches it."""
         with self._pool.lend(None if order.plain and side is Side.CURRENT else side) as station:
-            self.count_run()
-            if (
-                order.plain
-                or order.company == "suite"
-                or not self.warm
-                or station.seeds != self._seeds
-            ):
-                station.close()
-            station.seeds = self._seeds
-            station.workspace.reset(self.overlay(version, side))
-            is_original = self._is_original(version)
-            self.guard.before_run(station.workspace, is_original)
-            try:
-                with watch(station.workspace):
-                    record = self.run_at(station, version, side, order)
-            finally:
-                station.runs += 1
-                station.kill_strays()
-            station.workspace.check_room()
-            if stopped := self.guard.after_run(station.workspace, is_original):
-                station.close()
-                return Record(Ending(None, f"it would {stopped}, outside its copy"), record.log)
-            return record
+            for _ in range(_MOST_WIDENINGS):
+                record, refused = self._run_confined(station, version, side, order, watch)
+                if not refused:
+                    return record
+                station.close()  # its worker may live on with the error
+                self.confinement.widen(refused)
+                if not self.confinement.is_outdated(station.workspace):
+                    break
+        if self.confinement.policy and self.confinement.policy.is_learning:
+            raise needs_to_write(refused[0], self.confinement.name)
+        return Record(Ending(None, f"it would {refused[0]}, outside its copy"), record.log)
 
     def count_run(self) -> None:
         with self._lock:
@@ -283,16 +278,26 @@ class Runner(ABC):
         variables = {name: seed for name, seed in self.pinned.items() if name.isupper()}
         return variables | {"PAREDOWN_SEED": str(self.seed)}
 
-    def _is_original(self, version: Version) -> bool:
-        def size(path: str) -> int | None:
-            if isinstance(unsaved := self.base.get(path), bytes):
-                return len(unsaved)
-            return stamp.size if (stamp := self.snapshot.files.get(path)) else None
-
-        return all(
-            source and len(source.text) == size(path) and source.text == source.unreduced
-            for path, source in version.files.items()
-        )
+    def _run_confined(
+        self, station: Station, version: Version, side: Side, order: Order, watch: Watcher
+    ) -> tuple[Record, list[Attempt]]:
+        """The record, and what the run was refused."""
+        self.count_run()
+        workspace = station.workspace
+        is_cold = order.plain or order.company == "suite" or not self.warm
+        if is_cold or station.seeds != self._seeds or self.confinement.is_outdated(workspace):
+            station.close()
+        station.seeds = self._seeds
+        workspace.reset(self.overlay(version, side))
+        with self.confinement.watching(workspace) as refused:
+            try:
+                with watch(workspace):
+                    record = self.run_at(station, version, side, order)
+            finally:
+                station.runs += 1
+                station.kill_strays()
+        workspace.check_room()
+        return record, refused
 
     def _new_station(self, side: Side | None) -> Station:
         elder = self.stations[0].workspace if self.stations else None

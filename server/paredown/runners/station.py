@@ -64,3 +64,8 @@ class Station:
         if self.resident:
             self.resident.close()
             self.resident = None
+
+    def retire(self) -> None:
+        """For good."""
+        self.close()
+        self.confinement.release(self.workspace)

@@ -1,64 +1,103 @@
-"""Runs in bubblewrap: the system as it is, but read-only, and with no network."""
+"""Confines runs with bubblewrap: the system as it is, but read-only."""
 
 import contextlib
-import errno
 import os
 import re
 import shutil
-import subprocess
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from subprocess import Popen
+from weakref import WeakValueDictionary
 
 import psutil
 
-from paredown.errors import bad_input
+from paredown.errors import system_error
 from paredown.sandbox import processes
-from paredown.sandbox.confinement import Sandbox, Start, Wrapper
+from paredown.sandbox.confinement import Start, Wrapper
+from paredown.sandbox.guard import Cell, Guard
+from paredown.sandbox.landlock import keep_signals_in
+from paredown.sandbox.policy import Policy
+from paredown.sandbox.sandbox import Sandbox
 from paredown.sandbox.workspace import Workspace
 
 _COMMAND = 2
-"""Its process id inside. The first process there is bubblewrap's."""
+"""Its process id in the sandbox. The first process there is bubblewrap's."""
 _NOBODY = 2**22
 """No process on Linux has a higher id."""
-_SYSTEM = (
-    "--unshare-all --die-with-parent --cap-drop ALL --ro-bind / / --dev /dev --proc /proc "
-    # A read-only socket can still be used, and the system's services have theirs in /run.
-    "--tmpfs /run --ro-bind-try /run/current-system /run/current-system"
-)
 _RESOLVERS = ("/run/systemd/resolve", "/etc/resolv.conf")
 """The second is often a link into /run."""
 
 
-class Bubblewrap(Sandbox):
-    def __init__(self, project: Path, scratch: Path, network: bool) -> None:
-        super().__init__(project, scratch, network)
-        if not (program := shutil.which("bwrap")):
-            message = "--sandbox bwrap needs `bwrap`, which is not on PATH. Install bubblewrap."
-            raise bad_input("no-sandbox", message)
-        self._common = [program, *_SYSTEM.split(), *(_network() if network else ())]
-        # --die-with-parent goes by the thread that started it, so that must last as long as we do.
-        self._starter = ThreadPoolExecutor(1)
-        self._common += ["--bind", str(scratch), str(scratch), "--tmpfs", str(self.original.parent)]
-        self._common += ["--ro-bind", str(project), str(self.original)]
-        trial = subprocess.run(
-            [*self._common, "true"], stdin=subprocess.DEVNULL, capture_output=True
-        )
-        if trial.returncode:
-            raise bad_input(
-                "no-sandbox",
-                f"bubblewrap cannot start here: {trial.stderr.decode(errors='replace').strip()}. "
-                "Allow user namespaces, or use --sandbox podman or docker.",
-            )
+class Bubblewrap(Guard):
+    """Processes, devices and the network are the machine's, so build servers and GPUs work."""
 
-    def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
-        self._check_program(workspace, start)
-        place = ["--bind", str(workspace.root), str(self.project), "--chdir", str(start.cwd)]
+    name = "bubblewrap"
+    has_views = True
+
+    def __init__(self, policy: Policy, scratch: Path) -> None:
+        super().__init__(policy, scratch)
+        self._program = os.path.realpath(found) if (found := shutil.which("bwrap")) else ""
+        self._wrappers: WeakValueDictionary[int, _Wrapper] = WeakValueDictionary()
+
+    def self_test(self) -> str | None:
+        return super().self_test() if self._program else "`bwrap` is not on PATH"
+
+    def restrict(self, cell: Cell) -> None:
+        keep_signals_in()
+
+    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+        workspace = cell.workspace
+        self.check_program(workspace, start)
+        command = [self._program, "--ro-bind", "/", "/", *self._system(cell)]
+        for source, place, is_writable in cell.views.mounts():
+            command += ["--bind" if is_writable else "--ro-bind-try", source, place]
+        for path in sorted([*cell.rules.writable, str(workspace.home)]):
+            command += ["--bind-try", path, path]
+        command += [*self._places(workspace), "--chdir", str(start.cwd), "--", *start.command]
+        process = processes.start(
+            command, workspace.home, start.env, workspace.log, start.fds, _Wrapper
+        )
+        assert isinstance(process, _Wrapper)
+        process.workspace, self._wrappers[process.pid] = workspace, process
+        return process
+
+    def is_setting_up(self, thread: int) -> bool:
+        try:
+            return os.readlink(f"/proc/{thread}/exe") == self._program
+        except OSError:
+            return False
+
+    def pid_of(self, process: "Popen[bytes]", pid: int) -> int:
+        return process.pid if pid in self._started_by(process.pid) else pid
+
+    def with_keepers(self, pids: Collection[int]) -> Collection[int]:
+        return [*pids, *(command for pid in pids for command in self._started_by(pid))]
+
+    def _system(self, cell: Cell) -> list[str]:
+        words = "--dev-bind /dev /dev --ro-bind-try /dev/shm /dev/shm --bind /proc /proc"
+        if os.geteuid() == 0:  # it keeps its other rights, as in the user's own run
+            words += " --cap-drop CAP_SYS_ADMIN"
+        if cell.rules.offline and not self.is_monitored:
+            words += " --unshare-net"
+        return words.split()
+
+    def _places(self, workspace: Workspace) -> list[str]:
+        return []
+
+    def _started_by(self, pid: int) -> list[int]:
+        return wrapper.children if (wrapper := self._wrappers.get(pid)) else []
+
+
+class BubblewrapSandbox(Sandbox, Bubblewrap):
+    """For --sandbox bwrap. Each run also has its own processes, devices, /run and network."""
+
+    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
         env = {**start.env, "XDG_CACHE_HOME": str(self.cache)}
-        command = [*self._common, *place, "--", *start.command]
-        arguments = command, workspace.home, env, workspace.log, start.fds, Wrapper
-        return self._starter.submit(processes.start, *arguments).result()
+        return super().spawn(cell, Start(start.command, start.cwd, env, start.fds))
+
+    def own(self, workspace: Workspace) -> list[Path]:
+        return [*super().own(workspace), Path("/run"), Path("/dev")]
 
     def pid_of(self, process: "Popen[bytes]", pid: int) -> int:
         if pid == _COMMAND:
@@ -69,20 +108,43 @@ class Bubblewrap(Sandbox):
         inside = _by_their_own_pids(next(iter(pids))) if pids else {}
         return [*pids, *(ours for theirs, ours in inside.items() if theirs <= _COMMAND)]
 
-    def _check_program(self, workspace: Workspace, start: Start) -> None:
-        """Else bubblewrap's complaint would be taken for the command's failure."""
-        name = start.command[0]
-        if os.sep in name and (file := start.cwd / name).is_relative_to(self.project):
-            name = str(workspace.root / file.relative_to(self.project))
-        elif os.sep in name:
-            name = str(file)
-        if not shutil.which(name, path=start.env.get("PATH")):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), start.command[0])
+    def _system(self, cell: Cell) -> list[str]:
+        # --die-with-parent goes by the thread that started it, which lasts as long as the cell.
+        words = "--unshare-all --die-with-parent --cap-drop ALL --dev /dev --proc /proc"
+        # A read-only socket can still be used, and the system's services have theirs in /run.
+        words += " --tmpfs /run --ro-bind-try /run/current-system /run/current-system"
+        resolvers = map(os.path.realpath, _RESOLVERS)
+        network = ["--share-net", *(w for each in resolvers for w in ("--ro-bind-try", each, each))]
+        return [*words.split(), *(network if self.network else ())]
+
+    def _places(self, workspace: Workspace) -> list[str]:
+        original, project = str(self.original), str(self.project)
+        return [
+            *("--tmpfs", str(self.original.parent), "--ro-bind", project, original),
+            *("--bind", str(workspace.root), project),
+        ]
 
 
-def _network() -> list[str]:
-    places = map(os.path.realpath, _RESOLVERS)
-    return ["--share-net", *(word for place in places for word in ("--ro-bind-try", place, place))]
+class _Wrapper(Wrapper):
+    workspace: Workspace | None = None
+
+    @cached_property
+    def children(self) -> list[int]:
+        """The command's process. Ask only once that has been heard from."""
+        with contextlib.suppress(psutil.Error):
+            return [child.pid for child in psutil.Process(self.pid).children()]
+        return []
+
+    def meaning(self, status: int) -> int:
+        """bubblewrap's own complaint must not be taken for the command's failure."""
+        said = self.workspace.log_tail().strip() if self.workspace and status == 1 else ""
+        if said.startswith("bwrap: execvp "):
+            return 127
+        if said.startswith("bwrap: "):
+            self.workspace = None
+            message = f"bubblewrap cannot start a run: {said}. Put that right, and try again."
+            raise system_error("sandbox-failed", message)
+        return super().meaning(status)
 
 
 def _by_their_own_pids(wrapper: int) -> dict[int, int]:

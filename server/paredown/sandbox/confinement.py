@@ -1,13 +1,16 @@
-"""How a run's processes are started: plainly here, and in a sandbox by the subclasses."""
+"""How a run's processes are started: unconfined here, and behind a guard by the subclasses."""
 
+import contextlib
 import os
 import signal
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
 from paredown.sandbox import processes
+from paredown.sandbox.attempts import Attempt
+from paredown.sandbox.policy import Policy
 from paredown.sandbox.workspace import Workspace
 
 
@@ -20,11 +23,30 @@ class Start:
 
 
 class Confinement:
+    name = "none"
     image: str | None = None
     """The id of the container's image."""
+    policy: Policy | None = None
+    is_monitored = False
+    """Whether every attempt on a file or a service is seen."""
 
     def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
         return processes.start(start.command, start.cwd, start.env, workspace.log, start.fds)
+
+    @contextlib.contextmanager
+    def watching(self, workspace: Workspace) -> Iterator[list[Attempt]]:
+        """Around one run. Afterwards the list holds what that run was refused."""
+        yield []
+
+    def widen(self, refused: list[Attempt]) -> None:
+        """Make room for those of them that can do no harm. Workspaces may then be outdated."""
+
+    def is_outdated(self, workspace: Workspace) -> bool:
+        """Whether its processes must be started again, under new rules."""
+        return False
+
+    def release(self, workspace: Workspace) -> None:
+        """Once its processes have ended."""
 
     def root_of(self, workspace: Workspace) -> Path:
         """Where the copy is, as a run sees it."""
@@ -37,22 +59,6 @@ class Confinement:
     def with_keepers(self, pids: Collection[int]) -> Collection[int]:
         """These processes, and those without which they would end."""
         return pids
-
-
-class Sandbox(Confinement):
-    """Only the job's scratch folder can be written, and the copy stands at the project's path."""
-
-    def __init__(self, project: Path, scratch: Path, network: bool) -> None:
-        self.project, self.scratch, self.network = project, scratch, network
-        self.original = scratch / "view" / "original"
-        """The user's own tree, for its dependency folders. Out here it is a link."""
-        self.cache = scratch / "cache"
-        self.cache.mkdir()
-        self.original.parent.mkdir()
-        self.original.symlink_to(project)
-
-    def root_of(self, workspace: Workspace) -> Path:
-        return self.project
 
 
 class Wrapper(Popen):  # type: ignore[type-arg]

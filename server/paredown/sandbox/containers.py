@@ -10,9 +10,13 @@ from subprocess import Popen
 
 from paredown.errors import bad_input, system_error
 from paredown.sandbox import processes
-from paredown.sandbox.confinement import Sandbox, Start, Wrapper
+from paredown.sandbox.attempts import Attempt
+from paredown.sandbox.confinement import Start, Wrapper
 from paredown.sandbox.engines import ask, label_of, note_engine
+from paredown.sandbox.guard import Cell
+from paredown.sandbox.policy import Policy
 from paredown.sandbox.processes import MARKER
+from paredown.sandbox.sandbox import Sandbox
 from paredown.sandbox.workspace import Workspace
 
 WORKSPACE_GROWTH = 2 * 2**30
@@ -31,10 +35,13 @@ _NOT_FOUND = re.compile(r"catatonit.*failed to exec pid1")
 
 
 class Containers(Sandbox):
+    name = "a container"
+
     def __init__(
         self,
-        project: Path,
+        policy: Policy,
         scratch: Path,
+        project: Path,
         network: bool,
         engine: str,
         image: str,
@@ -45,7 +52,8 @@ class Containers(Sandbox):
         if os.name == "nt":
             message = "A container cannot have the project at a Windows path. Run paredown in WSL."
             raise bad_input("no-sandbox", message)
-        super().__init__(project, scratch, network)
+        super().__init__(policy, scratch, project, network)
+        self.is_monitored = False
         if not (program := shutil.which(engine)):
             message = f"--sandbox {engine} needs `{engine}`, which is not on PATH. Install it."
             raise bad_input("no-sandbox", message)
@@ -61,7 +69,11 @@ class Containers(Sandbox):
         self._program, self._dialect = program, _dialect_of(engine)
         note_engine(scratch, engine)
 
-    def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
+    def widen(self, refused: list[Attempt]) -> None:
+        """Its paths are the image's, and not this machine's."""
+
+    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+        workspace = cell.workspace
         name, (program, *arguments) = f"{self.scratch.name}-{next(self._numbers)}", start.command
         env = {"HOME": str(self.cache), "XDG_CACHE_HOME": str(self.cache)} | {
             key: value
@@ -71,7 +83,7 @@ class Containers(Sandbox):
         command = [self._program, "run", "--rm", f"--name={name}", *self._restrictions()]
         secrets = {key: value for key, value in env.items() if not _NO_SECRETS.fullmatch(key)}
         command += [f"--env={k}" if k in secrets else f"--env={k}={v}" for k, v in env.items()]
-        command += [*self._mounts(workspace), f"--workdir={start.cwd}", f"--entrypoint={program}"]
+        command += [*self._mounts(cell), f"--workdir={start.cwd}", f"--entrypoint={program}"]
         process = processes.start(
             [*command, str(self.image), *arguments],
             workspace.home,
@@ -98,21 +110,16 @@ class Containers(Sandbox):
             *self._dialect,
         ]
 
-    def _mounts(self, workspace: Workspace) -> list[str]:
-        places = [
-            (entry, entry, "") for entry in self.scratch.iterdir() if self._is_for(workspace, entry)
-        ]
+    def _mounts(self, cell: Cell) -> list[str]:
+        workspace = cell.workspace
+        writable = (workspace.home, *map(Path, sorted(cell.rules.writable)))
+        places = [(path, path, "") for path in writable if not path.is_relative_to(_OURS)]
         places += [(self.project, self.original, ",readonly"), (workspace.root, self.project, "")]
         places += [] if _OURS.is_relative_to(self.project) else [(_OURS, _OURS, ",readonly")]
         return [
             f"--mount=type=bind,{_field('source', source)},{_field('target', target)}{mode}"
             for source, target, mode in places
         ]
-
-    def _is_for(self, workspace: Workspace, entry: Path) -> bool:
-        """Its own home, and the caches that all runs share."""
-        is_shared = entry.is_dir() and not entry.name.isdecimal() and entry != self.original.parent
-        return is_shared or entry == workspace.home
 
 
 def _dialect_of(engine: str) -> list[str]:

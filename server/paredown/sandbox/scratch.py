@@ -19,6 +19,8 @@ from paredown.sandbox.locks import claim
 from paredown.sandbox.processes import Strays
 from paredown.sandbox.windows import is_real_folder
 
+SHARED = "shared"
+"""The folder in it that every run may write to."""
 _PREFIX = "paredown-"
 _OWNER = "paredown-owner"
 _NAME = re.compile(rf"{_PREFIX}(\d{{1,9}})-\w{{8}}")
@@ -33,6 +35,7 @@ def scratch_folder() -> Iterator[Path]:
         owner = cleanup.enter_context(open(folder / _OWNER, "wb", buffering=0))
         claim(owner)  # a process id means nothing to a container that shares this folder
         owner.write(_identity(os.getpid()).encode())
+        (folder / SHARED).mkdir()
         cleanup.callback(Strays(folder, known=psutil.pids()).kill)
         cleanup.callback(remove_containers, folder)
         yield folder

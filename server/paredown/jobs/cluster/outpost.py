@@ -127,6 +127,12 @@ class _Outpost:
         ready.runner.limits.give_up = lambda: self._is_closed
         ready.runner.pin(shipment.seed)
         _brief(ready, shipment.briefing)
+        if policy := ready.runner.confinement.policy:
+            policy.is_learning = False
+            if not shipment.is_online:
+                policy.go_offline(
+                    anew=bool(policy.reached) or not ready.runner.confinement.is_monitored
+                )
         self._bench = ready
         return ready
 
@@ -135,7 +141,6 @@ def _brief(bench: Bench, briefing: Briefing) -> None:
     """A first run builds what needs building, and shows that the failure is here too."""
     runner = bench.runner
     set_first_limits(bench)
-    runner.guard.is_on = not bench.project.options.no_write_guard
     if briefing.missed:
         runner.look_harder(briefing.missed)
     if briefing.followed:

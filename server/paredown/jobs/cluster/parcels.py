@@ -28,6 +28,7 @@ class Shipment:
     briefing: Briefing
     seed: int
     python: str | None
+    is_online: bool
 
     @classmethod
     def of(cls, bench: Bench) -> "Shipment":
@@ -46,6 +47,7 @@ class Shipment:
             bench.briefing,
             runner.seed,
             runner.interpreter or runner.launch.python,
+            runner.can_reach_services,
         )
 
 

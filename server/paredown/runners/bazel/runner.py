@@ -22,7 +22,7 @@ from paredown.runners.runner import Launch, Order
 from paredown.runners.station import Station
 from paredown.runners.traces import Site, diagnostics, plain
 from paredown.sandbox.processes import Ending
-from paredown.sandbox.scratch import remove
+from paredown.sandbox.scratch import SHARED, remove
 from paredown.sandbox.snapshot import BuildFolders
 from paredown.syntax.version import Version
 
@@ -90,7 +90,7 @@ class Bazel(Compiled):
             f"--output_base={base}",
             "test",
             *_OPTIONS,
-            f"--disk_cache={self.scratch / 'bazel-cache'}",
+            f"--disk_cache={self.scratch / SHARED / 'bazel-cache'}",
             # Bazel keeps the time, since only it knows when the build is over.
             *([f"--test_timeout={math.ceil(seconds)}"] if seconds else []),
             *(f"--test_env={name}" for name in self.launch.variables),

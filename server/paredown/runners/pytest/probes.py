@@ -1,5 +1,6 @@
 """How the code of inside/ gets into the user's interpreter, and what it is to watch there."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from paredown.gate.outcome import Side
 from paredown.runners.pytest.conventions import is_test_file
 from paredown.runners.runner import Launch, Order, Runner
+from paredown.sandbox.snapshot import BYTECODE
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.version import Version
 
@@ -27,6 +29,14 @@ def with_probes(
         "PAREDOWN_OUTPUT": str(workspace.output),
         "PYTHONPATH": os.pathsep.join(filter(None, (str(INSIDE), env.get("PYTHONPATH")))),
     }
+
+
+def bytecode_folder() -> list[Path]:
+    """Where the user's Python keeps them compiled, unless paredown is installed read-only."""
+    with contextlib.suppress(OSError):
+        (INSIDE / BYTECODE).mkdir(exist_ok=True)
+        return [INSIDE.resolve() / BYTECODE]
+    return []
 
 
 def state_of_the_code(runner: Runner, version: Version, side: Side | None) -> str:

@@ -24,6 +24,7 @@ from paredown.runners.station import Station
 from paredown.sandbox import processes
 from paredown.sandbox.copy import Overlay
 from paredown.sandbox.processes import Ending, Limits, Watch
+from paredown.sandbox.scratch import SHARED
 from paredown.sandbox.snapshot import Snapshot
 from paredown.syntax.focus import Place
 from paredown.syntax.version import Version
@@ -157,7 +158,7 @@ class Pytest(Runner):
             "company": order.company,
             "shuffled": order.shuffled,
             "narrow": self._narrow and not order.plain and not order.company,
-            "lock": str(self.scratch / "turn") if take_turns else None,
+            "lock": str(self.scratch / SHARED / "turn") if take_turns else None,
             "wait_before_collecting": not order.plain,  # one that fails is tried again, alone
             "generation": self.baseline_name if side is Side.BASELINE else "",
         }

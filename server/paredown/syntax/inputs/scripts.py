@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from paredown.syntax.deleting import may_delete_more
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.inputs.rules import InputMoves, InputRules
 from paredown.syntax.version import Version
@@ -60,7 +59,7 @@ class ScriptMoves:
             return None
         if not {*_SHELL_OPTIONS.findall(after)} <= {*_SHELL_OPTIONS.findall(before)}:
             return None
-        return None if may_delete_more(before, after) else version
+        return version
 
 
 def _r_names(text: bytes) -> set[bytes]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from tree_sitter import Node
 
 from paredown.syntax import passes
-from paredown.syntax.deleting import may_delete_more
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.guards import kept_spans
@@ -118,9 +117,7 @@ class SourceCuts:
         gone = [span for edit in edits for span in edit.spans]
         if file.language.name == "python" and file.language.semantics.strands(file, gone):
             return None
-        version = self.rules.tree.edited(self.version, edits)
-        is_harmful = version and may_delete_more(file.text, version.sources[file.path].text)
-        return None if is_harmful else version
+        return self.rules.tree.edited(self.version, edits)
 
     def _allows(self, file: ParsedFile, edit: Edit) -> bool:
         is_loose = (

@@ -67,10 +67,6 @@ def _run_the_sitecustomize_that_this_one_hides() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-if COPY:
-    import paredown_guard
-
-    paredown_guard.install()
 if ORIGINAL and COPY and ORIGINAL != COPY:  # in a sandbox, the copy stands in the project's place
     sys.path[:] = [in_copy(entry) for entry in sys.path]
     sys.meta_path.insert(0, _Redirect())
