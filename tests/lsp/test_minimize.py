@@ -9,6 +9,7 @@ from pygls.uris import to_fs_path
 
 from tests.editor.shop import TESTS, Shop, line_of
 from tests.lsp.client import connect, until
+from tests.systems import system_without
 
 BULK = line_of("def test_bulk_order")
 
@@ -168,3 +169,13 @@ async def test_bad_commands_are_explained(client):
     await client.message("Save it in your project")
     with pytest.raises(JsonRpcInvalidParams, match="mode"):
         await client.command("paredown.apply", job="gone", mode="append")
+
+
+async def test_a_job_that_cannot_be_confined_runs_only_if_the_user_agrees(shop, tmp_path):
+    async with connect(tmp_path, env=system_without(tmp_path, "bubblewrap", "Landlock")) as client:
+        uri = client.open(shop.file)
+        client.answer = "Cancel"
+        assert (await client.ending(await client.minimize(uri, BULK)))["state"] == "refused"
+        client.answer, client.settings = "Run unconfined", {"max-candidates": 0}
+        assert (await client.ending(await client.minimize(uri, BULK)))["report"]
+        assert ["cannot be confined" in str(each) for each in client.questions] == [True, True]

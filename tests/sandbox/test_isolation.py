@@ -6,57 +6,25 @@ import threading
 import psutil
 import pytest
 
-from paredown.sandbox.bubblewrap import Bubblewrap
+from paredown.sandbox.bubblewrap import BubblewrapSandbox
 from paredown.sandbox.confinement import Start
 from paredown.sandbox.containers import Containers
+from paredown.sandbox.policy import Policy
 from paredown.sandbox.snapshot import take_snapshot
 from paredown.sandbox.workspace import Workspace
 from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
 from tests.stand_ins import stand_in
 from tests.toolchains import need
 
-CLEANER = """
-    import pathlib, shutil, sys, tempfile
-    base = pathlib.Path({base!r})
-    target = base / open(sys.argv[1]).read().strip()
-    target.mkdir(exist_ok=True)
-    shutil.rmtree(target)
-    tempfile.NamedTemporaryFile(dir=base).close()
-    raise KeyError
-"""
+
+def places(project):
+    return Policy(project.root, project.temp, []), project.temp, project.root, False
 
 
 def precious_folder(project):
     (base := project.home / "precious").mkdir()
     (base / "thesis").write_text("years of work")
     return base
-
-
-def test_a_candidate_may_change_only_what_the_original_changes(project):
-    base = precious_folder(project)
-    project.write({"clean.py": CLEANER.format(base=str(base)), "name": "scratch\n\n\n"})
-    run = project.run("file", "name", "--verbose", "--", sys.executable, "clean.py", "{}")
-    assert (run.status, run.output.strip()) == (0, b"s"), run.log
-    assert f"it would delete {base}, outside its copy" in run.log
-    assert [file.name for file in base.iterdir()] == ["thesis"]
-
-
-def test_the_guard_holds_in_the_warm_worker_though_the_error_is_swallowed(project):
-    base = precious_folder(project)
-    code = f"""
-        def save(name="thesis"):
-            try:
-                open({str(base)!r} + "/" + name, "w").close()
-            except OSError:
-                pass
-            return {{}}
-    """
-    source = "from app import save\n\n\ndef test_it():\n    assert save('draft')\n"
-    project.commit({"app.py": code.format(1), "test_it.py": source})
-    run = project.write({"app.py": code.format(0)}).minimize("test_it.py", "--verbose")
-    assert (run.text, run.report["warm"]) == (source, True)
-    assert f"it would write to {base / 'thesis'}" in run.log
-    assert (base / "thesis").read_text() == "years of work"
 
 
 def test_bwrap_gives_the_copy_the_project_s_path_and_no_more(project):
@@ -73,7 +41,7 @@ def test_bwrap_gives_the_copy_the_project_s_path_and_no_more(project):
                 subprocess.run(["git", "cat-file", "-e", "HEAD"], check=True)
                 socket.create_server({taken.getsockname()!r}).close()
                 for path in ({str(base / "thesis")!r}, "node_modules/x/i.js"):
-                    pytest.raises(OSError, open, path, "w")
+                    open(path, "w").close()
                 subprocess.Popen(["sleep", "999"], start_new_session=True)
         """
         files = {
@@ -86,6 +54,7 @@ def test_bwrap_gives_the_copy_the_project_s_path_and_no_more(project):
         run = project.minimize("test_calc.py::test_double", *options)
     assert (run.text, run.report["warm"]) == (text(REDUCED_TEST), True)
     assert (run.report["evidence"], project.fingerprint()) == ("baseline", before)
+    assert (base / "thesis").read_text() == "years of work"
 
 
 def test_in_bwrap_a_signal_is_a_signal_and_a_hang_is_ended(project):
@@ -100,7 +69,7 @@ def test_in_bwrap_a_signal_is_a_signal_and_a_hang_is_ended(project):
 
 def test_in_bwrap_a_process_outlives_the_thread_that_started_it(project):
     need("bwrap")
-    sandbox, started = Bubblewrap(project.root, project.temp, network=False), []
+    sandbox, started = BubblewrapSandbox(*places(project)), []
     workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
     command = ["sh", "-c", "touch up; until [ -e go ]; do sleep 0.05; done"]
 
@@ -154,7 +123,7 @@ def test_a_container_s_user_owns_the_copy(project, monkeypatch, about, wanted):
     monkeypatch.setenv("ABOUT", about)
     monkeypatch.setattr(os, "getuid", lambda: 1000)
     monkeypatch.setattr(os, "getgid", lambda: 100)
-    sandbox = Containers(project.root, project.temp, False, "docker", "x", 2**30, ["PATH"])
+    sandbox = Containers(*places(project), "docker", "x", 2**30, ["PATH"])
     workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
     sandbox.start(workspace, Start(["check"], project.root, {"PATH": "/opt/bin"})).wait()
     words = calls()[-1][0]

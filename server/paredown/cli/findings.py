@@ -37,6 +37,8 @@ def _examined(found: Examined) -> str:
         "Copied": f"{copied.files} files, {copied.bytes / 2**20:.1f} MiB",
         "Linked": ", ".join(copied.linked),
         "Not copied": ", ".join(copied.left_out),
+        "Write guard": found.write_guard,
+        "Network": has_run and ("open" if found.network else "closed"),
         "Baseline": found.baseline
         or (untried and f"it would try {untried}")
         or (has_run and "none"),

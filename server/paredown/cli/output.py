@@ -12,8 +12,9 @@ from paredown import jsontext
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
 from paredown.errors import interrupted
-from paredown.jobs.client import Job
+from paredown.jobs.client import Job, unguarded
 from paredown.jobs.events import Failed, Finding, Finished
+from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
 from paredown.phrases import counted, listed
 from paredown.results import exports
@@ -49,6 +50,8 @@ def run_job(request: Request, form: Format) -> int:
             if form is Format.EVENTS and not isinstance(event, Failed):
                 _print(jsontext.encode(event) + b"\n")
     if isinstance(event, Failed):
+        if event.code == UNGUARDED and _agrees(event.message, "Run unconfined?"):
+            return run_job(unguarded(request), form)
         was_killed = len(stops) > 2 and event.code == "crashed"
         return print_error(Failed.of(interrupted()) if was_killed else event, form)
 
@@ -82,6 +85,16 @@ def print_error(error: Failed, form: Format) -> int:
     with contextlib.suppress(OSError):
         print(printable(f"paredown: {error.message}"), file=sys.stderr)
     return error.exit_status
+
+
+def _agrees(warning: str, question: str) -> bool:
+    """False where there is nobody to ask."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    print(printable(f"{warning}\n{question} [y/N] "), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _print_result(report: Report) -> None:

@@ -5,10 +5,18 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from paredown import jsontext
 from paredown.errors import system_error
 from paredown.jobs.events import Ending, Event, Failed
+from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
+
+
+def unguarded(request: Request) -> Request:
+    """For a user who has agreed to do without the write guard."""
+    return replace(request, options=request.options | {UNGUARDED: True})
 
 
 class Job:

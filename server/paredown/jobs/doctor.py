@@ -57,6 +57,7 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
     with narrator.heartbeat(), open_bench(project) as bench, open_engine(bench, Budget()) as engine:
         bench.runner.limits.give_up = control.stop.is_set
         found.runner, found.copied = bench.runner.name, _copied(bench.snapshot)
+        found.write_guard = bench.runner.confinement.name
         try:
             try:
                 _rehearse(request, bench, engine, narrator, found)
@@ -83,6 +84,7 @@ def _rehearse(
     program = shutil.which(found.command[0]) or found.command[0]
     found.interpreter = runner.interpreter or program
     job.learn()
+    found.network = runner.can_reach_services
     job.run()
     started = time.monotonic()
     runner.execute(job.best.version, Side.CURRENT)

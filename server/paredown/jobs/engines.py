@@ -25,7 +25,7 @@ def open_engine(bench: Bench, budget: Budget, journal: Journal | None = None) ->
     if not options.cluster:
         yield engine(runner.execute, options.jobs)
         return
-    if not importlib.util.find_spec("distributed"):
+    if not all(map(importlib.util.find_spec, ("distributed", "cryptography"))):
         message = "--cluster needs Dask. Install paredown with its extra: pip install '.[cluster]'."
         raise bad_input("no-dask", message)
     from paredown.jobs.cluster.fleet import open_fleet

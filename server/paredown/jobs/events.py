@@ -116,6 +116,9 @@ class Examined(Struct, tag_field="event", tag="examined"):
     command: list[str] = []
     versions: dict[str, str] = {}
     warm: bool = False
+    write_guard: str | None = None
+    network: bool | None = None
+    """Whether candidates could reach it."""
     reproduces: bool | None = None
     repeats: bool | None = None
     failure_rate: float | None = None

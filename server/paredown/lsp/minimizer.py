@@ -16,7 +16,7 @@ from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
 from paredown.lsp.findings import show_finding
 from paredown.lsp.minimization import Minimization, ShrinkingFile
-from paredown.lsp.running import Runner, events_of
+from paredown.lsp.running import Runner
 from paredown.lsp.views import View
 
 _TICK_SECONDS = 0.5
@@ -97,7 +97,7 @@ class Minimizer:
         async with self._editor.progress(title, job.stop.set) as report:
             ticker = asyncio.create_task(self._tick(job, report))
             try:
-                async for event in events_of(request, job.stop):
+                async for event in self._runner.events_of(request, job.stop):
                     job.hear(event)
                     match event:
                         case Improved():

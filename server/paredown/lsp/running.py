@@ -1,13 +1,17 @@
 """Runs a job without blocking the event loop."""
 
 import asyncio
+import contextlib
 import threading
 from collections.abc import AsyncIterator
 from typing import Any, TypedDict, TypeVar
 
+from pygls.exceptions import JsonRpcException
+
 from paredown.errors import ParedownError
-from paredown.jobs.client import Job
+from paredown.jobs.client import Job, unguarded
 from paredown.jobs.events import Ending, Event, Failed
+from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
@@ -25,8 +29,7 @@ class Target(TypedDict):
     buffers: dict[str, str]
 
 
-async def events_of(request: Request, stop: asyncio.Event) -> AsyncIterator[Event]:
-    """The job's events, up to and including its ending."""
+async def _events_of(request: Request, stop: asyncio.Event) -> AsyncIterator[Event]:
     loop = asyncio.get_running_loop()
     heard: asyncio.Queue[Event | Exception] = asyncio.Queue()
     job = await asyncio.to_thread(Job, request)
@@ -75,11 +78,22 @@ class Runner:
             file=str(document.path), directory=str(start), options=options, buffers=buffers
         )
 
+    async def events_of(self, request: Request, stop: asyncio.Event) -> AsyncIterator[Event]:
+        """The job's events, up to and including its ending. It runs unconfined only if agreed."""
+        async for event in _events_of(request, stop):
+            if isinstance(event, Failed) and event.code == UNGUARDED:
+                with contextlib.suppress(JsonRpcException):  # the editor cannot ask
+                    if await self._editor.agrees(event.message, "Run unconfined"):
+                        async for later in _events_of(unguarded(request), stop):
+                            yield later
+                        return
+            yield event
+
     async def finish(self, title: str, request: Request, expected: type[_Ending]) -> _Ending:
         """Run a short job under a progress bar. Raises its refusal."""
         stop = asyncio.Event()
         async with self._editor.progress(title, stop.set):
-            *_, ending = [event async for event in events_of(request, stop)]
+            *_, ending = [event async for event in self.events_of(request, stop)]
         if isinstance(ending, Failed):
             raise ParedownError(ending.code, ending.message, ending.exit_status)
         assert isinstance(ending, expected)

@@ -1,6 +1,7 @@
 """Confines runs with bubblewrap: the system as it is, but read-only."""
 
 import contextlib
+import itertools
 import os
 import re
 import shutil
@@ -49,12 +50,16 @@ class Bubblewrap(Guard):
     def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
         workspace = cell.workspace
         self.check_program(workspace, start)
-        command = [self._program, "--ro-bind", "/", "/", *self._system(cell)]
-        for source, place, is_writable in cell.views.mounts():
-            command += ["--bind" if is_writable else "--ro-bind-try", source, place]
-        for path in sorted([*cell.rules.writable, str(workspace.home)]):
-            command += ["--bind-try", path, path]
-        command += [*self._places(workspace), "--chdir", str(start.cwd), "--", *start.command]
+        mounts = [
+            ["--ro-bind", "/", "/"],
+            *(["--ro-bind-try", source, place] for place, source in cell.views.read_only.items()),
+            *self._mounts(cell),
+            *(["--bind", str(source), place] for place, source in cell.views.stand_ins.items()),
+            *(["--bind-try", path, path] for path in (*cell.rules.writable, str(workspace.home))),
+        ]
+        mounts.sort(key=lambda mount: mount[-1])  # a folder before what is in it
+        command = [self._program, *self._options(cell), *itertools.chain(*mounts)]
+        command += ["--chdir", str(start.cwd), "--", *start.command]
         process = processes.start(
             command, workspace.home, start.env, workspace.log, start.fds, _Wrapper
         )
@@ -74,16 +79,15 @@ class Bubblewrap(Guard):
     def with_keepers(self, pids: Collection[int]) -> Collection[int]:
         return [*pids, *(command for pid in pids for command in self._started_by(pid))]
 
-    def _system(self, cell: Cell) -> list[str]:
-        words = "--dev-bind /dev /dev --ro-bind-try /dev/shm /dev/shm --bind /proc /proc"
-        if os.geteuid() == 0:  # it keeps its other rights, as in the user's own run
-            words += " --cap-drop CAP_SYS_ADMIN"
-        if cell.rules.offline and not self.is_monitored:
-            words += " --unshare-net"
-        return words.split()
+    def _options(self, cell: Cell) -> list[str]:
+        """Root keeps its other rights, as in the user's own run."""
+        network = ["--unshare-net"] if cell.rules.offline and not self.is_monitored else []
+        return ["--cap-drop", "CAP_SYS_ADMIN", *network]
 
-    def _places(self, workspace: Workspace) -> list[str]:
-        return []
+    def _mounts(self, cell: Cell) -> list[list[str]]:
+        """The last word of each is its place."""
+        kinds = {"/dev": "--dev-bind", "/dev/shm": "--ro-bind-try", "/proc": "--bind"}
+        return [[kind, place, place] for place, kind in kinds.items()]
 
     def _started_by(self, pid: int) -> list[int]:
         return wrapper.children if (wrapper := self._wrappers.get(pid)) else []
@@ -108,20 +112,22 @@ class BubblewrapSandbox(Sandbox, Bubblewrap):
         inside = _by_their_own_pids(next(iter(pids))) if pids else {}
         return [*pids, *(ours for theirs, ours in inside.items() if theirs <= _COMMAND)]
 
-    def _system(self, cell: Cell) -> list[str]:
+    def _options(self, cell: Cell) -> list[str]:
         # --die-with-parent goes by the thread that started it, which lasts as long as the cell.
-        words = "--unshare-all --die-with-parent --cap-drop ALL --dev /dev --proc /proc"
-        # A read-only socket can still be used, and the system's services have theirs in /run.
-        words += " --tmpfs /run --ro-bind-try /run/current-system /run/current-system"
-        resolvers = map(os.path.realpath, _RESOLVERS)
-        network = ["--share-net", *(w for each in resolvers for w in ("--ro-bind-try", each, each))]
-        return [*words.split(), *(network if self.network else ())]
+        network = ["--share-net"] if self.network else []
+        return ["--unshare-all", *network, "--die-with-parent", "--cap-drop", "ALL"]
 
-    def _places(self, workspace: Workspace) -> list[str]:
-        original, project = str(self.original), str(self.project)
+    def _mounts(self, cell: Cell) -> list[list[str]]:
+        resolvers = map(os.path.realpath, _RESOLVERS if self.network else ())
         return [
-            *("--tmpfs", str(self.original.parent), "--ro-bind", project, original),
-            *("--bind", str(workspace.root), project),
+            ["--dev", "/dev"],
+            ["--proc", "/proc"],
+            # A read-only socket can still be used, and the system's services have theirs in /run.
+            ["--tmpfs", "/run"],
+            *(["--ro-bind-try", path, path] for path in ("/run/current-system", *resolvers)),
+            ["--tmpfs", str(self.original.parent)],
+            ["--ro-bind", str(self.project), str(self.original)],
+            ["--bind", str(cell.workspace.root), str(self.project)],
         ]
 
 

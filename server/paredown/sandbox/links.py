@@ -18,6 +18,9 @@ class Links:
         self.targets = {path: self.retargeted(path, text) for path, text in snapshot.links.items()}
         self.folders: list[str] = []
         """Those that hold only links."""
+        for path, target in list(self.targets.items()):
+            if path.rpartition("/")[2] == "node_modules" and os.path.isabs(target):
+                self._link_each_entry(path, target)
         for path in snapshot.shared:
             if path.rpartition("/")[2] == "node_modules":
                 self._link_each_package(path)
@@ -36,6 +39,14 @@ class Links:
                     self._link_each_package(path)
                 elif entry.name not in _CACHES:
                     self.targets[path] = str(self._shared / path)
+
+    def _link_each_entry(self, link: str, elsewhere: str) -> None:
+        """For packages that are installed outside the project, and for the same reason."""
+        with contextlib.suppress(OSError):
+            names = set(os.listdir(elsewhere)).difference(_CACHES)
+            del self.targets[link]
+            self.folders.append(link)
+            self.targets |= {f"{link}/{name}": os.path.join(elsewhere, name) for name in names}
 
     def retargeted(self, path: str, text: str) -> str:
         """A link into the project leads into the copy. Any other leads where it did."""

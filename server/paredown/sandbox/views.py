@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 
 from paredown.sandbox import undo
@@ -17,29 +17,21 @@ class Views:
     def __init__(self, home: Path, throwaway: Collection[str]) -> None:
         self._home, self._throwaway = home, throwaway
         folders = sorted({folder_of(path) for path in throwaway})
-        self._stand_ins = {folder: home / str(number) for number, folder in enumerate(folders)}
+        self.stand_ins = {folder: home / str(number) for number, folder in enumerate(folders)}
+        """By place: the private folders to be mounted there."""
+        self.read_only: dict[str, str] = {}
+        """Likewise the real entries to be mounted in those."""
         self._everything = home / "real"
         """Where runs see the whole system once more, for those links."""
-        self._mounted: list[str] = []
-        for folder, stand_in in self._stand_ins.items():
+        for folder, stand_in in self.stand_ins.items():
             self._fill(folder, stand_in)
-
-    def mounts(self) -> Iterator[tuple[str, str, bool]]:
-        """Each source, its place, and whether it can be written. A folder precedes its entries."""
-        own = {folder: (str(stand_in), True) for folder, stand_in in self._stand_ins.items()}
-        for place, (source, is_writable) in sorted(
-            ({path: (path, False) for path in self._mounted} | own).items()
-        ):
-            yield source, place, is_writable
-        if self._everything.exists():
-            yield "/", str(self._everything), False
 
     def place_of(self, path: str) -> str:
         """Where that which a run calls `path` is kept."""
-        for folder, stand_in in reversed(self._stand_ins.items()):
+        for folder, stand_in in reversed(self.stand_ins.items()):
             if path != folder and within(path, [folder]):
                 return os.path.join(stand_in, os.path.relpath(path, folder))
-        return str(self._stand_ins.get(path, path))
+        return str(self.stand_ins.get(path, path))
 
     def real(self, path: str) -> str:
         """For a path that a run has reached through one of the links."""
@@ -57,14 +49,15 @@ class Views:
                 with contextlib.suppress(FileNotFoundError):
                     undo.copy(entry.path, stand_in / entry.name)
             elif rank < _MOST_MOUNTS or self._leads_somewhere(entry.path):
-                self._mounted.append(entry.path)
+                self.read_only[entry.path] = entry.path
             else:
                 self._everything.mkdir(exist_ok=True)
+                self.read_only[str(self._everything)] = "/"
                 (stand_in / entry.name).symlink_to(f"{self._everything}{entry.path}")
 
     def _leads_somewhere(self, path: str) -> bool:
         """Nothing can be mounted behind a link."""
-        places = (*self._stand_ins, str(self._home), os.getcwd(), os.path.realpath(Path.home()))
+        places = (*self.stand_ins, str(self._home), os.getcwd(), os.path.realpath(Path.home()))
         return any(within(place, [path]) for place in places)
 
     @staticmethod

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar, cast
 from tree_sitter import Node
 
 from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.settings import settings
 from paredown.syntax.version import Span
 
 T = TypeVar("T")
@@ -59,6 +60,8 @@ class Focus:
     """For each file, its names that other files of its package use."""
     values: Mapping[str, str] = field(default_factory=dict)
     """The test's simple variables at the failure, as source text."""
+    setters: frozenset[bytes] | None = None
+    """Where runs can reach a service: the functions of other files that hold a setting."""
     cleanup_matters: bool = False
     """The run had further errors, which statements after the failing one may have prevented."""
 
@@ -93,6 +96,11 @@ class Subject:
     @cached_property
     def case(self) -> list[Span]:
         return self._now(self.focus.case)
+
+    @cached_property
+    def settings(self) -> list[Node]:
+        """Where runs can reach a service, all that could decide which one."""
+        return [] if self.focus.setters is None else settings(self.file, self.focus.setters)
 
     def never_ran(self, statement: Node) -> bool:
         if self.focus.ran is None:

@@ -8,6 +8,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import dask
@@ -34,7 +35,7 @@ def open_fleet(bench: Bench) -> Iterator["Fleet"]:
     with contextlib.ExitStack() as resources:
         address: Any = options.cluster
         if address == "local":
-            resources.enter_context(dask.config.set({"temporary-directory": str(bench.scratch)}))
+            resources.enter_context(dask.config.set(_local_settings(bench.scratch)))
             address = resources.enter_context(_local_cluster(options.jobs))
         try:
             client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
@@ -48,11 +49,19 @@ def open_fleet(bench: Bench) -> Iterator["Fleet"]:
         yield fleet
 
 
+def _local_settings(scratch: Path) -> dict[str, object]:
+    """Dask serves HTTP beside each port, to anyone."""
+    routes = (f"distributed.{part}.http.routes" for part in ("scheduler", "worker"))
+    return {"temporary-directory": str(scratch)} | {key: [] for key in routes}
+
+
 def _local_cluster(jobs: int) -> Any:
+    """Whoever can talk to it can run code as the user, so it demands a key made for this job."""
     return distributed.LocalCluster(
         n_workers=jobs if jobs > 1 else os.cpu_count(),
         threads_per_worker=1,
         host="127.0.0.1",
+        security=True,
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         memory_limit=0,

@@ -20,6 +20,7 @@ from paredown.syntax.project.marking import regions
 from paredown.syntax.project.modules import Twins
 from paredown.syntax.project.other_tests import OtherTests, removals_of_tests
 from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
+from paredown.syntax.settings import FILE_OF_SETTINGS
 from paredown.syntax.version import Version
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Stages:
         seen = watch(job.bench, job.best, self._paths, self._code())
         holding = self._holding(seen)
         frozen = self._consumed(seen, holding)
+        if job.runner.can_reach_services:
+            frozen |= set(filter(FILE_OF_SETTINGS.search, seen.touched))
         self._fixed |= holding.anchors | frozen
         paths = [path for path in self._sources() if path not in frozen]
         source = SourceRules(self._tree, paths, holding)
@@ -132,7 +135,7 @@ class Stages:
         own = {file.path for file in code if self._is_test_file(file.path)}
         self.caution = caution_for(job.best, own)
         frames = [(frame.path, frame.line) for frame in frames_of(failure)]
-        return hold(code, entered, frames, own, self.caution)
+        return hold(code, entered, frames, own, self.caution, job.runner.can_reach_services)
 
     def _consumed(self, seen: Seen, holding: Holding) -> set[str]:
         job = self._job

@@ -10,6 +10,7 @@ from paredown.gate.sampling import patience
 from paredown.jobs.bench import Bench
 from paredown.jobs.ledger import Accepted
 from paredown.runners.runner import Order
+from paredown.sandbox.scratch import remove
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.marking import entry_numbers, marked
@@ -54,7 +55,8 @@ def _watched(
     @contextlib.contextmanager
     def watching(workspace: Workspace) -> Iterator[None]:
         nonlocal version
-        (marks := workspace.home / "reached").mkdir()
+        remove(marks := workspace.home / "reached")  # a run that was refused is made again
+        marks.mkdir()
         version = best.version.with_files(
             {f.path: marked(f, f"{marks.as_posix()}/{n}-", tables) for n, f in enumerate(code)}
         )

@@ -52,13 +52,15 @@ class FileReduction(Reduction[ReduceFiles]):
         version, paths = self.best.version, inputs.reducible(self.project)
         frames = self.first.outcome.failure.frames if self.first.outcome.failure else ()
         where = Failure("", "", "", frames or self.first.record.stack)
-        focus = Focus(failing=failing_statements(version, where))
+        is_run = inputs.is_a_script(self.request) or scripts.is_run_as_a_script(self.project)
+        setters = frozenset[bytes]() if is_run and self.runner.can_reach_services else None
+        focus = Focus(failing=failing_statements(version, where), setters=setters)
         main = self.project.inputs[0]
         languages = {path: scripts.language_for(self.project, path) for path in paths}
         rules = input_rules(version, paths, focus, languages)
         if inputs.is_a_script(self.request):
             return search_and_consult(self, "script", ScriptRules(rules, main), input_size)
-        if scripts.is_run_as_a_script(self.project):
+        if is_run:
             careful = ScriptRules(rules, main, is_for_reading=False)
             return search_and_consult(self, "inputs", careful, input_size)
         return search_and_consult(self, "inputs", rules, input_size)

@@ -14,6 +14,7 @@ from paredown.sandbox.snapshot import matcher
 from paredown.syntax.focus import Deed, Focus, Trust
 from paredown.syntax.languages import language_of, parse
 from paredown.syntax.moves import FileRules, subject_of
+from paredown.syntax.settings import FILE_OF_SETTINGS, setters_in
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 from paredown.syntax.version import Source, Version
 
@@ -31,7 +32,7 @@ def test_files(version: Version) -> list[str]:
 def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
     """The fixtures, helpers and data that the run really used. Never the code under test."""
     record, project = lesson.record, bench.project
-    words = {w for s in lesson.version.sources.values() for w in re.findall(rb"\w+", s.text)}
+    words = _words_of(lesson.version)
     imported = [path for path in record.uses.modules if _module_name(path).encode() in words]
     data = [path for path in record.uses.opened if bench.runner.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
@@ -74,11 +75,37 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
             for path in paths
         },
         values=failure.variables if failure else {},
+        setters=_setters(bench, lesson) if bench.runner.can_reach_services else None,
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
     is_kept = matcher(bench.project.options.keep)
     focus = replace(focus, trust=_trust(lesson, gate, focus))
+    if bench.runner.can_reach_services:
+        paths = list(filterfalse(FILE_OF_SETTINGS.search, paths))
     return FileRules(version, [path for path in paths if not is_kept(path)], focus)
+
+
+def _setters(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
+    """From the support files on the test's way to the root, and the modules that it names."""
+    file, code = bench.project.file, language_of(bench.project.file)
+    words = _words_of(lesson.version)
+
+    def is_near(path: str) -> bool:
+        is_around = file.startswith(path[: path.rfind("/") + 1])
+        return _module_name(path).encode() in words or bool(
+            is_around and bench.runner.support.search(path)
+        )
+
+    paths = (p for p in bench.snapshot.files if p != file and language_of(p) is code and is_near(p))
+    texts = ((path, bench.read(path)) for path in paths)
+    files = (
+        parse(p, Source.original(text)) for p, text in texts if len(text) < _LARGEST_SUPPORT_FILE
+    )
+    return frozenset(name for each in files for name in setters_in(each)) & words
+
+
+def _words_of(version: Version) -> set[bytes]:
+    return {word for s in version.sources.values() for word in re.findall(rb"\w+", s.text)}
 
 
 def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:

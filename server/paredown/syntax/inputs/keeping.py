@@ -16,9 +16,9 @@ _NEXT_LINE = re.compile(rb"\s*[^\r\n]*(?:\r\n?|\n)?")
 class Kept:
     """The protected text of a file, followed from its original through its versions."""
 
-    def __init__(self, original: ParsedFile) -> None:
+    def __init__(self, original: ParsedFile, also: Sequence[Span] = ()) -> None:
         self._by_lines = not (original.language.blocks and original.parses)
-        spans = [] if self._by_lines else _heads(original)
+        spans = [*also, *([] if self._by_lines else _heads(original))]
         if _KEEP.search(original.text):
             spans += _kept_lines(original) if self._by_lines else kept_spans(original)
         origins = original.source.origins

@@ -75,7 +75,8 @@ class InputRules:
     def start(self, path: str) -> _Start:
         if path not in self._starts:
             file = self.view(path, self.original.sources[path]).file
-            self._starts[path] = _Start(file.parses, Kept(file))
+            settings = [node.byte_range for node in Subject(file, self.focus).settings]
+            self._starts[path] = _Start(file.parses, Kept(file, settings))
         return self._starts[path]
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum
 
 from paredown.syntax.guards import kept_spans
-from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.parsed import ParsedFile, overlap
 from paredown.syntax.project.definitions import Closure
 from paredown.syntax.project.dialects import dialect_of
 from paredown.syntax.project.flow import bearing_on
 from paredown.syntax.project.outline import Kind, Piece, outline
+from paredown.syntax.settings import settings
 
 
 class Caution(Enum):
@@ -46,6 +47,7 @@ def hold(
     frames: Collection[tuple[str, int]],
     tests: Collection[str],
     caution: Caution,
+    keeps_settings: bool = False,
 ) -> Holding:
     """`entered` has the regions of each file that ran, and `frames` has paths and lines."""
     outlines = {
@@ -57,6 +59,8 @@ def hold(
     reached = _reached(pieces)
     testing = [piece for path in sorted(tests) for piece in _whole_tests(outlines.get(path, []))]
     failing = [piece for path, line in frames for piece in _on_line(outlines.get(path, []), line)]
+    if keeps_settings:
+        testing += [piece for piece in pieces if piece.ran and _holds_a_setting(piece)]
     vital = reached
     if caution is not Caution.ASSERTION:
         vital = bearing_on(failing, reached) if caution is Caution.EXCEPTION else failing
@@ -100,6 +104,11 @@ def _whole_tests(pieces: Sequence[Piece]) -> list[Piece]:
     """In a test, what never ran may be the very complaint."""
     entered = (p for p in pieces if not p.function and any(inner.ran for inner in p.body))
     return [inner for piece in entered for inner in piece.family()]
+
+
+def _holds_a_setting(piece: Piece) -> bool:
+    spans = (node.byte_range for node in piece.file.fact(settings))
+    return any(overlap(span, own) for span in spans for own in piece.own_spans)
 
 
 def _on_line(pieces: Sequence[Piece], line: int) -> list[Piece]:

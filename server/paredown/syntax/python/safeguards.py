@@ -1,4 +1,4 @@
-"""Statements that keep a test away from real files and services. A copy is not a sandbox."""
+"""Statements that keep a test away from real files and services when the user runs it."""
 
 import re
 
@@ -24,7 +24,7 @@ _SETTING = re.compile(
 def safeguards(subject: Subject) -> list[tuple[Span, Span]]:
     """Each safeguard and each mention of what holds one, with the text with which it may go."""
     file, found = subject.file, dict[Node, Node]()
-    pending = [*file.fact(_safeguards_in)]
+    pending = [*file.fact(_safeguards_in), *subject.settings]
     while pending:
         node = pending.pop()
         owner = _owner(file, node)

@@ -168,7 +168,7 @@ def _naming(file: ParsedFile, row: Node, titles: bytes) -> list[Node]:
 
 
 def safeguards(subject: Subject) -> list[tuple[Span, Span]]:
-    """Statements that keep a test away from real files and services. A copy is not a sandbox."""
+    """Statements that keep a test away from real files and services when the user runs it."""
     file, tokens, layout = subject.file, tokens_of(subject.file), layout_of(subject)
     found = [
         call.arguments
@@ -186,7 +186,7 @@ def safeguards(subject: Subject) -> list[tuple[Span, Span]]:
             found.append(node)
     steps = [step for step in layout.steps if not step.is_open]
     guarded = []
-    for node in found:
+    for node in (*found, *subject.settings):
         step = next((step for step in steps if holds(step.node, node)), None)
         is_past = any(failing.end_byte <= node.start_byte for failing in subject.failing[:1])
         if not step or step.stage is Stage.TEAR_DOWN or (step.stage is Stage.TEST and is_past):

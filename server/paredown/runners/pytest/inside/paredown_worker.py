@@ -24,6 +24,8 @@ _WATCHED = (
     os.path.join(os.environ["PAREDOWN_COPY"], ""),  # in a sandbox, the project's own path
     *(os.path.join(_WORKSPACE, name, "") for name in ("copy", "tmp")),
 )
+_LASTING = (os.path.join(os.path.dirname(_WORKSPACE), ""), "/dev/null")
+_WRITING = os.O_WRONLY | os.O_RDWR
 _NAMING_A_FILE = frozenset({"open", "os.mkdir", "sqlite3.connect"})
 _REQUESTS, _REPLIES = (int(fd) for fd in os.environ.pop("PAREDOWN_PIPES").split())
 
@@ -32,6 +34,8 @@ class Worker:
     def __init__(self) -> None:
         self._stamps: dict[str, tuple[int, int] | None] = {}
         self._touched: set[str] = set()
+        self._written_elsewhere: set[str] = set()
+        """The write guard undoes that after each run."""
         self._holds_a_port = False
         self._is_run = False
         self._preloaded: set[str] = set()
@@ -117,14 +121,17 @@ class Worker:
             paths = {os.path.abspath(path) for path in (*self._touched, *loaded_files())}
             self._touched.clear()
             for path in paths - self._stamps.keys():
-                if path.startswith(_WATCHED) and "__pycache__" not in path:
+                is_reset = path.startswith(_WATCHED) or path in self._written_elsewhere
+                if is_reset and "__pycache__" not in path:
                     self._stamps[path] = _stamp(path)
 
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._is_run:
             return
         if event in _NAMING_A_FILE and isinstance(arguments[0], (str, os.PathLike)):
-            self._touched.add(os.fsdecode(arguments[0]))
+            self._touched.add(path := os.fsdecode(arguments[0]))
+            if (event != "open" or arguments[2] & _WRITING) and not path.startswith(_LASTING):
+                self._written_elsewhere.add(os.path.abspath(path))
         elif event == "socket.connect" or (event == "socket.bind" and arguments[1][1:2] != (0,)):
             self._holds_a_port = True
 

@@ -43,6 +43,17 @@ class _Redirect:
         return None
 
 
+class _OwnDatabases:
+    def find_spec(
+        self, name: str, path: list[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        if name != "django.db.backends.base.creation":
+            return None
+        import paredown_databases
+
+        return paredown_databases.find_spec(name, path or [])
+
+
 def _moved(spec: ModuleSpec) -> ModuleSpec:
     folders = list(spec.submodule_search_locations or ())
     if spec.origin and in_copy(spec.origin) != spec.origin:
@@ -67,6 +78,8 @@ def _run_the_sitecustomize_that_this_one_hides() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
+if COPY:
+    sys.meta_path.insert(0, _OwnDatabases())  # type: ignore[arg-type]
 if ORIGINAL and COPY and ORIGINAL != COPY:  # in a sandbox, the copy stands in the project's place
     sys.path[:] = [in_copy(entry) for entry in sys.path]
     sys.meta_path.insert(0, _Redirect())
