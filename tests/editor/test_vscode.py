@@ -182,6 +182,34 @@ def test_typing_meanwhile_is_neither_interrupted_nor_overwritten(window, open_sh
     until(window.whole_text, edited.__eq__)
 
 
+def test_saving_saves_your_own_file_however_many_diffs_open(window, open_shop):
+    shop = open_shop(TESTS.replace('cart.notes == ["fragile"]', "cart.total()"))
+    shop.configure(python=sys.executable, baseline="none", **{"max-candidates": 0})
+    minimize(window)
+    window.message("test_bulk_order: 37 → ")
+
+    def type_and_save_during_a_job(test):
+        before = shop.file.read_text()
+        minimize(window, f"def {test}(")
+        until(window.tabs, lambda tabs: f"{test} (minimized)" in tabs)
+        window.keys.type("#")
+        window.keys.press("Control+s")
+        assert window.active_tab() == "test_cart.py"
+        until(shop.file.read_text, re.sub(f"def {test}.*", r"\g<0>#", before).__eq__)
+
+    shop.hold()
+    type_and_save_during_a_job("test_quantity")
+    window.palette("View: Move Editor into Next Group")  # where the diffs are
+    until(window.page.locator(".editor-group-container").count, (1).__eq__)
+    type_and_save_during_a_job("test_notes")
+
+    window.focus(REDUCED)
+    window.keys.press("Control+s")
+    shop.release()
+    until(window.lenses, lambda rows: "Stop" not in str(rows) and "Add to file" in str(rows))
+    assert not window.page.locator(".quick-input-widget").is_visible(), "Save As has opened"
+
+
 def test_all_that_a_result_offers(window, open_shop):
     shop = open_shop()
     minimize(window)
@@ -337,3 +365,4 @@ def test_a_javascript_test_leads_to_its_change_and_shrinks_in_colour(window, ope
     window.palette("paredown: Which change broke this?")
     window.message("sums up was broken by cart.mjs:1.")
     until(window.tabs, lambda tabs: "cart.mjs" in tabs)
+    assert window.active_tab() == "cart.test.mjs"

@@ -159,6 +159,10 @@ class Window:
     def tabs(self):
         return self.page.locator(".tabs-container .tab .label-name").all_inner_texts()
 
+    def active_tab(self):
+        """The one that Ctrl+S saves, which need not be where the keys go."""
+        return self.page.inner_text(".editor-group-container.active .tab.active .label-name")
+
     def clipboard(self):
         return self.page.evaluate("navigator.clipboard.readText()")
 

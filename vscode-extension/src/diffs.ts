@@ -18,7 +18,7 @@ export class Diffs implements vscode.Disposable {
 
   /** Shows all the job's files, and takes the focus. */
   async show(update: Update): Promise<void> {
-    await openDiff(update, { preserveFocus: false });
+    await openDiff(update, { viewColumn: tabsOf(() => true)[0]?.group.viewColumn ?? vscode.ViewColumn.Beside });
     if (update.files.length > 1) {
       // VS Code cannot open this without the focus, so it is only done when the user asks.
       const changes = update.files.map((file) => [vscode.Uri.parse(file.uri), ...sidesOf(file)]);
@@ -35,14 +35,22 @@ export class Diffs implements vscode.Disposable {
       await this.opened.get(update.job);
       await closeTabs((job) => job === update.job);
     } else if (hasDiff(update) && !this.opened.has(update.job)) {
-      this.opened.set(update.job, openDiff(update, { preserveFocus: true }));
+      this.opened.set(update.job, openDiff(update, outOfTheWay()));
     }
   }
 }
 
+/**
+ * Where to open what the user has not just asked for. It must be `Beside`: a group that is named by
+ * its number becomes the active one even with `preserveFocus`, and Ctrl+S would then go there.
+ */
+export function outOfTheWay(): vscode.TextDocumentShowOptions {
+  const isInADiff = tabsOf(() => true).some((tab) => tab.isActive && tab.group.isActive);
+  return { viewColumn: isInADiff ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside, preserveFocus: true };
+}
+
 async function openDiff(update: Update, options: vscode.TextDocumentShowOptions): Promise<void> {
   await vscode.commands.executeCommand("vscode.diff", ...sidesOf(update.files[0]), titleOf(update), {
-    viewColumn: tabsOf(() => true)[0]?.group.viewColumn ?? vscode.ViewColumn.Beside,
     preview: false,
     selection: new vscode.Range(0, 0, 0, 0),
     ...options,

@@ -17,32 +17,54 @@ export function jobAt(uri: vscode.Uri): string | undefined {
   return [EXCERPT_SCHEME, PREVIEW_SCHEME].includes(uri.scheme) ? uri.authority : undefined;
 }
 
-export class Previews implements vscode.TextDocumentContentProvider, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
-  readonly onDidChange = this.changed.event;
+/**
+ * A read-only file system. With a mere content provider, Ctrl+S in a diff would open Save As, and
+ * offer the name of the user's own file.
+ */
+export class Previews implements vscode.FileSystemProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
   private readonly subscriptions: vscode.Disposable;
+  /** VS Code reads a file again only if its time has moved on. */
+  private mtime = 0;
 
   constructor(private readonly jobs: Jobs) {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(EXCERPT_SCHEME, this),
-      vscode.workspace.registerTextDocumentContentProvider(PREVIEW_SCHEME, this),
+      ...[EXCERPT_SCHEME, PREVIEW_SCHEME].map((scheme) =>
+        vscode.workspace.registerFileSystemProvider(scheme, this, { isReadonly: true, isCaseSensitive: true }),
+      ),
       jobs.onDidChange(({ files }) => {
-        for (const side of files.flatMap(sidesOf)) {
-          this.changed.fire(side);
-        }
+        this.mtime += 1;
+        this.changed.fire(files.flatMap(sidesOf).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
       }),
     );
   }
 
-  provideTextDocumentContent(uri: vscode.Uri): string {
+  readFile(uri: vscode.Uri): Uint8Array {
     const file = this.jobs.get(uri.authority)?.files.find((each) => sidesOf(each)[1].path === uri.path);
-    return (uri.scheme === EXCERPT_SCHEME ? (file?.passing ?? file?.excerpt) : file?.text) ?? "";
+    const text = (uri.scheme === EXCERPT_SCHEME ? (file?.passing ?? file?.excerpt) : file?.text) ?? "";
+    return Buffer.from(`\uFEFF${text}`); // the mark overrides the user's `files.encoding`
   }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    return { type: vscode.FileType.File, ctime: 0, mtime: this.mtime, size: this.readFile(uri).length };
+  }
+
+  readonly watch = () => vscode.Disposable.from();
+  readonly readDirectory = () => [];
+  readonly createDirectory = refuse;
+  readonly writeFile = refuse;
+  readonly delete = refuse;
+  readonly rename = refuse;
 
   dispose(): void {
     this.subscriptions.dispose();
   }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
 }
 
 /** Their own language keeps linters off them, and gives their diffs alone our settings. */

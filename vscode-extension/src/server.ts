@@ -13,6 +13,7 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 
+import { outOfTheWay } from "./diffs";
 import { privatePython } from "./environment";
 import { PREVIEW_SCHEME, type Update } from "./protocol";
 import { settingsFor } from "./settings";
@@ -48,6 +49,16 @@ const middleware: Middleware = {
       Promise.all(
         items.map(({ scopeUri }) => settingsFor(scopeUri ? vscode.Uri.parse(scopeUri) : undefined)),
       ),
+  },
+  window: {
+    // The client would open it over the file that the user is typing in.
+    async showDocument({ uri, takeFocus, selection: lines }) {
+      await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+        ...(takeFocus ? {} : outOfTheWay()),
+        ...(lines && { selection: new vscode.Range(lines.start.line, 0, lines.end.line, 0) }),
+      });
+      return { success: true };
+    },
   },
   async executeCommand(command, args, next) {
     const answer = (await next(command, args)) as { markdown?: string } | null;
