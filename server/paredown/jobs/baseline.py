@@ -13,7 +13,7 @@ from paredown.gate.outcome import Execute, Side
 from paredown.jobs.bench import Bench
 from paredown.jobs.project import Project
 from paredown.sandbox.copy import Overlay
-from paredown.sandbox.git import Commit
+from paredown.sandbox.git import Commit, Unavailable
 from paredown.sandbox.snapshot import matcher, take_snapshot
 from paredown.syntax.version import Version
 
@@ -62,12 +62,26 @@ def find_baseline(
             "vouch for a result. Correct --baseline-command, or leave it out.",
         )
     if (choice := bench.project.options.baseline) not in ("auto", "none"):
+        check_available(bench, choices)
         raise nothing_to_reduce(
             "baseline-fails",
             f"It does not pass on the baseline {choice} ({problem}), so that cannot vouch "
             "for a result. Name a version on which it passes, or use --baseline auto.",
         )
     return None
+
+
+def check_available(bench: Bench, choices: list[Contender]) -> None:
+    """The search passes over a commit that cannot be read. Say so, where that may be the cause."""
+    for choice in (choice for choice in choices if isinstance(choice, Commit)):
+        try:
+            _export(bench, choice, bench.scratch / f"commit-{choice.id}")
+        except Unavailable as why:
+            raise bad_input(
+                "unavailable-baseline",
+                f"The baseline {choice.name} cannot be tried: {why}. Check it out with "
+                f"`git worktree add --detach DIR {choice.id[:12]}`, and pass --baseline DIR.",
+            ) from None
 
 
 def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline, Overlay]]:
@@ -87,7 +101,10 @@ def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline
                 Baseline(f"on {label}", choice.id),
                 bench.scratch / f"commit-{number}",
             )
-            paths = _export(bench, choice, folder)
+            try:
+                paths = _export(bench, choice, folder)
+            except Unavailable:
+                continue
         ours, unsaved = bench.original, bench.project.unsaved
         files = {path: folder / path if _is_file(folder / path) else None for path in paths}
         overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, ours(p))}

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from paredown.errors import bad_input, nothing_to_reduce
 from paredown.gate.outcome import Kind, Side
 from paredown.gate.signature import Signature
+from paredown.jobs.baseline import check_available
 from paredown.jobs.change.differences import differences
 from paredown.jobs.change.places import TodaysSignature, changes
 from paredown.jobs.ledger import Accepted
@@ -62,6 +63,7 @@ class ChangeReduction(Reduction[FindChange]):
     def reduce(self) -> bool:
         self.settle_evidence()
         if not self.baseline:
+            check_available(self.bench, self.contenders)
             raise nothing_to_reduce("no-baseline", self._why_there_is_no_baseline())
         laid = self.runner.overlay(self.best.version, Side.BASELINE)
         left_out = self.project.path_of(self.options.out) if self.options.out else None
