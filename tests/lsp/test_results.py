@@ -1,5 +1,7 @@
 """What can be done with a result."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.editor.shop import TESTS, line_of
@@ -42,10 +44,12 @@ async def test_replacing_asks_first_when_told_to(client, shop, job):
     client.answer = "Cancel"
     await client.command("paredown.apply", job=job, mode="replace", ask=True)
     assert "3 other tests will go" in (await until(lambda: client.questions))[0]
+    mark = Path(client.updates[-1]["report"]["path"], ".prunable")
+    assert mark.exists()
     client.answer = "Replace"
     await client.command("paredown.apply", job=job, mode="replace", ask=True)
     await until(lambda: client.edits)
-    assert (len(client.questions), len(client.edits)) == (2, 1)
+    assert (len(client.questions), len(client.edits), mark.exists()) == (2, 1, False)
     assert client.texts[shop.file.as_uri()] == client.updates[-1]["files"][0]["text"]
 
 

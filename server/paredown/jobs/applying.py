@@ -19,6 +19,7 @@ from paredown.jobs.requests import AddTest
 from paredown.jobs.secrets import Secrets
 from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
+from paredown.results.state import keep_for_good
 from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
 from paredown.syntax.version import Source, Version
@@ -51,6 +52,7 @@ def apply_result(bench: Bench, result: Path) -> str:
         said = f"Added {name} to {path}."
         check_unchanged()
     else:
+        keep_for_good(result)
         said = f"Replaced {path}. Its old text is in {result / 'original'}."
     replace_file(file, text)
     return said

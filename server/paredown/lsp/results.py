@@ -13,6 +13,7 @@ from paredown.lsp.minimization import Minimization
 from paredown.lsp.outline import Outliner
 from paredown.lsp.running import Runner
 from paredown.phrases import counted
+from paredown.results.state import keep_for_good
 
 
 class Results:
@@ -44,6 +45,7 @@ class Results:
         self._unedited(job)
         if ask and not await self._editor.agrees(await self._loss(job), "Replace"):
             return
+        keep_for_good(Path(job.result().path))
         await self._rewrite(self._unedited(job), job.files[0].text, "Replace with the reduced test")
 
     async def save(self, job: Minimization) -> None:

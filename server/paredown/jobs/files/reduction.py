@@ -19,6 +19,7 @@ from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import ReduceFiles
 from paredown.results.report import Report, ReportedFailure
+from paredown.results.state import keep_for_good
 from paredown.syntax.focus import Focus
 from paredown.syntax.inputs import input_rules, input_size
 from paredown.syntax.inputs.scripts import ScriptRules
@@ -84,6 +85,7 @@ class FileReduction(Reduction[ReduceFiles]):
                 raise bad_input("changed", message)
         cut = [path for path in files if texts[path] != self.originals[path]]
         for path in cut:
+            keep_for_good(result)
             replace_file(files[path], texts[path])
         if not cut:
             return "Nothing was cut, so nothing was replaced."
