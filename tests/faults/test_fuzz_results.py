@@ -15,6 +15,7 @@ from paredown.jobs.configuration import load_options
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
 from paredown.jobs.options import NAMES
+from paredown.jobs.ownership import check_consent
 from paredown.jobs.premises import Premises
 from paredown.jobs.requests import Check, Replay, Resume
 from paredown.results import tree
@@ -39,7 +40,7 @@ def test_a_result_of_format_1_is_checked_replayed_and_resumed(subject, unbroken)
     assert subject.run("check", subject.out).status == 0
     assert subject.run("replay", subject.out, "--yes").status == 0
     assert subject.finish(
-        subject.start("resume", subject.out, "--max-candidates", 999)
+        subject.start("resume", subject.out, "--yes", "--max-candidates", 999)
     ) == unbroken("file")
 
 
@@ -69,13 +70,14 @@ def test_damaged_reports(subject, record_property, monkeypatch):
 
 def test_damaged_journals(subject, record_property):
     file, chance = subject.out / "journal.jsonl", random.Random("journals")
-    whole, resume = file.read_text().splitlines(), Resume(directory=".", result="")
+    whole, resume = file.read_text().splitlines(), Resume(directory=".", result="", yes=True)
     for number in range(ROUNDS):
         lines, at = whole.copy(), chance.randrange(1, len(whole)) if number % 4 else 0
         lines[at] = spoilt(lines[at], chance)
         file.write_text("".join(f"{line}\n" for line in lines))
         with no_hang(), contextlib.suppress(ParedownError):
-            Premises.read(subject.out).request_for(resume, subject.out)
+            check_consent(resume, subject.out, premises := Premises.read(subject.out), print)
+            premises.request_for(resume, subject.out)
         with no_hang(), contextlib.closing(Journal()) as journal:
             journal.reopen(file, lambda data: data)
         assert len(journal.earlier) >= len(whole) - 2  # only the damaged line is lost

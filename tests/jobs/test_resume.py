@@ -1,7 +1,8 @@
 import json
 import os
+import shlex
+import shutil
 import sys
-import time
 from collections import Counter
 
 import psutil
@@ -124,14 +125,78 @@ def test_a_snapshot_that_was_half_moved_into_place_is_whole(shop):
     assert not (shop.out / ".ready").exists()
 
 
-def test_old_results_are_pruned_unless_their_place_was_chosen(shop):
-    def default():
-        run = shop.run("file", "fruit.txt", "--json", "--max-candidates", "0", *COMMAND)
-        return json.loads(run.output)["path"]
+@pytest.fixture
+def theirs(shop):
+    """A stopped job, by someone with another state folder."""
+    own = shop.env["XDG_STATE_HOME"]
+    shop.env["XDG_STATE_HOME"] = str(shop.home / "their-state")
+    reduce(shop, "--max-candidates", "1")
+    shop.env["XDG_STATE_HOME"] = own
+    (shop.home / "runs").unlink()
 
-    old, recent = default(), default()
-    chosen = reduce(shop, "--max-candidates", "0", out=shop.home / "state/paredown/results/mine")
-    for folder, days in ((old, 31), (recent, 29), (chosen.out, 31)):
-        os.utime(folder, (time.time() - days * 86400,) * 2)
-    default()
-    assert [os.path.exists(folder) for folder in (old, recent, chosen.out)] == [False, True, True]
+
+def edit_job(folder, edit):
+    first, rest = (folder / "journal.jsonl").read_text().split("\n", 1)
+    edit((opening := json.loads(first))["job"])
+    (folder / "journal.jsonl").write_text(f"{json.dumps(opening)}\n{rest}")
+
+
+def test_a_result_of_someone_else_is_shown_and_runs_only_with_yes(shop, theirs):
+    job = (
+        f"  directory: {shop.root}\n"
+        f"  command: {shlex.join(COMMAND[1:])}\n"
+        "  inputs: fruit.txt\n"
+        "  --max-candidates 1\n"
+    )
+    before = (shop.out / "journal.jsonl").read_bytes()
+    run = resume(shop)
+    assert (run.status, runs(shop), (shop.out / "journal.jsonl").read_bytes()) == (2, [], before)
+    assert run.log == (
+        f"paredown: Nothing shows that you made {shop.out} on this machine. It would run this, "
+        f"as you:\n{job}Read that, and the code and configuration in that directory. If you trust "
+        f"them, run: paredown resume {shop.out} --yes\n"
+    )
+    run = resume(shop, "--yes", "--max-candidates", "999")
+    assert (run.report["status"], job in run.log) == ("minimal", True)
+
+
+def test_all_that_a_journal_would_switch_on_is_shown_and_none_of_it_started(shop, theirs):
+    def edit(job):
+        job["request"] |= {"job": "minimize", "file": "t.py", "name": "a\n\x1b[2J\u202e"}
+        job["request"] |= {"command": [], "buffers": {"/conftest.py": "import os\n"}}
+        job["request"]["options"] = {"cluster": "local", "no_write_guard": True, "keep": ["a", "b"]}
+        job["options"] = {"python": "./python", "baseline-command": "make it"}
+
+    edit_job(shop.out, edit)
+    shop.env["GIT_TRACE"] = str(shop.home / "git-ran")
+    assert resume(shop).log.splitlines()[2:-1] == [
+        r"  test: 't.py::a\n\x1b[2J\u202e'",
+        r"  in place of /conftest.py: 'import os\n'",
+        "  --python ./python",
+        "  --baseline-command 'make it'",
+        "  --cluster local",
+        "  --no_write_guard",
+        "  --keep a",
+        "  --keep b",
+    ]
+    assert not (shop.home / "git-ran").exists()
+
+
+def test_only_a_result_from_before_there_were_seals_is_known_by_its_place(shop, theirs):
+    home = shop.home / "state/paredown/results"
+    inside = shutil.copytree(shop.out, home / "copied")
+    assert shop.run("resume", inside).status == 2
+    for folder in (inside, shop.out):
+        edit_job(folder, lambda job: job.pop("seal"))
+    (home / "linked").symlink_to(shop.out)
+    assert [shop.run("resume", home / name).status for name in ("linked", "copied")] == [2, 0]
+
+
+def test_your_own_result_may_be_moved_but_not_tampered_with(shop):
+    reduce(shop, "--max-candidates", "1")
+    assert (shop.home / "state/paredown/key").stat().st_mode & 0o777 == 0o600
+    moved, edited, linked = (shutil.copytree(shop.out, shop.home / name) for name in "abc")
+    shutil.rmtree(shop.out)
+    edit_job(edited, lambda job: job["request"]["command"].append("more"))
+    (linked / ".discarded").symlink_to(shop.root)
+    assert [shop.run("resume", folder).status for folder in (moved, edited, linked)] == [0, 2, 2]

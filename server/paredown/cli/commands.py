@@ -103,9 +103,13 @@ def replay(
     _run(Replay, given, directory=os.getcwd(), result=result, **asked)
 
 
-def resume(result: Result, **given: Any) -> None:
+def resume(
+    result: Result,
+    yes: Annotated[bool, Option("--yes", help="Run it even if someone else made it.")] = False,
+    **given: Any,
+) -> None:
     """Go on with a job that was stopped or killed."""
-    _run(Resume, given, directory=os.getcwd(), result=result)
+    _run(Resume, given, directory=os.getcwd(), result=result, yes=yes)
 
 
 def lsp(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> None:

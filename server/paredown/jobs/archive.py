@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from paredown.engine.journal import Journal, discard_if_never_begun
 from paredown.errors import ParedownError
 from paredown.jobs.ledger import Accepted
+from paredown.jobs.ownership import sealed
 from paredown.jobs.premises import Premises
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
@@ -81,7 +82,7 @@ class Archive:
             )
             folder = new_result_folder(next(filter(None, names), reduction.kind))
         self._publisher = Publisher(folder)
-        self.journal.create(folder / JOURNAL, premises)
+        self.journal.create(folder / JOURNAL, sealed(premises))
 
     def save_progress(self, reduction: Reduction[Any]) -> None:
         if (started := time.monotonic()) >= self._next_save:

@@ -7,6 +7,7 @@ from paredown.jobs.control import Control
 from paredown.jobs.driver import drive
 from paredown.jobs.events import Checked, Ending
 from paredown.jobs.narrator import Emit
+from paredown.jobs.ownership import check_consent
 from paredown.jobs.premises import Premises
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import (
@@ -51,6 +52,7 @@ def answer(request: Request, emit: Emit, control: Control) -> Ending:
             return replay(request, emit, control)
         case Resume():
             premises = Premises.read(folder := Path(request.directory, request.result).resolve())
+            check_consent(request, folder, premises, emit)
             again = premises.request_for(request, folder)
             return drive(_reduction_for(again), again, emit, control, premises)
         case _:

@@ -74,6 +74,8 @@ class Resume(_Request, frozen=True, kw_only=True, tag="resume"):
     """Go on with the job that made a result."""
 
     result: str
+    yes: bool = False
+    """Also if someone else made it."""
 
 
 class Check(_Request, frozen=True, kw_only=True, tag="check"):
