@@ -34,7 +34,7 @@ def _guard(runner: Runner, project: Project) -> Guard:
     """The first that passes its self-test."""
     problems = []
     for kind in _mechanisms():
-        policy = _policy(runner, project, tool_caches(runner.launch.env))
+        policy = _policy(runner, project)
         if (problem := (guard := kind(policy, runner.scratch)).self_test()) is None:
             return guard
         problems.append(f"{kind.name}: {problem}")
@@ -64,7 +64,7 @@ def _sandbox(runner: Runner, project: Project) -> Sandbox:
     from paredown.sandbox.containers import WORKSPACE_GROWTH, Containers  # start-up time counts
 
     options, limits = project.options, runner.limits
-    place = _policy(runner, project, set()), runner.scratch, project.root, options.network
+    place = _policy(runner, project), runner.scratch, project.root, options.network
     assert options.sandbox
     if options.image and options.sandbox != "bwrap":
         limits.disk = runner.snapshot.size + WORKSPACE_GROWTH
@@ -83,7 +83,9 @@ def _sandbox(runner: Runner, project: Project) -> Sandbox:
     )
 
 
-def _policy(runner: Runner, project: Project, caches: set[str]) -> Policy:
+def _policy(runner: Runner, project: Project) -> Policy:
     own = [runner.scratch / SHARED, *bytecode_folder()]
     writable = [*map(str, own), *project.options.allow_write]
-    return Policy(project.root, runner.scratch, writable, caches)
+    if project.options.sandbox:
+        return Policy(project.root, runner.scratch, writable, shares_loopback=False)
+    return Policy(project.root, runner.scratch, writable, tool_caches(runner.launch.env))

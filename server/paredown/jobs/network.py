@@ -16,7 +16,7 @@ def settle_network(bench: Bench, narrator: Narrator, version: Version, failure: 
         return
     if options.network:
         pass
-    elif options.sandbox or (confinement.is_monitored and not policy.reached):
+    elif bench.runner.launch.in_image or (confinement.is_monitored and not policy.reached):
         policy.go_offline(anew=False)
     else:
         narrator.doing("trying it with no network")

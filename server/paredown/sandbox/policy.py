@@ -54,7 +54,12 @@ class Rules:
 
 class Policy:
     def __init__(
-        self, project: Path, scratch: Path, writable: Iterable[str], caches: Collection[str] = ()
+        self,
+        project: Path,
+        scratch: Path,
+        writable: Iterable[str],
+        caches: Collection[str] = (),
+        shares_loopback: bool = True,
     ) -> None:
         self.is_learning = True
         """While only the user's own, unchanged code runs."""
@@ -73,7 +78,8 @@ class Policy:
         self._permitted: set[str] = set()
         self._put_back: dict[str, bool] = {}
         self._new_names: Counter[str] = Counter()
-        self._began, self._services, self._lock = time.time_ns(), Services(), threading.Lock()
+        self._services = Services(shares_loopback)
+        self._began, self._lock = time.time_ns(), threading.Lock()
 
     def judge(self, attempt: Attempt, rules: Rules, has_views: bool) -> Ruling:
         """For an attempt outside the run's workspace. `rules` are those of its process."""

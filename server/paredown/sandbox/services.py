@@ -11,9 +11,9 @@ _LOOKING_UP_NAMES = re.compile(r"(?:/var)?/(?:run/nscd|run/systemd/userdb|lib/ss
 
 
 class Services:
-    def __init__(self) -> None:
+    def __init__(self, shares_loopback: bool = True) -> None:
         self._ports: set[int] = set()
-        for table in ("tcp", "tcp6"):
+        for table in ("tcp", "tcp6") if shares_loopback else ():
             with contextlib.suppress(OSError):
                 listed = _LISTENING.findall(Path("/proc/net", table).read_text("ascii"))
                 self._ports |= {int(port, 16) for port in listed}
