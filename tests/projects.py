@@ -90,6 +90,11 @@ class Project:
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
 
+    def lasting(self, name):
+        """A path that runs may write for good, by which they talk to a test or to each other."""
+        (folder := self.home / "lasting").mkdir(exist_ok=True)
+        return folder / name
+
     def write(self, files):
         for path, content in files.items():
             file = self.root / path
@@ -116,6 +121,8 @@ class Project:
     def start(self, *arguments, cwd="."):
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         command = [*PAREDOWN, *map(str, arguments)]
+        if (self.home / "lasting").exists() and arguments[0] != "check":
+            command[len(PAREDOWN) + 1 : len(PAREDOWN) + 1] = ["--allow-write", self.lasting("")]
         return subprocess.Popen(command, cwd=self.root / cwd, env=self.env, **pipes)
 
     def run(self, *arguments, cwd=".", out=None):

@@ -76,19 +76,23 @@ def test_ctrl_c(tmp_path, unbroken, record_property, kind, times):
         record_property(f"Ctrl-C {'once' if times == 1 else 'twice'}", subject.look_at_the_result())
 
 
-def test_a_run_that_hangs_ends_when_client_and_job_are_killed_together(tmp_path):
-    subject = Subject(tmp_path, "file", f"touch '{tmp_path}/hanging'; sleep 600")
+def hanging(home):
+    subject = Subject(home, "file", 'touch "$FLAG"; sleep 600')
+    subject.env["FLAG"] = str(flag := subject.lasting("hanging"))
     client = subject.go_on()
-    eventually((tmp_path / "hanging").exists)
+    eventually(flag.exists)
+    return subject, client
+
+
+def test_a_run_that_hangs_ends_when_client_and_job_are_killed_together(tmp_path):
+    subject, client = hanging(tmp_path)
     kill("both", client, *psutil.Process(client.pid).children())
     client.communicate()
     eventually(lambda: not subject.leftovers())
 
 
 def test_a_third_ctrl_c_ends_a_job_that_is_deaf(tmp_path):
-    subject = Subject(tmp_path, "file", f"touch '{tmp_path}/hanging'; sleep 600")
-    client = subject.go_on()
-    eventually((tmp_path / "hanging").exists)
+    subject, client = hanging(tmp_path)
     psutil.Process(client.pid).children()[0].suspend()
     eventually(lambda: client.send_signal(signal.SIGINT) or client.poll() is not None)
     assert b"Stopped" in client.communicate()[1]

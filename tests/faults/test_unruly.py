@@ -20,7 +20,7 @@ AFTERWARDS = {
     "deletes the folder above its own": 'rm -rf "$(dirname "$PWD")"',
     "links its temporary folder to the project": 'rmdir "$TMPDIR"; ln -s "$REAL" "$TMPDIR"',
     "locks its folders": 'mkdir -p a/b; chmod 0 a/b a "$TMPDIR" .',
-    "makes folders 1,100 deep": f'[ -e "$REAL/../once" ] || mkdir -p "$REAL/../once" {DEEP}',
+    "makes folders 1,100 deep": f'[ -e "$ONCE" ] || mkdir -p "$ONCE" {DEEP}',
 }
 WITHOUT_YUZU = {
     "hangs": "trap '' TERM INT; sleep 600",
@@ -33,7 +33,7 @@ WITHOUT_YUZU = {
 def test_a_test_that_leaves_a_mess(tmp_path, unbroken, record_property, kind, habit):
     check = f"(\n{CHECK}\n)\nstatus=$?\n{AFTERWARDS[habit]}\nexit $status\n"
     subject = Subject(tmp_path, kind, check)
-    subject.env["REAL"] = str(subject.root)
+    subject.env |= {"REAL": str(subject.root), "ONCE": str(subject.lasting("once"))}
     assert subject.finish() == unbroken(kind)
     record_property(f"A test that {habit}", "valid")
 
@@ -72,9 +72,12 @@ def _is_a_zombie(pid):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does a job adopt orphans")
 def test_orphans_do_not_pile_up_as_zombies(tmp_path):
-    count = f"wc -w < /proc/$PPID/task/$PPID/children >> '{tmp_path}/children'"
-    Subject(tmp_path, "file", f"{count}\nsleep 600 &\nsleep 600 &\n{CHECK}").finish()
-    counts = list(map(int, (tmp_path / "children").read_text().split()))
+    job = '$(cut -d " " -f 1 "$PAREDOWN_WORKSPACE/../paredown-owner")'
+    count = f'cat /proc/{job}/task/*/children | wc -w >> "$COUNTS"'
+    subject = Subject(tmp_path, "file", f"{count}\nsleep 600 &\nsleep 600 &\n{CHECK}")
+    subject.env["COUNTS"] = str(file := subject.lasting("counts"))
+    subject.finish()
+    counts = list(map(int, file.read_text().split()))
     assert max(counts) < len(counts)  # each run would add two
 
 
@@ -85,7 +88,8 @@ def test_files_that_change_underneath(tmp_path, unbroken, record_property, kind,
         if [ -s "$OUT/journal.jsonl" ] && mkdir "$HELD" 2>/dev/null; then
             while [ ! -e "$HELD/on" ]; do sleep 0.05; done
         fi{CHECK}"""
-    subject, held = Subject(tmp_path, kind, hold), tmp_path / "held"
+    subject = Subject(tmp_path, kind, hold)
+    held = subject.lasting("held")
     subject.env |= {"OUT": str(subject.out), "HELD": str(held)}
     client = subject.go_on()
     eventually(held.exists)

@@ -36,7 +36,7 @@ TEST = """
 
 
 def test_the_result_is_the_local_one_though_a_worker_is_killed(project):
-    runs, hold, out = (project.home / name for name in ("runs", "runs.hold", "remote"))
+    runs, hold, out = project.lasting("runs"), project.lasting("runs.hold"), project.home / "remote"
     project.env["RUNS"] = str(runs)
     project.commit({"calc.py": GOOD, "test_calc.py": TEST}).write({"calc.py": CALC})
     local = project.minimize("test_calc.py")
@@ -62,7 +62,7 @@ def test_the_result_is_the_local_one_though_a_worker_is_killed(project):
 
 @pytest.mark.heavy
 def test_a_lost_scheduler_is_an_error_and_no_verdict(project):
-    mark = project.home / "started"
+    mark = project.lasting("started")
     check = f'[ -z "$WORKER" ] || {{ touch {mark}; sleep 3; }}; ! grep pear fruit'
     project.write({"fruit": "fig\npear\nkiwi\n", "check.sh": check})
     with cluster(project.home, project.env, workers=1) as (address, processes):

@@ -33,7 +33,7 @@ CHECK = """
 
 @pytest.fixture
 def lucky(project):
-    project.env["RUNS"] = str(project.home / "runs")
+    project.env["RUNS"] = str(project.lasting("runs"))
     return project.write({"luck.py": LUCK, "check.sh": CHECK, "fruit": "fig\npear\nkiwi\n"})
 
 
@@ -44,7 +44,7 @@ def reduce(project, *options):
 
 
 def runs(project):
-    file = project.home / "runs"
+    file = project.lasting("runs")
     return len(file.read_text()) if file.exists() else 0
 
 
@@ -148,7 +148,7 @@ def test_a_holdout_certifies_a_steady_failure_and_not_a_flaky_one(lucky):
 
 def test_a_run_of_the_holdout_that_was_cut_short_counts_against_it(lucky):
     lucky.env["HOLD"] = str(reduce(lucky).report["runs"] + 5)
-    (lucky.home / "runs").unlink()
+    lucky.lasting("runs").unlink()
     out, options = lucky.home / "second", ("--certify", "0.9", "--timeout", "300")
     client = lucky.start("file", "fruit", "--out", out, *options, "--", "sh", "check.sh", "{}")
     eventually(lambda: runs(lucky) == int(lucky.env["HOLD"]))

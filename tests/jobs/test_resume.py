@@ -27,7 +27,7 @@ COMMAND = ("--", sys.executable, "-S", "check.py", "{}")
 
 @pytest.fixture
 def shop(project):
-    project.env |= {"RUNS": str(project.home / "runs"), "HOLD": str(project.home / "hold")}
+    project.env |= {"RUNS": str(project.lasting("runs")), "HOLD": str(project.home / "hold")}
     project.out = project.home / "out"
     return project.commit({"check.py": CHECKER, "fruit.txt": FRUIT})
 
@@ -42,7 +42,7 @@ def resume(shop, *options):
 
 
 def runs(shop):
-    file = shop.home / "runs"
+    file = shop.lasting("runs")
     return file.read_text().splitlines() if file.exists() else []
 
 
@@ -132,7 +132,7 @@ def theirs(shop):
     shop.env["XDG_STATE_HOME"] = str(shop.home / "their-state")
     reduce(shop, "--max-candidates", "1")
     shop.env["XDG_STATE_HOME"] = own
-    (shop.home / "runs").unlink()
+    shop.lasting("runs").unlink()
 
 
 def edit_job(folder, edit):

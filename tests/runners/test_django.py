@@ -59,7 +59,7 @@ def test_it_runs_on_a_test_database_as_the_projects_script_sets_it_up(project):
 
 
 def test_warm_runs_migrate_again_only_when_the_code_has_changed(project):
-    log = project.home / "log"
+    log = project.lasting("log")
     hook = f"""
         from django.db.models.signals import post_migrate
 
@@ -72,7 +72,7 @@ def test_warm_runs_migrate_again_only_when_the_code_has_changed(project):
         post_migrate.connect(fill)
     """
     project.write(SITE | {"shop/__init__.py": hook})
-    with runs_of(project, FILE, python=sys.executable) as runs:
+    with runs_of(project, FILE, python=sys.executable, allow_write=[str(log.parent)]) as runs:
         first, second = (runs.record("Items", survey=True) for _ in range(2))
         assert first.outcome().kind is second.outcome().kind is Kind.PASSED
         assert second.uses.spared > first.uses.spared == 0

@@ -20,7 +20,7 @@ def test_the_result_does_not_depend_on_how_it_is_run(project, options):
 
 
 def test_the_project_is_imported_only_a_few_times(project):
-    counter = project.home / "imports"
+    counter = project.lasting("imports")
     counting = f"open({str(counter)!r}, 'a').write('x')\nfrom calc import double\n"
     body = "".join(f"    total += {2**n}\n" for n in range(12))
     source = f"from heavy import double\n\n\ndef test_it():\n    total = 0\n{body}"
@@ -95,7 +95,7 @@ def test_what_conftest_sets_up_is_there_for_every_run(project, prepare, use):
 
 
 def test_a_test_that_fails_only_once_is_refused(project):
-    flag = repr(str(project.home / "ran"))
+    flag = repr(str(project.lasting("ran")))
     source = f"import os\ndef test_it():\n    assert os.path.exists({flag}) or os.mkdir({flag})\n"
     run = project.write({"test_it.py": source}).minimize("test_it.py", "--cold")
     assert run.status == 1
@@ -103,7 +103,7 @@ def test_a_test_that_fails_only_once_is_refused(project):
 
 
 def test_a_result_that_no_plain_run_confirms_says_so(project):
-    counter = project.home / "runs"
+    counter = project.lasting("runs")
     code = f"""
         import os
 
@@ -126,7 +126,7 @@ def test_it_falls_back_to_the_last_version_that_a_plain_run_confirms(project):
         import os
 
         def go():
-            with open({str(project.home / "runs")!r}, "a+") as seen, open("test_it.py") as test:
+            with open({str(project.lasting("runs"))!r}, "a+") as seen, open("test_it.py") as test:
                 seen.seek(0)
                 first = seen.readline() or seen.write(os.getcwd()) and os.getcwd()
                 return first != os.getcwd() and "needed" not in test.read()

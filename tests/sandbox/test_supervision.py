@@ -23,7 +23,7 @@ STUBBORN = """
 
 def hanging(project, when):
     """A project whose run hangs, with a detached child, where `when` holds of the test's text."""
-    flag = project.home / "hanging"
+    flag = project.lasting("hanging")
     conftest = f"""
         import os
 
@@ -37,7 +37,7 @@ def hanging(project, when):
     """
     project.regress({"stubborn.py": STUBBORN, "conftest.py": conftest, "test_calc.py": NOISY_TEST})
     out = project.home / "out"
-    options = ("--timeout", "500", "--no-write-guard", "--out", out)
+    options = ("--timeout", "500", "--out", out)
     process = project.start("test", "test_calc.py::test_double", *options)
     eventually(flag.exists)
     flag.unlink()

@@ -84,7 +84,7 @@ def _rehearse(
     program = shutil.which(found.command[0]) or found.command[0]
     found.interpreter = runner.interpreter or program
     job.learn()
-    found.network = runner.can_reach_services
+    found.network = runner.needs_services or runner.confinement.policy is None
     job.run()
     started = time.monotonic()
     runner.execute(job.best.version, Side.CURRENT)

@@ -185,9 +185,9 @@ class Runner(ABC):
         return False
 
     @property
-    def can_reach_services(self) -> bool:
+    def needs_services(self) -> bool:
         """Then a candidate that has lost a setting could reach another one than the original."""
-        return self.confinement.policy is None or self.confinement.policy.is_online
+        return self.confinement.policy is not None and self.confinement.policy.is_online
 
     @property
     def caveat(self) -> str | None:

@@ -47,7 +47,7 @@ class Shipment:
             bench.briefing,
             runner.seed,
             runner.interpreter or runner.launch.python,
-            runner.can_reach_services,
+            runner.needs_services,
         )
 
 

@@ -59,7 +59,7 @@ class Stages:
         seen = watch(job.bench, job.best, self._paths, self._code())
         holding = self._holding(seen)
         frozen = self._consumed(seen, holding)
-        if job.runner.can_reach_services:
+        if job.runner.needs_services:
             frozen |= set(filter(FILE_OF_SETTINGS.search, seen.touched))
         self._fixed |= holding.anchors | frozen
         paths = [path for path in self._sources() if path not in frozen]
@@ -135,7 +135,7 @@ class Stages:
         own = {file.path for file in code if self._is_test_file(file.path)}
         self.caution = caution_for(job.best, own)
         frames = [(frame.path, frame.line) for frame in frames_of(failure)]
-        return hold(code, entered, frames, own, self.caution, job.runner.can_reach_services)
+        return hold(code, entered, frames, own, self.caution, job.runner.needs_services)
 
     def _consumed(self, seen: Seen, holding: Holding) -> set[str]:
         job = self._job

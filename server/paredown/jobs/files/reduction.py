@@ -54,7 +54,7 @@ class FileReduction(Reduction[ReduceFiles]):
         frames = self.first.outcome.failure.frames if self.first.outcome.failure else ()
         where = Failure("", "", "", frames or self.first.record.stack)
         is_run = inputs.is_a_script(self.request) or scripts.is_run_as_a_script(self.project)
-        setters = frozenset[bytes]() if is_run and self.runner.can_reach_services else None
+        setters = frozenset[bytes]() if is_run and self.runner.needs_services else None
         focus = Focus(failing=failing_statements(version, where), setters=setters)
         main = self.project.inputs[0]
         languages = {path: scripts.language_for(self.project, path) for path in paths}

@@ -75,12 +75,12 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
             for path in paths
         },
         values=failure.variables if failure else {},
-        setters=_setters(bench, lesson) if bench.runner.can_reach_services else None,
+        setters=_setters(bench, lesson) if bench.runner.needs_services else None,
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
     is_kept = matcher(bench.project.options.keep)
     focus = replace(focus, trust=_trust(lesson, gate, focus))
-    if bench.runner.can_reach_services:
+    if bench.runner.needs_services:
         paths = list(filterfalse(FILE_OF_SETTINGS.search, paths))
     return FileRules(version, [path for path in paths if not is_kept(path)], focus)
 
