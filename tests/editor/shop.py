@@ -8,15 +8,15 @@ import time
 from pathlib import Path
 
 CODE = """\
+import contextlib
 import os
 import time
 
 
 def wait_for_ticket():
-    while os.path.isdir(TURNSTILE):
-        try:
-            return os.unlink(os.path.join(TURNSTILE, "ticket"))
-        except OSError:
+    with contextlib.suppress(FileNotFoundError):
+        tickets = len(os.listdir(TURNSTILE))
+        while len(os.listdir(TURNSTILE)) == tickets:
             time.sleep(0.02)
 
 
@@ -132,10 +132,10 @@ class Shop:
         self.turnstile.mkdir()
 
     def step(self, pause=0.4):
-        """Let one run through, and no more than one in each `pause`."""
+        """Let the waiting run through, and no more than one in each `pause`."""
         if time.monotonic() - self._last_ticket >= pause:
             self._last_ticket = time.monotonic()
-            (self.turnstile / "ticket").touch()
+            (self.turnstile / str(self._last_ticket)).touch()
 
     def release(self):
         shutil.rmtree(self.turnstile, ignore_errors=True)

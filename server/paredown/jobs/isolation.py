@@ -88,4 +88,4 @@ def _policy(runner: Runner, project: Project) -> Policy:
     writable = [*map(str, own), *project.options.allow_write]
     if project.options.sandbox:
         return Policy(project.root, runner.scratch, writable, shares_loopback=False)
-    return Policy(project.root, runner.scratch, writable, tool_caches(runner.launch.env))
+    return Policy(project.root, runner.scratch, writable, tool_caches())

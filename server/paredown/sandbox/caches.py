@@ -7,10 +7,15 @@ from pathlib import Path
 
 import platformdirs
 
+_OF_GRADLE = ".tmp build-scan-data caches daemon jdks native notifications workers wrapper"
 
-def tool_caches(env: Mapping[str, str]) -> set[str]:
-    """Those that are missing too. Settings, credentials and installed programs are not in them."""
-    home = Path(env.get("HOME") or Path.home())
+
+def tool_caches() -> set[str]:
+    """Those that are missing too. Settings, credentials and installed programs are not in them.
+
+    --env has no say, since a project can set that.
+    """
+    env, home = os.environ, Path.home()
     xdg = Path(env.get("XDG_CACHE_HOME") or home / ".cache")
     cache, go_home = platformdirs.user_cache_path(), platformdirs.user_config_path("go")
     go = dict(re.findall(r"(?m)^(\w+)=(.*)", _text(go_home / "env"))) | dict(env)
@@ -36,9 +41,6 @@ def tool_caches(env: Mapping[str, str]) -> set[str]:
         env.get("CCACHE_DIR") or cache / "ccache",
     ]
     return {os.path.realpath(folder) for folder in found if os.path.isabs(folder)}
-
-
-_OF_GRADLE = ".tmp build-scan-data caches daemon jdks native notifications workers wrapper"
 
 
 def _home_of_the_account() -> Path:

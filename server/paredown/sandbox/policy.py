@@ -21,8 +21,12 @@ from paredown.sandbox.services import Services, kind_of
 from paredown.sandbox.undo import can_be_copied
 
 _TEMPORARY = frozenset(map(os.path.realpath, ("/tmp", "/var/tmp", "/dev/shm")))
-_DISPENSABLE = re.compile(r"/(?:__pycache__|hsperfdata_[^/]*)(?:/|$)|/\.(?:package|global)-cache")
-"""Python's bytecode, the JVM's counters and cargo's bookkeeping, which all do without."""
+_DISPENSABLE = re.compile(
+    r"/(?:__pycache__|hsperfdata_[^/]*)(?:/|$)|/\.(?:package|global)-cache"
+    r"|/objects/(?:pack/pack-\w+\.pack|[0-9a-f]{2}/[0-9a-f]{38,})$"
+)
+"""Python's bytecode, the JVM's counters, cargo's bookkeeping, and the times of the objects that git
+borrows. They all do without."""
 _OF_A_PROCESS = re.compile(r"/proc/\d+/")
 _FINAL = (Verb.CONNECT, Verb.ABANDON)
 
@@ -68,10 +72,11 @@ class Policy:
         """The services that the user's own code tries."""
         self.has_fixed_names = False
         """Whether two runs would use the same throwaway path."""
-        self._writable, self._caches = frozenset(writable), caches
-        self.rules = Rules(self._writable | set(filter(os.path.isdir, caches)))
         self._project, self._home = str(project), os.path.realpath(Path.home())
         self._landmarks = (self._project, self._home, str(scratch))
+        self._writable = frozenset(writable)
+        self._caches = [cache for cache in caches if not self._holds_a_landmark(cache)]
+        self.rules = Rules(self._writable | set(filter(os.path.isdir, self._caches)))
         self._cache_homes = set(
             map(os.path.realpath, (platformdirs.user_cache_dir(), f"{self._home}/.cache"))
         )
@@ -208,5 +213,7 @@ class Policy:
         return None
 
     def _can_copy(self, path: str) -> bool:
-        holds_a_landmark = any(within(place, [path]) for place in (*self._landmarks, *_TEMPORARY))
-        return not holds_a_landmark and can_be_copied(path)
+        return not self._holds_a_landmark(path) and can_be_copied(path)
+
+    def _holds_a_landmark(self, path: str) -> bool:
+        return any(within(place, [path]) for place in (*self._landmarks, *_TEMPORARY))

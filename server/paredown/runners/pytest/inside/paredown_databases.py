@@ -38,17 +38,19 @@ def find_spec(name: str, path: Sequence[str]) -> ModuleSpec | None:
 
 
 def _patch(base: Any) -> None:
-    """SQLite and Oracle choose their names themselves, and are left as they are."""
-    usual_name, create, destroy = base._get_test_db_name, base._create_test_db, base.destroy_test_db
+    """SQLite's is a file, which the write guard covers. Oracle's cannot be renamed here."""
+    usual_name, create, destroy = base._get_test_db_name, base.create_test_db, base.destroy_test_db
 
     def own_name(self: Any) -> str:
         return f"{usual_name(self)[:_LONGEST_STEM]}{_SUFFIX}"
 
-    def create_afresh(self: Any, verbosity: int, autoclobber: bool, keepdb: bool = False) -> Any:
-        if type(self)._get_test_db_name is not own_name:
-            return create(self, verbosity, autoclobber, keepdb)
-        _drop_leftovers(self)
-        return create(self, verbosity, True, False)
+    def create_afresh(self: Any, *arguments: Any, **options: Any) -> Any:
+        if self.connection.vendor == "sqlite":
+            return create(self, *arguments, **options)
+        if is_own := type(self)._get_test_db_name is own_name:
+            _drop_leftovers(self)
+        options = dict(zip(("verbosity", "autoclobber", "serialize"), arguments), **options)
+        return create(self, **{**options, "autoclobber": is_own, "keepdb": False})
 
     def destroy_always(
         self: Any,
@@ -57,10 +59,10 @@ def _patch(base: Any) -> None:
         keepdb: bool = False,
         **rest: Any,
     ) -> Any:
-        keepdb = keepdb and type(self)._get_test_db_name is not own_name
+        keepdb = keepdb and self.connection.vendor == "sqlite"
         return destroy(self, old_database_name, verbosity, keepdb, **rest)
 
-    base._get_test_db_name, base._create_test_db = own_name, create_afresh
+    base._get_test_db_name, base.create_test_db = own_name, create_afresh
     base.destroy_test_db = destroy_always
 
 
