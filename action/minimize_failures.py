@@ -4,6 +4,7 @@ import argparse
 import glob
 import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -12,10 +13,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from paredown.jobs.options import Options
+from paredown.jobs.privacy.files import Privacy
+from paredown.jobs.project import Project
+from paredown.jobs.secrets import MODEL_TOKEN, MODEL_TOKEN_VARIABLE
 from paredown.runners.junit import Case, read_cases
 from paredown.runners.naming import source_of
 from paredown.runners.registry import RUNNERS
-from paredown.sandbox.snapshot import take_snapshot
+from paredown.sandbox.git import Repository
+from paredown.sandbox.snapshot import Snapshot, take_snapshot
 from paredown.syntax.testcode import FoundTest, find_tests
 
 _LARGEST_FILE = 2**20
@@ -39,12 +45,18 @@ def main() -> None:
         parser.error(f"{given.junit} holds no JUnit report. Have the test step write one there.")
 
     failed = [case for case in cases if case.outcome == "failed"]
-    tests = list(_tests_here()) if failed else []
+    if not failed:
+        print("# paredown\n\nNo test failed.\n")
+        return
+    project = _project(given.options)
+    snapshot = take_snapshot(project.root)
+    privacy = Privacy(project, [*snapshot.files, *snapshot.links])
+    tests = list(_tests_here(snapshot, privacy))
     found = {f"{case.owner} {case.name}": _target_of(case, tests) for case in failed}
     targets = list(dict.fromkeys(filter(None, found.values())))
-    print("# paredown\n" + "\nNo test failed.\n" * (not failed))
+    print("# paredown\n")
     for name in (name for name, target in found.items() if target is None):
-        _say_why_not(name, "Its source was not found.")
+        _say_why_not(privacy.secrets.conceal(name), "Its source was not found.")
     room = _LONGEST_SUMMARY // max(1, min(len(targets), given.max_tests))
     for number, target in enumerate(targets):
         left = min(len(targets), given.max_tests) - number
@@ -54,13 +66,24 @@ def main() -> None:
             _minimize(target, given.out / str(number + 1), seconds, given.options, room)
 
 
-def _tests_here() -> Iterator[tuple[str, FoundTest]]:
-    suffixes = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
-    for path, stamp in take_snapshot(Path.cwd()).files.items():
-        if path.endswith(suffixes) and stamp.size < _LARGEST_FILE:
-            text = Path(path).read_bytes()
-            if re.search(rb"(?i)test|\bit\b", text):
-                yield from ((path, test) for test in find_tests(path, text))
+def _project(options: list[str]) -> Project:
+    """As far as it takes to know its secrets."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--env", action="append", default=[])
+    given, here = Options(env=parser.parse_known_args(options)[0].env), Path.cwd()
+    repository = Repository.around(here)
+    return Project(repository.root if repository else here, ".", given, repository, {})
+
+
+def _tests_here(snapshot: Snapshot, privacy: Privacy) -> Iterator[tuple[str, FoundTest]]:
+    """None in a private file, which would get into the result though nobody has named it."""
+    suffixes, here = tuple(s for runner in RUNNERS for s in runner.suffixes), Path.cwd()
+    for path, stamp in snapshot.files.items():
+        file = snapshot.root / path
+        if path.endswith(suffixes) and stamp.size < _LARGEST_FILE and file.is_relative_to(here):
+            text, name = file.read_bytes(), file.relative_to(here).as_posix()
+            if re.search(rb"(?i)test|\bit\b", text) and not privacy.is_private(path, text):
+                yield from ((name, test) for test in find_tests(name, text))
 
 
 def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
@@ -71,7 +94,10 @@ def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
 def _minimize(target: str, out: Path, seconds: float, options: list[str], room: int) -> None:
     command = [sys.executable, "-P", "-m", "paredown", "test", "--json", f"--out={out}", *options]
     command += [f"--max-seconds={seconds}", "--", target]
-    answer = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    env = {**os.environ, MODEL_TOKEN_VARIABLE: MODEL_TOKEN}
+    answer = json.loads(
+        subprocess.run(command, env=env, stdout=subprocess.PIPE, check=False).stdout
+    )
     if "error" in answer:
         _say_why_not(target, answer["error"]["message"])
     elif (out / "report.md").stat().st_size > room:

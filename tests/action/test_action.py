@@ -49,6 +49,21 @@ def test_failing_tests_reach_the_summary_and_the_results(project):
     assert not (project.root / "pwned").exists()
 
 
+def test_the_summary_has_no_secret_and_no_ignored_test(project):
+    project.env["API_TOKEN"] = token = "tk-9fQ2mX7vLp4Rw8Zs1Yb6"
+    skips = "import os, pytest\ndef test_y():\n    pytest.skip(os.environ['API_TOKEN'])\n"
+    project.commit(
+        {".gitignore": "test_a.py", "test_a.py": "def test_x(): ...", "test_b.py": skips}
+    )
+    cases = [("test_a", f"test_x[{token} plum-and-pear]"), ("test_b", "test_y")]
+    xml = "".join(f'<testcase classname="{c}" name="{n}"><failure/></testcase>' for c, n in cases)
+    project.write({"junit.xml": f"<testsuite>{xml}</testsuite>"})
+    done = run_step(project, JUNIT="junit.xml", OPTIONS="--env GIVEN=plum-and-pear")
+    summary = (project.home / "summary").read_text()
+    assert "test_x[<env:API_TOKEN> <env:GIVEN>]\n    Its source was not found." in summary
+    assert (done.returncode, summary.count("<env:API_TOKEN>"), token in summary) == (0, 2, False)
+
+
 def test_a_missing_report_is_an_error(project):
     done = run_step(project, JUNIT="junit.xml")
     assert (done.returncode, "holds no JUnit report" in done.stderr) == (2, True)

@@ -17,30 +17,32 @@ from paredown.jobs.dispatch import answer
 from paredown.jobs.options import NAMES
 from paredown.jobs.premises import Premises
 from paredown.jobs.requests import Check, Replay, Resume
+from paredown.jobs.secrets import Secrets
 from paredown.results import tree
 from paredown.results.folder import ResultFolder
 from tests.faults.mutations import ODD_VALUES, ROUNDS, damaged, no_hang, with_an_odd_value
 from tests.faults.subjects import Subject
 
-FORMAT_1 = Path(__file__).parent / "format-1"
-
 
 @pytest.fixture
-def subject(tmp_path):
-    """With the result that the first release made of it, stopped half way."""
+def subject(tmp_path, request):
+    """With the result that an earlier release made of it, stopped half way."""
     subject = Subject(tmp_path, "file")
-    shutil.copytree(FORMAT_1, subject.out)
+    shutil.copytree(Path(__file__).parent / f"format-{getattr(request, 'param', 1)}", subject.out)
     journal = subject.out / "journal.jsonl"
     journal.write_text(journal.read_text().replace('"PROJECT"', json.dumps(str(subject.root))))
     return subject
 
 
-def test_a_result_of_format_1_is_checked_replayed_and_resumed(subject, unbroken):
+@pytest.mark.parametrize("subject", [1, 2], indirect=True)
+def test_a_result_of_each_format_is_checked_replayed_and_resumed(subject, unbroken):
     assert subject.run("check", subject.out).status == 0
     assert subject.run("replay", subject.out, "--yes").status == 0
     assert subject.finish(
         subject.start("resume", subject.out, "--max-candidates", 999)
     ) == unbroken("file")
+    journal = (subject.out / "journal.jsonl").read_text()
+    assert (journal[:12], "mixed fruit" in journal) == ('{"format":2,', False)
 
 
 def spoilt(text, chance):
@@ -76,8 +78,8 @@ def test_damaged_journals(subject, record_property):
         file.write_text("".join(f"{line}\n" for line in lines))
         with no_hang(), contextlib.suppress(ParedownError):
             Premises.read(subject.out).request_for(resume, subject.out)
-        with no_hang(), contextlib.closing(Journal()) as journal:
-            journal.reopen(file, lambda data: data)
+        with no_hang(), contextlib.closing(Journal(Secrets({}), subject.home)) as journal:
+            journal.reopen(file)
         assert len(journal.earlier) >= len(whole) - 2  # only the damaged line is lost
     record_property("damaged journals", ROUNDS)
 

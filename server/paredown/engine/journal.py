@@ -1,23 +1,34 @@
-"""What a job has run, a JSON line for each. Resuming is searching again over these outcomes."""
+"""What a job has run, a JSON line for each. Resuming is searching again over these outcomes.
+
+The journal is handed on with its result, so what the runs said is kept apart, in a transcript.
+"""
 
 import contextlib
+import hashlib
 import threading
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
 
 from paredown import jsontext
+from paredown.engine.transcript import Transcript, prune_transcripts
 from paredown.errors import ParedownError, bad_input
-from paredown.gate.outcome import Outcome, Side
+from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.sandbox.locks import claim
 
-FORMAT = 1
-_START = b'{"format":%d,"job":' % FORMAT
-Recode = Callable[[Any], Any]
-"""Changes the strings of some JSON data."""
+FORMAT = 2
+_FORMATS = (1, 2)
+"""Format 1 has whole outcomes, and no transcript."""
+
+
+class Blanker(Protocol):
+    """Takes secrets out of the strings of some JSON data, and puts them back."""
+
+    def conceal(self, data: Any) -> Any: ...
+
+    def reveal(self, data: Any) -> Any: ...
 
 
 class Slot(NamedTuple):
@@ -41,51 +52,103 @@ class _Line(Struct):
     series: int
     outcome: Any = None
     """Missing where the run is only planned."""
+    said: str = ""
+    """The digest of the rest of the outcome, which is in the transcript."""
 
 
 class Journal:
     """It forgets all that it is told until it has a file."""
 
-    def __init__(self, conceal: Recode = lambda data: data) -> None:
+    def __init__(self, secrets: Blanker | None = None, transcripts: Path | None = None) -> None:
+        """`transcripts` is a folder of the user's own. A journal with a file needs both."""
         self.earlier: dict[Slot, Outcome] = {}
         """The outcomes of the job that this one resumes."""
+        self.lost: set[Slot] = set()
+        """The runs that it made, but that must be made again for want of the transcript."""
         self.planned: set[Slot] = set()
         """The runs that it set out to make, whether they ended or not."""
-        self._conceal = conceal
+        self.is_outdated = False
+        """Whether the file has an earlier format, and should be rewritten."""
+        self._secrets, self._transcripts = secrets, transcripts
+        self._transcript: Transcript | None = None
         self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
     def create(self, path: Path, job: object) -> None:
+        assert self._transcripts
         self._file = _locked(path.open("xb", buffering=0))
-        self._append(_Opening(FORMAT, job))
+        opening = _Opening(FORMAT, job)
+        self._append(opening)
+        prune_transcripts(self._transcripts)
+        self._open_transcript(jsontext.encode(opening))
 
-    def reopen(self, path: Path, reveal: Recode) -> None:
+    def reopen(self, path: Path) -> None:
+        assert self._secrets
         self._file = file = _locked(path.open("r+b", buffering=0))
         text = file.read()
         whole = text.rfind(b"\n") + 1  # a job may die in mid-line
-        for data in text[:whole].splitlines()[1:]:
+        opening, *lines = text[:whole].split(b"\n")
+        self.is_outdated = not opening.startswith(b'{"format":%d,' % FORMAT)
+        said = self._open_transcript(opening).read()
+        for data in lines:
             # A damaged line, or one that another release wrote, costs only its run.
-            with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
+            with contextlib.suppress(msgspec.DecodeError, ValueError, TypeError, RecursionError):
                 line = jsontext.decode(data, _Line)
                 slot = Slot(line.version, line.side, line.sample, line.series)
                 if line.outcome is None:
                     self.planned.add(slot)
+                elif line.said and line.said not in said:
+                    self.lost.add(slot)
                 else:
-                    self.earlier[slot] = msgspec.convert(reveal(line.outcome), Outcome)
+                    outcome = self._secrets.reveal(line.outcome | said.get(line.said, {}))
+                    self.earlier[slot] = msgspec.convert(outcome, Outcome)
+                    self.lost.discard(slot)
+        self._forget_broken_series()
         file.truncate(whole)
         file.seek(whole)
+
+    def rewrite(self, path: Path, draft: Path, job: object) -> None:
+        """In today's format, all at once. `draft` is a free place on the same disk."""
+        with self._file or contextlib.nullcontext():
+            self.create(draft, job)
+            for slot in self.planned:
+                self.plan(slot)
+            for slot, outcome in self.earlier.items():
+                self.record(slot, outcome)
+        self.close()  # Windows replaces no open file
+        draft.replace(path)
+        self._file, self.is_outdated = _locked(path.open("ab", buffering=0)), False
 
     def plan(self, slot: Slot) -> None:
         self._append(_Line(*slot))
 
     def record(self, slot: Slot, outcome: Outcome) -> None:
-        self._append(_Line(*slot, self._conceal(msgspec.to_builtins(outcome))))
+        if not (self._secrets and self._transcript):
+            return
+        data = msgspec.to_builtins(outcome)
+        said = {"failure": data.pop("failure")}
+        if outcome.kind is not Kind.KILLED:  # why it was killed is told in our own words
+            said["detail"] = data.pop("detail")
+        digest = self._transcript.add(self._secrets.conceal(said)) if any(said.values()) else ""
+        self._append(_Line(*slot, self._secrets.conceal(data), digest))
 
     def close(self) -> None:
         with self._lock:
             if self._file:
                 self._file.close()
             self._file = None
+
+    def _open_transcript(self, opening: bytes) -> Transcript:
+        assert self._transcripts
+        name = hashlib.sha256(opening).hexdigest()[:32]
+        self._transcript = Transcript(self._transcripts / f"{name}.jsonl")
+        return self._transcript
+
+    def _forget_broken_series(self) -> None:
+        """To draw only a series' failures again would make them seem rarer than they are."""
+        broken = {slot._replace(sample=0) for slot in self.lost if slot.series}
+        self.lost |= {slot for slot in self.earlier if slot._replace(sample=0) in broken}
+        self.earlier = {slot: self.earlier[slot] for slot in self.earlier if slot not in self.lost}
 
     def _append(self, entry: Struct) -> None:
         data = jsontext.encode(entry) + b"\n"
@@ -113,7 +176,7 @@ def read_job(path: Path) -> Any:
         opening = jsontext.decode(line, _Opening)
     except (OSError, msgspec.DecodeError) as error:
         raise unreadable(path, error) from None
-    if opening.format != FORMAT:
+    if opening.format not in _FORMATS:
         message = f"{path} has format {opening.format}, which is unknown. Upgrade paredown."
         raise bad_input("bad-journal", message)
     return opening.job
@@ -134,7 +197,9 @@ def unreadable(path: Path, error: Exception) -> ParedownError:
 
 
 def _is_cut_short(first_line: bytes) -> bool:
-    return not first_line.endswith(b"\n") and _START.startswith(first_line[: len(_START)])
+    starts = (b'{"format":%d,"job":' % number for number in _FORMATS)
+    is_begun = any(start.startswith(first_line[: len(start)]) for start in starts)
+    return is_begun and not first_line.endswith(b"\n")
 
 
 def _locked(file: BinaryIO) -> BinaryIO:

@@ -31,7 +31,7 @@ class Outcomes:
         self.journal = journal or Journal()
         self._execute, self._conditions, self._cache = execute, conditions, cache
         self._known: dict[Slot, Future[Outcome]] = {}
-        self._journaled = {slot.version for slot in self.journal.earlier if cache}
+        self._journaled = {s.version for s in (*self.journal.earlier, *self.journal.lost) if cache}
         self._lock = threading.Lock()
         # A single job's runs overlap only where the runner makes their tests take turns.
         self._turns = threading.Semaphore(max(jobs, 2))

@@ -16,7 +16,6 @@ from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
 from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import AddTest
-from paredown.jobs.secrets import Secrets
 from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
 from paredown.syntax.encoding import decode
@@ -70,7 +69,7 @@ def replace_file(file: Path, text: bytes) -> None:
 
 
 def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str, bytes]:
-    path, report = bench.project.file, revealed(report, Secrets(bench.project.options.variables))
+    path, report = bench.project.file, revealed(report, bench.privacy.secrets)
     present, smaller = (
         parse(path, Source.original(t)) for t in (bench.project.read(path), reduced)
     )

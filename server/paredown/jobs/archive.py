@@ -5,18 +5,18 @@ import time
 from pathlib import Path
 from typing import Any, Self
 
+import platformdirs
 from msgspec.structs import replace
 
 from paredown.engine.journal import Journal, discard_if_never_begun
 from paredown.errors import ParedownError
+from paredown.jobs.bench import Bench
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.premises import Premises
-from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import concealed, contents_of, report_on, tools_of, with_passing
 from paredown.jobs.requests import Reducing
-from paredown.jobs.secrets import Secrets
-from paredown.results.folder import JOURNAL, PRUNABLE
+from paredown.results.folder import JOURNAL, PRUNABLE, STAGED
 from paredown.results.publishing import Publisher, check_unused
 from paredown.results.report import Report, Status
 from paredown.results.state import new_result_folder
@@ -27,16 +27,18 @@ _WORK_PER_SAVE = 10
 
 
 class Archive:
-    def __init__(self, request: Reducing, project: Project, resumed: Premises | None) -> None:
-        self._request, self._secrets = request, Secrets(project.options.variables)
-        self._out = Path(project.options.out) if project.options.out else None
+    def __init__(self, request: Reducing, bench: Bench, resumed: Premises | None) -> None:
+        self._request, self._secrets = request, bench.privacy.secrets
+        self._out = Path(out) if (out := bench.project.options.out) else None
         self._resumed, self._was_there = resumed, bool(self._out and self._out.exists())
         self._publisher: Publisher | None = None
         self._earlier: Report | None = None
         self._is_empty, self._next_save = not resumed, 0.0
-        self.journal = Journal(self._secrets.conceal)
+        self.journal = Journal(
+            self._secrets, platformdirs.user_state_path("paredown") / "transcripts"
+        )
         if self._out and resumed:
-            self.journal.reopen(self._out / JOURNAL, self._secrets.reveal)
+            self.journal.reopen(self._out / JOURNAL)
             self._publisher = Publisher(self._out)
             self._earlier = self._publisher.earlier
         elif self._out:
@@ -52,6 +54,8 @@ class Archive:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """A job that is refused, or cannot begin its journal, leaves nothing behind."""
         self.journal.close()
+        if isinstance(error, ParedownError):  # it may quote a run, and end up in a CI summary
+            error.message = self._secrets.conceal(error.message)
         if error and self._publisher and self._is_empty:
             journal = self._publisher.path / JOURNAL
             discard_if_never_begun(journal)
@@ -67,9 +71,14 @@ class Archive:
         tools = tools_of(reduction)
         if self._resumed:
             self._resumed.check_tools(tools)
-        if self._publisher:
+        if self._publisher and not self.journal.is_outdated:
             return
         premises = Premises.of(self._request, reduction.bench, tools)
+        if self._publisher:
+            (staged := self._publisher.path / STAGED).mkdir()
+            self.journal.rewrite(self._publisher.path / JOURNAL, staged / JOURNAL, premises)
+            staged.rmdir()
+            return
         if folder := self._out:
             check_unused(folder)
             folder.mkdir(parents=True, exist_ok=True)
@@ -100,7 +109,17 @@ class Archive:
         if self._earlier and _is_better(self._earlier, report):
             return self._earlier
         self._earlier = None
-        return self._publisher.publish(report, contents, reduction.attachments(result) | passing)
+        attachments = {
+            path: text
+            for path, text in (reduction.attachments(result) | passing).items()
+            if not self._is_needless_leak(reduction, path, text)
+        }
+        return self._publisher.publish(report, contents, attachments, self._secrets.conceal_in_code)
+
+    def _is_needless_leak(self, reduction: Reduction[Any], path: str, text: bytes) -> bool:
+        """The user has the original of a file that they named, unless it is to be replaced."""
+        is_spare = path.startswith("original/") and reduction.options.apply != "replace"
+        return is_spare and self._secrets.stand_in(text)
 
 
 def _is_better(earlier: Report, report: Report) -> bool:

@@ -4,10 +4,12 @@ import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from paredown.gate.outcome import Outcome
 from paredown.jobs.isolation import confine
+from paredown.jobs.privacy.files import Privacy
 from paredown.jobs.project import Project
 from paredown.runners.record import Record
 from paredown.runners.registry import runner_for
@@ -36,6 +38,10 @@ class Bench:
     runner: Runner
     scratch: Path
     briefing: Briefing = field(default_factory=Briefing)
+
+    @cached_property
+    def privacy(self) -> Privacy:
+        return Privacy(self.project, [*self.snapshot.files, *self.snapshot.links])
 
     def original(self, path: str) -> Path:
         """The saved file as it was when the job began, whatever the user has done since."""

@@ -20,7 +20,6 @@ from paredown.jobs.narrator import Emit, Narrator
 from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import Examine
-from paredown.jobs.secrets import Secrets
 from paredown.runners.pytest.interpreter import find_interpreter
 from paredown.sandbox.git import Commit
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
@@ -67,7 +66,7 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
             if error.exit_status != 1:
                 raise
             found.ok, found.reproduces, found.problem = False, False, error.message
-    conceal = Secrets(options.variables).conceal
+    conceal = bench.privacy.secrets.conceal
     found.command, found.failure = conceal(found.command), conceal(found.failure)
     found.problem = conceal(found.problem)
     return found

@@ -45,7 +45,7 @@ def drive(
     options = project.options
     check_plans(options)
     deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
-    with Archive(request, project, resumed) as archive, open_bench(project) as bench:
+    with open_bench(project) as bench, Archive(request, bench, resumed) as archive:
         if resumed:
             resumed.check(bench)
             bench.runner.pin(resumed.seed)

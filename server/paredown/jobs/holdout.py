@@ -11,6 +11,9 @@ from paredown.jobs.ledger import Accepted
 from paredown.jobs.narrator import Narrator
 from paredown.results.report import Certificate
 
+_SHOWN = Outcome(Kind.FAILED)
+"""A run that showed the failure. No run is made again, so its line must do without a transcript."""
+
 
 def hold_out(
     bench: Bench, narrator: Narrator, journal: Journal, result: Accepted, plan: Quota
@@ -19,18 +22,24 @@ def hold_out(
     name = hashlib.sha256(b"holdout" + result.version.key).hexdigest()[:32]
     is_second = any(slot.version != name for slot in journal.planned)
     outcomes: list[Outcome] = []
+
+    def judged(outcome: Outcome) -> Outcome:
+        if outcome == _SHOWN or not result.gate.failure.objection(result.version, outcome):
+            return _SHOWN
+        return Outcome(Kind.KILLED if outcome.kind is Kind.KILLED else Kind.DID_NOT_RUN)
+
     for number in range(0 if is_second else plan.runs):
         slot = Slot(name, Side.CURRENT, number + 1)
         if slot in journal.earlier:
-            outcomes.append(journal.earlier[slot])
+            outcomes.append(judged(journal.earlier[slot]))
         elif slot not in journal.planned:
             narrator.doing(f"certifying: run {number + 1} of {plan.runs}")
             journal.plan(slot)
             with time_for_plain_runs(bench):
-                outcomes.append(bench.runner.execute_plainly(result.version, Side.CURRENT))
+                outcomes.append(judged(bench.runner.execute_plainly(result.version, Side.CURRENT)))
             journal.record(slot, outcomes[-1])
 
-    missed = [o for o in outcomes if result.gate.failure.objection(result.version, o)]
+    missed = [outcome for outcome in outcomes if outcome is not _SHOWN]
     failures, killed = len(outcomes) - len(missed), any(o.kind is Kind.KILLED for o in missed)
     certified, rate = failures >= plan.need and not killed, bench.project.options.certify or 0
     seen = f"{failures} of {plan.runs} fresh runs failed"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from paredown.gate.outcome import Outcome
 from paredown.gate.signature import UserMatch
 from paredown.jobs.reporting import reported_failure
+from paredown.jobs.secrets import fits
 from paredown.results.report import Report, ReportedFailure
 from paredown.syntax.version import Version
 
@@ -16,11 +17,11 @@ def is_the_reported_failure(
     if report.match is not None or report.exit_code is not None:
         return UserMatch(report.match, report.exit_code).objection(version, outcome) is None
     wanted, seen = report.failure, reported_failure(version, outcome)
-    if outcome.failure is None or (seen.type, seen.phase) != (wanted.type, wanted.phase):
+    if outcome.failure is None or seen.phase != wanted.phase or not fits(wanted.type, seen.type):
         return False
     if _function(seen) != _function(wanted) and version.files.keys() == _reduced(report):
         return False
-    if seen.message == wanted.message:
+    if fits(wanted.message, seen.message):
         return True
     # A message that differs even from itself says nothing.
     other = reported_failure(version, again())

@@ -19,11 +19,12 @@ from paredown.jobs.events import Notice, Replayed
 from paredown.jobs.export.lending import lend_packages
 from paredown.jobs.learning import check_environment, set_first_limits
 from paredown.jobs.narrator import Emit
+from paredown.jobs.privacy.files import secrets_to_reveal
 from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
 from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import Aimed, Replay
-from paredown.jobs.secrets import Secrets
+from paredown.jobs.secrets import check_revealed
 from paredown.phrases import listed
 from paredown.results.checking import problems_of
 from paredown.results.folder import ResultFolder, is_inside
@@ -37,9 +38,7 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     folder = ResultFolder(Path(request.directory, request.result).resolve())
     report, files = _checked(folder, request)
     project = _project(request, folder, report, files)
-    known = {**os.environ, **project.options.variables}
-    secrets = Secrets({name: known[name] for name in report.env} | project.options.variables)
-    report = revealed(report, secrets)
+    report = revealed(report, secrets_to_reveal(_to_run(report), project))
     _check_runnable(folder, report)
     project = dataclasses.replace(project, command=[] if report.test else report.command)
     modes = {file.path: MODES[file.type] for file in report.files if report.kind == "change"}
@@ -55,6 +54,7 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
         seeds = (int(s) for s in report.pinned.values() if re.fullmatch("[0-9]{1,20}", s))
         bench.runner.pin(next(seeds, 0))
         bench.runner.limits.give_up = control.stop.is_set
+        secrets = bench.privacy.secrets
         command = secrets.conceal(bench.runner.command(tests))
         emit(Notice(f"Running, in a fresh copy: {shlex.join(command)}"))
         # Of a flaky result, one failure in enough runs is all that can be expected.
@@ -94,7 +94,13 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
     return report, files
 
 
+def _to_run(report: Report) -> list[str]:
+    words = [*report.after, report.reduced_test] if report.test else report.command
+    return [*words, report.match or ""]
+
+
 def _check_runnable(folder: ResultFolder, report: Report) -> None:
+    check_revealed(_to_run(report))
     words = [*report.command, *report.after, report.reduced_test]
     if not report.command or not all(map(can_be_passed, words)):
         raise folder.unreadable("it has no command that could be run")
@@ -139,7 +145,8 @@ def _project(
             f"{project.root} has no {file}. Run this in the result's project, or pass --project."
         )
         raise bad_input("no-such-file", message)
-    options, python = project.options, Path(*report.command[:1])
+    env = [f"{name}={known[name]}" for name in (*report.env, *project.options.variables)]
+    options, python = msgspec.structs.replace(project.options, env=env), Path(*report.command[:1])
     uses_python = report.runner in ("pytest", "unittest", "django") and python.is_absolute()
     if (
         uses_python

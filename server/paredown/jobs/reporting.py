@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from paredown import __version__
@@ -114,28 +113,32 @@ def tools_of(reduction: Reduction[Any]) -> dict[str, str]:
 def concealed(report: Report, secrets: Secrets) -> Report:
     def case(test: str) -> str:
         function, bracket, rest = test.partition("[")
-        return f"{function}{bracket}{secrets.conceal(rest)}"
+        return f"{secrets.conceal_in_code(function)}{bracket}{secrets.conceal(rest)}"
 
-    command = report.command
+    command, failure = report.command, report.failure
+    kind, message = secrets.conceal_in_code(failure.type), secrets.conceal(failure.message)
     return replace(
         report,
-        failure=replace(report.failure, message=secrets.conceal(report.failure.message)),
+        failure=replace(failure, type=kind, message=message),
         test=case(report.test),
         reduced_test=case(report.reduced_test),
+        after=list(map(case, report.after)),
         command=list(map(case, command)) if report.test else secrets.conceal(command),
         match=secrets.conceal(report.match),
         baseline=secrets.conceal(report.baseline),
         explanation=secrets.conceal(report.explanation),
         needed=[replace(n, without=secrets.conceal(n.without)) for n in report.needed],
         notes=secrets.conceal(report.notes),
+        difference=report.difference and secrets.conceal_in_code(report.difference),
         env=secrets.digests,
     )
 
 
 def revealed(report: Report, secrets: Secrets) -> Report:
-    """Not its paths: they have been checked as they stand."""
-    whole = msgspec.convert(secrets.reveal(msgspec.to_builtins(report)), Report)
-    return replace(whole, directory=report.directory, files=report.files, deleted=report.deleted)
+    """What it takes to run it. The failure keeps its blanks, which fit anybody's secrets."""
+    names = ("test", "reduced_test", "after", "command", "match")
+    fields = {name: secrets.reveal(getattr(report, name)) for name in names}
+    return replace(report, **fields)
 
 
 def reported_failure(version: Version, outcome: Outcome) -> ReportedFailure:

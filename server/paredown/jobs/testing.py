@@ -6,6 +6,7 @@ from paredown.jobs.bench import open_bench
 from paredown.jobs.control import Control
 from paredown.jobs.events import Tested, TestResult
 from paredown.jobs.learning import check_environment
+from paredown.jobs.privacy.files import secrets_to_reveal
 from paredown.jobs.project import Project
 from paredown.jobs.requests import RunTests
 from paredown.results.folder import ResultFolder
@@ -21,7 +22,8 @@ def run_tests(request: RunTests, control: Control) -> Tested:
     if request.result:
         report, files = ResultFolder(Path(request.result)).read()
         sources = {path: Source.original(text) for path, text in files.items()}
-        version = Version(sources, (*report.after, report.reduced_test))
+        tests = [*report.after, report.reduced_test]
+        version = Version(sources, tuple(secrets_to_reveal(tests, project).reveal(tests)))
     with open_bench(project) as bench:
         bench.runner.limits.give_up = control.stop.is_set
         record = bench.runner.run(version, order=Order(by_name=True, plain=True))

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -39,11 +39,18 @@ class Publisher:
         self._published = self.earlier.marks() if self.earlier else {}
 
     def publish(
-        self, report: Report, files: Mapping[str, Content], attachments: Mapping[str, bytes]
+        self,
+        report: Report,
+        files: Mapping[str, Content],
+        attachments: Mapping[str, bytes],
+        conceal: Callable[[str], str] = str,
     ) -> Report:
-        """`attachments` are by path from the folder. The report comes back with them listed."""
+        """`attachments` are by path from the folder. The report comes back with them listed.
+
+        `conceal` blanks the secrets in the files that report.md shows.
+        """
         texts = {path: content.data for path, content in files.items()}
-        markdown = bug_report(report, texts, attachments).encode(errors="replace")
+        markdown = conceal(bug_report(report, texts, attachments)).encode(errors="replace")
         others = {
             path: Content(data) for path, data in {**attachments, "report.md": markdown}.items()
         }

@@ -45,6 +45,13 @@ def differences(bench: Bench, baseline: Overlay) -> list[FileDifference]:
     return [difference for difference in found if difference.hunks]
 
 
+def is_private(bench: Bench, path: str, baseline: object) -> bool:
+    """Today or on the baseline, for a patch shows both."""
+    then = _read(baseline) if isinstance(baseline, Path) else None
+    privacy = bench.privacy
+    return privacy.is_private(path) or (then is not None and privacy.is_private(path, then.text))
+
+
 def _read(file: Path) -> Source | None:
     if file.is_symlink():
         return Source.original(os.fsencode(os.readlink(file)), stat.S_IFLNK)

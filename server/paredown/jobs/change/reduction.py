@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import shlex
 import stat
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,9 +11,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from paredown.errors import bad_input, nothing_to_reduce
+from paredown.gate.gate import Verdict
 from paredown.gate.outcome import Kind, Side
 from paredown.gate.signature import Signature
-from paredown.jobs.change.differences import differences
+from paredown.jobs.change.differences import differences, is_private
 from paredown.jobs.change.places import TodaysSignature, changes
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.narrator import View
@@ -20,6 +22,7 @@ from paredown.jobs.project import Project
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import reported_failure
 from paredown.jobs.requests import FindChange
+from paredown.phrases import listed
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
 from paredown.sandbox.snapshot import matcher
@@ -30,6 +33,7 @@ from paredown.syntax.git_patch import patch
 from paredown.syntax.version import Source, Version
 
 _SHA256_DIGITS = 64
+_MOST_NAMED = 5
 
 
 class ChangeReduction(Reduction[FindChange]):
@@ -63,6 +67,7 @@ class ChangeReduction(Reduction[FindChange]):
         self.settle_evidence()
         if not self.baseline:
             raise nothing_to_reduce("no-baseline", self._why_there_is_no_baseline())
+        self._leave_private_files_as_they_are()
         laid = self.runner.overlay(self.best.version, Side.BASELINE)
         left_out = self.project.path_of(self.options.out) if self.options.out else None
         paths = (p for p in self.runner.baseline if not (left_out and p.startswith(f"{left_out}/")))
@@ -83,6 +88,25 @@ class ChangeReduction(Reduction[FindChange]):
             and self._try_the_suspects(rules)
             and self.search("lines", rules, distance)
         )
+
+    def _leave_private_files_as_they_are(self) -> None:
+        """They are today's in every run, and so are in neither the patch nor `files/`."""
+        runner, best, whole = self.runner, self.best, self.runner.baseline
+        private = {path for path in whole if is_private(self.bench, path, whole[path])}
+        if not private:
+            return
+        public = {path: content for path, content in whole.items() if path not in private}
+        runner.use_baseline(f"{runner.baseline_name}, less private files", public)
+        names, so_far = sorted(private), Verdict(best.outcome, None, best.tally)
+        if best.gate.ask_baseline(best.version, self.engine.sampler(), so_far).objection:
+            keeps = " ".join(f"--keep {shlex.quote(path)}" for path in names[:_MOST_NAMED])
+            raise nothing_to_reduce(
+                "needs-left-out",
+                f"The change in {listed(names, _MOST_NAMED)} is enough to make it fail, but no "
+                "patch shows what git ignores, or what may hold a secret. If others may see that, "
+                f"pass {keeps}.",
+            )
+        self.narrator.notice(f"Left out of the change as private: {listed(names, _MOST_NAMED)}.")
 
     def _try_the_suspects(self, rules: BlendRules) -> bool:
         """The cause is in all that has made it pass by being undone. The other hunks only keep

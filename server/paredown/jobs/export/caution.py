@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from paredown.gate.outcome import Failure, Frame
 from paredown.jobs.ledger import Accepted
+from paredown.jobs.privacy.credentials import is_code
 from paredown.search.items import fewest
-from paredown.syntax.languages import language_of
 from paredown.syntax.project.holding import Caution
 from paredown.syntax.version import Source, Version
 
@@ -41,15 +41,10 @@ def consumed(best: Accepted, paths: Sequence[str], holds: Callable[[Version], bo
     Data counts only where a value is compared. Otherwise it is there to be cut.
     """
     all_count = compares(best.outcome.failure)
-    doubtful = [p for p in paths if not _FOR_TOOLS.search(p) and (all_count or _is_code(p))]
+    doubtful = [p for p in paths if not _FOR_TOOLS.search(p) and (all_count or is_code(p))]
 
     def holds_sparing(numbers: Collection[int]) -> bool:
         spoiled = set(doubtful) - {doubtful[number] for number in numbers}
         return holds(best.version.with_files(dict.fromkeys(spoiled, _SPOILED)))
 
     return {doubtful[number] for number in fewest(len(doubtful), holds_sparing)}
-
-
-def _is_code(path: str) -> bool:
-    language = language_of(path)
-    return bool(language.grammar) and not language.is_data

@@ -36,22 +36,27 @@ class ProjectReduction(Reduction[ExportProject]):
         ledger: Ledger,
     ) -> None:
         super().__init__(request, bench, engine, narrator, ledger)
-        self._selection = selection = Selection(bench)
+        selection = Selection(bench)
         # A job that starts again finds the command as `find_own_packages` has left it.
         self.runner.launch = dataclasses.replace(self.runner.launch, command=self.project.command)
         command = self.runner.command(self.start.tests)
         self.installed = Installed(self.project, list(selection.sizes), command)
         standing_alone.distrust_leftovers(bench)
-        self.added = standing_alone.find_own_packages(bench, self.installed.roots)
-        self.runner.base = {**self.runner.base, **self.added}
+        self._path_files = standing_alone.find_own_packages(bench, self.installed.roots)
+        self.runner.base = {**self.runner.base, **self._path_files}
+        self._stages: Stages | None = None
+        self._select(selection)
+
+    def _select(self, selection: Selection) -> None:
+        self._selection = selection
         self.kept = selection.kept | selection.history.keys()
-        self.fixed = self.kept | self.added.keys()
+        added = {p: text for p, text in self._path_files.items() if p not in selection.withheld}
+        self.fixed = self.kept | added.keys()
         """Never deleted."""
-        self.added |= selection.history | selection.placeholders
+        self.added = added | selection.history | selection.placeholders
         sizes = selection.sizes | {path: len(text) for path, text in self.added.items()}
         self.tree = Tree(sizes, selection.links, self.original)
         self._size = cache(self.tree.size)
-        self._stages: Stages | None = None
 
     @property
     def looks_for_a_baseline(self) -> bool:
@@ -60,7 +65,8 @@ class ProjectReduction(Reduction[ExportProject]):
 
     def learn(self, in_doubt: bool = False) -> None:
         super().learn(in_doubt)
-        standing_alone.withhold(self.bench, self._selection, self.best)
+        if generated := standing_alone.withhold(self.bench, self._selection, self.best):
+            self._select(Selection(self.bench, generated))
 
     def reduce(self) -> bool:
         paths = [p for p in test_files(self.best.version) if p not in self.best.version.files]
@@ -83,7 +89,8 @@ class ProjectReduction(Reduction[ExportProject]):
         return {"with every file deleted": Version(dict.fromkeys(self.tree.sizes))}
 
     def files(self, version: Version) -> dict[str, bytes]:
-        paths = dict.fromkeys([*test_files(version), *self.tree.paths(version)])
+        tests = (path for path in test_files(version) if path in self.tree.sizes)
+        paths = dict.fromkeys([*tests, *self.tree.paths(version)])
         return {path: self.tree.source(version, path).text for path in paths}
 
     def links(self, version: Version) -> dict[str, str]:

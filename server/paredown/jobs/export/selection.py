@@ -3,18 +3,20 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import filterfalse
 
 from paredown.jobs.bench import Bench
-from paredown.jobs.export.rules import further_rules, git_rules
-from paredown.jobs.export.secrets import is_secret
+from paredown.jobs.privacy.credentials import is_named_like_credentials
+from paredown.jobs.privacy.rules import further_rules
 from paredown.results.report import LeftOut, LeftOutReason
 from paredown.sandbox.links import Links
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.project.tree import folder_of
 
 _HISTORY = (".git", ".hg", ".svn")
+_GIT_SETTINGS = re.compile(r"\.git/(?:(?:modules|worktrees)/.*/)?(?:config[^/]*|credentials)")
 _BUILT_BESIDE = {
     "target": r"pom\.xml|Cargo\.toml",
     "build": r"(?:build|settings)\.gradle(?:\.kts)?",
@@ -25,11 +27,13 @@ _BUILT_BESIDE = {
 
 
 class Selection:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, generated: Collection[str] = ()) -> None:
+        """`generated` is source that git ignores, and that the code cannot do without."""
         self._project, self._snapshot = project, snapshot = bench.project, bench.snapshot
         self._is_kept = matcher(project.options.keep)
-        self._named = {p.rstrip("/").rpartition("/")[2] for p in project.options.keep}
-        self._git = git_rules(project, snapshot.files)
+        self._named = {p.rstrip("/*").rpartition("/")[2] for p in project.options.keep}
+        self._privacy, self._generated = bench.privacy, generated
+        self._own_config = bench.runner.base.get(".git/config")
         self._further = [
             further_rules(project, snapshot.files, f) for f in project.options.ignore_file
         ]
@@ -54,16 +58,26 @@ class Selection:
         self.kept = {path for path in (*self.sizes, *self.links) if self._is_kept(path)}
 
     @cached_property
+    def generated(self) -> list[str]:
+        """The generated source that is withheld only because git ignores it."""
+        ignored = (path for path, reason in self.withheld.items() if reason == "ignored")
+        return [p for p in ignored if not self._is_ruled_out(p) and self._privacy.is_generated(p)]
+
+    @cached_property
     def history(self) -> dict[str, bytes]:
-        """The files of .git, if it is kept by name."""
+        """The files of .git, if it is kept by name. Its configuration may hold a token."""
         root = self._project.root
         if ".git" not in self._named or not (root / ".git").is_dir():
             return {}
         files = (file for file in (root / ".git").rglob("*") if file.is_file())
         found = {
-            f.relative_to(root).as_posix(): f.read_bytes() for f in files if not f.is_symlink()
+            path: file.read_bytes()
+            for file in files
+            for path in [file.relative_to(root).as_posix()]
+            if not (file.is_symlink() or _GIT_SETTINGS.fullmatch(path))
         }
-        return {".git/refs/heads/.keep": b"", **found}
+        config = self._own_config if isinstance(self._own_config, bytes) else b""
+        return {".git/refs/heads/.keep": b"", ".git/config": config, **found}
 
     @cached_property
     def placeholders(self) -> dict[str, bytes]:
@@ -95,20 +109,31 @@ class Selection:
         return [LeftOut(path, reason) for path, reason in sorted(found)]
 
     def _reason(self, path: str, size: int) -> LeftOutReason | None:
-        if path == self._project.file:
+        if path == self._project.file or path in self._generated:
             return None
-        is_kept = self._is_kept(path)
-        is_named = is_kept and path.rpartition("/")[2] in self._named
-        if not is_kept:
+        if not self._is_kept(path):
             if any(folder in self._build_folders for folder in _folders(path)):
                 return "built"
-            if any(rules.exclude(path) for rules in self._further):
+            if self._is_ruled_out(path):
                 return "ignored"
-            if self._git.exclude(path) and path not in self._tracked:
-                return "secret" if is_secret(self._project.root, path, 0) else "ignored"
-        if not is_named and is_secret(self._project.root, path, size):
+        if self._privacy.is_ignored(path) and not self._is_asked_for(path):
+            return "secret" if is_named_like_credentials(path) else "ignored"
+        if not self._privacy.is_named(path) and self._privacy.is_secret(
+            path, None if size else b""
+        ):
             return "secret"
         return None if size == 0 or os.access(self._project.root / path, os.R_OK) else "special"
+
+    def _is_asked_for(self, path: str) -> bool:
+        """By its name, or by that of a folder which holds only what git ignores."""
+        if not self._is_kept(path):
+            return False
+        own = (folder[:-1] for folder in _folders(path) if folder not in self._public_folders)
+        names = (each.rpartition("/")[2] for each in (path, *own))
+        return not self._named.isdisjoint(names)
+
+    def _is_ruled_out(self, path: str) -> bool:
+        return any(rules.exclude(path) for rules in self._further)
 
     def _leads_to_packages(self, link: str) -> bool:
         is_environment = os.path.exists(self._project.root / link / "pyvenv.cfg")
@@ -126,8 +151,10 @@ class Selection:
                     yield path, target
 
     @cached_property
-    def _tracked(self) -> set[str]:
-        return self._project.repository.tracked() if self._project.repository else set()
+    def _public_folders(self) -> set[str]:
+        paths = filterfalse(self._privacy.is_set_apart, self._snapshot.files)
+        public = (path for path in paths if not self._is_ruled_out(path))
+        return {folder for path in public for folder in _folders(path)}
 
     @cached_property
     def _build_folders(self) -> set[str]:

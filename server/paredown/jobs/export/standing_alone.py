@@ -3,7 +3,7 @@
 import os
 import shlex
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from paredown.errors import nothing_to_reduce
@@ -21,7 +21,7 @@ _BUILD_SERVERS = ("gradle", "bazel")
 _WHY = {
     "secret": "may hold a secret",
     "history": "holds the project's history",
-    "ignored": "a rule file leaves out",
+    "ignored": "git ignores, or a rule file leaves out",
     "built": "a build has made",
     "link": "is a link out of the project",
 }
@@ -55,36 +55,48 @@ def find_own_packages(bench: Bench, roots: Sequence[str]) -> dict[str, bytes]:
     return {path: starting_with(parse(path, own), [*lines, "# paredown: keep-end"])}
 
 
-def withhold(bench: Bench, selection: Selection, first: Accepted) -> None:
-    """Refuses, by name, a failure that needs something which is left out."""
+def withhold(bench: Bench, selection: Selection, first: Accepted) -> list[str]:
+    """Refuses, by name, a failure that needs something which is left out.
+
+    Generated source is the exception. What it needs of that is returned, and stays in the runs.
+    """
     runner, failure = bench.runner, first.gate.failure
     whole = runner.base
     present = sorted([*selection.withheld, *(path for path in whole if path.startswith(".git/"))])
     covered = {item: paths for item in selection.left_out if (paths := _covered(item, present))}
-    items = list(covered)
+    items, generated = list(covered), list[str]()
 
-    def allow(allowed: Collection[int]) -> None:
-        back = {path for number in allowed for path in covered[items[number]]}
+    def allow(back: Collection[str]) -> None:
         gone = dict.fromkeys(path for path in present if path not in back)
         runner.base = {**whole, **gone, **selection.history, **selection.placeholders}
 
-    def holds(allowed: Collection[int]) -> bool:
-        allow(allowed)
+    def holds(back: Iterable[str]) -> bool:
+        allow(set(back))
         return failure.objection(first.version, runner.run(first.version).outcome()) is None
+
+    def paths_of(numbers: Iterable[int]) -> list[str]:
+        return [path for number in numbers for path in covered[items[number]]]
 
     try:
         if not items or holds([]):
-            return
-        allow(range(len(items)))
+            return []
+        allow(set(present))
         repeat = runner.run(first.version).outcome()
         if isinstance(failure, Signature) and repeat.failure:
             failure = failure.allowing_for(repeat.failure)
-        is_steady = failure.objection(first.version, repeat) is None
-        needed = fewest(len(items), holds) if is_steady else []
-        if needed and not holds([]) and holds(needed):
+        if failure.objection(first.version, repeat) or holds([]):
+            return []
+        sources = selection.generated
+        if sources and holds(sources):
+            used = fewest(len(sources), lambda numbers: holds(sources[n] for n in numbers))
+            generated = [sources[number] for number in used]
+            return generated
+        needed = fewest(len(items), lambda numbers: holds([*sources, *paths_of(numbers)]))
+        if needed and not holds(sources) and holds([*sources, *paths_of(needed)]):
             raise nothing_to_reduce("needs-left-out", _refusal([items[n] for n in needed]))
+        return []
     finally:
-        allow([])
+        allow(generated)
 
 
 def _covered(item: LeftOut, paths: Sequence[str]) -> list[str]:

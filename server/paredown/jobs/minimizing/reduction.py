@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from paredown.jobs.applying import apply_result
 from paredown.jobs.ledger import Accepted
 from paredown.jobs.minimizing.deeper import cut_deeper
-from paredown.jobs.minimizing.scope import rules_for, support_files, test_files
+from paredown.jobs.minimizing.scope import public_test_files, rules_for, support_files, test_files
 from paredown.jobs.model.consulting import search_and_consult
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.reporting import reduced_files
@@ -38,7 +38,7 @@ class TestReduction(Reduction[Minimize]):
     _deeper: Version | None = None
 
     def reduce(self) -> bool:
-        paths = test_files(self.best.version)
+        paths = public_test_files(self.bench, self.best.version)
         self.originals |= {path: self.bench.read(path) for path in paths[1:]}
         self.include({path: self.originals[path] for path in paths[1:]})
         self.originals |= support_files(self.bench, self.lesson)

@@ -1,7 +1,7 @@
 """Which files are reduced, and under which guards."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import PurePosixPath
@@ -28,8 +28,16 @@ def test_files(version: Version) -> list[str]:
     return list(dict.fromkeys(test.partition("::")[0] for test in reversed(version.tests)))
 
 
+def public_test_files(bench: Bench, version: Version) -> list[str]:
+    """An earlier test may stand in a file that is the user's alone."""
+    return list(filterfalse(bench.privacy.is_private, test_files(version)))
+
+
 def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
-    """The fixtures, helpers and data that the run really used. Never the code under test."""
+    """The fixtures, helpers and data that the run really used.
+
+    Never the code under test, nor a private file.
+    """
     record, project = lesson.record, bench.project
     words = {w for s in lesson.version.sources.values() for w in re.findall(rb"\w+", s.text)}
     imported = [path for path in record.uses.modules if _module_name(path).encode() in words]
@@ -46,7 +54,8 @@ def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
         if stamp and stamp.size <= largest and bench.runner.support.search(path):
             text = bench.read(path)
             is_idle = language_of(path) is code and not parse(path, Source.original(text)).tokens
-            if text.strip() and (is_rows or b"\0" not in text) and not (is_idle or is_kept(path)):
+            is_spared = is_idle or is_kept(path) or bench.privacy.is_private(path, text)
+            if text.strip() and (is_rows or b"\0" not in text) and not is_spared:
                 found[path] = text
     return found
 
@@ -73,12 +82,17 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
             )
             for path in paths
         },
-        values=failure.variables if failure else {},
+        values=_public(bench, failure.variables) if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
     is_kept = matcher(bench.project.options.keep)
     focus = replace(focus, trust=_trust(lesson, gate, focus))
     return FileRules(version, [path for path in paths if not is_kept(path)], focus)
+
+
+def _public(bench: Bench, values: Mapping[str, str]) -> dict[str, str]:
+    """They may be written into the test."""
+    return {name: v for name, v in values.items() if bench.privacy.secrets.conceal(v) == v}
 
 
 def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:

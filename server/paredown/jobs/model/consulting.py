@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from paredown.jobs.reduction import Measure, Reduction
-from paredown.jobs.secrets import MODEL_TOKEN, Secrets
+from paredown.jobs.secrets import MODEL_TOKEN
 from paredown.results.report import ModelFigures
 from paredown.search.search import Moves
 from paredown.syntax.edit import Batch, Edit, Odds
@@ -92,8 +92,9 @@ def _proposals(job: Reduction[Any], path: str, figures: ModelFigures) -> list[Ed
     from paredown.jobs.model.endpoint import NoAnswer, ask  # slow to import, and rarely needed
 
     options, source = job.options, job.best.version.sources[path]
-    text = decode(source.text)
-    failure = Secrets(options.variables).conceal(job.best.outcome.summary)
+    secrets = job.bench.privacy.secrets
+    text = secrets.conceal_in_code(decode(source.text))
+    failure = secrets.conceal(job.best.outcome.summary)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     task = _TASK.format(path=path, failure=failure, fence=fence, text=text.rstrip("\r\n"))
     question = {"model": options.model, "messages": [{"role": "user", "content": task}]}
