@@ -40,6 +40,11 @@ def remarks(report: Report) -> Iterator[str]:
     for reason, why in _REASONS.items():
         if paths := [item.path for item in report.left_out if item.reason == reason]:
             yield f"Left out {why}: {listed(paths, _MOST_NAMES)}."
+    if needed := [item.path for item in report.left_out if item.needed]:
+        yield (
+            f"The failure needs {listed(needed, _MOST_NAMES)}, which the export does not have. "
+            "Whoever runs it must bring their own. If others may see a file, name it with --keep."
+        )
     if report.resolves_dependencies:
         yield "The command resolved its dependencies again in every run."
     else:

@@ -115,6 +115,8 @@ class LeftOut(Struct, frozen=True):
 
     path: str
     reason: LeftOutReason
+    needed: bool = False
+    """The failure needs it, so every run had it."""
 
 
 class Report(Struct, frozen=True, kw_only=True):

@@ -160,12 +160,18 @@ def test_what_is_left_out_is_named(project):
 
 
 @pytest.mark.parametrize("needed", [".env", ".git", "made/version.txt"])
-def test_a_failure_that_needs_what_is_left_out_is_refused_by_name(project, needed):
+def test_what_a_failure_needs_is_left_out_by_name_until_it_is_kept(project, needed):
     project.commit({".gitignore": "made/\n", ".env": "A=1", "a.key": "x", "made/version.txt": "1"})
     project.write({"check.py": f"import os\nos.stat({needed!r})\n1 / 0\n"})
     run = export(project, "--", sys.executable, "check.py")
     name = needed.partition("/")[0]
-    assert (run.status, f"pass --keep {name}." in run.log, run.out.exists()) == (1, True, False)
+    if name == ".git":
+        assert (run.status, "pass --keep .git." in run.log, run.out.exists()) == (1, True, False)
+    else:
+        assert (run.status, paths(run)) == (0, ["check.py"])
+        assert [item["path"] for item in run.report["left_out"] if item["needed"]] == [name]
+        assert f"The failure needs {name}, which" in (run.out / "report.md").read_text()
+        assert project.run("replay", run.out, "--yes").status == 0
     kept = export(project, "--keep", name, "--", sys.executable, "check.py")
     assert "ZeroDivisionError" in Alone(project, kept).run().stdout
 

@@ -19,7 +19,7 @@ from paredown.jobs.minimizing.scope import test_files
 from paredown.jobs.narrator import Narrator, View, line_count
 from paredown.jobs.reduction import Reduction
 from paredown.jobs.requests import ExportProject
-from paredown.results.report import Report
+from paredown.results.report import LeftOut, Report
 from paredown.syntax.project.tree import Tree
 from paredown.syntax.version import Version
 
@@ -36,22 +36,28 @@ class ProjectReduction(Reduction[ExportProject]):
         ledger: Ledger,
     ) -> None:
         super().__init__(request, bench, engine, narrator, ledger)
-        self._selection = selection = Selection(bench)
+        selection = Selection(bench)
         # A job that starts again finds the command as `find_own_packages` has left it.
         self.runner.launch = dataclasses.replace(self.runner.launch, command=self.project.command)
         command = self.runner.command(self.start.tests)
         self.installed = Installed(self.project, list(selection.sizes), command)
         standing_alone.distrust_leftovers(bench)
-        self.added = standing_alone.find_own_packages(bench, self.installed.roots)
-        self.runner.base = {**self.runner.base, **self.added}
+        self._path_files = standing_alone.find_own_packages(bench, self.installed.roots)
+        self.runner.base = {**self.runner.base, **self._path_files}
+        self._stages: Stages | None = None
+        self._needs = standing_alone.Needs()
+        self._select(selection)
+
+    def _select(self, selection: Selection) -> None:
+        self._selection = selection
         self.kept = selection.kept | selection.history.keys()
-        self.fixed = self.kept | self.added.keys()
+        added = {p: text for p, text in self._path_files.items() if p not in selection.withheld}
+        self.fixed = self.kept | added.keys()
         """Never deleted."""
-        self.added |= selection.history | selection.placeholders
+        self.added = added | selection.history | selection.placeholders
         sizes = selection.sizes | {path: len(text) for path, text in self.added.items()}
         self.tree = Tree(sizes, selection.links, self.original)
         self._size = cache(self.tree.size)
-        self._stages: Stages | None = None
 
     @property
     def looks_for_a_baseline(self) -> bool:
@@ -60,7 +66,9 @@ class ProjectReduction(Reduction[ExportProject]):
 
     def learn(self, in_doubt: bool = False) -> None:
         super().learn(in_doubt)
-        standing_alone.withhold(self.bench, self._selection, self.best)
+        self._needs = standing_alone.withhold(self.bench, self._selection, self.best)
+        if self._needs.generated:
+            self._select(Selection(self.bench, self._needs.generated))
 
     def reduce(self) -> bool:
         paths = [p for p in test_files(self.best.version) if p not in self.best.version.files]
@@ -83,7 +91,8 @@ class ProjectReduction(Reduction[ExportProject]):
         return {"with every file deleted": Version(dict.fromkeys(self.tree.sizes))}
 
     def files(self, version: Version) -> dict[str, bytes]:
-        paths = dict.fromkeys([*test_files(version), *self.tree.paths(version)])
+        tests = (path for path in test_files(version) if path in self.tree.sizes)
+        paths = dict.fromkeys([*tests, *self.tree.paths(version)])
         return {path: self.tree.source(version, path).text for path in paths}
 
     def links(self, version: Version) -> dict[str, str]:
@@ -113,13 +122,17 @@ class ProjectReduction(Reduction[ExportProject]):
         )
         place = f"{frame.path}:{frame.line} in {frame.function}" if frame else None
         caution = self._stages.caution if self._stages else None
+
+        def is_needed(item: LeftOut) -> bool:
+            return any(f"{item.path}/".startswith(f"{n.path}/") for n in self._needs.private)
+
         return replace(
             report,
             failure=replace(report.failure, raised_in=place),
             command=[*self._python_path, *report.command],
             explanation=caution.value if caution and not self.baseline else report.explanation,
             files_before=len(self.tree.sizes) + len(self.tree.links),
-            left_out=self._selection.left_out,
+            left_out=[replace(item, needed=is_needed(item)) for item in self._selection.left_out],
             resolves_dependencies=resolves_dependencies(report.command),
         )
 

@@ -3,8 +3,9 @@
 import os
 import shlex
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from paredown.errors import nothing_to_reduce
 from paredown.gate.signature import Signature
@@ -17,11 +18,12 @@ from paredown.syntax.languages import parse
 from paredown.syntax.project.marking import starting_with
 from paredown.syntax.version import Source
 
+T = TypeVar("T")
+
 _BUILD_SERVERS = ("gradle", "bazel")
+_PRIVATE = ("secret", "ignored")
 _WHY = {
-    "secret": "may hold a secret",
     "history": "holds the project's history",
-    "ignored": "a rule file leaves out",
     "built": "a build has made",
     "link": "is a link out of the project",
 }
@@ -55,36 +57,62 @@ def find_own_packages(bench: Bench, roots: Sequence[str]) -> dict[str, bytes]:
     return {path: starting_with(parse(path, own), [*lines, "# paredown: keep-end"])}
 
 
-def withhold(bench: Bench, selection: Selection, first: Accepted) -> None:
-    """Refuses, by name, a failure that needs something which is left out."""
+@dataclass(frozen=True)
+class Needs:
+    """What is left out by default, and stays in the runs because the failure needs it."""
+
+    generated: Sequence[str] = ()
+    """Source, which is exported after all."""
+    private: Sequence[LeftOut] = ()
+    """Named in the report, and never exported."""
+
+
+def withhold(bench: Bench, selection: Selection, first: Accepted) -> Needs:
+    """Take what is left out from the runs, as far as the failure can do without it."""
     runner, failure = bench.runner, first.gate.failure
     whole = runner.base
     present = sorted([*selection.withheld, *(path for path in whole if path.startswith(".git/"))])
     covered = {item: paths for item in selection.left_out if (paths := _covered(item, present))}
-    items = list(covered)
+    items, staying = list(covered), list[str]()
 
-    def allow(allowed: Collection[int]) -> None:
-        back = {path for number in allowed for path in covered[items[number]]}
+    def allow(back: Collection[str]) -> None:
         gone = dict.fromkeys(path for path in present if path not in back)
         runner.base = {**whole, **gone, **selection.history, **selection.placeholders}
 
-    def holds(allowed: Collection[int]) -> bool:
-        allow(allowed)
+    def holds(back: Iterable[str]) -> bool:
+        allow(set(back))
         return failure.objection(first.version, runner.run(first.version).outcome()) is None
+
+    def paths_of(some: Iterable[LeftOut]) -> list[str]:
+        return [path for item in some for path in covered[item]]
 
     try:
         if not items or holds([]):
-            return
-        allow(range(len(items)))
+            return Needs()
+        allow(set(present))
         repeat = runner.run(first.version).outcome()
         if isinstance(failure, Signature) and repeat.failure:
             failure = failure.allowing_for(repeat.failure)
-        is_steady = failure.objection(first.version, repeat) is None
-        needed = fewest(len(items), holds) if is_steady else []
-        if needed and not holds([]) and holds(needed):
-            raise nothing_to_reduce("needs-left-out", _refusal([items[n] for n in needed]))
+        if failure.objection(first.version, repeat) or holds([]):
+            return Needs()
+        sources = selection.generated
+        needed = _fewest_of(items, lambda some: holds([*sources, *paths_of(some)]))
+        lent = paths_of(needed)
+        if not holds([*sources, *lent]):
+            return Needs()
+        if refused := [item for item in needed if item.reason not in _PRIVATE]:
+            raise nothing_to_reduce("needs-left-out", _refusal(refused))
+        generated = _fewest_of(sources, lambda some: holds([*lent, *some]))
+        staying = [*lent, *generated]
+        return Needs(generated, needed)
     finally:
-        allow([])
+        allow(staying)
+
+
+def _fewest_of(items: Sequence[T], holds: Callable[[list[T]], bool]) -> list[T]:
+    if not items or holds([]):
+        return []
+    return [items[n] for n in fewest(len(items), lambda some: holds([items[n] for n in some]))]
 
 
 def _covered(item: LeftOut, paths: Sequence[str]) -> list[str]:
