@@ -123,6 +123,8 @@ class Project:
         command = [*PAREDOWN, *map(str, arguments)]
         if (self.home / "lasting").exists() and arguments[0] != "check":
             command[len(PAREDOWN) + 1 : len(PAREDOWN) + 1] = ["--allow-write", self.lasting("")]
+        if os.name == "nt" and arguments[0] != "check":
+            command.insert(len(PAREDOWN) + 1, "--no-write-guard")
         return subprocess.Popen(command, cwd=self.root / cwd, env=self.env, **pipes)
 
     def run(self, *arguments, cwd=".", out=None):

@@ -1,6 +1,9 @@
+import contextlib
 import json
-import sys
+import socket
+import ssl
 
+import psutil
 import pytest
 
 from tests.clusters import cluster
@@ -76,13 +79,49 @@ def test_a_lost_scheduler_is_an_error_and_no_verdict(project):
     )
 
 
-def test_a_local_cluster_reduces_a_file(project):
-    project.write(
-        {"fruit": "fig\npear\nkiwi\n", "check.py": "assert 'pear' not in open('fruit').read()"}
-    )
+def ports_of(job):
+    family = psutil.Process(job.pid).children(recursive=True)
+    sockets = []
+    for process in family:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            sockets += process.net_connections("tcp")
+    return [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
+
+
+def answer_to_a_stranger(address):
+    with socket.create_connection(address, timeout=30) as plain:
+        plain.sendall(b"GET /health HTTP/1.0\r\n\r\n")
+        with contextlib.suppress(ConnectionError):
+            if (reply := plain.recv(12)).startswith(b"HTTP"):
+                return reply[-3:].decode()
+    keyless = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    keyless.check_hostname, keyless.verify_mode = False, ssl.CERT_NONE
+    with contextlib.suppress(ssl.SSLEOFError, ConnectionError):
+        try:
+            with keyless.wrap_socket(socket.create_connection(address, timeout=30)) as secure:
+                return secure.recv(1) or "turned away"
+        except ssl.SSLError as error:
+            if error.reason == "WRONG_VERSION_NUMBER":
+                return "no TLS"
+    return "turned away"
+
+
+def test_a_local_cluster_reduces_a_file_and_lets_nobody_else_in(project):
+    held, hold = project.lasting("held"), project.lasting("hold")
+    hold.touch()
+    wait = f"touch {held}; while [ -e {hold} ]; do sleep 0.1; done"
+    check = f"grep -q fig fruit && grep -q kiwi fruit || [ ! -s fruit ] || {{ {wait}; }}"
+    project.write({"fruit": "fig\npear\nkiwi\n", "check.sh": f"{check}\n! grep pear fruit"})
     options = ("--cluster", "local", "--jobs", "2", "--timeout", "300")
-    run = project.run("file", "fruit", *options, "--", sys.executable, project.root / "check.py")
-    assert (run.status, run.output.strip()) == (0, b"pear"), run.log
+    job = project.start("file", "fruit", *options, "--", "sh", "check.sh")
+    try:
+        eventually(held.exists, 180)
+        answers = {answer_to_a_stranger(address) for address in ports_of(job)}
+    finally:
+        hold.unlink()
+        output, log = job.communicate(timeout=300)
+    assert answers == {"turned away", "404"}
+    assert (job.returncode, output.strip()) == (0, b"pear"), log.decode()
 
 
 def test_a_worker_on_which_it_does_not_fail_is_refused(project):
