@@ -13,13 +13,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from paredown.adapters.registry import ADAPTERS
 from paredown.jobs.options import Options
 from paredown.jobs.privacy.files import Privacy
+from paredown.jobs.privacy.secrets import MODEL_TOKEN, MODEL_TOKEN_VARIABLE
 from paredown.jobs.project import Project
-from paredown.jobs.secrets import MODEL_TOKEN, MODEL_TOKEN_VARIABLE
-from paredown.runners.junit import Case, read_cases
-from paredown.runners.naming import source_of
-from paredown.runners.registry import RUNNERS
+from paredown.readers.junit import Case, read_cases
+from paredown.readers.naming import source_of
 from paredown.sandbox.git import Repository
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
 from paredown.syntax.testcode import FoundTest, find_tests
@@ -77,7 +77,7 @@ def _project(options: list[str]) -> Project:
 
 def _tests_here(snapshot: Snapshot, privacy: Privacy) -> Iterator[tuple[str, FoundTest]]:
     """None in a private file, which would get into the result though nobody has named it."""
-    suffixes, here = tuple(s for runner in RUNNERS for s in runner.suffixes), Path.cwd()
+    suffixes, here = tuple(s for runner in ADAPTERS for s in runner.suffixes), Path.cwd()
     for path, stamp in snapshot.files.items():
         file = snapshot.root / path
         if path.endswith(suffixes) and stamp.size < _LARGEST_FILE and file.is_relative_to(here):

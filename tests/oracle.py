@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from paredown.core.test_id import TestId
+from paredown.core.version import Place, Source, Version
 from paredown.search.search import Search
-from paredown.syntax.focus import Focus, Place, Trust
+from paredown.syntax.focus import Focus, Trust
 from paredown.syntax.languages import parse
 from paredown.syntax.moves import FileRules, size, subject_of
 from paredown.syntax.python.cases import tables
-from paredown.syntax.version import Source, Version
 from tests.projects import text
 
 PATH = "test_it.py"
@@ -28,7 +29,7 @@ def rules_for(marked, trust=Trust.BASELINE, test="test_it", row=None, **focus):
     """`$0` marks each failing statement."""
     marked = marked if isinstance(marked, bytes) else text(marked).encode()
     source = Source.original(marked.replace(b"$0", b""))
-    version, file = Version({PATH: source}, (f"{PATH}::{test}",)), parse(PATH, source)
+    version, file = Version({PATH: source}, (TestId(PATH, test),)), parse(PATH, source)
     lines = [n for n, line in enumerate(marked.splitlines(), 1) if b"$0" in line]
     failing = tuple(Place(PATH, file.statement_on_line(line)) for line in reversed(lines))
     found = tables(subject_of(version, PATH, Focus())) if row is not None else []

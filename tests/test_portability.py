@@ -10,8 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from paredown.lsp.documents import Document, path_of
-from paredown.runners.pytest.record import read_stack
-from paredown.runners.traces import Site, diagnostics, printed
+from paredown.readers.traces import Site, diagnostics, printed, python
 from paredown.sandbox import windows
 from paredown.sandbox.processes import start
 from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, text
@@ -84,12 +83,12 @@ def test_the_copy_s_path_is_no_part_of_a_message_however_it_is_spelled():
     message = (
         r"C:\T\0\copy\my app\a 'c:\\T\\0\\copy\\my app\\b' C:/T/0/copy/my app C:\\T\\0\\tmp\\c"
     )
-    assert SITE.steady(message) == "a 'b' . <tmp>"
+    assert SITE.normalize(message) == "a 'b' . <tmp>"
 
 
 def test_a_folder_in_a_stack_is_no_escape():
-    dump = '  File "/app/a\\x64\\xe9.py", line 2 in go\n'
-    assert read_stack(dump, Path("/app"))[0].path == Path("a\\x64é.py").as_posix()
+    dump = 'Stack (most recent call first):\n  File "/app/a\\x64\\xe9.py", line 2 in go\n'
+    assert python.dumped(dump, Site(Path("/app"), Path("/t")))[0].path == "a/x64é.py"
 
 
 @pytest.mark.filterwarnings("ignore:pathlib.PurePath.as_uri")

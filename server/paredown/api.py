@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, AnyStr, Generic, NamedTuple, TypeVar, cast
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 
 if TYPE_CHECKING:
     from paredown.results.report import Report
@@ -74,10 +74,10 @@ def reduce_text(
 
     `language` is a name or a suffix, such as "python", "json" or "csv".
     """
+    from paredown.core.version import Source, Version
     from paredown.search.search import Search
     from paredown.syntax.inputs import input_rules, input_size
     from paredown.syntax.languages import language_named
-    from paredown.syntax.version import Source, Version
 
     def text_of(version: Version) -> AnyStr:
         data = version.sources["text"].text

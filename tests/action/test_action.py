@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from action.minimize_failures import _target_of
-from paredown.runners.junit import Case
+from paredown.readers.junit import Case
 from paredown.syntax.testcode import find_tests
 from tests.projects import NOISY_TEST, REDUCED_TEST, REPOSITORY, text
 from tests.toolchains import need

@@ -20,6 +20,6 @@ class PeakMemory:
         while command.is_running():
             with contextlib.suppress(psutil.Error):
                 own = [command, *command.children()]  # its one child is the job
-                resident = sum(process.memory_info().rss for process in own)
-                self.megabytes = max(self.megabytes, resident / 1e6)
+                server = sum(process.memory_info().rss for process in own)
+                self.megabytes = max(self.megabytes, server / 1e6)
             time.sleep(POLL_SECONDS)

@@ -7,22 +7,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import msgspec
 
-from paredown.gate.outcome import Kind, Side
-from paredown.jobs.learning import learn
-from paredown.jobs.narrator import Narrator
+from paredown.core.outcome import Kind
+from paredown.core.version import Source
 from paredown.sandbox.processes import MARKER, Strays
-from paredown.syntax.version import Source
 from tests.benchmarks import figures, markdown
 from tests.benchmarks.machine import Conditions, conditions
 from tests.benchmarks.tallies import EDITED, TALLIES
 from tests.corpus.cases import all_cases
 from tests.projects import PAREDOWN, REPOSITORY, Project
-from tests.runners.benches import bench_for
+from tests.runners.sessions import runner_for
 from tests.toolchains import need, need_file
 
 MEASURED = Path(__file__).parent / "measured/runners.jsonl"
@@ -72,12 +71,13 @@ def _project(runner, home):
 
 def _candidate_seconds(project, runner):
     tally = TALLIES[runner]
-    with bench_for(project, tally.test_file, runner=runner, python=sys.executable) as bench:
-        version = learn(bench.whole, bench.version(tally.target), Narrator(lambda _: None)).version
+    with runner_for(project, tally.test_file, runner=runner, python=sys.executable) as runs:
+        plan = runs.plan(tally.target)
+        runs.session.run(replace(plan, survey=True))
 
         def run(text):
-            edited = version.with_files({tally.test_file: Source.original(text.encode())})
-            assert bench.runner.execute(edited, Side.CURRENT).kind is Kind.FAILED
+            edited = plan.version.with_files({tally.test_file: Source.original(text.encode())})
+            assert runs.session.run(plan.of(edited)).outcome().kind is Kind.FAILED
 
         return _after_edits(tally, run)
 

@@ -136,7 +136,7 @@ def test_apply_leaves_a_file_that_changed_meanwhile(project):
     file = project.root / "test_calc.py"
     meddling = f"open({str(file)!r}, 'a').write('# typed\\n')\n"
     project.regress({"test_calc.py": NOISY_TEST, "conftest.py": meddling})
-    run = project.minimize(TARGET, "--apply", "replace")
+    run = project.minimize(TARGET, "--apply", "replace", "--allow-write", file)
     assert run.status == 2
     assert "changed meanwhile" in run.log
     assert file.read_text().startswith(text(NOISY_TEST))

@@ -11,11 +11,12 @@ from tests.corpus.scrubbing import forbidden_in
 LARGEST = 64 * 2**10
 
 
-class Run(Struct):
+class Run(Struct, omit_defaults=True):
     key: str
     status: int | None
     exceeded: str | None
     files: dict[str, str]
+    timed_out: bool = False
 
 
 class Recording(Struct):
@@ -39,7 +40,9 @@ class Recording(Struct):
         return [f"The recording is refused: {what}." for what in sorted(found)]
 
 
-def key_of(version, side, order):
-    asked = sorted((name, value) for name, value in vars(order).items() if value)
-    what = (sorted(version.contents.items()), version.tests, side.value, asked)
-    return hashlib.sha256(repr(what).encode()).hexdigest()[:16]
+def key_of(plan):
+    """Unlike the plan's own key, it is the same on every machine, and with or without a worker."""
+    flags = ("by_name", "plain", "preceded_by", "shuffled", "survey", "trace", "until_failure")
+    asked = [(name, True) for name in flags if getattr(plan, name)]
+    what = (sorted(plan.version.contents.items()), tuple(map(str, plan.tests)), plan.side.value)
+    return hashlib.sha256(repr((*what, asked)).encode()).hexdigest()[:16]

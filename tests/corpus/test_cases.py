@@ -2,8 +2,7 @@
 
 import pytest
 
-from paredown.runners.compiled import Compiled
-from paredown.runners.registry import RUNNERS
+from paredown.adapters.registry import ADAPTERS
 from tests.corpus import actions
 from tests.corpus.cases import all_cases
 
@@ -19,13 +18,13 @@ def each_case(is_heavy=lambda case: False):
 
 
 # One that only starts another's framework in its own way shares that one's cases.
-FRAMEWORKS = [runner for runner in RUNNERS if runner.__base__ not in RUNNERS]
+FRAMEWORKS = [runner for runner in ADAPTERS if runner.__base__ not in ADAPTERS]
 
 
 @pytest.mark.parametrize("runner", FRAMEWORKS, ids=lambda runner: runner.name)
 def test_every_runner_has_a_case_of_every_family(runner):
     own = [case for case in all_cases() if case.runner == runner.name]
-    families = {"assertion", "exception", "table", *["compile"] * issubclass(runner, Compiled)}
+    families = {"assertion", "exception", "table", *["compile"] * getattr(runner, "compiles", 0)}
     assert {case.folder.parent.name for case in own} == families
     assert any(case.is_smoke for case in own) == (runner.name not in ("gradle", "bazel"))
 

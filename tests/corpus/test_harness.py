@@ -70,10 +70,10 @@ def test_changes_include_what_is_not_committed(project):
 
 
 def test_paths_and_volatile_values_are_replaced():
-    places = {"copy": Path("/t/1/copy"), "station": Path("/t/1")}
+    places = {"copy": Path("/t/1/copy"), "slot": Path("/t/1")}
     raw = f'/t/1/copy/a.go /t/1/tmp /t/10 {Path.home()}/go (1.25s) "Elapsed":3.5 0xc000123456'
     clean = scrub(raw, places)
-    assert restore(clean, {"copy": "/u/c", "station": "/u"}) == (
+    assert restore(clean, {"copy": "/u/c", "slot": "/u"}) == (
         '/u/c/a.go /u/tmp /t/10 /scrubbed/user/go (0.0s) "Elapsed":0 0x1000000000'
     )
     assert forbidden_in(clean) == []

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from paredown.gate.outcome import Outcome
+from paredown.core.outcome import Outcome
 from tests.corpus.recording import Recording, Run
 from tests.corpus.scrubbing import SENTINEL
 from tests.lsp.client import connect

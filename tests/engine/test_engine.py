@@ -1,24 +1,36 @@
 import random
-import threading
 import time
 from collections import Counter
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from paredown.core.outcome import Kind, Outcome, Side
+from paredown.core.plan import RunPlan
+from paredown.core.version import Version
 from paredown.engine.engine import Budget, Engine
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate
-from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.gate.sampling import MinimumRate
 from paredown.gate.signature import UserMatch
+from paredown.readers.command import CommandRecord
+from paredown.sandbox.processes import Ending
 from paredown.search.search import Search
 from paredown.syntax.moves import size
-from paredown.syntax.version import Version
 from tests.oracle import PATH, contains, rules_for
 from tests.programs import programs
 
 MANY = "def test_it():\n" + "".join(f"    f({n})\n" for n in range(100, 130)) + "    $0end()\n"
+
+
+class Function:
+    """An executor that starts no process."""
+
+    def __init__(self, execute):
+        self.execute = execute
+
+    def run(self, plan, cancel):
+        return CommandRecord(Ending(0), "", verdict=self.execute(plan.version, plan.side))
 
 
 def reduce(source, fails, jobs=1, budget=None, seed=0):
@@ -32,10 +44,12 @@ def reduce(source, fails, jobs=1, budget=None, seed=0):
             return Outcome(Kind.FAILED, detail="the bug")
         return Outcome(Kind.PASSED)
 
-    rules, outcomes = rules_for(source), Outcomes(execute, threading.Event(), jobs)
+    rules, outcomes = rules_for(source), Outcomes(Function(execute), jobs)
     engine = Engine(outcomes, jobs, budget or Budget())
     gate = Gate(UserMatch("the bug", None), has_baseline=True)
-    reduced = engine.reduce(Search(rules.original, rules, size), gate, overlap=jobs > 1)
+    reduced = engine.reduce(
+        Search(rules.original, rules, size), gate, RunPlan(rules.original), overlap=jobs > 1
+    )
     return reduced.best.sources[PATH].text, reduced.is_minimal, engine.candidates, runs
 
 
@@ -61,8 +75,10 @@ def test_a_budget_of_candidates_is_kept_exactly():
 
 
 def test_each_version_that_may_become_the_result_spends_its_share_of_the_risk():
-    outcomes = Outcomes(lambda *_: Outcome(Kind.FAILED, detail="bug"), threading.Event(), 1)
-    engine = Engine(outcomes, 1, Budget())
+    def fail(*_):
+        return Outcome(Kind.FAILED, detail="bug")
+
+    engine = Engine(Outcomes(Function(fail), 1), 1, Budget())
     gate = Gate(UserMatch("bug", None), sampling=MinimumRate(0.5, 0.9, 7, whole_job=True))
-    second, third, fourth = (engine.judge_as_the_next(Version(), gate) for _ in range(3))
+    second, third, fourth = (engine.judge_as_the_next(Version(), gate, fail) for _ in range(3))
     assert (second.tally.candidate, third.tally.candidate, fourth) == (2, 3, None)

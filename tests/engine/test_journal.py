@@ -6,18 +6,18 @@ import shutil
 import msgspec
 import pytest
 
-from paredown.engine.journal import Journal, Slot
-from paredown.gate.outcome import Failure, Kind, Outcome, Side
-from paredown.jobs.secrets import Secrets
+from paredown.core.outcome import Failure, Kind, Outcome, Side
+from paredown.engine.journal import Journal, RunKey
+from paredown.jobs.privacy.secrets import Secrets
 
 SECRET = "c0rrect-horse"
 SAID = f"no hay for {SECRET[:8]}..."
 OUTCOMES = {
-    Slot("a", Side.CURRENT): Outcome(Kind.FAILED, Failure("call", "Error", SAID), detail=SAID),
-    Slot("b", Side.CURRENT): Outcome(Kind.PASSED, test=f"test_x[{SECRET}]"),
-    Slot("c", Side.CURRENT): Outcome(Kind.KILLED, detail="time"),
-    Slot("d", Side.CURRENT, 1, 7): Outcome(Kind.PASSED),
-    Slot("d", Side.CURRENT, 2, 7): Outcome(Kind.FAILED, Failure("call", "Error", SAID)),
+    RunKey("a", Side.CURRENT): Outcome(Kind.FAILED, Failure("call", "Error", SAID), detail=SAID),
+    RunKey("b", Side.CURRENT): Outcome(Kind.PASSED, test=f"test_x[{SECRET}]"),
+    RunKey("c", Side.CURRENT): Outcome(Kind.KILLED, detail="time"),
+    RunKey("d", Side.CURRENT, 1, 7): Outcome(Kind.PASSED),
+    RunKey("d", Side.CURRENT, 2, 7): Outcome(Kind.FAILED, Failure("call", "Error", SAID)),
 }
 
 
@@ -30,8 +30,8 @@ def new_journal(tmp_path):
 def file(tmp_path, new_journal):
     with new_journal() as journal:
         journal.create(tmp_path / "journal.jsonl", {})
-        for slot, outcome in OUTCOMES.items():
-            journal.record(slot, outcome)
+        for key, outcome in OUTCOMES.items():
+            journal.record(key, outcome)
     return tmp_path / "journal.jsonl"
 
 
@@ -49,15 +49,15 @@ def test_without_the_transcript_a_series_of_samples_is_lost_whole(tmp_path, file
     shutil.rmtree(tmp_path / "transcripts")
     with new_journal() as journal:
         journal.reopen(file)
-    assert [slot.version for slot in journal.earlier] == ["b", "c"]
+    assert [key.version for key in journal.earlier] == ["b", "c"]
     assert journal.lost == OUTCOMES.keys() - journal.earlier.keys()
 
 
 def test_format_1_is_rewritten_with_all_its_runs(tmp_path, new_journal):
-    file, planned = tmp_path / "journal.jsonl", Slot("e", Side.CURRENT, 1)
+    file, planned = tmp_path / "journal.jsonl", RunKey("e", Side.CURRENT, 1)
     lines = [
-        json.dumps(msgspec.to_builtins(slot._asdict() | {"outcome": outcome}))
-        for slot, outcome in [*OUTCOMES.items(), (planned, None)]
+        json.dumps(msgspec.to_builtins(key._asdict() | {"outcome": outcome}))
+        for key, outcome in [*OUTCOMES.items(), (planned, None)]
     ]
     file.write_text("\n".join(['{"format":1,"job":{}}', *lines, ""]))
     with new_journal() as journal:

@@ -6,20 +6,23 @@ from textwrap import dedent
 
 import pytest
 
+from paredown.adapters.bazel import googletest, python
+from paredown.adapters.jvm import maven_log
+from paredown.core.test_id import TestId
 from paredown.gate import messages
-from paredown.runners import titled
-from paredown.runners.bazel import googletest, python
-from paredown.runners.cargo import libtest
-from paredown.runners.command.record import outcome_of
-from paredown.runners.framework import Capture
-from paredown.runners.go.events import Stream
-from paredown.runners.go.failures import failure_of
-from paredown.runners.junit import read_cases
-from paredown.runners.jvm import failures, maven_log
-from paredown.runners.jvm.names import Names
-from paredown.runners.jvm.reports import Reader
-from paredown.runners.pytest.record import PytestRecord
-from paredown.runners.traces import plain, printed
+from paredown.readers import libtest
+from paredown.readers.command import outcome_of
+from paredown.readers.go.events import Stream
+from paredown.readers.go.failures import failure_of
+from paredown.readers.javascript import describe
+from paredown.readers.junit import read_cases
+from paredown.readers.jvm import failures
+from paredown.readers.jvm.names import Names
+from paredown.readers.jvm.reports import Reader
+from paredown.readers.nested import read_nested
+from paredown.readers.python_probe import ProbeRecord
+from paredown.readers.record import Capture
+from paredown.readers.traces import plain, printed
 from paredown.sandbox.processes import Ending
 from tests.corpus.recording import Recording
 from tests.faults.mutations import ROUNDS, damaged, no_hang
@@ -28,47 +31,45 @@ from tests.projects import REPOSITORY
 from tests.runners.command.test_output import SAMPLES, SITE
 
 
-def a_command(text, _):
+def a_command(text):
     failure = outcome_of(Ending(1), plain(text), SITE).failure
     printed.stack(text, SITE)
     for same in (messages.tell_of_one_error, messages.tell_of_one_assertion):
         same(failure.message, failure.message[1:], bool, bool)
 
 
-def go(text, _):
+def go(text):
     for test in Stream(text).tests:
         failure_of(test, False, SITE)
 
 
-def cargo(text, _):
+def cargo(text):
     libtest.build_errors(text)
     for test in libtest.tests_in(text):
         libtest.result_of(test, SITE, SITE)
 
 
-def maven(text, _):
+def maven(text):
     maven_log.errors_in(text)
     for case in read_cases(text.encode()):
         for problem in case.problems:
             failures.failed(problem, "call", SITE, libtest._BUILT)
 
 
-def gradle(text, _):
-    reader = Reader(Names("A.java", b"", []), ["A.java"], SITE, libtest._BUILT)
+def gradle(text):
+    reader = Reader(Names("A.java", b"", []), [TestId("A.java")], SITE, libtest._BUILT)
     for name in ("log", "report.xml"):
         reader.record(Capture(Ending(1), {name: text}, SITE.root, SITE.root), None)
 
 
-def bazel(text, _):
+def bazel(text):
     for framework in (googletest, python):
         framework.tests("a", read_cases(text), text, SITE)
     python.load_error(text, SITE)
 
 
-def pytest_record(text, folder):
-    for name in ("record", "stack"):
-        (folder / name).write_bytes(text.encode())
-    PytestRecord.read(folder, SITE.root, Ending(1), "").outcome()
+def captured(text):
+    return Capture(Ending(1), dict.fromkeys(("record", "stack"), text), SITE.root, SITE.root)
 
 
 READERS = {
@@ -78,8 +79,8 @@ READERS = {
     "maven": maven,
     "gradle": gradle,
     "bazel": bazel,
-    "pytest": pytest_record,
-    "jest": lambda text, _: titled._entries(text),
+    "pytest": lambda text: ProbeRecord.of(captured(text)).outcome(),
+    "jest": lambda text: read_nested(captured(text), "a.test.js", b"", SITE, describe),
 }
 
 
@@ -94,12 +95,12 @@ def samples(runner):
 
 
 @pytest.mark.parametrize("runner", READERS)
-def test_damaged_output(runner, tmp_path, record_property):
+def test_damaged_output(runner, record_property):
     chance = random.Random(runner)
     for _ in range(ROUNDS):
         text = damaged(chance.choice(samples(runner)), chance)
         with no_hang():
-            READERS[runner](text, tmp_path)
+            READERS[runner](text)
     record_property("damaged outputs", ROUNDS)
 
 
@@ -117,19 +118,19 @@ def swollen(text, chance, size):
 
 
 @pytest.mark.parametrize("runner", ["command", "go", "cargo", "maven", "gradle", "bazel"])
-def test_long_output(runner, tmp_path, record_property):
+def test_long_output(runner, record_property):
     chance = random.Random(runner)
     for _ in range(rounds := 25 if IN_FULL else 3):
         text = swollen(chance.choice(samples(runner)), chance, 2**18)
         with no_hang():
-            READERS[runner](text, tmp_path)
+            READERS[runner](text)
     record_property("long outputs that repeat a line or a few characters", rounds)
 
 
 @pytest.mark.parametrize("filler", ["\n", "a" * 3999 + "\n"], ids=["blank lines", "long words"])
-def test_filler_before_a_failure(tmp_path, filler):
+def test_filler_before_a_failure(filler):
     with no_hang():
-        a_command(filler * (2**19 // len(filler)) + "Error: bad\nExecution halted\n", tmp_path)
+        a_command(filler * (2**19 // len(filler)) + "Error: bad\nExecution halted\n")
 
 
 def test_xml_cannot_expand_entities_without_end_or_read_a_file(tmp_path):

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 
+from paredown.core.errors import ParedownError
 from paredown.engine.journal import Journal
-from paredown.errors import ParedownError
 from paredown.jobs.configuration import load_options
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
 from paredown.jobs.options import NAMES
-from paredown.jobs.ownership import check_consent
-from paredown.jobs.premises import Premises
+from paredown.jobs.privacy.secrets import Secrets
 from paredown.jobs.requests import Check, Replay, Resume
-from paredown.jobs.secrets import Secrets
+from paredown.jobs.storing.manifest import ResumeManifest
+from paredown.jobs.storing.ownership import check_consent
 from paredown.results import tree
 from paredown.results.folder import ResultFolder
 from tests.faults.mutations import ODD_VALUES, ROUNDS, damaged, no_hang, with_an_odd_value
@@ -78,8 +78,8 @@ def test_damaged_journals(subject, record_property):
         lines[at] = spoilt(lines[at], chance)
         file.write_text("".join(f"{line}\n" for line in lines))
         with no_hang(), contextlib.suppress(ParedownError):
-            check_consent(resume, subject.out, premises := Premises.read(subject.out), print)
-            premises.request_for(resume, subject.out)
+            check_consent(resume, subject.out, manifest := ResumeManifest.read(subject.out), print)
+            manifest.request_for(resume, subject.out)
         with no_hang(), contextlib.closing(Journal(Secrets({}), subject.home)) as journal:
             journal.reopen(file)
         assert len(journal.earlier) >= len(whole) - 2  # only the damaged line is lost

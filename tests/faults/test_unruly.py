@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.sandbox import processes, scratch, snapshot
 from tests.faults.subjects import CHECK, IN_FULL, KINDS, Subject
 from tests.projects import eventually
@@ -51,9 +51,9 @@ def test_a_candidate_that_runs_away(tmp_path, record_property, habit):
     record_property(f"A test that {habit}", "valid")
 
 
-def test_a_run_that_eats_memory_is_ended_with_its_children(tmp_path):
+def test_a_run_that_eats_memory_is_ended_with_its_children(tmp_path, monkeypatch):
     limits = processes.Limits(timeout=None)
-    limits.memory = 64 * 2**20  # in place of half of the machine's
+    monkeypatch.setattr(processes, "memory_limit", lambda: 64 * 2**20)
     eater = "import time; food = b'x' * 2**27; time.sleep(600)"
     command = ["sh", "-c", '"$0" -c "$1" & echo $!; wait', sys.executable, eater]
     process = processes.start(command, tmp_path, os.environ, tmp_path / "log")

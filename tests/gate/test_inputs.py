@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from paredown.core.outcome import HANG, Failure, Frame, Kind, Outcome
+from paredown.core.version import Patch, Source, Version
 from paredown.gate.inputs import InputSignature
-from paredown.gate.outcome import Failure, Frame, Kind, Outcome
 from paredown.gate.pointer import Pointer
-from paredown.gate.signature import HANG, Signature
-from paredown.syntax.version import Patch, Source, Version
+from paredown.gate.signature import Signature
 
 BEFORE = b'id,price\n7,12x\nname = a b c\n{"k": [1, 2, null]}'
 NOW = b'price\nx\nname = c\n{"k": [2]}'

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
+from paredown.core.outcome import Kind, Outcome, Side
+from paredown.core.version import Version
 from paredown.gate.gate import Gate
-from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.gate.sampling import LikeTheOriginal, MinimumRate, Quota
 from paredown.gate.signature import UserMatch
 from paredown.gate.statistics import failures_needed, lower_bound, runs_until_unlikely, upper_tail
-from paredown.syntax.version import Version
 
 FAILS, PASSES = Outcome(Kind.FAILED, detail="the bug"), Outcome(Kind.PASSED)
 counts = st.integers(1, 600).flatmap(lambda runs: st.tuples(st.integers(1, runs), st.just(runs)))

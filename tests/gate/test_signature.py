@@ -1,13 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
+from paredown.core.outcome import Cause, Failure, Frame, Kind, Outcome, Side
+from paredown.core.test_id import TestId
+from paredown.core.version import Patch, Source, Version
 from paredown.gate.gate import Gate
-from paredown.gate.outcome import Cause, Failure, Frame, Kind, Outcome, Side
 from paredown.gate.signature import Signature, UserMatch
-from paredown.syntax.version import Patch, Source, Version
 
 TEXT = b"def test_it():\n    a()\n    assert f()\n    b()\n    assert f()\n"
-ORIGINAL = Version({"t.py": Source.original(TEXT)}, ("t.py::test_it",))
+ORIGINAL = Version({"t.py": Source.original(TEXT)}, (TestId("t.py", "test_it"),))
 IN_APP = Frame("app.py", 7, "f")
 FAILURE = Failure("call", "KeyError", "no 'a' in 12 ms", (Frame("t.py", 3, "test_it"), IN_APP))
 FAILED, PASSED = Outcome(Kind.FAILED, FAILURE), Outcome(Kind.PASSED)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.jobs.configuration import load_options
 from tests.projects import BUGGY, text
 from tests.stand_ins import fake_endpoint, says

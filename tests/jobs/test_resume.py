@@ -146,6 +146,7 @@ def test_a_result_of_someone_else_is_shown_and_runs_only_with_yes(shop, theirs):
         f"  directory: {shop.root}\n"
         f"  command: {shlex.join(COMMAND[1:])}\n"
         "  inputs: fruit.txt\n"
+        f"  --allow-write {shop.lasting('')}\n"
         "  --max-candidates 1\n"
     )
     before = (shop.out / "journal.jsonl").read_bytes()

@@ -4,20 +4,19 @@ import contextlib
 import os
 from pathlib import Path
 
-from paredown.runners.runner import Order
-from paredown.syntax.version import Source
+from paredown.core.version import Source
 from tests.projects import text
-from tests.runners.benches import Bench, bench_for
+from tests.runners.sessions import Runner, runner_for
 from tests.toolchains import need_file
 
 
-class Runs(Bench):
+class Runs(Runner):
     def record(self, name=None, source=None, files=None, **order):
         """`source` stands in for the test file, and `files` for others."""
         texts = ({} if source is None else {self.project.file: source}) | (files or {})
         sources = {path: Source.original(text(each).encode()) for path, each in texts.items()}
         version = self.version(name).with_files(sources)
-        return self.runner.run(version, order=Order(by_name=True, **order))
+        return self.session.run(self.plan(**order).of(version))
 
     def outcome(self, name, source=None, files=None, **order):
         return self.record(name, source, files, **order).outcome()
@@ -26,8 +25,8 @@ class Runs(Bench):
 @contextlib.contextmanager
 def runs_of(project, file, **options):
     before = project.fingerprint()
-    with bench_for(project, file, **options) as bench:
-        yield Runs(bench.whole)
+    with runner_for(project, file, Runs, **options) as runs:
+        yield runs
     assert project.fingerprint() == before
 
 

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from paredown.runners.bazel import googletest, python
-from paredown.runners.bazel.targets import Package, file_of
-from paredown.runners.junit import Case, Problem
-from paredown.runners.traces import Site
-from tests.runners.benches import bench_for, places
+from paredown.adapters.bazel import googletest, python
+from paredown.adapters.bazel.targets import Package, file_of
+from paredown.core.test_id import TestId
+from paredown.readers.junit import Case, Problem
+from paredown.readers.traces import Site
+from tests.runners.sessions import places, runner_for
 
 BUILD = """
     py_test(name = "one", srcs = ["one_test.py"])
@@ -44,13 +45,13 @@ def test_files_and_labels_lead_to_each_other(project):
     ],
 )
 def test_the_filter_is_the_inner_frameworks(project, test, command):
-    with bench_for(project.write(FILES), test.partition("::")[0]) as bench:
-        assert " ".join(bench.runner.command([test])) == f"bazel test {command}"
+    with runner_for(project.write(FILES), TestId.parse(test).file) as runs:
+        assert " ".join(runs.command(TestId.parse(test).name)) == f"bazel test {command}"
 
 
 def test_a_file_that_no_rule_names_is_left_to_its_own_runner(project):
-    with bench_for(project.write(FILES), "shop/other_test.py") as bench:
-        assert bench.runner.name != "bazel"
+    with runner_for(project.write(FILES), "shop/other_test.py") as runs:
+        assert runs.adapter.name != "bazel"
 
 
 def test_googletest_gives_values_and_not_source_text():
@@ -59,7 +60,10 @@ def test_googletest_gives_values_and_not_source_text():
     log = "[ RUN      ] Some/P.Even/1\n" + "a long line of output\n" * 50 + "[  FAILED  ] Some/P"
     [test] = googletest.tests("a_test.cc", [case], log, SITE)
     failure = test.results[0].failure
-    assert (test.name, test.function) == ("a_test.cc::P::Even[Some/1]", "a_test.cc::P::Even")
+    assert (str(test.id), str(test.function)) == (
+        "a_test.cc::P::Even[Some/1]",
+        "a_test.cc::P::Even",
+    )
     assert (failure.message, places(failure)) == (
         "Expected equality of 1 and 2",
         [("a_test.cc", 4)],
@@ -70,7 +74,7 @@ def test_a_crash_belongs_to_the_test_that_was_running():
     stand_in = Case("a", "shop/a", "failed", (Problem("", "exited with error code 139", ""),))
     log = "[ RUN      ] S.One\n[       OK ] S.One (0 ms)\n[ RUN      ] S.Two\n"
     [test] = googletest.tests("a_test.cc", [stand_in], log, SITE)
-    assert (test.name, test.results[0].failure.type) == ("a_test.cc::S::Two", "SIGSEGV")
+    assert (str(test.id), test.results[0].failure.type) == ("a_test.cc::S::Two", "SIGSEGV")
 
 
 def test_unittests_stand_in_for_an_unknown_name_is_no_test():

@@ -3,14 +3,15 @@ import subprocess
 
 import pytest
 
-from paredown.gate.outcome import Kind, Side
-from paredown.runners.cargo import inline, manifest
-from paredown.runners.framework import Capture
-from paredown.runners.runner import Launch
+from paredown.adapters.cargo import inline, manifest
+from paredown.adapters.launch import Launch
+from paredown.core.outcome import Kind, Side
+from paredown.core.overlay import Layer
+from paredown.core.version import Source
+from paredown.readers.record import Capture
 from paredown.sandbox.processes import Ending
-from paredown.syntax.version import Source
 from tests.projects import text
-from tests.runners.benches import bench_for, places
+from tests.runners.sessions import places, runner_for
 from tests.toolchains import need
 
 PACKAGE = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
@@ -55,23 +56,23 @@ def workspace(project):
 
 def test_each_kind_of_ending_is_told_apart(workspace):
     before = workspace.fingerprint()
-    with bench_for(workspace, FILE) as bench:
-        a, ab, caught, expected, ignored, returned, *_ = bench.results().values()
+    with runner_for(workspace, FILE) as runs:
+        a, ab, caught, expected, ignored, returned, *_ = runs.results().values()
         assert (a.is_assertion, places(a)) == (True, [(FILE, 8)])
         assert a.message.endswith('one\n\ntwo\n  left: "x\\n\\ny"\n right: "1"')
-        assert (ab.is_accident, places(ab)) == (True, [(FILE, 9), (FILE, 1)])
+        assert (ab.is_crash, places(ab)) == (True, [(FILE, 9), (FILE, 1)])
         assert [frame.beside_tests for frame in ab.frames] == [False, True]
         assert (caught.message, expected, ignored) == ("own", "passed", "skipped")
         assert (returned.type, returned.message) == ("Err", '"no"')
 
         assert (
-            list(bench.results("tests::a")) == list(bench.results("sums::tests::a")) == ["tests::a"]
+            list(runs.results("tests::a")) == list(runs.results("sums::tests::a")) == ["tests::a"]
         )
-        assert bench.results("tests::ignored") == {"tests::ignored": "passed"}
-        assert bench.run("z::exit").outcome().kind is Kind.DID_NOT_RUN
-        assert bench.run("z::overflow").outcome().failure.type == "stack overflow"
-        assert bench.runner.look_harder(bench.run("tests::optional"))
-        assert bench.results("tests::optional") == {"tests::optional": "passed"}
+        assert runs.results("tests::ignored") == {"tests::ignored": "passed"}
+        assert runs.run("z::exit").outcome().kind is Kind.DID_NOT_RUN
+        assert runs.run("z::overflow").outcome().failure.type == "stack overflow"
+        assert runs.adapter.may_find_more(runs.run("tests::optional"))
+        assert runs.results("tests::optional", broad=True) == {"tests::optional": "passed"}
     assert workspace.fingerprint() == before
 
 
@@ -80,24 +81,20 @@ def test_no_result_is_stale_and_a_slow_build_is_no_timeout(workspace):
     script = slow.replace("{ ", '{ println!("cargo:rerun-if-changed=build.rs"); ')
     workspace.write({"member/build.rs": script, "member/src/lib.rs": "pub const N: u8 = 1;"})
     workspace.write({"member/tests/n.rs": "#[test] fn n() { assert_eq!(calc::N, 2) }"})
-    with bench_for(workspace, "member/tests/n.rs") as bench:
-        bench.runner.limits.timeout = 3.9
+    with runner_for(workspace, "member/tests/n.rs") as runs:
         kinds = []
-        for old in ({"member/src/lib.rs": b"pub const N: u8 = 2;"}, {}):
-            bench.runner.use_baseline("old", old)
-            version = bench.version("n")
-            kinds.append(bench.runner.execute(version, Side.BASELINE).kind)
-            bench.runner.limits.timeout = None
+        for old, timeout in ({"member/src/lib.rs": b"pub const N: u8 = 2;"}, 3.9), ({}, None):
+            record = runs.run("n", side=Side.BASELINE, baseline=Layer.of(old), timeout=timeout)
+            kinds.append(record.outcome().kind)
     assert kinds == [Kind.PASSED, Kind.FAILED]
 
 
 def test_a_test_that_was_started_and_ran_out_of_time_is_a_hang(project):
     project.write({"Cargo.toml": PACKAGE, "src/lib.rs": SUMS})
     log = '{"reason":"build-finished","success":true}\n\nrunning 1 test\ntest tests::a ... '
-    capture = Capture(Ending(None, "time: 9 s"), {"log": log}, project.root, project.temp)
-    with bench_for(project, "src/lib.rs") as bench:
-        bench.runner.capture = lambda *_: capture
-        outcome = bench.run("tests::a").outcome()
+    capture = Capture(Ending.after("9 s"), {"log": log}, project.root, project.temp)
+    with runner_for(project, "src/lib.rs") as runs:
+        outcome = runs.adapter.read(capture, runs.plan("tests::a")).outcome()
     assert (outcome.kind, outcome.failure.type) == (Kind.KILLED, "Hang")
 
 
@@ -129,9 +126,9 @@ def test_rstest_cases_with_the_dependencies_that_the_user_has_built(project):
     subprocess.run(["cargo", "test", "--no-run"], cwd=project.root, env=own, check=True)
     project.write({"src/lib.rs": "pub fn double(n: u32) -> u32 { n * 2 % 40 }"})
     os.utime(project.root / "src/lib.rs", (0, 0))  # so that cargo would take its own build as fresh
-    with bench_for(project, "tests/t.rs") as bench:
-        bench.run("doubles")
-        log = bench.runner.stations[0].workspace.log.read_text()
+    with runner_for(project, "tests/t.rs") as runs:
+        runs.run("doubles")
+        log = (runs.session.local.scratch / "0/out/log").read_text()
         assert "Compiling calc" in log
         assert "Compiling rstest" not in log
     reduced = project.minimize("tests/t.rs::doubles").text

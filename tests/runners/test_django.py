@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from paredown.gate.outcome import Kind
-from paredown.runners.registry import runner_for
-from paredown.runners.runner import Launch
+from paredown.adapters.launch import Launch
+from paredown.adapters.registry import adapter_for
+from paredown.core.outcome import Kind
 from tests.runners.edited_runs import runs_of
 
 FILE = "shop/tests.py"
@@ -51,7 +51,7 @@ def test_it_runs_on_a_test_database_as_the_projects_script_sets_it_up(project):
         assert runs.outcome("Items::test_count").summary == "AssertionError: 1 != 2"
         mended = SITE[FILE].replace("2)", "1)")
         assert runs.outcome("Items::test_count", mended).kind is Kind.PASSED
-        assert runs.runner.command([f"{FILE}::Items"])[1:] == [
+        assert runs.command("Items")[1:] == [
             "manage.py",
             "test",
             "shop.tests.Items",
@@ -98,4 +98,4 @@ def test_the_reported_command_shows_the_failure(project):
 )
 def test_it_is_chosen_where_pytest_cannot_set_django_up(project, files, runner):
     launch = Launch(project.write(SITE | files).root, file=FILE, python=sys.executable)
-    assert runner_for(launch, (project.root / FILE).read_bytes(), None).name == runner
+    assert adapter_for(launch, (project.root / FILE).read_bytes(), None).name == runner

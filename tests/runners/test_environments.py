@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from paredown.runners.pytest import interpreter
-from paredown.runners.pytest.interpreter import find_interpreter
+from paredown.adapters.python import interpreter
+from paredown.adapters.python.interpreter import find_interpreter
 from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, Project, text
 from tests.toolchains import need_file
 

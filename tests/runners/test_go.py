@@ -1,8 +1,9 @@
 import pytest
 
-from paredown.gate.outcome import Kind, Side
-from paredown.runners.go import selecting
-from tests.runners.benches import bench_for, places
+from paredown.adapters.go import selecting
+from paredown.core.outcome import Kind, Side
+from paredown.core.overlay import Layer
+from tests.runners.sessions import places, runner_for
 from tests.toolchains import need
 
 MODULE = {
@@ -84,8 +85,8 @@ def module(project):
 
 def test_each_test_of_a_workspace_is_read_and_can_be_selected_alone(module):
     module.write({FILE: TESTS})
-    with bench_for(module, file := FILE) as bench:
-        results, odd = bench.results(), "TestNames::é_[x]/$(y)_'z'"
+    with runner_for(module, file := FILE) as runs:
+        results, odd = runs.results(), "TestNames::é_[x]/$(y)_'z'"
         assert {
             n: r if isinstance(r, str) else (r.message, places(r)) for n, r in results.items()
         } == {
@@ -97,10 +98,10 @@ def test_each_test_of_a_workspace_is_read_and_can_be_selected_alone(module):
             "TestSilent": ("", []),
             "Example": ("got:\n2\nwant:\n3", []),
         }
-        assert list(bench.results("TestNames::é [x]/$(y)\t'z'")) == [odd]
-        assert list(bench.results("TestNames/a.b")) == ["TestNames::a.b"]
-        assert bench.run("TestNames::none").outcome().kind is Kind.DID_NOT_RUN
-        assert bench.runner.command([f"{file}::TestLogs"]) == [
+        assert list(runs.results("TestNames::é [x]/$(y)\t'z'")) == [odd]
+        assert list(runs.results("TestNames/a.b")) == ["TestNames::a.b"]
+        assert runs.run("TestNames::none").outcome().kind is Kind.DID_NOT_RUN
+        assert runs.command("TestLogs") == [
             *("go", "-C", "app", "test", "-vet=off", "-tags=slow"),
             *("-run", "^TestLogs$", "./some-dir"),
         ]
@@ -108,18 +109,17 @@ def test_each_test_of_a_workspace_is_read_and_can_be_selected_alone(module):
 
 def test_a_crash_belongs_to_the_test_that_caused_it(module):
     module.write({(file := "app/app_test.go"): CRASHES})
-    with bench_for(module, file) as bench:
-        first, second = bench.results("TestPanic").values()
+    with runner_for(module, file) as runs:
+        first, second = runs.results("TestPanic").values()
         assert (first.message, first.is_assertion) == ("not this", True)
-        assert (second.message, second.is_accident) == (
+        assert (second.message, second.is_crash) == (
             "runtime error: integer divide by zero",
             True,
         )
         assert places(second) == [(file, 7), ("calc/calc.go", 3)]
-        assert places(bench.results("TestGoroutine")["TestGoroutine"])[-1] == ("calc/calc.go", 3)
-        assert bench.run("TestExit").outcome().kind is Kind.DID_NOT_RUN
-        bench.runner.hang_after = 2
-        hang = bench.run("TestSpin").outcome()
+        assert places(runs.results("TestGoroutine")["TestGoroutine"])[-1] == ("calc/calc.go", 3)
+        assert runs.run("TestExit").outcome().kind is Kind.DID_NOT_RUN
+        hang = runs.run("TestSpin", hang_after=2).outcome()
         assert (hang.kind, hang.failure.frames[-1].function) == (Kind.KILLED, "Spin")
 
 
@@ -145,10 +145,10 @@ def test_a_baseline_need_not_compile_the_other_tests(module):
     sibling = tests.replace("TestNew(t *testing.T", "BenchmarkNew(b *testing.B").replace("Old", "B")
     module.write({"app/app_test.go": tests, "app/more_test.go": sibling})
     old = b"package calc\n\nfunc Div(a, b int) int { return 0 }\n"
-    with bench_for(module, "app/app_test.go") as bench:
-        bench.runner.use_baseline("old", {"calc/calc.go": old})
+    with runner_for(module, "app/app_test.go") as runs:
+        baseline = Layer.of({"calc/calc.go": old})
         kinds = [
-            bench.runner.execute(bench.version(n), Side.BASELINE).kind
+            runs.run(n, side=Side.BASELINE, baseline=baseline).outcome().kind
             for n in ("TestOld", "TestNew")
         ]
     assert kinds == [Kind.PASSED, Kind.DID_NOT_BUILD]
@@ -188,11 +188,11 @@ def test_testify(module):
     """
     requires = MODULE["app/go.mod"] + "\nrequire github.com/stretchr/testify v1.10.0\n"
     module.write({"app/sums_test.go": suite, "app/all_test.go": entry, "app/go.mod": requires})
-    with bench_for(module, file := "app/sums_test.go") as bench:
-        (equal,) = bench.results("Sums::TestEqual").values()
+    with runner_for(module, file := "app/sums_test.go") as runs:
+        (equal,) = runs.results("Sums::TestEqual").values()
         assert equal.message.startswith("Not equal: expected: 3, actual: 2")
         assert places(equal) == [(file, 11), (file, 7)]
-        panic = bench.results()["TestAll::TestPanic"]
+        panic = runs.results()["TestAll::TestPanic"]
         assert (panic.type, places(panic)) == ("panic", [(file, 14), ("calc/calc.go", 3)])
 
 

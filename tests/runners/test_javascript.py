@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from paredown.errors import ParedownError
-from paredown.gate.outcome import Kind
+from paredown.core.errors import ParedownError
+from paredown.core.outcome import Kind
 from tests.projects import Project
-from tests.runners.benches import places
 from tests.runners.edited_runs import install_packages, runs_of
+from tests.runners.sessions import places
 from tests.toolchains import need
 
 HEADS = {
@@ -58,7 +58,7 @@ def runs(request, tmp_path_factory):
     with_packages(project, devDependencies={"jest": "*"})
     project.write({"half.cjs": HALF, file: HEADS[kind] + BODY})
     with runs_of(project, file) as runs:
-        assert runs.runner.name == kind
+        assert runs.adapter.name == kind
         runs.file, runs.head = file, HEADS[kind]
         yield runs
 
@@ -74,8 +74,8 @@ def test_an_exception_has_its_frames_and_its_cause(runs):
     assert (failure.type, failure.message) == ("RangeError", "3 is odd")
     assert places(failure) == [(runs.file, 7), ("half.cjs", 2)]
     assert [cause.type for cause in failure.causes] == ["TypeError"]
-    assert not failure.is_accident
-    assert runs.outcome("trips").failure.is_accident
+    assert not failure.is_crash
+    assert runs.outcome("trips").failure.is_crash
 
 
 def test_a_hook_that_fails_is_the_failure_of_the_test_that_it_blocks(runs):
@@ -101,9 +101,8 @@ def test_an_edit_is_seen_by_the_next_run(runs):
 @pytest.mark.heavy
 def test_a_plain_run_agrees_and_a_hang_is_ended(runs):
     assert runs.outcome("throws", plain=True).failure == runs.outcome("throws").failure
-    runs.runner.limits.timeout = 1
-    assert runs.outcome("a", f"{runs.head}\ntest('a', () => {{ for (;;); }});").kind is Kind.KILLED
-    runs.runner.limits.timeout = None
+    spins = f"{runs.head}\ntest('a', () => {{ for (;;); }});"
+    assert runs.outcome("a", spins, timeout=1).kind is Kind.KILLED
     assert runs.outcome("passes").kind is Kind.PASSED
 
 
@@ -169,8 +168,8 @@ def test_jest_runs_es_modules_and_tests_that_a_function_declares(project):
     with_packages(project, type="module", devDependencies={"jest": "*"})
     project.write({"half.js": "export const half = (n) => n / 2;", "a.test.js": source})
     with runs_of(project, "a.test.js") as runs:
-        assert runs.runner.look_harder(runs.record("odd"))
-        assert places(runs.outcome("odd").failure) == [("a.test.js", 3)]
+        assert runs.adapter.may_find_more(runs.record("odd"))
+        assert places(runs.outcome("odd", broad=True).failure) == [("a.test.js", 3)]
 
 
 def test_jest_is_kept_between_runs_unless_a_test_leaves_something_running(project):
@@ -196,7 +195,7 @@ def test_a_subtest_and_its_parent_fail_apart(project):
     """
     with runs_of(project.write({"a.test.mjs": source}), "a.test.mjs") as runs:
         assert "text" in runs.outcome("parent::bad").failure.message
-        assert [test.name for test in runs.record("parent").tests] == ["a.test.mjs::parent"]
+        assert [str(test.id) for test in runs.record("parent").tests] == ["a.test.mjs::parent"]
 
 
 def test_code_that_comes_from_the_users_own_tree_is_noticed(project):
@@ -211,7 +210,7 @@ def test_vitests_pattern_allows_for_the_files_path_but_not_for_a_group(project):
     need("node")
     project.write({"a b.test.ts": "import { test } from 'vitest'; test('adds', () => {});"})
     with runs_of(project, "a b.test.ts") as runs:
-        pattern = runs.runner.command(["a b.test.ts::adds"])[-1].partition("=")[2]
+        pattern = runs.command("adds")[-1].partition("=")[2]
     names = ["adds", " adds", "src/a b.test.ts adds", "group adds"]
     assert [name for name in names if re.search(pattern, name)] == names[:3]
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from tests.runners.edited_runs import runs_of
 
 FILE = "packages/a/src/x.test.ts"
@@ -46,7 +46,7 @@ def scripts(**named):
 )
 def test_the_runner_is_started_as_the_project_does(project, files, command):
     with runs_of(project.write({FILE: TEST, **files}), FILE) as runs:
-        words = runs.runner.command([f"{FILE}::1 + 1"])
+        words = runs.command("1 + 1")
     assert " ".join("PATTERN" if r"1 \+ 1$" in word else word for word in words) == command
 
 
@@ -62,4 +62,6 @@ def test_a_baseline_gets_todays_tests_and_its_own_code(project):
     support = ["src/y.spec.tsx", "src/__snapshots__/x.snap", "__mocks__/fs.js", "tests/data.json"]
     with runs_of(project, file) as runs:
         paths = [*support, "src/x.js", "src/latest.js", "src/contest/a.js"]
-        assert [path for path in paths if runs.runner.support.search(f"test/app/{path}")] == support
+        assert [
+            path for path in paths if runs.adapter.support.search(f"test/app/{path}")
+        ] == support

@@ -1,6 +1,6 @@
 import pytest
 
-from paredown.runners.junit import Case, Problem, read_cases
+from paredown.readers.junit import Case, Problem, read_cases
 
 REPORT = """<?xml version="1.0" encoding="{encoding}"?>
 <testsuites><testsuite name="outer">

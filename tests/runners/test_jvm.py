@@ -4,20 +4,21 @@ from pathlib import Path
 import psutil
 import pytest
 
-from paredown.errors import ParedownError
-from paredown.gate.outcome import Kind, Side
-from paredown.runners.framework import Capture
-from paredown.runners.junit import Problem
-from paredown.runners.jvm.failures import failed
-from paredown.runners.jvm.names import Names
-from paredown.runners.jvm.reports import Reader
-from paredown.runners.jvm.runner import SUPPORT
-from paredown.runners.traces import Site
+from paredown.adapters.jvm.adapter import SUPPORT
+from paredown.core.errors import ParedownError
+from paredown.core.outcome import Kind
+from paredown.core.test_id import TestId
+from paredown.core.version import Source
+from paredown.readers.junit import Problem
+from paredown.readers.jvm.failures import failed
+from paredown.readers.jvm.names import Names
+from paredown.readers.jvm.reports import Reader
+from paredown.readers.record import Capture
+from paredown.readers.traces import Site
 from paredown.sandbox.processes import MARKER, Ending
 from paredown.syntax.testcode import find_tests
-from paredown.syntax.version import Source
 from tests.corpus.cases import all_cases
-from tests.runners.benches import bench_for, places
+from tests.runners.sessions import places, runner_for
 from tests.toolchains import need
 
 FILE, CODE = "src/test/java/shop/CartTest.java", "src/main/java/shop/Cart.java"
@@ -36,7 +37,7 @@ def names(text=TEXT):
 
 
 def record(files, status=1, selected="CartTest::add", match=None):
-    reader = Reader(names(), [f"{FILE}::{selected}"], SITE, SUPPORT)
+    reader = Reader(names(), [TestId(FILE, selected)], SITE, SUPPORT)
     return reader.record(Capture(Ending(status), files, SITE.root, SITE.temp), match)
 
 
@@ -52,15 +53,15 @@ def record(files, status=1, selected="CartTest::add", match=None):
     ],
 )
 def test_a_test_may_be_named_in_any_usual_way(given, meant):
-    assert names().in_full([f"{FILE}::{given}"]) == [f"{FILE}::{meant}"]
+    assert names().in_full([TestId(FILE, given)]) == [TestId(FILE, meant)]
 
 
 @pytest.mark.parametrize("text", [TEXT, b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n")])
 def test_selectors_name_classes_as_the_jvm_does(text):
-    tests = [f"{FILE}::CartTest::Inner::add", f"{FILE}::CartTest::addAll[2]"]
+    tests = [TestId(FILE, "CartTest::Inner::add"), TestId(FILE, "CartTest::addAll[2]")]
     inner = "shop.CartTest$Inner"
     assert names(text).selectors(tests) == [(inner, "add"), ("shop.CartTest", "addAll")]
-    assert names(text).selectors([FILE]) == [("shop.CartTest", ""), (inner, "")]
+    assert names(text).selectors([TestId(FILE)]) == [("shop.CartTest", ""), (inner, "")]
 
 
 @pytest.mark.parametrize(
@@ -76,11 +77,12 @@ def test_selectors_name_classes_as_the_jvm_does(text):
     ],
 )
 def test_reported_names_lead_back_to_the_source(owner, name, meant):
-    assert "".join(names().of_case(owner, name, [])) == f"{FILE}::{meant}"
+    function, case = names().of_case(owner, name, [])
+    assert function.name + case == meant
 
 
 def test_a_namesake_in_another_class_is_not_the_test():
-    assert names().of_case("shop.OtherTest", "add", [f"{FILE}::CartTest::add"]) is None
+    assert names().of_case("shop.OtherTest", "add", [TestId(FILE, "CartTest::add")]) is None
 
 
 def stack(outer):
@@ -101,14 +103,14 @@ def stack(outer):
 )
 def test_a_wrapper_does_not_displace_the_root_cause(wrapper):
     failure = failed(Problem("", "", stack(wrapper)), "call", SITE, SUPPORT).failure
-    assert (failure.summary, failure.is_accident) == ("ClassCastException: no", True)
+    assert (failure.summary, failure.is_crash) == ("ClassCastException: no", True)
     assert places(failure) == [(FILE, 9), (CODE, 3), (CODE, 7)]
 
 
 def test_an_exception_with_words_of_its_own_keeps_its_cause():
     problem = Problem("", "", stack("shop.LoadException: bad cart"))
     failure = failed(problem, "call", SITE, SUPPORT).failure
-    assert (failure.summary, failure.is_accident) == ("LoadException: bad cart", False)
+    assert (failure.summary, failure.is_crash) == ("LoadException: bad cart", False)
     assert [(cause.type, places(cause)) for cause in failure.causes] == [
         ("ClassCastException", [(CODE, 7)])
     ]
@@ -119,7 +121,7 @@ def test_an_error_of_the_class_is_that_of_the_test_that_it_blocks():
         f'<testcase classname="shop.CartTest" name=""><error>{stack("a.B: c")}</error></testcase>'
     )
     [test] = record({"0.xml": f"<testsuite>{case}</testsuite>"}).tests
-    assert (test.name, test.results[0].failure.phase) == (f"{FILE}::CartTest::add", "setup")
+    assert (str(test.id), test.results[0].failure.phase) == (f"{FILE}::CartTest::add", "setup")
 
 
 @pytest.mark.parametrize(
@@ -172,17 +174,17 @@ def test_what_a_baseline_takes_from_today(path, is_support):
     ],
 )
 def test_the_build_is_found_around_the_file(project, files, command):
-    with bench_for(project.write({**files, f"app/{FILE}": TEXT}), f"app/{FILE}") as bench:
-        assert " ".join(bench.runner.command([f"app/{FILE}::CartTest::Inner::add"])) == command
+    with runner_for(project.write({**files, f"app/{FILE}": TEXT}), f"app/{FILE}") as runs:
+        assert " ".join(runs.command("CartTest::Inner::add")) == command
 
 
 def test_a_missing_toolchain_is_named(project):
     project.write({"pom.xml": "", FILE: TEXT})
     with (
-        bench_for(project, FILE, env=["PATH=/nowhere"]) as bench,
+        runner_for(project, FILE, env=["PATH=/nowhere"]) as runs,
         pytest.raises(ParedownError, match="needs `mvn`"),
     ):
-        bench.run("add")
+        runs.run("add")
 
 
 @pytest.mark.heavy
@@ -197,17 +199,17 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
     workspace = next(case for case in all_cases() if case.runner == runner).files
     project.write({**workspace, file: fails + helper, code: limit % 2})
 
-    with bench_for(project, file, runner=runner) as bench:
+    with runner_for(project, file, runner=runner) as runs:
 
         def kind(files):
             sources = {
                 path: text and Source.original(text.encode()) for path, text in files.items()
             }
-            version = bench.version("OwnTest::own").with_files(sources)
-            return bench.runner.execute(version, Side.CURRENT).kind
+            version = runs.version("OwnTest::own").with_files(sources)
+            return runs.session.run(runs.plan().of(version)).outcome().kind
 
         assert kind({}) is Kind.FAILED
-        assert "Running tests [" in bench.run("OwnTest::own").log, "the worker did not run it"
+        assert "Running tests [" in runs.run("OwnTest::own").log, "the worker did not run it"
         assert kind({file: fails}) is Kind.DID_NOT_BUILD
         assert kind({file: fails.replace("own()", "other()") + helper}) is Kind.DID_NOT_RUN
         assert kind({file: test % "System.exit(0);"}) is Kind.DID_NOT_RUN
@@ -215,6 +217,6 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
         assert kind({code: limit % 1}) is Kind.PASSED
         assert kind({code: None}) is Kind.DID_NOT_BUILD
         assert kind({}) is Kind.FAILED
-        scratch = str(bench.whole.scratch)
+        scratch = str(runs.session.local.scratch)
     alive = (p.info["environ"] or {} for p in psutil.process_iter(["environ"]))
     assert not [env for env in alive if env.get(MARKER, "").startswith(scratch)]

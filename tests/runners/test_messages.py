@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from paredown.runners.messages import headed
-from paredown.runners.traces import Site
+from paredown.readers.messages import headed
+from paredown.readers.traces import Site
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """The kinds of test and of failure that pytest has."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
-from paredown.syntax.version import Source
+from paredown.core.version import Source
 from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
 from tests.runners.edited_runs import runs_of
 
@@ -383,7 +384,8 @@ def test_a_generated_case_is_followed_though_its_id_has_a_twin(project):
     project.write({"test_it.py": source})
     with runs_of(project, "test_it.py", python=sys.executable, env=env) as runs:
         version = runs.version("test_it")
-        assert runs.runner.follow(version, runs.record("test_it[a1]", survey=True))
+        case = runs.adapter.case_of(version, runs.record("test_it[a1]", survey=True), [])
+        plan = replace(runs.plan(), by_name=False, case=case)
         fewer = Source.original(text(source).replace("1, ", "").replace('"a", ', "", 1).encode())
-        outcome = runs.runner.run(version.with_files({"test_it.py": fewer})).outcome()
+        outcome = runs.session.run(plan.of(version.with_files({"test_it.py": fewer}))).outcome()
     assert (outcome.test, outcome.failure.message) == ("test_it.py::test_it[a0]", "assert not 2")

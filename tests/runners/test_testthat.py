@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from paredown.gate.outcome import Kind
-from tests.runners.benches import places
+from paredown.core.outcome import Kind
 from tests.runners.edited_runs import runs_of
+from tests.runners.sessions import places
 from tests.toolchains import need
 
 ODD = """it's "(a|b)*" é \\ [x]"""
@@ -49,9 +49,9 @@ def test_one_test_of_a_bare_folder_is_run_and_read(runs):
     failure = runs.outcome(ODD).failure
     assert (failure.is_assertion, places(failure)) == (True, [(FILE, 4)])
     failure = runs.outcome("halves::stops").failure
-    assert (failure.summary, failure.is_accident) == ("simpleError: 3 is odd", False)
+    assert (failure.summary, failure.is_crash) == ("simpleError: 3 is odd", False)
     assert places(failure) == [(FILE, 8), ("half.R", 2)]
-    assert runs.outcome("halves::trips").failure.is_accident
+    assert runs.outcome("halves::trips").failure.is_crash
     assert runs.outcome("halves::passes").kind is Kind.PASSED
     assert runs.outcome("skipped").kind is Kind.DID_NOT_RUN
     assert runs.outcome("absent", "test_that('b', {})").kind is Kind.DID_NOT_RUN

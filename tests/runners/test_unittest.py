@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from paredown.gate.outcome import Kind
+from paredown.core.outcome import Kind
 from tests.projects import BUGGY, GOOD
-from tests.runners.benches import places
 from tests.runners.edited_runs import runs_of
+from tests.runners.sessions import places
 
 TESTS = """
     import unittest
@@ -62,8 +62,7 @@ def runs(project):
 
 @pytest.mark.parametrize("warm", [False, True])
 def test_each_kind_of_result_is_told_apart(runs, warm):
-    runs.runner.warm = warm
-    results = runs.results()
+    results = runs.results(warm=warm)
     assert results["Plain::test_good"] == "passed"
     assert results["Plain::test_skipped"] == results["Plain::test_expected"] == "skipped"
     assert results["Plain::test_rows"].subtest == "(n=21)"
@@ -130,10 +129,10 @@ def test_it_is_chosen_where_there_is_no_pytest(project, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
     project.write({"calc.py": BUGGY, FILE: TESTS})
     with runs_of(project, FILE, python=sys.executable) as runs:
-        assert runs.runner.name == "pytest"
+        assert runs.adapter.name == "pytest"
     with runs_of(project, FILE, python=str(tmp_path / "bare")) as runs:
-        assert runs.runner.name == "unittest"
-        command = runs.runner.command([f"{FILE}::Plain::test_rows"])
+        assert runs.adapter.name == "unittest"
+        command = runs.command("Plain::test_rows")
     printed = subprocess.run(command, cwd=project.root, capture_output=True, text=True).stderr
     assert "Ran 1 test" in printed
     assert "failures=2" in printed

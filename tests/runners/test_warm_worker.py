@@ -5,10 +5,11 @@ from itertools import chain, repeat
 
 import pytest
 
-from paredown.jobs.bench import open_bench
+from paredown.core.errors import Cancelled
+from paredown.core.test_id import TestId
 from paredown.jobs.project import Project
 from paredown.jobs.requests import Minimize
-from paredown.sandbox.processes import Cancelled
+from paredown.jobs.session import open_session
 from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, text
 
 
@@ -154,11 +155,9 @@ def test_a_run_may_be_cancelled_at_any_moment(project):
     project.write({"calc.py": BUGGY, "test_calc.py": NOISY_TEST})
     options = {"python": sys.executable, "env": ["PYTEST_DISABLE_PLUGIN_AUTOLOAD=1"]}
     real = Project.of(Minimize(file="test_calc.py", directory=str(project.root), options=options))
-    version = real.version("test_calc.py::test_double")
-    with open_bench(real) as bench:
+    with open_session(real, lambda: False) as session:
+        plan = session.first_plan(real.version(TestId("test_calc.py", "test_double")))
         for polls in range(6):
-            bench.runner.limits.give_up = chain([False] * polls, repeat(True)).__next__
             with contextlib.suppress(Cancelled):
-                bench.runner.run(version)
-            bench.runner.limits.give_up = lambda: False
-            assert bench.runner.run(version).outcome().summary == "AssertionError: assert 0 == 42"
+                session.local.run(plan, chain([False] * polls, repeat(True)).__next__)
+            assert session.run(plan).outcome().summary == "AssertionError: assert 0 == 42"

@@ -123,7 +123,7 @@ def test_a_container_s_user_owns_the_copy(project, monkeypatch, about, wanted):
     monkeypatch.setenv("ABOUT", about)
     monkeypatch.setattr(os, "getuid", lambda: 1000)
     monkeypatch.setattr(os, "getgid", lambda: 100)
-    sandbox = Containers(*places(project), "docker", "x", 2**30, ["PATH"])
+    sandbox = Containers(*places(project), "docker", "x", ["PATH"])
     workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
     sandbox.start(workspace, Start(["check"], project.root, {"PATH": "/opt/bin"})).wait()
     words = calls()[-1][0]

@@ -2,8 +2,8 @@ from itertools import pairwise
 
 from hypothesis import given
 
+from paredown.core.version import INSERTED
 from paredown.syntax.moves import size
-from paredown.syntax.version import INSERTED
 from tests.oracle import PATH, reduce, rules_for
 from tests.programs import programs
 

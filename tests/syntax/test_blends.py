@@ -6,12 +6,12 @@ import stat
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paredown.core.version import Source, Version
 from paredown.search.search import Search
 from paredown.syntax.blend import BlendRules, distance
 from paredown.syntax.difference import LINES, TOKENS, merged, split
 from paredown.syntax.file_difference import File, FileDifference, rewritten
 from paredown.syntax.git_patch import patch
-from paredown.syntax.version import Source, Version
 
 PLAIN, PROGRAM, LINK = 0o100644, 0o100755, 0o120000
 LONG = [b"%d\n}\n" % n for n in range(1500)]

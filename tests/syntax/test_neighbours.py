@@ -2,17 +2,18 @@
 
 import pytest
 
-from paredown.syntax.focus import Focus, Place
+from paredown.core.test_id import TestId
+from paredown.core.version import Place, Source, Version
+from paredown.syntax.focus import Focus
 from paredown.syntax.languages import parse
 from paredown.syntax.neighbours import Check, input_neighbours
-from paredown.syntax.version import Source, Version
 
 
 def check_of(path, name, marked):
     source = Source.original(marked.replace("$0", "").encode())
     line = marked[: marked.index("$0")].count("\n") + 1
     place = Place(path, parse(path, source).statement_on_line(line))
-    return Check(Version({path: source}, (f"{path}::{name}",)), path, Focus(failing=(place,)))
+    return Check(Version({path: source}, (TestId(path, name),)), path, Focus(failing=(place,)))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
+from paredown.core.version import Source
 from paredown.syntax.languages import parse
 from paredown.syntax.settings import setters_in, settings
-from paredown.syntax.version import Source
 from tests.projects import text
 
 # Each line that ends in `!` is a setting, and no other is.

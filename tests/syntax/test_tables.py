@@ -2,6 +2,7 @@
 
 import pytest
 
+from paredown.core.version import Source
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.languages import parse
 from paredown.syntax.passes import (
@@ -13,7 +14,6 @@ from paredown.syntax.passes import (
     unwrapping,
 )
 from paredown.syntax.repair import apply_edits
-from paredown.syntax.version import Source
 
 ONE_EDIT = [
     ("a.js", listed, 'import a, { b } from "c";\n', 'import a from "c";\n'),

@@ -3,7 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paredown.syntax.version import INSERTED, Patch, Source, Version
+from paredown.core.test_id import TestId
+from paredown.core.version import INSERTED, Patch, Source, Version
 
 offsets = st.integers(0, 30)
 spans = st.tuples(offsets, offsets).map(sorted).map(tuple)
@@ -39,4 +40,4 @@ def test_only_versions_that_run_alike_share_a_key():
     assert len({Version(files).key for files in different}) == len(different)
     cut = Source.original(b"ab").patched([Patch(1, 2)])
     assert Version({"x": a, "y": None}).key == Version({"y": None, "x": cut}).key
-    assert Version({"x": a}, ("t",)).key != Version({"x": a}).key
+    assert Version({"x": a}, (TestId("t"),)).key != Version({"x": a}).key

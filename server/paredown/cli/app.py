@@ -11,7 +11,7 @@ from paredown import __version__
 from paredown.cli.commands import COMMANDS, TAKE_A_COMMAND
 from paredown.cli.options import with_options
 from paredown.cli.output import Format, print_error
-from paredown.errors import bad_input, from_the_system
+from paredown.core.errors import bad_input, from_the_system
 from paredown.jobs.events import Failed
 
 

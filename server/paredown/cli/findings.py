@@ -3,8 +3,8 @@
 import shlex
 from collections import Counter
 
+from paredown.core.phrases import counted
 from paredown.jobs.events import Checked, Examined, Finding, Replayed
-from paredown.phrases import counted
 
 
 def in_words(finding: Finding) -> str:

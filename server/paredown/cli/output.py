@@ -8,19 +8,18 @@ import time
 from enum import Enum, auto
 from pathlib import Path
 
-from paredown import jsontext
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
-from paredown.errors import interrupted
+from paredown.core import jsontext
+from paredown.core.encoding import decode, is_binary
+from paredown.core.errors import UNGUARDED, interrupted
+from paredown.core.phrases import counted, listed
 from paredown.jobs.client import Job, unguarded
 from paredown.jobs.events import Failed, Finding, Finished
-from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
-from paredown.phrases import counted, listed
 from paredown.results import exports
 from paredown.results.folder import PATCH
 from paredown.results.report import ReducedFile, Report
-from paredown.syntax.encoding import decode, is_binary
 
 _MOST_BYTES_SHOWN = 4000
 _SECONDS_TO_ABORT = 3

@@ -9,12 +9,13 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from paredown.core.errors import Cancelled
+from paredown.core.outcome import Execute, Outcome, Side
+from paredown.core.plan import RunPlan
+from paredown.core.version import Version
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate, Verdict
-from paredown.gate.outcome import Execute, Outcome, Side
-from paredown.sandbox.processes import Cancelled
 from paredown.search.search import Candidate, Search
-from paredown.syntax.version import Version
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
@@ -53,29 +54,22 @@ class Engine:
         self._paid_for = 0
         self._sampled = 1
         """The versions that have been judged by repeated runs. The original is the first."""
-        self._series = itertools.count(-1, -1)
 
     @property
     def candidates(self) -> int:
         return len(self._verdicts)
 
-    def judge(self, version: Version, gate: Gate) -> Verdict:
-        """Outside any search, and so not counted as a candidate."""
-        return gate.judge(version, self.sampler() if gate.sampling else self.outcomes.of)
+    def judge_as_the_next(self, version: Version, gate: Gate, execute: Execute) -> Verdict | None:
+        """Judge a version that may become the result. If sampled, it spends its share of the risk.
 
-    def judge_as_the_next(self, version: Version, gate: Gate) -> Verdict | None:
-        """One that may become the result, and so spends its share of the risk, if any is left."""
-        if gate.sampling is None:
-            return self.judge(version, gate)
+        None if no risk is left to spend.
+        """
         if not self.can_judge(gate):
             return None
-        self._sampled += 1
-        draw = self.sampler()
-        return gate.ask_baseline(version, draw, gate.ask_project(version, draw, self._sampled))
-
-    def sampler(self) -> Execute:
-        """Each call is a new run."""
-        return self.outcomes.series(next(self._series))
+        self._sampled += gate.sampling is not None
+        return gate.ask_baseline(
+            version, execute, gate.ask_project(version, execute, self._sampled)
+        )
 
     def can_judge(self, gate: Gate) -> bool:
         """False once so much risk has been spent that no candidate could be accepted."""
@@ -89,6 +83,7 @@ class Engine:
         self,
         search: Search,
         gate: Gate,
+        plan: RunPlan,
         trying: Trying = lambda _: None,
         judged: Judged = lambda *_: None,
         overlap: bool = False,
@@ -98,9 +93,25 @@ class Engine:
         `overlap` lets the next candidates start while the baseline is asked.
         """
         runs, verdicts = ThreadPoolExecutor(self._jobs), ThreadPoolExecutor(self._jobs)
+        ended = threading.Event()
+
+        def cost(candidate: Candidate) -> int:
+            """What an earlier job has run is free: a resumed one starts its budget afresh."""
+            version = candidate.version
+            is_new = version.key not in self._verdicts
+            return is_new and not self.outcomes.was_journaled(plan.of(version))
+
+        def note(candidate: Candidate, verdict: Verdict) -> None:
+            self._paid_for += cost(candidate)
+            was_known = candidate.version.key in self._verdicts
+            self._verdicts[candidate.version.key] = verdict
+            judged(candidate, verdict, was_known)
 
         def start(candidate: Candidate, number: int, dropped: threading.Event) -> _Trial | None:
-            source = self.outcomes.series(number) if gate.sampling else self.outcomes.of
+            if gate.sampling:
+                source = self.outcomes.series(plan, ended.is_set, number)
+            else:
+                source = self.outcomes.cached(plan, ended.is_set)
 
             def execute(version: Version, side: Side) -> Outcome:
                 if dropped.is_set():
@@ -110,7 +121,7 @@ class Engine:
             def judge() -> Verdict:
                 return gate.ask_baseline(candidate.version, execute, run.result())
 
-            if not self._can_afford(candidate) or (
+            if not self._can_afford(cost(candidate)) or (
                 gate.sampling and not gate.sampling.rule(number)
             ):
                 return None
@@ -121,20 +132,20 @@ class Engine:
         try:
             while next_up := line.take():
                 candidate, trial = next_up
-                if trial is None or not self._can_afford(candidate):
+                if trial is None or not self._can_afford(cost(candidate)):
                     raise _OverBudget
                 trying(candidate)
                 self._sampled += gate.sampling is not None
                 if (verdict := self._await(trial.run)).objection:
-                    judged(candidate, verdict, self._note(candidate, verdict))
+                    note(candidate, verdict)
                     search = search.rejected(candidate)
                     continue
 
                 following = _Line(search.accepted(candidate), start, self._jobs, self._sampled + 1)
-                if overlap and self._can_afford_another(candidate) and not trial.verdict.done():
+                if overlap and self._can_afford(cost(candidate) + 1) and not trial.verdict.done():
                     (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)
-                judged(candidate, verdict, self._note(candidate, verdict))
+                note(candidate, verdict)
                 baseline_agreed = verdict.objection is None
                 (line if baseline_agreed else following).dropped.set()
                 if baseline_agreed:
@@ -145,31 +156,13 @@ class Engine:
         except _OverBudget:
             return Reduced(search.best, is_minimal=False)
         finally:
-            self.outcomes.cancel.set()
+            ended.set()
             runs.shutdown(cancel_futures=True)
             verdicts.shutdown(cancel_futures=True)
-            self.outcomes.cancel.clear()
 
-    def _note(self, candidate: Candidate, verdict: Verdict) -> bool:
-        """Whether this version was judged before."""
-        known = candidate.version.key in self._verdicts
-        self._paid_for += self._cost(candidate)
-        self._verdicts[candidate.version.key] = verdict
-        return known
-
-    def _cost(self, candidate: Candidate) -> int:
-        """What an earlier job has run is free: a resumed one starts its budget afresh."""
-        version = candidate.version
-        return version.key not in self._verdicts and not self.outcomes.was_journaled(version)
-
-    def _can_afford(self, candidate: Candidate) -> bool:
+    def _can_afford(self, cost: int) -> bool:
         limit = self.budget.candidates
-        over_count = limit is not None and self._paid_for + self._cost(candidate) > limit
-        return not over_count and not self.budget.is_out_of_time
-
-    def _can_afford_another(self, candidate: Candidate) -> bool:
-        limit = self.budget.candidates
-        return limit is None or self._paid_for + self._cost(candidate) < limit
+        return (limit is None or self._paid_for + cost <= limit) and not self.budget.is_out_of_time
 
     def _await(self, run: Future[T]) -> T:
         while not wait([run], _POLL_SECONDS).done:

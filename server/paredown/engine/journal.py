@@ -12,10 +12,10 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 import msgspec
 from msgspec import Struct
 
-from paredown import jsontext
+from paredown.core import jsontext
+from paredown.core.errors import ParedownError, bad_input
+from paredown.core.outcome import Kind, Outcome, Side
 from paredown.engine.transcript import Transcript, prune_transcripts
-from paredown.errors import ParedownError, bad_input
-from paredown.gate.outcome import Kind, Outcome, Side
 from paredown.sandbox.locks import claim
 
 FORMAT = 2
@@ -31,7 +31,7 @@ class Blanker(Protocol):
     def reveal(self, data: Any) -> Any: ...
 
 
-class Slot(NamedTuple):
+class RunKey(NamedTuple):
     version: str
     """A hash, which takes in the conditions of the run, and the release that read it."""
     side: Side
@@ -61,11 +61,11 @@ class Journal:
 
     def __init__(self, secrets: Blanker | None = None, transcripts: Path | None = None) -> None:
         """`transcripts` is a folder of the user's own. A journal with a file needs both."""
-        self.earlier: dict[Slot, Outcome] = {}
+        self.earlier: dict[RunKey, Outcome] = {}
         """The outcomes of the job that this one resumes."""
-        self.lost: set[Slot] = set()
+        self.lost: set[RunKey] = set()
         """The runs that it made, but that must be made again for want of the transcript."""
-        self.planned: set[Slot] = set()
+        self.planned: set[RunKey] = set()
         """The runs that it set out to make, whether they ended or not."""
         self.is_outdated = False
         """Whether the file has an earlier format, and should be rewritten."""
@@ -94,15 +94,15 @@ class Journal:
             # A damaged line, or one that another release wrote, costs only its run.
             with contextlib.suppress(msgspec.DecodeError, ValueError, TypeError, RecursionError):
                 line = jsontext.decode(data, _Line)
-                slot = Slot(line.version, line.side, line.sample, line.series)
+                key = RunKey(line.version, line.side, line.sample, line.series)
                 if line.outcome is None:
-                    self.planned.add(slot)
+                    self.planned.add(key)
                 elif line.said and line.said not in said:
-                    self.lost.add(slot)
+                    self.lost.add(key)
                 else:
                     outcome = self._secrets.reveal(line.outcome | said.get(line.said, {}))
-                    self.earlier[slot] = msgspec.convert(outcome, Outcome)
-                    self.lost.discard(slot)
+                    self.earlier[key] = msgspec.convert(outcome, Outcome)
+                    self.lost.discard(key)
         self._forget_broken_series()
         file.truncate(whole)
         file.seek(whole)
@@ -111,18 +111,18 @@ class Journal:
         """In today's format, all at once. `draft` is a free place on the same disk."""
         with self._file or contextlib.nullcontext():
             self.create(draft, job)
-            for slot in self.planned:
-                self.plan(slot)
-            for slot, outcome in self.earlier.items():
-                self.record(slot, outcome)
+            for key in self.planned:
+                self.plan(key)
+            for key, outcome in self.earlier.items():
+                self.record(key, outcome)
         self.close()  # Windows replaces no open file
         draft.replace(path)
         self._file, self.is_outdated = _locked(path.open("ab", buffering=0)), False
 
-    def plan(self, slot: Slot) -> None:
-        self._append(_Line(*slot))
+    def plan(self, key: RunKey) -> None:
+        self._append(_Line(*key))
 
-    def record(self, slot: Slot, outcome: Outcome) -> None:
+    def record(self, key: RunKey, outcome: Outcome) -> None:
         if not (self._secrets and self._transcript):
             return
         data = msgspec.to_builtins(outcome)
@@ -130,7 +130,7 @@ class Journal:
         if outcome.kind is not Kind.KILLED:  # why it was killed is told in our own words
             said["detail"] = data.pop("detail")
         digest = self._transcript.add(self._secrets.conceal(said)) if any(said.values()) else ""
-        self._append(_Line(*slot, self._secrets.conceal(data), digest))
+        self._append(_Line(*key, self._secrets.conceal(data), digest))
 
     def close(self) -> None:
         with self._lock:
@@ -146,9 +146,9 @@ class Journal:
 
     def _forget_broken_series(self) -> None:
         """To draw only a series' failures again would make them seem rarer than they are."""
-        broken = {slot._replace(sample=0) for slot in self.lost if slot.series}
-        self.lost |= {slot for slot in self.earlier if slot._replace(sample=0) in broken}
-        self.earlier = {slot: self.earlier[slot] for slot in self.earlier if slot not in self.lost}
+        broken = {key._replace(sample=0) for key in self.lost if key.series}
+        self.lost |= {key for key in self.earlier if key._replace(sample=0) in broken}
+        self.earlier = {key: self.earlier[key] for key in self.earlier if key not in self.lost}
 
     def _append(self, entry: Struct) -> None:
         data = jsontext.encode(entry) + b"\n"

@@ -1,81 +1,81 @@
 """The outcomes of a job's runs: each is run once, written to the journal, and kept."""
 
 import hashlib
+import itertools
 import threading
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import Future
 
 from paredown import __version__
-from paredown.engine.journal import Journal, Slot
-from paredown.gate.outcome import Execute, Outcome, Side
-from paredown.sandbox.processes import Cancelled
-from paredown.syntax.version import Version
+from paredown.core.errors import Cancelled
+from paredown.core.outcome import Execute, Outcome, Side
+from paredown.core.plan import Cancel, RunPlan
+from paredown.core.version import Version
+from paredown.engine.journal import Journal, RunKey
+from paredown.execution.executor import Executor
 
 
 class Outcomes:
     def __init__(
-        self,
-        execute: Execute,
-        cancel: threading.Event,
-        jobs: int,
-        journal: Journal | None = None,
-        conditions: Callable[[Side], str] = lambda side: "",
-        cache: bool = True,
+        self, executor: Executor, jobs: int, journal: Journal | None = None, cache: bool = True
     ) -> None:
-        """Setting `cancel` must end every `execute` that is going, with `Cancelled`.
-
-        `conditions` names whatever else an outcome depends on, such as which baseline is in use.
-        """
-        self.cancel = cancel
         self.journal = journal or Journal()
-        self._execute, self._conditions, self._cache = execute, conditions, cache
-        self._known: dict[Slot, Future[Outcome]] = {}
-        self._journaled = {s.version for s in (*self.journal.earlier, *self.journal.lost) if cache}
+        self._executor, self._cache = executor, cache
+        self._known: dict[RunKey, Future[Outcome]] = {}
+        self._journaled = {k.version for k in (*self.journal.earlier, *self.journal.lost) if cache}
         self._lock = threading.Lock()
+        self._series = itertools.count(-1, -1)
         # A single job's runs overlap only where the runner makes their tests take turns.
         self._turns = threading.Semaphore(max(jobs, 2))
 
-    def of(self, version: Version, side: Side) -> Outcome:
-        """No version is run twice, unless the cache is off."""
+    def of(self, plan: RunPlan, cancel: Cancel) -> Outcome:
+        """No plan is run twice, unless the cache is off."""
+        key, mine = _key_of(plan), Future[Outcome]()
         if not self._cache:
-            return self._run(self._slot(version, side), version)
-        slot, mine = self._slot(version, side), Future[Outcome]()
+            return self._run(key, plan, cancel)
         with self._lock:
-            known = self._known.setdefault(slot, mine)
+            known = self._known.setdefault(key, mine)
         if known is mine:
             try:
-                mine.set_result(self._run(slot, version))
+                mine.set_result(self._run(key, plan, cancel))
             except BaseException as error:
-                del self._known[slot]
+                del self._known[key]
                 mine.set_exception(error)
         return known.result()
 
-    def series(self, number: int) -> Execute:
-        """Each call is a run that nothing else uses."""
-        drawn: Counter[Slot] = Counter()
+    def cached(self, plan: RunPlan, cancel: Cancel) -> Execute:
+        """Runs other versions as `plan` says."""
+        return lambda version, side: self.of(plan.of(version, side), cancel)
+
+    def series(self, plan: RunPlan, cancel: Cancel, candidate: int | None = None) -> Execute:
+        """As `cached`, but each call is a run that nothing else uses.
+
+        A candidate's runs are known by its number, so that running ahead cannot change them.
+        """
+        drawn: Counter[RunKey] = Counter()
+        series = next(self._series) if candidate is None else candidate
 
         def draw(version: Version, side: Side) -> Outcome:
-            drawn[slot := self._slot(version, side)] += 1
-            return self._run(slot._replace(sample=drawn[slot], series=number), version)
+            drawn[key := _key_of(run := plan.of(version, side))] += 1
+            return self._run(key._replace(sample=drawn[key], series=series), run, cancel)
 
         return draw
 
-    def was_journaled(self, version: Version) -> bool:
+    def was_journaled(self, plan: RunPlan) -> bool:
         """Whether the job that this one resumes had run it."""
-        return self._slot(version, Side.CURRENT).version in self._journaled
+        return bool(self._journaled) and _key_of(plan).version in self._journaled
 
-    def _slot(self, version: Version, side: Side) -> Slot:
-        # Another release may read the same run differently, so its outcomes are not used.
-        digest = hashlib.sha256(version.key + f"{__version__} {self._conditions(side)}".encode())
-        return Slot(digest.hexdigest()[:32], side)
-
-    def _run(self, slot: Slot, version: Version) -> Outcome:
-        if self._cache and slot in self.journal.earlier:
-            return self.journal.earlier[slot]
+    def _run(self, key: RunKey, plan: RunPlan, cancel: Cancel) -> Outcome:
+        if self._cache and key in self.journal.earlier:
+            return self.journal.earlier[key]
         with self._turns:
-            if self.cancel.is_set():
+            if cancel():
                 raise Cancelled
-            outcome = self._execute(version, slot.side)
-        self.journal.record(slot, outcome)
+            outcome = self._executor.run(plan, cancel).outcome()
+        self.journal.record(key, outcome)
         return outcome
+
+
+def _key_of(plan: RunPlan) -> RunKey:
+    # Another release may read the same run differently, so its outcomes are not used.
+    return RunKey(hashlib.sha256(plan.key + __version__.encode()).hexdigest()[:32], plan.side)

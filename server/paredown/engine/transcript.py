@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from paredown import jsontext
+from paredown.core import jsontext
 
 _SECONDS_KEPT = 30 * 24 * 3600
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
-from paredown.gate.outcome import Execute, Kind, Outcome, Side
+from paredown.core.outcome import Execute, Kind, Outcome, Side
+from paredown.core.version import Version
 from paredown.gate.sampling import EveryTime, Quota, Sampling, Tally, patience
 from paredown.gate.signature import Signature, UserMatch
 from paredown.gate.statistics import passes_to_tell_apart
-from paredown.syntax.version import Version
 
 
 class Criterion(Protocol):
@@ -37,6 +37,11 @@ class Gate:
             return "baseline"
         return "match" if isinstance(self.failure, UserMatch) else "failure"
 
+    @property
+    def tries_to_fail(self) -> int:
+        """After this many passes, a version that it has accepted is contradicted."""
+        return patience(self.sampling.least_rate) if self.sampling else 1
+
     def with_baseline(self) -> "Gate":
         """The baseline vouches for a candidate, so its values may change."""
         failure = self.failure
@@ -58,7 +63,7 @@ class Gate:
         """The rate has been seen. What is left to show is that a plain run can fail at all."""
         if self.sampling is None or isinstance(self.sampling, EveryTime):
             return self
-        return replace(self, sampling=Quota(patience(self.sampling.least_rate), 1))
+        return replace(self, sampling=Quota(self.tries_to_fail, 1))
 
     def ask_project(self, version: Version, outcome_of: Execute, candidate: int = 1) -> Verdict:
         if self.sampling is None:

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
+from paredown.core.encoding import decode
+from paredown.core.outcome import Execute, Failure, Outcome, Side
+from paredown.core.version import Version
 from paredown.gate import messages
-from paredown.gate.outcome import Execute, Failure, Outcome, Side
 from paredown.gate.pointer import Pointer
 from paredown.gate.signature import Signature
-from paredown.syntax.encoding import decode
-from paredown.syntax.version import Version
 
 
 @dataclass(frozen=True)

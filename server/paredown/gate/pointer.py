@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from paredown.syntax.version import INSERTED, Patch, Source
+from paredown.core.version import INSERTED, Patch, Source
 
 _LINE = re.compile(
     r"(?i)(?:\bline[ :=]{1,2}|\w\.\w+:|\((?=\d+:))(\d+)(?:(?:,? col(?:umn)?[ :=]{1,2}|:)(\d+))?"

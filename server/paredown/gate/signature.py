@@ -7,12 +7,10 @@ from typing import Self
 
 from msgspec import structs
 
-from paredown.gate.outcome import Failure, Frame, Kind, Outcome
-from paredown.syntax.focus import Place
+from paredown.core.outcome import HANG, Failure, Frame, Kind, Outcome
+from paredown.core.version import INSERTED, Place, Version
 from paredown.syntax.languages import parse
-from paredown.syntax.version import INSERTED, Version
 
-HANG = "Hang"
 _TELLS_OF_NO_RUN = (124, 126, 127)
 """The statuses of `timeout` and of a missing program. They count only if the user names one."""
 _OVERFLOWS = ("RecursionError", "StackOverflowError")
@@ -112,7 +110,7 @@ class Signature:
             told_apart = wanted.is_assertion or innermost(version, wanted.frames) is not None
             shapes = {_VALUE.sub("", failure.message) for failure in (wanted, seen)}
             return told_apart or len(shapes) == 1 or self.unsteady_words != frozenset()
-        if _functions(version, seen) != _functions(version, wanted) and wanted.is_accident:
+        if _functions(version, seen) != _functions(version, wanted) and wanted.is_crash:
             return False
         if seen.values != wanted.values and not self.unsteady_values:
             return False

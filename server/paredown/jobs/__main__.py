@@ -11,14 +11,20 @@ import threading
 import traceback
 from typing import BinaryIO
 
-from paredown import jsontext
-from paredown.errors import ParedownError, from_the_system, interrupted, system_error
+from paredown.core import jsontext
+from paredown.core.errors import (
+    Cancelled,
+    ParedownError,
+    from_the_system,
+    interrupted,
+    system_error,
+)
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
 from paredown.jobs.events import Ending, Event, Failed
-from paredown.jobs.narrator import Emit
+from paredown.jobs.progress import Emit
 from paredown.jobs.requests import Request
-from paredown.sandbox.processes import Cancelled, adopt_orphans, kill_children
+from paredown.sandbox.processes import adopt_orphans, kill_children
 from paredown.sandbox.scratch import sweep_after_this_process
 
 

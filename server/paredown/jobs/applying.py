@@ -7,37 +7,39 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from paredown.errors import bad_input, not_confirmed
-from paredown.gate.outcome import Outcome
-from paredown.jobs.bench import Bench, open_bench
+from paredown.core.encoding import decode
+from paredown.core.errors import bad_input, not_confirmed
+from paredown.core.outcome import Outcome
+from paredown.core.plan import RunPlan
+from paredown.core.test_id import TestId
+from paredown.core.version import Source, Version
 from paredown.jobs.control import Control
 from paredown.jobs.events import Added
 from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
-from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import AddTest
+from paredown.jobs.session import Session, open_session
+from paredown.jobs.storing.reporting import revealed
 from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
 from paredown.results.state import keep_for_good
-from paredown.syntax.encoding import decode
 from paredown.syntax.languages import parse
-from paredown.syntax.version import Source, Version
 
 
 def add_test(request: AddTest, control: Control) -> Added:
     project = Project.of(request)
     report, files = ResultFolder(Path(request.result)).read()
-    with open_bench(project) as bench:
-        bench.runner.limits.give_up = control.stop.is_set
-        name, text = _with_test_added(bench, report, files[report.files[0].path])
+    with open_session(project, control.stop.is_set) as session:
+        plan = session.first_plan(Version())
+        name, text = _with_test_added(session, plan, report, files[report.files[0].path])
     return Added(name, decode(text))
 
 
-def apply_result(bench: Bench, result: Path) -> str:
+def apply_result(session: Session, plan: RunPlan, result: Path) -> str:
     """Write it, and say what was done."""
     report, files = ResultFolder(result).read()
     path, text = report.files[0].path, files[report.files[0].path]
-    file = bench.project.root / path
+    file = session.project.root / path
 
     def check_unchanged() -> None:
         now = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
@@ -46,8 +48,8 @@ def apply_result(bench: Bench, result: Path) -> str:
             raise bad_input("changed", message)
 
     check_unchanged()
-    if bench.project.options.apply == "add":
-        name, text = _with_test_added(bench, report, text)
+    if session.project.options.apply == "add":
+        name, text = _with_test_added(session, plan, report, text)
         said = f"Added {name} to {path}."
         check_unchanged()
     else:
@@ -70,17 +72,22 @@ def replace_file(file: Path, text: bytes) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str, bytes]:
-    path, report = bench.project.file, revealed(report, bench.privacy.secrets)
+def _with_test_added(
+    session: Session, plan: RunPlan, report: Report, reduced: bytes
+) -> tuple[str, bytes]:
+    path, report = session.project.file, revealed(report, session.privacy.secrets)
     present, smaller = (
-        parse(path, Source.original(t)) for t in (bench.project.read(path), reduced)
+        parse(path, Source.original(t)) for t in (session.project.read(path), reduced)
     )
-    test = report.reduced_test.partition("::")[2]
+    *after, target = report.tests
+    test = target.name
     problem = f"{path} no longer has {test}"
     for name, text in present.language.semantics.ways_to_add(present, smaller, test):
-        version = Version({path: Source.original(text)}, (*report.after, f"{path}::{name}"))
-        outcome = _outcome_of(bench, version)
-        if is_the_reported_failure(report, version, outcome, partial(_outcome_of, bench, version)):
+        version = Version({path: Source.original(text)}, (*after, TestId(path, name)))
+        outcome = _outcome_of(session, plan.of(version))
+        if is_the_reported_failure(
+            report, version, outcome, partial(_outcome_of, session, plan.of(version))
+        ):
             return name, text
         problem = f"there, {outcome.summary}"
     raise not_confirmed(
@@ -90,5 +97,5 @@ def _with_test_added(bench: Bench, report: Report, reduced: bytes) -> tuple[str,
     )
 
 
-def _outcome_of(bench: Bench, version: Version) -> Outcome:
-    return bench.run_as_the_user_would(version).outcome()
+def _outcome_of(session: Session, plan: RunPlan) -> Outcome:
+    return session.run(plan.as_the_user_would()).outcome()

@@ -3,21 +3,21 @@
 import filecmp
 import shlex
 import stat
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from paredown.errors import bad_input, nothing_to_reduce
+from paredown.core.errors import bad_input, nothing_to_reduce
+from paredown.core.outcome import Outcome, Side
+from paredown.core.overlay import Layer
+from paredown.core.plan import RunPlan
 from paredown.gate.gate import objection_to_baseline
-from paredown.gate.outcome import Execute, Side
-from paredown.jobs.bench import Bench
 from paredown.jobs.project import Project
-from paredown.sandbox.copy import Overlay
+from paredown.jobs.session import Session
 from paredown.sandbox.git import Commit, Unavailable
 from paredown.sandbox.snapshot import matcher, take_snapshot
-from paredown.syntax.version import Version
 
-Contender = Commit | Path | list[str]
+BaselineCandidate = Commit | Path | list[str]
 """A list is a command."""
 
 
@@ -25,17 +25,19 @@ Contender = Commit | Path | list[str]
 class Baseline:
     label: str
     """For people: "on HEAD (1a2b3c4)"."""
-    identity: str
-    """The commit's id, the folder or the command."""
+    layer: Layer
+    """Its name is the commit's id, the folder or the command."""
 
 
-def contenders(project: Project, look: bool) -> list[Contender]:
-    """`look` says whether `auto` means git."""
+def baseline_candidates(project: Project, in_git: bool) -> list[BaselineCandidate]:
+    """`in_git` says whether `auto` means git."""
     choice, repository = project.options.baseline, project.repository
     if project.baseline_command and project.command:
         return [project.baseline_command]
     if choice in ("auto", "none"):
-        return [*repository.likely_baselines()] if repository and look and choice == "auto" else []
+        return (
+            [*repository.likely_baselines()] if repository and in_git and choice == "auto" else []
+        )
     if Path(choice).is_absolute() and Path(choice).is_dir():
         return [Path(choice)]
     if repository and (commits := repository.commits([choice])):
@@ -45,13 +47,15 @@ def contenders(project: Project, look: bool) -> list[Contender]:
 
 
 def find_baseline(
-    bench: Bench, version: Version, choices: list[Contender], execute: Execute
+    session: Session,
+    plan: RunPlan,
+    choices: Sequence[BaselineCandidate],
+    outcome_of: Callable[[RunPlan], Outcome],
 ) -> Baseline | None:
-    """The first on which the test passes. The runner is left set to it."""
+    """The first on which the test passes."""
     problem = "its code is the same as yours"
-    for baseline, overlay in _distinct(bench, choices):
-        bench.runner.use_baseline(baseline.identity, overlay)
-        outcome = execute(version, Side.BASELINE)
+    for baseline in _distinct(session, choices):
+        outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline.layer))
         if objection_to_baseline(outcome) is None:
             return baseline
         problem = next(iter(outcome.other_errors), None) or outcome.summary
@@ -61,8 +65,8 @@ def find_baseline(
             f"The baseline command does not succeed on the original ({problem}), so it cannot "
             "vouch for a result. Correct --baseline-command, or leave it out.",
         )
-    if (choice := bench.project.options.baseline) not in ("auto", "none"):
-        check_available(bench, choices)
+    if (choice := session.project.options.baseline) not in ("auto", "none"):
+        check_available(session, choices)
         raise nothing_to_reduce(
             "baseline-fails",
             f"It does not pass on the baseline {choice} ({problem}), so that cannot vouch "
@@ -71,11 +75,11 @@ def find_baseline(
     return None
 
 
-def check_available(bench: Bench, choices: list[Contender]) -> None:
+def check_available(session: Session, choices: Sequence[BaselineCandidate]) -> None:
     """The search passes over a commit that cannot be read. Say so, where that may be the cause."""
     for choice in (choice for choice in choices if isinstance(choice, Commit)):
         try:
-            _export(bench, choice, bench.scratch / f"commit-{choice.id}")
+            _export(session, choice, session.local.scratch / f"commit-{choice.id}")
         except Unavailable as why:
             raise bad_input(
                 "unavailable-baseline",
@@ -84,28 +88,25 @@ def check_available(bench: Bench, choices: list[Contender]) -> None:
             ) from None
 
 
-def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline, Overlay]]:
-    """Each contender as its differences from the project, unless that code was tried already."""
+def _distinct(session: Session, choices: Sequence[BaselineCandidate]) -> Iterator[Baseline]:
+    """Each candidate as its differences from the project, unless that code was tried already."""
     tried: list[dict[str, Path | None]] = [{}]
     for number, choice in enumerate(choices):
         if isinstance(choice, list):
-            yield Baseline(f"with {shlex.join(choice)}", shlex.join(choice)), {}
+            yield Baseline(f"with {shlex.join(choice)}", Layer(shlex.join(choice)))
             continue
         if isinstance(choice, Path):
-            baseline = Baseline(f"on {choice}", str(choice))
-            folder, paths = choice, _paths_in_folder(bench, choice)
+            label = identity = str(choice)
+            folder, paths = choice, _paths_in_folder(session, choice)
         else:
             short = choice.id[:7]
             label = short if choice.id.startswith(choice.name) else f"{choice.name} ({short})"
-            baseline, folder = (
-                Baseline(f"on {label}", choice.id),
-                bench.scratch / f"commit-{number}",
-            )
+            identity, folder = choice.id, session.local.scratch / f"commit-{number}"
             try:
-                paths = _export(bench, choice, folder)
+                paths = _export(session, choice, folder)
             except Unavailable:
                 continue
-        ours, unsaved = bench.original, bench.project.unsaved
+        ours, unsaved = session.original, session.project.unsaved
         files = {path: folder / path if _is_file(folder / path) else None for path in paths}
         overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, ours(p))}
         if not any(
@@ -113,41 +114,41 @@ def _distinct(bench: Bench, choices: list[Contender]) -> Iterator[tuple[Baseline
             for other in tried
         ):
             tried.append(overlay)
-            yield baseline, overlay
+            yield Baseline(f"on {label}", Layer(identity, overlay))
 
 
-def _export(bench: Bench, commit: Commit, folder: Path) -> set[str]:
-    project = bench.project
+def _export(session: Session, commit: Commit, folder: Path) -> set[str]:
+    project = session.project
     assert project.repository
-    stamps = bench.snapshot.files.items()
+    stamps = session.snapshot.files.items()
     # git sees today's files, and so misses a change that has been undone since the job began.
     edited = {
         path for path, stamp in stamps if not stamp.is_still_that_of(f"{project.root}/{path}")
     }
     edited -= project.repository.ignored(edited) if edited else set()
     changed = project.repository.paths_changed_since(commit)
-    paths = _code_among(bench, changed | edited | set(project.unsaved))
+    paths = _code_among(session, changed | edited | set(project.unsaved))
     if paths:
         project.repository.export(commit, paths, folder)
     return paths
 
 
-def _paths_in_folder(bench: Bench, folder: Path) -> set[str]:
-    theirs = take_snapshot(folder, bench.project.options.ignore).files.keys()
-    only_ours = bench.snapshot.files.keys() - theirs
-    repository = bench.project.repository
+def _paths_in_folder(session: Session, folder: Path) -> set[str]:
+    theirs = take_snapshot(folder, session.project.options.ignore).files.keys()
+    only_ours = session.snapshot.files.keys() - theirs
+    repository = session.project.repository
     generated = repository.ignored(only_ours) if repository else set()
-    return _code_among(bench, theirs | only_ours - generated)
+    return _code_among(session, theirs | only_ours - generated)
 
 
-def _code_among(bench: Bench, paths: set[str]) -> set[str]:
+def _code_among(session: Session, paths: set[str]) -> set[str]:
     """Today's tests, and what they lean on, stay as they are; so do the dependency folders."""
-    shared = tuple(f"{folder}/" for folder in bench.snapshot.shared)
-    is_ignored = matcher(bench.project.options.ignore)
+    shared = tuple(f"{folder}/" for folder in session.snapshot.shared)
+    is_ignored = matcher(session.project.options.ignore)
     return {
         path
         for path in paths
-        if not (bench.runner.support.search(path) or is_ignored(path) or "__pycache__" in path)
+        if not (session.adapter.support.search(path) or is_ignored(path) or "__pycache__" in path)
         and not f"{path}/".startswith(shared)
     }
 

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from paredown import jsontext
-from paredown.errors import system_error
+from paredown.core import jsontext
+from paredown.core.errors import UNGUARDED, system_error
 from paredown.jobs.events import Ending, Event, Failed
-from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
 from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS, Options
 from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.snapshot import matcher

@@ -1,15 +1,14 @@
 """Which code answers which request. Only that code is imported, since start-up time counts."""
 
+import importlib
 from pathlib import Path
 from typing import Any
 
 from paredown.jobs.control import Control
-from paredown.jobs.driver import drive
 from paredown.jobs.events import Checked, Ending
-from paredown.jobs.narrator import Emit
-from paredown.jobs.ownership import check_consent
-from paredown.jobs.premises import Premises
-from paredown.jobs.reduction import Reduction
+from paredown.jobs.job import JobKind
+from paredown.jobs.pipeline import reduce
+from paredown.jobs.progress import Emit
 from paredown.jobs.requests import (
     AddTest,
     Check,
@@ -24,7 +23,16 @@ from paredown.jobs.requests import (
     Resume,
     RunTests,
 )
+from paredown.jobs.storing.manifest import ResumeManifest
+from paredown.jobs.storing.ownership import check_consent
 from paredown.results.folder import ResultFolder
+
+_KINDS = {
+    Minimize: "paredown.jobs.minimizing.stages",
+    ReduceFiles: "paredown.jobs.files.stages",
+    FindChange: "paredown.jobs.change.stages",
+    ExportProject: "paredown.jobs.export.stages",
+}
 
 
 def answer(request: Request, emit: Emit, control: Control) -> Ending:
@@ -51,29 +59,16 @@ def answer(request: Request, emit: Emit, control: Control) -> Ending:
 
             return replay(request, emit, control)
         case Resume():
-            premises = Premises.read(folder := Path(request.directory, request.result).resolve())
-            check_consent(request, folder, premises, emit)
-            again = premises.request_for(request, folder)
-            return drive(_reduction_for(again), again, emit, control, premises)
+            manifest = ResumeManifest.read(
+                folder := Path(request.directory, request.result).resolve()
+            )
+            check_consent(request, folder, manifest, emit)
+            again = manifest.request_for(request, folder)
+            return reduce(_kind_of(again), again, emit, control, manifest)
         case _:
-            return drive(_reduction_for(request), request, emit, control)
+            return reduce(_kind_of(request), request, emit, control, None)
 
 
-def _reduction_for(request: Reducing) -> type[Reduction[Any]]:
-    match request:
-        case Minimize():
-            from paredown.jobs.minimizing.reduction import TestReduction
-
-            return TestReduction
-        case ReduceFiles():
-            from paredown.jobs.files.reduction import FileReduction
-
-            return FileReduction
-        case FindChange():
-            from paredown.jobs.change.reduction import ChangeReduction
-
-            return ChangeReduction
-        case ExportProject():
-            from paredown.jobs.export.reduction import ProjectReduction
-
-            return ProjectReduction
+def _kind_of(request: Reducing) -> JobKind[Any, Any]:
+    kind: JobKind[Any, Any] = importlib.import_module(_KINDS[type(request)]).KIND
+    return kind

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.results.report import Report
 
 

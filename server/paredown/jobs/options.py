@@ -79,5 +79,3 @@ NOT_FOR_PROJECTS = frozenset(
     {"apply", "out", "cluster", "model-url", "network", "no-write-guard", "allow-write"}
 )
 """A repository that was only cloned must not decide where paredown writes or connects."""
-UNGUARDED = "no-write-guard"
-"""The option with which a job runs unconfined, and the code of the error that asks for it."""

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from paredown.errors import bad_input
+from paredown.core.encoding import encode_like
+from paredown.core.errors import bad_input
+from paredown.core.test_id import TestId
+from paredown.core.version import Source, Version
 from paredown.jobs.configuration import load_options
 from paredown.jobs.options import Options
 from paredown.jobs.requests import Aimed
 from paredown.sandbox.git import Repository
 from paredown.sandbox.windows import split_command
-from paredown.syntax.encoding import encode_like
-from paredown.syntax.version import Source, Version
+from paredown.syntax.testcode import found_on_line
 
 _LARGEST_TEST_FILE = 8 * 2**20
 
@@ -31,6 +33,8 @@ class Project:
     command: Sequence[str] = ()
     inputs: Sequence[str] = ()
     """The files that `paredown file` reduces."""
+    is_reduced_whole: bool = False
+    """Whether any file may be deleted, as by `paredown project`."""
 
     @classmethod
     def of(cls, request: Aimed) -> "Project":
@@ -63,7 +67,19 @@ class Project:
     def read(self, path: str) -> bytes:
         return self.unsaved[path] if path in self.unsaved else (self.root / path).read_bytes()
 
-    def version(self, *tests: str) -> Version:
+    def requested(self, request: Aimed) -> Version:
+        """The files as they are, with the test that is asked for. One with no name stands for the
+        file's first that fails."""
+        if not self.file:
+            return self.version()
+        if request.line is None:
+            return self.version(TestId(self.file, request.name or ""))
+        if found := found_on_line(self.file, self.read(self.file), request.line):
+            return self.version(TestId(self.file, found.name))
+        message = f"Line {request.line} of {self.file} is not inside a test. Pick a line of one."
+        raise bad_input("no-such-test", message)
+
+    def version(self, *tests: TestId) -> Version:
         paths = filter(None, (self.file, *self.inputs))
         return Version({path: Source.original(self.read(path)) for path in paths}, tests)
 

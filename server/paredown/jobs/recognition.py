@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from paredown.gate.outcome import Outcome
+from paredown.core.outcome import Outcome
+from paredown.core.version import Version
 from paredown.gate.signature import UserMatch
-from paredown.jobs.reporting import reported_failure
-from paredown.jobs.secrets import fits
+from paredown.jobs.privacy.secrets import fits
+from paredown.jobs.storing.reporting import only_its_tests, reported_failure
 from paredown.results.report import Report, ReportedFailure
-from paredown.syntax.version import Version
 
 
 def is_the_reported_failure(
@@ -16,7 +16,8 @@ def is_the_reported_failure(
     """Lines may have moved since, so it goes by type, function and message."""
     if report.match is not None or report.exit_code is not None:
         return UserMatch(report.match, report.exit_code).objection(version, outcome) is None
-    wanted, seen = report.failure, reported_failure(version, outcome)
+    placed = only_its_tests(version) if report.kind == "project" else version
+    wanted, seen = report.failure, reported_failure(placed, outcome)
     if outcome.failure is None or seen.phase != wanted.phase or not fits(wanted.type, seen.type):
         return False
     if _function(seen) != _function(wanted) and version.files.keys() == _reduced(report):

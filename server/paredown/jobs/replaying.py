@@ -8,30 +8,30 @@ from pathlib import Path
 
 import msgspec
 
-from paredown.errors import bad_input, not_confirmed
+from paredown.adapters.python.interpreter import has_an_environment
+from paredown.core.errors import bad_input, not_confirmed
+from paredown.core.outcome import Kind, Outcome
+from paredown.core.phrases import listed
+from paredown.core.plan import RunPlan
+from paredown.core.version import Source, Version
 from paredown.gate.gate import objection_to_baseline
-from paredown.gate.outcome import Kind, Outcome
 from paredown.gate.sampling import patience
-from paredown.jobs.bench import Bench, open_bench
 from paredown.jobs.configuration import can_be_passed, load_options, problem_with_regex
 from paredown.jobs.control import Control
 from paredown.jobs.events import Notice, Replayed
-from paredown.jobs.export.lending import lend_packages
-from paredown.jobs.learning import check_environment, set_first_limits
-from paredown.jobs.narrator import Emit
+from paredown.jobs.linking import links_to
 from paredown.jobs.privacy.files import secrets_to_reveal
+from paredown.jobs.privacy.secrets import check_revealed
+from paredown.jobs.progress import Emit
 from paredown.jobs.project import Project
 from paredown.jobs.recognition import is_the_reported_failure
-from paredown.jobs.reporting import revealed
 from paredown.jobs.requests import Aimed, Replay
-from paredown.jobs.secrets import check_revealed
-from paredown.phrases import listed
+from paredown.jobs.session import Session, open_session
+from paredown.jobs.storing.reporting import revealed
 from paredown.results.checking import problems_of
 from paredown.results.folder import ResultFolder, is_inside
 from paredown.results.report import Report
 from paredown.results.tree import MODES
-from paredown.runners.pytest.interpreter import has_an_environment
-from paredown.syntax.version import Source, Version
 
 
 def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
@@ -43,26 +43,24 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     project = dataclasses.replace(project, command=[] if report.test else report.command)
     modes = {file.path: MODES[file.type] for file in report.files if report.kind == "change"}
     sources = {path: Source.original(text, modes.get(path)) for path, text in files.items()}
-    tests = (*report.after, report.reduced_test) if report.test else ()
-    version = Version({**sources, **dict.fromkeys(report.deleted)}, tests)
+    version = Version({**sources, **dict.fromkeys(report.deleted)}, report.tests)
 
-    with open_bench(project) as bench:
-        if report.kind == "project":
-            lend_packages(bench, report, Path(request.directory, request.project or ".").resolve())
-        _check_directory(bench)
-        set_first_limits(bench)
+    with open_session(project, control.stop.is_set) as session:
         seeds = (int(s) for s in report.pinned.values() if re.fullmatch("[0-9]{1,20}", s))
-        bench.runner.pin(next(seeds, 0))
-        bench.runner.limits.give_up = control.stop.is_set
-        secrets = bench.privacy.secrets
-        command = secrets.conceal(bench.runner.command(tests))
+        plan = dataclasses.replace(session.first_plan(version), seed=next(seeds, 0))
+        if report.kind == "project":
+            at_hand = Path(request.directory, request.project or ".").resolve()
+            plan = dataclasses.replace(plan, base=links_to(at_hand, report, session.local.scratch))
+        _check_directory(session, plan)
+        secrets = session.privacy.secrets
+        command = secrets.conceal(session.adapter.command(plan))
         emit(Notice(f"Running, in a fresh copy: {shlex.join(command)}"))
         # Of a flaky result, one failure in enough runs is all that can be expected.
         one_will_do = report.sampling is not None and request.expect == "failure"
         outcomes, matched = list[Outcome](), list[bool]()
         for _ in range(request.runs or _runs_needed(report)):
-            outcomes.append(_run(bench, version))
-            matched.append(_is_expected(bench, request, report, version, outcomes[-1]))
+            outcomes.append(_run(session, plan))
+            matched.append(_is_expected(session, request, report, plan, outcomes[-1]))
             if matched[-1] == one_will_do and not request.runs:
                 break
     ok = any(matched) if one_will_do else all(matched)
@@ -108,11 +106,11 @@ def _check_runnable(folder: ResultFolder, report: Report) -> None:
         raise folder.unreadable(f"its `match` is not a regular expression: {problem}")
 
 
-def _check_directory(bench: Bench) -> None:
+def _check_directory(session: Session, plan: RunPlan) -> None:
     """Behind a link it is outside the copy, where nothing may be made or run."""
-    links = {*bench.snapshot.links, *bench.snapshot.shared}
-    links |= {path for path, content in bench.runner.base.items() if isinstance(content, Path)}
-    directory = bench.project.directory
+    links = {*session.snapshot.links, *session.snapshot.shared}
+    links |= {path for path, content in plan.base.files.items() if isinstance(content, Path)}
+    directory = session.project.directory
     if link := next((link for link in links if f"{directory}/".startswith(f"{link}/")), None):
         message = f"The result would run in {link}, which is outside its copy. Make it again."
         raise bad_input("bad-result", message)
@@ -137,7 +135,7 @@ def _project(
         message = f"The result was made with {missing[0]} set. Pass --env {missing[0]}=VALUE."
         raise bad_input("missing-env", message)
 
-    file = report.reduced_test.partition("::")[0] if report.test else ""
+    file = report.tests[-1].file if report.test else ""
     if report.test and not (
         is_inside(file) and (file in files or os.path.isfile(project.root / file))
     ):
@@ -164,16 +162,14 @@ def _project(
     )
 
 
-def _run(bench: Bench, version: Version) -> Outcome:
-    record = bench.run_as_the_user_would(version)
-    check_environment(bench, record)
-    return record.outcome()
+def _run(session: Session, plan: RunPlan) -> Outcome:
+    return session.run_checked(plan.as_the_user_would()).outcome()
 
 
 def _is_expected(
-    bench: Bench, request: Replay, report: Report, version: Version, outcome: Outcome
+    session: Session, request: Replay, report: Report, plan: RunPlan, outcome: Outcome
 ) -> bool:
-    fails = is_the_reported_failure(report, version, outcome, lambda: _run(bench, version))
+    fails = is_the_reported_failure(report, plan.version, outcome, lambda: _run(session, plan))
     if request.expect == "failure":
         return fails
     if report.exit_code == 0:  # a script that succeeds where it sees the bug

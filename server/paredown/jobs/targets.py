@@ -5,18 +5,21 @@ import re
 from pathlib import Path
 from typing import Any
 
+from paredown.core.test_id import TestId
+
 
 def aimed_at(target: str | None) -> dict[str, Any]:
     """A request's fields for `FILE::NAME`, `FILE:LINE` or `FILE`, from the current directory.
 
     FILE may be a Bazel label.
     """
-    file, _, name = (target or "").partition("::")
+    test = TestId.parse(target or "")
+    file, name = test.file, test.name
     line = None
     if not name and (match := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", file)):
         file, line = match[1], int(match[2])
     if file.startswith(("//", "@//", ":")) and not os.path.exists(file):
-        from paredown.runners.bazel.targets import file_of
+        from paredown.adapters.bazel.targets import file_of
 
         file = os.path.relpath(found) if (found := file_of(file, Path.cwd())) else file
     return {"directory": os.getcwd(), "file": file or None, "name": name or None, "line": line}

@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from paredown.core.phrases import counted
 from paredown.jobs.events import Tested, TestResult
 from paredown.jobs.requests import RunTests
 from paredown.lsp import wording
@@ -10,7 +11,6 @@ from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
 from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.running import Runner
-from paredown.phrases import counted
 
 
 class Checks:

@@ -5,12 +5,12 @@ import contextlib
 import re
 from pathlib import Path
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.lsp import memory, wording
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.failures import Failures
 from paredown.lsp.protocol import MinimizeFile, Reader
-from paredown.runners.naming import TEST_SUFFIXES
+from paredown.readers.naming import TEST_SUFFIXES
 
 _SCRIPTS = (".py", ".r", ".js", ".mjs", ".cjs", ".rb", ".sh", ".bash")
 _MOST_TESTS = 8

@@ -7,7 +7,7 @@ import msgspec
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from paredown.errors import ParedownError, bad_input
+from paredown.core.errors import ParedownError, bad_input
 from paredown.lsp import memory, protocol
 from paredown.lsp.checks import Checks
 from paredown.lsp.choices import Choices

@@ -8,9 +8,9 @@ from pathlib import Path
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from paredown.errors import bad_input
+from paredown.core.encoding import decode, is_binary
+from paredown.core.errors import bad_input
 from paredown.lsp.folders import start_folder
-from paredown.syntax.encoding import decode, is_binary
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _LARGEST_READ = 8 * 2**20

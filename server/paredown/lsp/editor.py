@@ -14,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import PositionCodec
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.lsp.documents import Document
 from paredown.lsp.lens_refresh import LensRefresh
 from paredown.lsp.positions import edits_between

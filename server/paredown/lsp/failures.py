@@ -14,7 +14,7 @@ from paredown.lsp.folders import module_folder
 from paredown.lsp.outline import Outline, Outliner
 from paredown.lsp.positions import Positions
 from paredown.lsp.records import Record, read_records
-from paredown.runners.naming import TEST_SUFFIXES
+from paredown.readers.naming import TEST_SUFFIXES
 
 _POLL_SECONDS = 1
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
 from paredown.lsp.editor import Editor
 from paredown.lsp.minimization import Minimization
 from paredown.results.folder import PATCH

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from paredown.runners.naming import SCRIPTS
-from paredown.runners.pytest.rootdir import find_rootdir
+from paredown.adapters.python.rootdir import find_rootdir
+from paredown.readers.naming import SCRIPTS
 
 _BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 _GRADLE = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
+from paredown.core.test_id import TestId
 from paredown.jobs.events import Event, Failed, Finished, Improved, Progress, Started
 from paredown.jobs.requests import Reducing
 from paredown.lsp.documents import Document, read_text, stand_in
-from paredown.results.report import JobKind, Report
-from paredown.runners.naming import TEST_SUFFIXES
+from paredown.readers.naming import TEST_SUFFIXES
+from paredown.results.report import KindName, Report
 
-_KINDS: dict[object, JobKind] = {"file": "file", "change": "change", "project": "project"}
+_KINDS: dict[object, KindName] = {"file": "file", "change": "change", "project": "project"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Minimization:
         self._originals: dict[str, Document] = {}
 
     @property
-    def kind(self) -> JobKind:
+    def kind(self) -> KindName:
         return _KINDS.get(self.request.__struct_config__.tag, "test")
 
     @property
@@ -129,5 +130,5 @@ def _fit_to_show(path: Path) -> str | None:
 
 def without_file(test: str) -> str:
     """`test_a[1]`, given that or `tests/test_x.py::test_a[1]`."""
-    file, _, name = test.partition("::")
-    return name if name and file.endswith(TEST_SUFFIXES) else test
+    parsed = TestId.parse(test)
+    return parsed.name if parsed.name and parsed.file.endswith(TEST_SUFFIXES) else test

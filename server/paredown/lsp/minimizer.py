@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from paredown.errors import bad_input, system_error
+from paredown.core.errors import bad_input, system_error
 from paredown.jobs.events import Failed, Improved, Notice, TestResult, Tried
 from paredown.jobs.requests import Request, Resume
 from paredown.lsp import wording

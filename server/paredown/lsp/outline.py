@@ -11,7 +11,7 @@ from functools import lru_cache
 import msgspec
 
 from paredown.lsp.documents import Document
-from paredown.runners.naming import TEST_SUFFIXES, declared_as
+from paredown.readers.naming import TEST_SUFFIXES, declared_as
 
 _LONGEST_TEXT = 2 * 2**20
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 from lsprotocol.converters import get_converter
 from msgspec import Struct
 
-from paredown.results.report import JobKind, Report
+from paredown.results.report import KindName, Report
 
 UPDATES_CAPABILITY = "paredownUpdates"
 UPDATE = "paredown/update"
@@ -136,7 +136,7 @@ class Refusal(Struct, frozen=True):
 class Update(Struct, frozen=True, omit_defaults=True):
     job: str
     state: Literal["running", "finished", "failed"]
-    kind: JobKind
+    kind: KindName
     title: str
     files: list[FileUpdate]
     actions: list[types.Command]

@@ -7,9 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
+from paredown.core.test_id import TestId
 from paredown.lsp.outline import Function
-from paredown.runners.junit import Case, read_cases
-from paredown.runners.naming import may_be_in, source_of
+from paredown.readers.junit import Case, read_cases
+from paredown.readers.naming import may_be_in, source_of
 
 _Content = TypeVar("_Content")
 
@@ -124,8 +125,8 @@ def _node_ids(path: Path) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     try:
         for node_id in json.loads(path.read_bytes()):
-            file, _, name = str(node_id).partition("::")
-            names.setdefault(file, []).append(name)
+            test = TestId.parse(str(node_id))
+            names.setdefault(test.file, []).append(test.name)
     except (OSError, TypeError, ValueError):  # absent, or still being written
         return {}
     return names

@@ -3,7 +3,8 @@
 import itertools
 from pathlib import Path
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
+from paredown.core.phrases import counted
 from paredown.jobs.events import Added
 from paredown.jobs.requests import AddTest
 from paredown.lsp import offers
@@ -12,7 +13,6 @@ from paredown.lsp.editor import Editor
 from paredown.lsp.minimization import Minimization
 from paredown.lsp.outline import Outliner
 from paredown.lsp.running import Runner
-from paredown.phrases import counted
 from paredown.results.state import keep_for_good
 
 

@@ -8,10 +8,9 @@ from typing import Any, TypedDict, TypeVar
 
 from pygls.exceptions import JsonRpcException
 
-from paredown.errors import ParedownError
+from paredown.core.errors import UNGUARDED, ParedownError
 from paredown.jobs.client import Job, unguarded
 from paredown.jobs.events import Ending, Event, Failed
-from paredown.jobs.options import UNGUARDED
 from paredown.jobs.requests import Request
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
 from paredown.jobs import requests
 from paredown.lsp import memory, protocol
 from paredown.lsp.choices import Choices

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.jobs.requests import ReduceFiles, Reducing
 from paredown.lsp import memory
 from paredown.results.folder import JOURNAL, ResultFolder

@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
+from paredown.core.phrases import counted, listed
 from paredown.lsp.minimization import Minimization
-from paredown.phrases import counted, listed
 from paredown.results.report import Change, Report
 
 _LONGEST_MESSAGE = 160

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from paredown.phrases import counted, listed
+from paredown.core.phrases import counted, listed
 from paredown.results.report import Report
 
 _MOST_FILES, _MOST_NAMES = 100, 5

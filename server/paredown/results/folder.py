@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from paredown import jsontext
-from paredown.errors import ParedownError, bad_input
+from paredown.core import jsontext
+from paredown.core.errors import ParedownError, bad_input
 from paredown.results.report import SCHEMA, Report
 
 REPORT, JOURNAL = "report.json", "journal.jsonl"

@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from paredown.core.encoding import decode, is_binary
+from paredown.core.test_id import TestId
 from paredown.results import exports
 from paredown.results.folder import PATCH
 from paredown.results.report import Report
-from paredown.syntax.encoding import decode, is_binary
 from paredown.syntax.languages import language_of
 
 _MOST_BYTES_SHOWN = 30_000
@@ -22,7 +23,7 @@ _CAVEATS = {
 def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> str:
     failure = report.failure
     if report.kind == "project":  # the tree stands for its files, but the test is worth reading
-        files = {path: files[path] for path in files if report.test.startswith(f"{path}::")}
+        files = {path: files[path] for path in files if path == TestId.parse(report.test).file}
     place = report.reduced_test or next(iter(files), "the project")
     parts = [f"## {_code(failure.type)} in {_code(place)}"]
     if report.kind == "project":

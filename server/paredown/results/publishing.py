@@ -9,8 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from paredown import jsontext
-from paredown.errors import ParedownError, bad_input, system_error
+from paredown.core import jsontext
+from paredown.core.errors import ParedownError, bad_input, system_error
 from paredown.results import tree
 from paredown.results.folder import DISCARDED, READY, REPORT, STAGED, ResultFolder
 from paredown.results.markdown import bug_report

@@ -4,11 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from paredown.core.test_id import TestId
 from paredown.gate.sampling import Tally
 from paredown.results.tree import FileType, Mark
 
 SCHEMA = 1
-JobKind = Literal["test", "file", "change", "project"]
+KindName = Literal["test", "file", "change", "project"]
 LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
 _MOST_SUPPORT_LINES = 50
@@ -131,7 +132,7 @@ class Report(Struct, frozen=True, kw_only=True):
     seconds: float
     path: str
     """The result folder, where it was written."""
-    kind: JobKind = "test"
+    kind: KindName = "test"
     runner: str = "pytest"
     test: str = ""
     """The original test, as `FILE::NAME` with FILE relative to the project root, if any."""
@@ -180,9 +181,14 @@ class Report(Struct, frozen=True, kw_only=True):
     """Of the paths, types and contents of all the files and attachments."""
 
     @property
+    def tests(self) -> tuple[TestId, ...]:
+        """Those of the result, in order of running. A command has none."""
+        return tuple(map(TestId.parse, (*self.after, self.reduced_test))) if self.test else ()
+
+    @property
     def long_support(self) -> list[str]:
         """The files that would bury the test if shown. It fails with the project's own too."""
-        tests = {test.partition("::")[0] for test in (self.test, *self.after)}
+        tests = {test.file for test in self.tests}
         long = (file.path for file in self.files if file.lines_after > _MOST_SUPPORT_LINES)
         return [path for path in long if self.kind == "test" and path not in tests]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.results.folder import JOURNAL, PRUNABLE, ResultFolder
 from paredown.results.report import Report
 
@@ -33,7 +33,7 @@ def new_result_folder(subject: str) -> Path:
     home = results_home()
     home.mkdir(parents=True, exist_ok=True)
     _prune()
-    name = re.sub(r"\W+", "-", subject.partition("[")[0].rpartition("::")[2], flags=re.ASCII)
+    name = re.sub(r"\W+", "-", subject, flags=re.ASCII)
     folder = Path(
         tempfile.mkdtemp(prefix=f"{time.strftime('%Y%m%d-%H%M%S')}-{name[:40]}-", dir=home)
     )

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 
 import psutil
 
-from paredown.errors import system_error
+from paredown.core.errors import system_error
 from paredown.sandbox import processes
 from paredown.sandbox.confinement import Start, Wrapper
 from paredown.sandbox.guard import Cell, Guard

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
+from paredown.core.overlay import Overlay
+from paredown.core.plan import RunPlan
 from paredown.sandbox import processes
 from paredown.sandbox.attempts import Attempt
 from paredown.sandbox.policy import Policy
@@ -29,6 +31,18 @@ class Confinement:
     policy: Policy | None = None
     is_monitored = False
     """Whether every attempt on a file or a service is seen."""
+    most_growth: int | None = None
+    """In bytes, of a workspace."""
+
+    def expect(self, plan: RunPlan) -> None:
+        """Set the policy for a run. Runs that overlap must agree on it."""
+        if self.policy:
+            self.policy.is_learning = plan.is_original
+            self.policy.set_network(plan.network, self.is_monitored)
+
+    def translated(self, overlay: Overlay) -> Overlay:
+        """With the paths that it mentions as a run sees them."""
+        return overlay
 
     def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
         return processes.start(start.command, start.cwd, start.env, workspace.log, start.fds)

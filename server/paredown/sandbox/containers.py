@@ -8,14 +8,14 @@ from collections.abc import Collection
 from pathlib import Path
 from subprocess import Popen
 
-from paredown.errors import bad_input, system_error
+from paredown.core.errors import bad_input, system_error
 from paredown.sandbox import processes
 from paredown.sandbox.attempts import Attempt
 from paredown.sandbox.confinement import Start, Wrapper
 from paredown.sandbox.engines import ask, label_of, note_engine
 from paredown.sandbox.guard import Cell
 from paredown.sandbox.policy import Policy
-from paredown.sandbox.processes import MARKER
+from paredown.sandbox.processes import MARKER, memory_limit
 from paredown.sandbox.sandbox import Sandbox
 from paredown.sandbox.workspace import Workspace
 
@@ -35,6 +35,7 @@ _NOT_FOUND = re.compile(r"catatonit.*failed to exec pid1")
 
 
 class Containers(Sandbox):
+    most_growth = WORKSPACE_GROWTH
     name = "a container"
 
     def __init__(
@@ -45,7 +46,6 @@ class Containers(Sandbox):
         network: bool,
         engine: str,
         image: str,
-        memory: int,
         given: Collection[str],
     ) -> None:
         """Of this machine's environment, only the variables named in `given` go inside."""
@@ -65,7 +65,7 @@ class Containers(Sandbox):
                 "Start it, and pull or build the image yourself.",
             )
         self.image, self._given = found.stdout.strip(), given
-        self._engine, self._memory, self._numbers = engine, memory, itertools.count()
+        self._engine, self._memory, self._numbers = engine, memory_limit(), itertools.count()
         self._program, self._dialect = program, _dialect_of(engine)
         note_engine(scratch, engine)
 

@@ -7,25 +7,15 @@ import shutil
 import stat
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
+from paredown.core.overlay import Overlay, WithMode
 from paredown.sandbox.links import Links
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
 from paredown.sandbox.windows import is_link, make_link
-
-
-class WithMode(NamedTuple):
-    text: bytes
-    """For a link, where it leads."""
-    mode: int
-
-
-Overlay = Mapping[str, bytes | WithMode | Path | None]
-"""Files laid over the project: their text, a file to take it from, or None to delete them."""
 
 _last_second: dict[str, int] = {}
 _dating = threading.Lock()

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from paredown.sandbox.copy import Overlay
+from paredown.core.overlay import Overlay
 
 _SUBMODULE = b"160000"
 _NAMES_OF_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")

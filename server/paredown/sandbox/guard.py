@@ -16,7 +16,7 @@ from pathlib import Path
 from subprocess import Popen
 from typing import ClassVar
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.sandbox.attempts import Attempt, Verb, folder_of, refused_paths, within
 from paredown.sandbox.confinement import Confinement, Start
 from paredown.sandbox.policy import Policy, Rules, Ruling

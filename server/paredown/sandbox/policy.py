@@ -147,16 +147,13 @@ class Policy:
                     self.rules = replace(rules, throwaway=frozenset({entry, *others}))
                     self._permit(attempt)
 
-    def start_learning(self) -> None:
-        self.is_learning = True
-        self.go_online()
-
-    def go_offline(self, anew: bool) -> None:
-        """`anew` makes every process start again, without the connections that it holds."""
-        self.is_online, self.rules = False, replace(self.rules, offline=anew)
-
-    def go_online(self) -> None:
-        self.is_online, self.rules = True, replace(self.rules, offline=False)
+    def set_network(self, is_online: bool, is_monitored: bool) -> None:
+        """Where a process may hold a connection, new rules make it start again."""
+        self.is_online = is_online
+        offline = not is_online and (bool(self.reached) or not is_monitored)
+        if offline != self.rules.offline:
+            with self._lock:
+                self.rules = replace(self.rules, offline=offline)
 
     def _judge_connection(self, target: str) -> Ruling:
         if within(target, self._writable) or target not in self._services:

@@ -5,14 +5,16 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psutil
 
+from paredown.core.errors import Cancelled
+from paredown.core.plan import Cancel
 from paredown.sandbox import windows
 
 OUTPUT_LIMIT = 64 * 2**20
@@ -22,31 +24,37 @@ POLL_SECONDS = 0.02
 _POLLS_PER_WEIGHING, _POLLS_PER_MEASURING = 10, 100
 
 
-class Cancelled(Exception):
-    """The run was ended from outside, and so says nothing about its candidate."""
-
-
 @dataclass(frozen=True)
 class Ending:
     status: int | None
     """Negative for a signal. None if we ended it, and then `exceeded` says why."""
     exceeded: str | None = None
+    timed_out: bool = False
+
+    @classmethod
+    def after(cls, duration: str) -> "Ending":
+        return cls(None, f"time: still running after {duration}", timed_out=True)
+
+    def unless_cancelled(self) -> "Ending":
+        if self is _CANCELLED:
+            raise Cancelled
+        return self
 
 
+_CANCELLED = Ending(None, "cancelled")
+
+
+@dataclass(frozen=True)
 class Limits:
-    """Shared by all the runs of a job. The timeout may be set while they are going."""
+    timeout: float | None = None
+    cancelled: Cancel = lambda: False
+    disk: int | None = None
+    """For all that a workspace holds."""
 
-    def __init__(self, timeout: float | None) -> None:
-        self.timeout = timeout
-        self.memory = psutil.virtual_memory().total // 2
-        self.disk: int | None = None
-        """For all that a workspace holds."""
-        self.cancel = threading.Event()
-        self.give_up: Callable[[], bool] = lambda: False
 
-    @property
-    def cancelled(self) -> bool:
-        return self.cancel.is_set() or self.give_up()
+@cache
+def memory_limit() -> int:
+    return psutil.virtual_memory().total // 2
 
 
 class Watch:
@@ -64,19 +72,20 @@ class Watch:
         """The time so far does not count, nor do the next `grace` seconds."""
         self._started = time.monotonic() + grace
 
-    def exceeded(self) -> str | None:
-        limits = self._limits
+    def exceeded(self) -> Ending | None:
+        """How the run must end, if it has gone too far."""
+        limits, memory = self._limits, memory_limit()
         self._polls += 1
-        if limits.cancelled:
-            return "cancelled"
+        if limits.cancelled():
+            return _CANCELLED
         if limits.timeout and time.monotonic() - self._started > limits.timeout:
-            return f"time: still running after {limits.timeout:.3g} s"
-        if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > limits.memory:
-            return f"memory: more than {limits.memory / 2**30:.1f} GiB"
+            return Ending.after(f"{limits.timeout:.3g} s")
+        if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > memory:
+            return Ending(None, f"memory: more than {memory / 2**30:.1f} GiB")
         is_due = self._polls % _POLLS_PER_MEASURING == 0
         if limits.disk and is_due and _size_of(self._output.parent) > limits.disk:
-            return f"disk: more than {limits.disk / 2**30:.1f} GiB"
-        return output_exceeded(self._output)
+            return Ending(None, f"disk: more than {limits.disk / 2**30:.1f} GiB")
+        return _output_exceeded(self._output)
 
     def until(self, ended: Callable[[], int | None]) -> Ending:
         """Poll `ended`, which may block for POLL_SECONDS, and end the run if it goes too far."""
@@ -85,16 +94,13 @@ class Watch:
             if exceeded := exceeded or self.exceeded():  # again and again: it may just have forked
                 kill_tree(self.pid)
         _kill_group(self.pid)
-        if exceeded == "cancelled":
-            raise Cancelled
-        exceeded = exceeded or output_exceeded(self._output)
-        return Ending(None, exceeded) if exceeded else Ending(status)
+        return (exceeded or _output_exceeded(self._output) or Ending(status)).unless_cancelled()
 
 
-def output_exceeded(folder: Path) -> str | None:
+def _output_exceeded(folder: Path) -> Ending | None:
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         if sum(entry.stat().st_size for entry in entries) > OUTPUT_LIMIT:
-            return f"output: more than {OUTPUT_LIMIT // 2**20} MiB"
+            return Ending(None, f"output: more than {OUTPUT_LIMIT // 2**20} MiB")
     return None
 
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
 from paredown.sandbox.scratch import is_scratch
 from paredown.sandbox.windows import is_link
 

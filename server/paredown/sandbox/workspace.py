@@ -9,9 +9,10 @@ from pathlib import Path
 
 import psutil
 
-from paredown.errors import system_error
+from paredown.core.errors import system_error
+from paredown.core.overlay import Overlay
 from paredown.sandbox.bytecode import carry_bytecode
-from paredown.sandbox.copy import Copy, Overlay
+from paredown.sandbox.copy import Copy
 from paredown.sandbox.git import without_git_variables
 from paredown.sandbox.processes import MARKER, Strays
 from paredown.sandbox.scratch import remove
@@ -22,7 +23,7 @@ _LEAST_ROOM, _PLENTY_OF_ROOM = 64 * 2**10, 32 * 2**20
 
 class Workspace:
     def __init__(self, snapshot: Snapshot, home: Path, elder: "Workspace | None") -> None:
-        self.home = home
+        self.snapshot, self.home = snapshot, home
         self.temp = home / "tmp"
         self.output = home / "out"
         self.log = self.output / "log"

@@ -3,10 +3,10 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 
+from paredown.core.version import Patch, Source, Version
 from paredown.search.search import Search
 from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Edit, Key
-from paredown.syntax.version import Patch, Source, Version
 
 _PATH = "items"
 _WIDTH = array("I").itemsize

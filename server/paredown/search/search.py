@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Protocol
 
+from paredown.core.version import INSERTED, Version
 from paredown.syntax.edit import Batch, Edit, Key, Odds
-from paredown.syntax.version import INSERTED, Version
 
 _FEW = 4
 """Up to this many edits of unknown odds go one by one: too many are needed for halving to pay."""

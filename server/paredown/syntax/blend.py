@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import chain, combinations, groupby
 from pathlib import PurePosixPath
 
+from paredown.core.version import INSERTED, Source, Version
 from paredown.syntax.difference import TOKENS
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.file_difference import File, FileDifference
-from paredown.syntax.version import INSERTED, Source, Version
 
 Part = tuple[int, int]
 """The number of a file's difference, and of a step in it."""

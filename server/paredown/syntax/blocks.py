@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from paredown.core.version import INSERTED, Patch, Source
 from paredown.syntax.edit import Batch, Edit, Key
-from paredown.syntax.version import INSERTED, Patch, Source
 
 _MANY, _SAMPLES = 512, 4096
 _BLOCK_SIZES = (2**25, 2**20, 2**15, 2**10, 2**5)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import ParsedFile, within
 from paredown.syntax.passes import elements, statements
 from paredown.syntax.strings import string_contents
-from paredown.syntax.version import Patch
 
 _INDEX = re.compile(rb"(?<=[\w)\]]\[)[1-9]\d*(?=\])")
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from paredown.syntax.version import Patch, Span
+from paredown.core.test_id import TestId
+from paredown.core.version import Patch, Span
 
 
 class Key(NamedTuple):
@@ -33,7 +34,7 @@ class Edit:
     removed: tuple[tuple[Span, str], ...] = ()
     """Nodes, by span and type. Commas, lines and emptied blocks are repaired around them."""
     patches: tuple[Patch, ...] = ()
-    dropped_test: str | None = None
+    dropped_test: TestId | None = None
     weight: int = 1
     nature: Nature = Nature.CUT
 

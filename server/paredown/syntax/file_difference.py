@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from paredown.core.version import Patch, Source
 from paredown.syntax.difference import LINES, TOKENS, Step, hunks, split
 from paredown.syntax.languages import parse
-from paredown.syntax.version import Patch, Source
 
 PLACE, MODE, CONTENT = -1, -2, -3
 """The parts that are not steps: a file's path or existence, its mode, and its text as a whole."""

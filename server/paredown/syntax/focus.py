@@ -4,22 +4,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from tree_sitter import Node
 
+from paredown.core.version import Place, Span
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.settings import settings
-from paredown.syntax.version import Span
 
 T = TypeVar("T")
-
-
-class Place(NamedTuple):
-    """A span of an original file."""
-
-    path: str
-    span: Span
 
 
 class Trust(Enum):

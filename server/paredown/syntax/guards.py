@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from paredown.core.version import INSERTED, Span
 from paredown.syntax.edit import Edit, Nature
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import ParsedFile, overlap, within
-from paredown.syntax.version import INSERTED, Span
 
 _KEEP = re.compile(rb"paredown:\s*keep(-start|-end)?\b")
 _FREE, _FLOW, _KEPT = 0, 1, 2

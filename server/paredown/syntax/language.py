@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch, Edit
-from paredown.syntax.version import Span
 
 if TYPE_CHECKING:
     from paredown.syntax.focus import Subject

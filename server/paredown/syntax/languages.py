@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from paredown.errors import bad_input
+from paredown.core.errors import bad_input
+from paredown.core.version import Source
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python.table import PYTHON
@@ -22,7 +23,6 @@ from paredown.syntax.tables.rust import RUST
 from paredown.syntax.tables.scripting import PHP, RUBY, SHELL
 from paredown.syntax.tables.sql import SQL
 from paredown.syntax.testcode.table import with_tests
-from paredown.syntax.version import Source
 
 _PLAIN_TABLES = (
     *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, KOTLIN, GROOVY, C, CPP, CSHARP),

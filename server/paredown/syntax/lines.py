@@ -5,7 +5,7 @@ from bisect import bisect_right
 from codecs import BOM_UTF8
 from functools import cached_property
 
-from paredown.syntax.version import Span
+from paredown.core.version import Span
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
 _SPACE = re.compile(rb"\s*")

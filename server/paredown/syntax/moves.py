@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from paredown.core.version import Version
 from paredown.syntax.edit import Batch, Edit, Key
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.guards import Guard, mark_original
 from paredown.syntax.languages import language_of, parse
 from paredown.syntax.repair import apply_edits
-from paredown.syntax.version import Version
 
 
 def subject_of(version: Version, path: str, focus: Focus) -> Subject:
-    tests = (test.partition("::") for test in version.tests)
-    names = tuple(dict.fromkeys(name for file, _, name in tests if file == path and name))
+    names = tuple(dict.fromkeys(t.name for t in version.tests if t.file == path and t.name))
     if names:
         wanted = focus.looked_up | focus.wanted.get(path, frozenset())
         return Subject(parse(path, version.sources[path]), focus, names, wanted)
@@ -92,8 +91,10 @@ class OrderMoves:
         self._version = version
 
     def batches(self) -> Iterator[Batch]:
-        edits = [Edit(Key(test, 0, "test"), dropped_test=test) for test in self._version.tests[:-1]]
-        yield Batch("earlier tests", edits)
+        earlier = self._version.tests[:-1]
+        yield Batch(
+            "earlier tests", [Edit(Key(str(t), 0, "test"), dropped_test=t) for t in earlier]
+        )
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version:
         dropped = {edit.dropped_test for edit in edits}

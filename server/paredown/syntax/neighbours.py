@@ -7,15 +7,15 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from paredown.core.encoding import narrow
+from paredown.core.version import INSERTED, Patch, Source, Version
 from paredown.syntax import passes
 from paredown.syntax.difference import TOKENS
 from paredown.syntax.edit import Batch, Edit, Key, Odds
-from paredown.syntax.encoding import narrow
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.inputs import input_rules
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.parsed import ParsedFile, ancestors, overlap
-from paredown.syntax.version import INSERTED, Patch, Source, Version
 
 _MOST_TOKENS, _MOST_LETTERS = 300, 60
 """A longer text is not tried without each of them."""

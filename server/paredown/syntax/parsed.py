@@ -9,12 +9,12 @@ from typing import Any, TypeVar, cast
 
 from tree_sitter import Node
 
+from paredown.core.version import INSERTED, Patch, Source, Span
 from paredown.syntax.edit import Edit, Key, Nature
 from paredown.syntax.grammars import nodes_of_types, tree_of
 from paredown.syntax.language import Language
 from paredown.syntax.lines import Lines
 from paredown.syntax.nesting import is_too_deep
-from paredown.syntax.version import INSERTED, Patch, Source, Span
 
 T = TypeVar("T")
 

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, covered_by, descendants
 from paredown.syntax.repair import brackets_of, whole_lines
-from paredown.syntax.version import Patch, Span
 
 LONG = 60
 """Data that had no more bytes than this reads well as it is."""

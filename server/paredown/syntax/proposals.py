@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from paredown.core.encoding import encode_like
+from paredown.core.version import INSERTED, Patch, Source
 from paredown.syntax.edit import Edit, Key, Nature
-from paredown.syntax.encoding import encode_like
-from paredown.syntax.version import INSERTED, Patch, Source
 
 _PIECE = re.compile(rb"[\w\x80-\xff]+|[ \t]+|\r\n|(?s:.)")
 

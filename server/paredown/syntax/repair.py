@@ -7,9 +7,9 @@ from itertools import groupby
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Source, Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.version import Patch, Source, Span
 
 _BRACKETS = {"(": ")", "[": "]", "[[": "]]", "{": "}", "<": ">", "|": "|"}
 _NOTHING_MORE = re.compile(rb"\s*+[,;]?\s*+")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import LONG, cut
-from paredown.syntax.version import Patch, Span
 
 _FEW_LINES = 3
 _DEEPEST = 50

@@ -7,6 +7,6 @@ from pathlib import Path
 if "paredown.jobs" in sys.orig_argv:
     del os.environ["PYTHONPATH"]  # the project's own processes must not see it
     sys.path.append(str(Path(__file__).parents[3]))
-    from tests.corpus.tape import Tape
+    from tests.corpus.tape import install
 
-    Tape(Path(os.environ.pop("PAREDOWN_TAPE"))).install()
+    install(Path(os.environ.pop("PAREDOWN_TAPE")))

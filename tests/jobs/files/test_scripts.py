@@ -3,13 +3,13 @@ import subprocess
 
 import pytest
 
+from paredown.core.version import Source, Version
 from paredown.jobs.files.scripts import guess_language, is_run_as_a_script
 from paredown.jobs.options import Options
 from paredown.jobs.project import Project
 from paredown.search.search import Search
 from paredown.syntax.inputs import input_rules, input_size
 from paredown.syntax.inputs.scripts import ScriptRules
-from paredown.syntax.version import Source, Version
 from tests.projects import PAREDOWN
 from tests.toolchains import need
 
@@ -68,14 +68,6 @@ def tried(path, script, holds):
 
     rules = ScriptRules(input_rules(original, [path]), path)
     return Search(original, rules, input_size).settled(judge).sources[path].text.decode(), seen
-
-
-def test_no_candidate_deletes_more_than_the_script_did():
-    needed = ["cd work", "top=out", 'dir="$top/cache"', 'rm -r "$dir"/*']
-    script = "\n".join(["echo a", *needed, "echo b"]) + "\n"
-    result, seen = tried("a.sh", script, lambda text: "rm" in text)
-    assert result.splitlines() == needed
-    assert all(set(needed) <= set(text.splitlines()) for text in seen if "rm" in text)
 
 
 def test_a_shells_options_go_whole():

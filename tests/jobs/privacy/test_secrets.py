@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 import pytest
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
 from paredown.jobs.privacy.credentials import (
     holds_credentials,
     is_named_like_credentials,
     secrets_of,
 )
-from paredown.jobs.secrets import Secrets, check_revealed, fits
+from paredown.jobs.privacy.secrets import Secrets, check_revealed, fits
 
 TOKEN = "tk-9fQ2mX7vLp4Rw8Zs1Yb6Nc3Hd5Jg0Ke"
 ODD = "p\"a\\ß w'0&d"

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
-from paredown.gate.outcome import Kind
-from paredown.runners.command.notes import first_in_xml, jvm_modules
-from paredown.runners.command.record import excerpt, outcome_of
-from paredown.runners.traces import Site, plain
+from paredown.adapters.command.notes import first_in_xml, gather_reports, jvm_modules
+from paredown.core.outcome import Kind
+from paredown.readers.command import excerpt, outcome_of
+from paredown.readers.record import Capture
+from paredown.readers.traces import Site, plain
 from paredown.sandbox.processes import Ending
 
 FILES = {"a.py", "a.js", "a.rb", "a.c", "a.ts", "pkg/a.go", "src/a.rs", "src/main/java/p/A.java"}
@@ -192,7 +194,14 @@ def test_only_this_runs_surefire_report_counts(tmp_path):
         "p.Bad: no\n\tat p.A.read(A.java:4)\n</error></testcase></testsuite>"
     )
     modules, written = jvm_modules(["core/pom.xml", "README"]), report.stat().st_mtime
-    failure = first_in_xml(tmp_path, modules, written, SITE)
+
+    def failure_since(moment):
+        (output := tmp_path / str(moment)).mkdir()
+        gather_reports(SimpleNamespace(root=tmp_path, output=output), modules, moment)
+        files = {file.name: file.read_text() for file in output.iterdir()}
+        return first_in_xml(Capture(Ending(1), files, SITE.root, SITE.temp), SITE)
+
+    failure = failure_since(written)
     assert (failure.summary, failure.subtest) == ("Bad: no", "p.ATest.reads")
     assert failure.frames[-1].path == "src/main/java/p/A.java"
-    assert first_in_xml(tmp_path, modules, written + 1, SITE) is None
+    assert failure_since(written + 1) is None

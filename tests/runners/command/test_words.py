@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from paredown.runners.command.words import moved, with_input
+from paredown.adapters.command.words import moved, with_input
 from paredown.sandbox.snapshot import take_snapshot
 
 

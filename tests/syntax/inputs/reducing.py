@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from paredown.core.version import Place, Source, Version
 from paredown.search.search import Search
-from paredown.syntax.focus import Focus, Place
+from paredown.syntax.focus import Focus
 from paredown.syntax.inputs import input_rules, input_size
-from paredown.syntax.version import Source, Version
 from tests.projects import text
 
 

@@ -5,10 +5,10 @@ import re
 import pytest
 from tree_sitter_language_pack import get_language
 
-from paredown.errors import ParedownError
+from paredown.core.errors import ParedownError
+from paredown.core.version import Source
 from paredown.syntax.languages import language_named, language_of, parse
 from paredown.syntax.tables.others import OTHERS
-from paredown.syntax.version import Source
 from tests.syntax.inputs.reducing import as_bytes, check, has, reduce
 from tests.syntax.inputs.samples import SAMPLES
 

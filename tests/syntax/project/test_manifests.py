@@ -4,12 +4,12 @@ from functools import partial
 
 import pytest
 
+from paredown.core.version import Version
 from paredown.search.search import Search
 from paredown.syntax.project.files import Deletions
 from paredown.syntax.project.manifests.ecosystems import Package
 from paredown.syntax.project.manifests.moves import EntryCuts
 from paredown.syntax.project.manifests.needs import Manifests
-from paredown.syntax.version import Version
 from tests.projects import text
 from tests.syntax.project.trees import tree_of
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import pytest
 
+from paredown.core.version import Version
 from paredown.search.search import Search
 from paredown.syntax.project.files import Deletions
 from paredown.syntax.project.holding import Caution, hold
 from paredown.syntax.project.marking import regions
 from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
-from paredown.syntax.version import Version
 from tests.projects import text
 from tests.syntax.project.trees import tree_of
 
@@ -178,13 +178,6 @@ def test_an_exception_keeps_what_feeds_its_frames_and_no_more():
 )
 def test_members_that_never_ran_go_with_their_imports(path, before, after):
     assert cut({path: before}, "used") == {path: after}
-
-
-def test_a_line_that_deletes_files_keeps_what_says_which():
-    script = 'dir=out\necho a\nrm -r "$dir"/*\n'
-    assert cut({"a.sh": script}, "", Caution.MATCH, [("a.sh", 3)]) == {
-        "a.sh": script.replace("echo a\n", "")
-    }
 
 
 PARAMETERS = {

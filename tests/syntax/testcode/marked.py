@@ -2,12 +2,13 @@
 
 import re
 
+from paredown.core.test_id import TestId
+from paredown.core.version import Place, Source, Version
 from paredown.search.search import Search
-from paredown.syntax.focus import Focus, Place, Trust
+from paredown.syntax.focus import Focus, Trust
 from paredown.syntax.languages import parse
 from paredown.syntax.moves import FileRules, size
 from paredown.syntax.testcode import found_on_line
-from paredown.syntax.version import Source, Version
 from tests.projects import text
 
 
@@ -20,7 +21,7 @@ def rules_for(path, marked, trust=Trust.BASELINE, test=None, **focus):
     rows = [len(re.sub(rb"\$[01]", b"", marked[: m.start()])) for m in re.finditer(rb"\$1", marked)]
     case = tuple(Place(path, (at, at + 1)) for at in rows)
     test = test or found_on_line(path, source.text, lines[-1]).name
-    version = Version({path: source}, (f"{path}::{test}",))
+    version = Version({path: source}, (TestId(path, test),))
     return FileRules(version, [path], Focus(trust, failing, case, **focus))
 
 

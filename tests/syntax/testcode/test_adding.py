@@ -1,8 +1,8 @@
 import pytest
 
+from paredown.core.version import Source
 from paredown.syntax.languages import parse
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
-from paredown.syntax.version import Source
 from tests.projects import text
 
 

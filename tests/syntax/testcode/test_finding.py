@@ -1,8 +1,8 @@
 import pytest
 
+from paredown.core.version import Patch, Source
 from paredown.syntax.languages import parse
 from paredown.syntax.testcode import case_index, case_rows, find_tests, found_on_line
-from paredown.syntax.version import Patch, Source
 
 JAVASCRIPT = r"""
 describe('cart', () => {

@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from paredown.jobs.bench import Bench
+from paredown.core.overlay import Overlay
+from paredown.core.version import Source
+from paredown.jobs.session import Session
 from paredown.results.tree import MODES, type_of
-from paredown.sandbox.copy import Overlay
 from paredown.syntax.difference import LINES
 from paredown.syntax.file_difference import File, FileDifference
 from paredown.syntax.git_patch import is_binary
-from paredown.syntax.version import Source
 
 _RENAMED = 0.5
 """A deleted and an added file are one, if they have this share of their lines in common."""
 _MOST_COMPARED = 250_000
 
 
-def differences(bench: Bench, baseline: Overlay) -> list[FileDifference]:
+def differences(session: Session, baseline: Overlay) -> list[FileDifference]:
     """`baseline` turns the project into the baseline. The result is in the order of paths."""
-    project, now, then = bench.project, {}, {}
+    project, now, then = session.project, {}, {}
     for path, content in baseline.items():
-        saved = _read(bench.original(path))
+        saved = _read(session.original(path))
         mode = saved.mode if saved else MODES["file"]
         if (
             source := Source.original(project.unsaved[path], mode)
@@ -45,10 +45,10 @@ def differences(bench: Bench, baseline: Overlay) -> list[FileDifference]:
     return [difference for difference in found if difference.hunks]
 
 
-def is_private(bench: Bench, path: str, baseline: object) -> bool:
+def is_private(session: Session, path: str, baseline: object) -> bool:
     """Today or on the baseline, for a patch shows both."""
     then = _read(baseline) if isinstance(baseline, Path) else None
-    privacy = bench.privacy
+    privacy = session.privacy
     return privacy.is_private(path) or (then is not None and privacy.is_private(path, then.text))
 
 

@@ -6,12 +6,12 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from paredown.gate.outcome import Frame, Outcome
+from paredown.core.outcome import Frame, Outcome
+from paredown.core.version import Version
 from paredown.gate.signature import Signature
 from paredown.results.report import Change, ChangeKind
 from paredown.syntax.blend import Blend
 from paredown.syntax.file_difference import CONTENT, MODE, PLACE, FileDifference
-from paredown.syntax.version import Version
 
 
 @dataclass(frozen=True)

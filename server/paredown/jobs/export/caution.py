@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from paredown.gate.outcome import Failure, Frame
-from paredown.jobs.ledger import Accepted
+from paredown.core.outcome import Failure, Frame
+from paredown.core.version import Source, Version
 from paredown.jobs.privacy.credentials import is_code
+from paredown.jobs.state import Accepted
 from paredown.search.items import fewest
 from paredown.syntax.project.holding import Caution
-from paredown.syntax.version import Source, Version
 
 _COMPARES = re.compile(r"(?i)assert|\bshould\b|\bexpected\b.*\b(?:got|was|actual|received)\b|^FAIL")
 _FOR_TOOLS = re.compile(r"(?:^|/)(?:\.[^/]*|setup\.cfg|(?:tox|pytest)\.ini|[jt]sconfig[^/]*)$")

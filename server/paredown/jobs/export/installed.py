@@ -12,9 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from paredown.adapters.python.interpreter import find_interpreter
+from paredown.core.encoding import decode
 from paredown.jobs.project import Project
-from paredown.runners.pytest.interpreter import find_interpreter
-from paredown.syntax.encoding import decode
 from paredown.syntax.project.manifests.ecosystems import (
     NODE,
     PYTHON,

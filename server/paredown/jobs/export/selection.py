@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import filterfalse
 
-from paredown.jobs.bench import Bench
 from paredown.jobs.privacy.credentials import is_named_like_credentials
 from paredown.jobs.privacy.rules import further_rules
+from paredown.jobs.session import Session
 from paredown.results.report import LeftOut, LeftOutReason
 from paredown.sandbox.links import Links
 from paredown.sandbox.snapshot import matcher
@@ -27,13 +27,13 @@ _BUILT_BESIDE = {
 
 
 class Selection:
-    def __init__(self, bench: Bench, generated: Collection[str] = ()) -> None:
+    def __init__(self, session: Session, generated: Collection[str] = ()) -> None:
         """`generated` is source that git ignores, and that the code cannot do without."""
-        self._project, self._snapshot = project, snapshot = bench.project, bench.snapshot
+        self._project, self._snapshot = project, snapshot = session.project, session.snapshot
         self._is_kept = matcher(project.options.keep)
         self._named = {p.rstrip("/*").rpartition("/")[2] for p in project.options.keep}
-        self._privacy, self._generated = bench.privacy, generated
-        self._own_config = bench.runner.base.get(".git/config")
+        self._privacy, self._generated = session.privacy, generated
+        self._own_config = session.adapter.unsaved.get(".git/config")
         self._further = [
             further_rules(project, snapshot.files, f) for f in project.options.ignore_file
         ]

@@ -1,172 +1,164 @@
-"""The stages of reducing a project. Each is queued again when another has made progress."""
+"""The stages of reducing a whole project: its files, its tests, and then its source."""
 
-import re
-from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
+from paredown.core.overlay import Layer
+from paredown.core.plan import RunPlan
 from paredown.jobs.export.caution import caution_for, compares, consumed, frames_of
+from paredown.jobs.export.cuts import Cut, Cuts
+from paredown.jobs.export.installed import Installed
+from paredown.jobs.export.reproducer import ProjectReproducer
+from paredown.jobs.export.selection import Selection
 from paredown.jobs.export.watching import Seen, watch
-from paredown.jobs.minimizing.scope import rules_for, test_files
-from paredown.search.search import Moves
-from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.project.dialects import dialect_of
-from paredown.syntax.project.files import Deletions
+from paredown.jobs.export.withholding import withhold
+from paredown.jobs.job import Job, JobKind
+from paredown.jobs.minimizing.scope import rules_for
+from paredown.jobs.project import Project
+from paredown.jobs.requests import ExportProject
+from paredown.jobs.session import Session
+from paredown.jobs.stages.evidence import settle_evidence
+from paredown.jobs.stages.holdout import certify
+from paredown.jobs.stages.searching import search
+from paredown.jobs.state import Accepted, Start, State
 from paredown.syntax.project.holding import Caution, Holding, hold
 from paredown.syntax.project.manifests.moves import EntryCuts
-from paredown.syntax.project.manifests.needs import Manifests
-from paredown.syntax.project.manifests.table import LOCK_FILE
 from paredown.syntax.project.marking import regions
-from paredown.syntax.project.modules import Twins
-from paredown.syntax.project.other_tests import OtherTests, removals_of_tests
 from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
 from paredown.syntax.settings import FILE_OF_SETTINGS
-from paredown.syntax.version import Version
 
-if TYPE_CHECKING:
-    from paredown.jobs.export.reduction import ProjectReduction
-
-_LARGEST_SOURCE = 4 * 2**20
-_TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
-_HOLD_THEIR_TESTS = (".rs",)
-_Stage = tuple[str, Callable[[Version], Moves]]
+_State = State[ProjectReproducer]
 
 
-class Stages:
-    def __init__(self, job: "ProjectReduction") -> None:
-        self._job, self._tree = job, job.tree
-        command = job.runner.command(job.best.version.tests)
-        self._twins = Twins(job.tree, list(job.installed.twins))
-        self._tests = test_files(job.best.version)
-        self._fixed = {*job.fixed, *self._tests}
-        """Never deleted. It grows, once a run has shown what is reached."""
-        self._manifests = Manifests(job.tree, command, job.installed.package, self._fixed)
-        self.caution: Caution | None = None
+def _project_of(request: ExportProject) -> Project:
+    return replace(Project.of(request), is_reduced_whole=True)
 
-    def run(self) -> bool:
-        """Nearly all bytes go with the first candidate. False if the budget ended first."""
-        job = self._job
-        job.narrator.doing("seeing which files it reads")
-        touched = watch(job.bench, job.best, self._paths).touched
-        if not self._search(self._deleting(set(self._paths) - touched)):
-            return False
-        own = self._test_stages()
-        job.follow_frames()
-        if not all(map(self._search, own)):
-            return False
 
-        job.narrator.doing("seeing which code it reaches")
-        seen = watch(job.bench, job.best, self._paths, self._code())
-        holding = self._holding(seen)
-        frozen = self._consumed(seen, holding)
-        if job.runner.needs_services:
-            frozen |= set(filter(FILE_OF_SETTINGS.search, seen.touched))
-        self._fixed |= holding.anchors | frozen
-        paths = [path for path in self._sources() if path not in frozen]
-        source = SourceRules(self._tree, paths, holding)
-        unused = set(self._paths) - seen.touched | holding.idle
-        return self._search(self._deleting(unused)) and self._settle(
-            ("source", partial(DeadCode, source)),
-            self._deleting([*self._tree.sizes, *self._tree.links]),
-            ("manifests", partial(EntryCuts, self._manifests, job.kept)),
-            ("parameters", partial(ParameterCuts, source)),
-            ("source", partial(SourceCuts, source)),
-            *own[: bool(job.project.file)],
+def _begin(session: Session, request: ExportProject) -> Start[ProjectReproducer]:
+    project, selection = session.project, Selection(session)
+    command = session.adapter.command(RunPlan(project.requested(request)))
+    installed = Installed(project, list(selection.sizes), command)
+    roots = session.adapter.import_roots(installed.roots)
+
+    def make(originals: dict[str, bytes]) -> ProjectReproducer:
+        return ProjectReproducer(session, originals, selection, installed, roots.files)
+
+    # No baseline is looked for: the code that one would differ in is itself being cut.
+    start = Start.of(session, request, make, in_git=False)
+    return replace(start, plan=replace(start.plan, base=Layer.of(roots.files), prefix=roots.prefix))
+
+
+def _include_test_files(job: Job, state: _State) -> _State:
+    version = state.best.version
+    paths = (path for path in version.test_files if path not in version.files)
+    return state.including({path: state.reproducer.original(path) for path in paths})
+
+
+def _delete_unread_files(job: Job, state: _State) -> _State:
+    """Nearly all bytes go with the first candidate."""
+    job.progress.doing("seeing which files it reads")
+    cuts = Cuts(state)
+    touched = watch(job.session, state, cuts.paths).touched
+    return _cut(job, state, cuts.deleting(set(cuts.paths) - touched))
+
+
+def _reduce_tests(job: Job, state: _State) -> _State:
+    """What other tests reach must not count as reached, so they go before that is asked."""
+    cuts = Cuts(state)
+    if not job.project.file:
+        return _cut(job, _following_frames(state), *cuts.of_other_tests())
+    rules = rules_for(job.session, state, state.best.version.test_files)
+    state = replace(state, reproducer=replace(state.reproducer, test_rules=rules))
+    return _cut(job, _following_frames(state), Cut("test", rules), cuts.of_idle_support())
+
+
+def _reduce_source(job: Job, state: _State) -> _State:
+    job.progress.doing("seeing which code it reaches")
+    cuts, export = Cuts(state), state.reproducer
+    seen = watch(job.session, state, cuts.paths, cuts.code)
+    holding = _holding(job, state, cuts, seen)
+    frozen = _consumed(job, state, cuts, seen, holding)
+    if state.needs_services:
+        frozen |= set(filter(FILE_OF_SETTINGS.search, seen.touched))
+    paths = [path for path in cuts.texts if path not in export.kept and path not in frozen]
+    source, cuts = SourceRules(export.tree, paths, holding), Cuts(state, holding.anchors | frozen)
+
+    state = replace(state, reproducer=replace(export, caution=holding.caution))
+    state = _cut(job, state, cuts.deleting(set(cuts.paths) - seen.touched | holding.idle))
+    return _cut_until_stuck(
+        job,
+        state,
+        Cut("source", partial(DeadCode, source)),
+        cuts.deleting([*export.tree.sizes, *export.tree.links]),
+        Cut("manifests", partial(EntryCuts, cuts.manifests, export.kept)),
+        Cut("parameters", partial(ParameterCuts, source)),
+        Cut("source", partial(SourceCuts, source)),
+        *([Cut("test", export.test_rules)] if export.test_rules else []),
+    )
+
+
+def _cut(job: Job, state: _State, *cuts: Cut) -> _State:
+    for cut in cuts:
+        state = search(job, state, cut.name, cut.moves, state.reproducer.tree.size)
+    return state
+
+
+def _cut_until_stuck(job: Job, state: _State, *cuts: Cut) -> _State:
+    """The first go first each time, so that nothing is polished and then deleted."""
+    ended_on: dict[int, bytes] = {}
+    while not state.is_stopped:
+        if not (due := [n for n in range(len(cuts)) if ended_on.get(n) != state.best.version.key]):
+            break
+        state = _cut(job, state, cuts[due[0]])
+        ended_on[due[0]] = state.best.version.key
+    return state
+
+
+def _following_frames(state: _State) -> _State:
+    """From now on the gate knows the failure's frames by identity, so that lines may move."""
+    best, tree = state.best, state.reproducer.tree
+    paths = {frame.path for frame in frames_of(best.outcome.failure)} & tree.sizes.keys()
+    version = best.version.with_files({p: tree.source(best.version, p) for p in sorted(paths)})
+    return state.accepting(
+        Accepted(version, best.outcome, best.gate.following(version, best.outcome))
+    )
+
+
+def _holding(job: Job, state: _State, cuts: Cuts, seen: Seen) -> Holding:
+    code, entered, failure = cuts.code, seen.entered, state.best.outcome.failure
+    if compares(failure) and not any(entered.values()):
+        entered = {}  # something must have run, so its marks could not be written
+    if unknown := [file for file in code if file.path not in entered]:
+        more = f" and {len(unknown) - 1} more files" if len(unknown) > 1 else ""
+        job.progress.notice(
+            f"Nothing shows which code of {unknown[0].path}{more} runs, so all of it counts as "
+            "reached. With --match, any code may be cut."
         )
+    entered = entered | {file.path: set(range(len(file.fact(regions)))) for file in unknown}
+    own = {file.path for file in code if cuts.is_test_file(file.path)}
+    frames = [(frame.path, frame.line) for frame in frames_of(failure)]
+    return hold(code, entered, frames, own, caution_for(state.best, own), state.needs_services)
 
-    def _settle(self, *stages: _Stage) -> bool:
-        """Until every one has ended on the best version."""
-        ended_on: dict[int, bytes] = {}
-        while due := [n for n in range(len(stages)) if ended_on.get(n) != self._version.key]:
-            # Files and dead code go first each time, so that nothing is polished and then deleted.
-            if not self._search(stages[due[0]]):
-                return False
-            ended_on[due[0]] = self._version.key
-        return True
 
-    def _search(self, stage: _Stage) -> bool:
-        return self._job.search(*stage, self._tree.size)
+def _consumed(job: Job, state: _State, cuts: Cuts, seen: Seen, holding: Holding) -> set[str]:
+    if holding.caution is not Caution.ASSERTION:
+        return set()
+    read = (path for path in cuts.paths if path in seen.touched and path not in holding.marks)
+    paths, gate = [path for path in read if not cuts.is_manifest(path)], state.best.gate
+    return consumed(state.best, paths, lambda v: job.judge(state.plan, v, gate).objection is None)
 
-    def _deleting(self, paths: Collection[str]) -> _Stage:
-        def spared(version: Version, going: set[str]) -> set[str]:
-            twins = self._twins.spared(version, going)
-            return twins | self._manifests.spared(version, going - twins)
 
-        return "files", partial(Deletions, self._tree, set(paths) - self._fixed, spared)
-
-    def _test_stages(self) -> list[_Stage]:
-        """What other tests reach must not count as reached, so they go before that is asked."""
-        job = self._job
-        if job.project.file:
-            rules = rules_for(job.bench, job.lesson, job.best.gate, self._tests)
-            lines, code = job.lesson.record.lines, [file.path for file in self._code()]
-            aside = [
-                p for p in code if lines and p not in lines.ran and job.runner.support.search(p)
-            ]
-            return [("test", rules), self._deleting(aside)]
-        code = [file.path for file in self._code() if file.path not in job.kept]
-        own = [path for path in code if self._is_test_file(path)]
-        mixed = [path for path in code if path.endswith(_HOLD_THEIR_TESTS)]
-        return [
-            self._deleting(own),
-            ("test", partial(OtherTests, self._tree, sorted({*own, *mixed}))),
-        ]
-
-    def _is_test_file(self, path: str) -> bool:
-        is_support = path in self._tests or self._job.runner.support.search(path)
-        if not is_support or path.endswith(_HOLD_THEIR_TESTS):
-            return False
-        if path in self._tests or _TEST_NAME.search(path.rpartition("/")[2]):
-            return True
-        return bool(self._tree.file(self._version, path).fact(removals_of_tests))
-
-    def _holding(self, seen: Seen) -> Holding:
-        job, code, entered = self._job, self._code(), seen.entered
-        failure = job.best.outcome.failure
-        if compares(failure) and not any(entered.values()):
-            entered = {}  # something must have run, so its marks could not be written
-        if unknown := [file for file in code if file.path not in entered]:
-            job.narrator.notice(
-                f"Nothing shows which code of {unknown[0].path}"
-                f"{f' and {len(unknown) - 1} more files' * (len(unknown) > 1)} runs, so all of it "
-                "counts as reached. With --match, any code may be cut."
-            )
-        entered = entered | {file.path: set(range(len(file.fact(regions)))) for file in unknown}
-        own = {file.path for file in code if self._is_test_file(file.path)}
-        self.caution = caution_for(job.best, own)
-        frames = [(frame.path, frame.line) for frame in frames_of(failure)]
-        return hold(code, entered, frames, own, self.caution, job.runner.needs_services)
-
-    def _consumed(self, seen: Seen, holding: Holding) -> set[str]:
-        job = self._job
-        if holding.caution is not Caution.ASSERTION:
-            return set()
-        read = [p for p in self._paths if p in seen.touched and p not in holding.marks]
-        paths = [p for p in read if p not in self._manifests.includers and not LOCK_FILE.search(p)]
-        gate = job.best.gate
-        return consumed(job.best, paths, lambda v: job.engine.judge(v, gate).objection is None)
-
-    @property
-    def _version(self) -> Version:
-        return self._job.best.version
-
-    @property
-    def _paths(self) -> list[str]:
-        return self._tree.paths(self._version)
-
-    def _texts(self) -> list[str]:
-        small = (path for path in self._paths if self._tree.sizes[path] <= _LARGEST_SOURCE)
-        return [
-            path
-            for path in small
-            if not (path in self._manifests.includers or LOCK_FILE.search(path))
-            and not path.startswith(".git/")
-            and b"\0" not in self._tree.source(self._version, path).text
-        ]
-
-    def _sources(self) -> list[str]:
-        return [path for path in self._texts() if path not in self._job.kept]
-
-    def _code(self) -> list[ParsedFile]:
-        files = (self._tree.file(self._version, path) for path in self._texts())
-        return [file for file in files if dialect_of(file)]
+KIND = JobKind(
+    "project",
+    _begin,
+    project_of=_project_of,
+    learn=[withhold],
+    reduce=[
+        _include_test_files,
+        settle_evidence,
+        _delete_unread_files,
+        _reduce_tests,
+        _reduce_source,
+    ],
+    finish=[certify],
+)

@@ -3,14 +3,12 @@
 import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from paredown.gate.outcome import Side
-from paredown.gate.sampling import patience
-from paredown.jobs.bench import Bench
-from paredown.jobs.ledger import Accepted
-from paredown.runners.runner import Order
+from paredown.jobs.session import Session
+from paredown.jobs.state import R, State
 from paredown.sandbox.scratch import remove
+from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.marking import entry_numbers, marked
@@ -30,15 +28,15 @@ class Seen:
 
 
 def watch(
-    bench: Bench, best: Accepted, paths: Sequence[str], code: Sequence[ParsedFile] = ()
+    session: Session, state: State[R], paths: Sequence[str], code: Sequence[ParsedFile] = ()
 ) -> Seen:
     """Marks may break a file's build. Then it is found by halves, as far as a few runs allow."""
-    if any(map(entry_numbers, code)) and (found := _watched(bench, best, paths, code, True)):
+    if any(map(entry_numbers, code)) and (found := _watched(session, state, paths, code, True)):
         return found  # else some code needs a plain dictionary
     seen, pending, runs = Seen(), [code], 0
     while pending and runs < _MOST_MARKED_RUNS:
         group, runs = pending.pop(0), runs + 1
-        if found := _watched(bench, best, paths, group, False):
+        if found := _watched(session, state, paths, group, False):
             seen = Seen(found.touched, seen.entered | found.entered)
         elif len(group) > 1:
             pending += [group[: len(group) // 2], group[len(group) // 2 :]]
@@ -46,21 +44,28 @@ def watch(
 
 
 def _watched(
-    bench: Bench, best: Accepted, paths: Sequence[str], code: Sequence[ParsedFile], tables: bool
+    session: Session,
+    state: State[R],
+    paths: Sequence[str],
+    code: Sequence[ParsedFile],
+    tables: bool,
 ) -> Seen | None:
     """None if it does not fail in the same way."""
-    runner, gate, limits = bench.runner, best.gate, bench.runner.limits
-    version, seen = best.version, Seen()
+    best, seen = state.best, Seen()
+    version, plan = best.version, replace(state.plan.of(best.version), plain=True)
+    if plan.timeout and not plan.hang_after:
+        plan = replace(plan, timeout=plan.timeout * _SLOWER)
 
     @contextlib.contextmanager
-    def watching(workspace: Workspace) -> Iterator[None]:
+    def watching(slot: RunSlot) -> Iterator[None]:
         nonlocal version
+        workspace = slot.workspace
         remove(marks := workspace.home / "reached")  # a run that was refused is made again
         marks.mkdir()
         version = best.version.with_files(
             {f.path: marked(f, f"{marks.as_posix()}/{n}-", tables) for n, f in enumerate(code)}
         )
-        workspace.reset(runner.overlay(version, Side.CURRENT))
+        slot.lay(session.adapter.overlay(plan.of(version)))
         times = _unread(workspace, paths)
         yield
         seen.touched = {path for path in paths if _access_time(workspace, path) != times.get(path)}
@@ -68,16 +73,11 @@ def _watched(
         for number, region in (map(int, name.split("-")) for name in os.listdir(marks)):
             seen.entered[code[number].path].add(region)
 
-    usual = limits.timeout
-    limits.timeout = usual if runner.hang_after or not usual else usual * _SLOWER
-    try:
-        for _ in range(patience(gate.sampling.least_rate) if gate.sampling else 1):
-            record = runner.run(best.version, order=Order(plain=True), watch=watching)
-            if gate.failure.objection(version, record.outcome()) is None:
-                return seen
-        return None
-    finally:
-        limits.timeout = usual
+    for _ in range(best.gate.tries_to_fail):
+        record = session.local.run(plan, session.cancelled, watching)
+        if best.gate.failure.objection(version, record.outcome()) is None:
+            return seen
+    return None
 
 
 def _unread(workspace: Workspace, paths: Sequence[str]) -> Mapping[str, int]:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from paredown.errors import bad_input, nothing_to_reduce
+from paredown.core.encoding import encode_like
+from paredown.core.errors import bad_input, nothing_to_reduce
 from paredown.jobs.files import scripts
 from paredown.jobs.files.memory import check_that_it_fits
 from paredown.jobs.project import Project
 from paredown.jobs.requests import LARGEST_INPUT, ReduceFiles
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.encoding import encode_like
 from paredown.syntax.languages import language_named
 
 STDIN = "-"

@@ -4,7 +4,7 @@ import sys
 
 import psutil
 
-from paredown.errors import system_error
+from paredown.core.errors import system_error
 from paredown.syntax.language import Language
 
 _SIGNS = b",:;=()[]{}<>\n"

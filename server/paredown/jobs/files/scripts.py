@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from paredown.errors import bad_input
+from paredown.adapters.python.interpreter import find_interpreter, has_an_environment
+from paredown.core.encoding import decode
+from paredown.core.errors import bad_input
+from paredown.core.version import Source
 from paredown.jobs.project import Project
-from paredown.runners.pytest.interpreter import find_interpreter, has_an_environment
-from paredown.syntax.encoding import decode
 from paredown.syntax.language import Language
 from paredown.syntax.languages import language_named, language_of, parse
-from paredown.syntax.version import Source
 
 _INTERPRETERS = {
     "py": (*["python3"] * (sys.platform != "win32"), "python", sys.executable),

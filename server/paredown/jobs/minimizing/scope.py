@@ -6,17 +6,17 @@ from dataclasses import replace
 from itertools import filterfalse
 from pathlib import PurePosixPath
 
+from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.signature import failing_statements
-from paredown.jobs.bench import Bench
-from paredown.jobs.learning import Lesson
+from paredown.jobs.session import Session
+from paredown.jobs.state import R, State, Survey
 from paredown.sandbox.snapshot import matcher
 from paredown.syntax.focus import Deed, Focus, Trust
 from paredown.syntax.languages import language_of, parse
 from paredown.syntax.moves import FileRules, subject_of
 from paredown.syntax.settings import FILE_OF_SETTINGS, setters_in
 from paredown.syntax.testcode.neighbours import wanted_by_neighbours
-from paredown.syntax.version import Source, Version
 
 _SCHEMA = re.compile(r"(?:^|/)(?:migrations/|(?:models|apps|settings)\.py$)")
 """A Django application that the tests share. Each cut of it would cost a new database."""
@@ -24,50 +24,41 @@ _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick 
 _LARGEST_SUPPORT_FILE, _LARGEST_TABLE = 2 * 2**20, 128 * 2**20
 
 
-def test_files(version: Version) -> list[str]:
-    """The target's file first."""
-    return list(dict.fromkeys(test.partition("::")[0] for test in reversed(version.tests)))
-
-
-def public_test_files(bench: Bench, version: Version) -> list[str]:
-    """An earlier test may stand in a file that is the user's alone."""
-    return list(filterfalse(bench.privacy.is_private, test_files(version)))
-
-
-def support_files(bench: Bench, lesson: Lesson) -> dict[str, bytes]:
+def support_files(session: Session, survey: Survey) -> dict[str, bytes]:
     """The fixtures, helpers and data that the run really used.
 
     Never the code under test, nor a private file.
     """
-    record, project = lesson.record, bench.project
-    words = _words_of(lesson.version)
+    record, project = survey.record, session.project
+    words = _words_of(survey.version)
     imported = [path for path in record.uses.modules if _module_name(path).encode() in words]
-    data = [path for path in record.uses.opened if bench.runner.support.search(path)]
+    data = [path for path in record.uses.opened if session.adapter.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
-    used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*lesson.version.files}
+    used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*survey.version.files}
     used = set(filterfalse(_SCHEMA.search, used))
     code = language_of(project.file)
     is_kept, found = matcher(project.options.keep), {}
     for path in sorted(used, key=lambda path: (language_of(path) is not code, path)):
-        stamp = bench.snapshot.files.get(path)
+        stamp = session.snapshot.files.get(path)
         is_rows = language_of(path).is_rows
         largest = _LARGEST_TABLE if is_rows else _LARGEST_SUPPORT_FILE
-        if stamp and stamp.size <= largest and bench.runner.support.search(path):
-            text = bench.read(path)
+        if stamp and stamp.size <= largest and session.adapter.support.search(path):
+            text = session.read(path)
             is_idle = language_of(path) is code and not parse(path, Source.original(text)).tokens
-            is_spared = is_idle or is_kept(path) or bench.privacy.is_private(path, text)
+            is_spared = is_idle or is_kept(path) or session.privacy.is_private(path, text)
             if text.strip() and (is_rows or b"\0" not in text) and not is_spared:
                 found[path] = text
     return found
 
 
-def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) -> FileRules:
-    """`paths` must be as yet unreduced in the lesson's version."""
-    version, outcome, lines = lesson.version, lesson.outcome, lesson.record.lines
+def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRules:
+    """`paths` must be as yet unreduced in the latest survey's version."""
+    survey, gate = state.latest, state.best.gate
+    version, outcome, lines = survey.version, survey.outcome, survey.record.lines
     failure = outcome.failure
     focus = Focus(
         failing=failing_statements(version, failure) if failure else (),
-        case=bench.runner.rows,
+        case=state.plan.rows,
         ran={p: _starts(version, p, lines.ran.get(p, [])) for p in paths} if lines else None,
         deeds={
             (path, deed): _starts(version, path, [n for p, n, d in seen if (p, d) == (path, deed)])
@@ -75,38 +66,40 @@ def rules_for(bench: Bench, lesson: Lesson, gate: Gate, paths: Sequence[str]) ->
             for path in paths
             for deed in Deed
         },
-        fixtures=frozenset(lesson.record.uses.fixtures),
-        looked_up=_looked_up(bench, lesson),
+        fixtures=frozenset(survey.record.uses.fixtures),
+        looked_up=_looked_up(session, survey),
         wanted={
             path: wanted_by_neighbours(
-                parse(path, version.sources[path]), bench.snapshot.files, bench.project.read
+                parse(path, version.sources[path]), session.snapshot.files, session.project.read
             )
             for path in paths
         },
-        setters=_setters(bench, lesson) if bench.runner.needs_services else None,
-        values=_public(bench, failure.variables) if failure else {},
+        setters=_setters(session, survey) if state.needs_services else None,
+        values=_public(session, failure.variables) if failure else {},
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
-    is_kept = matcher(bench.project.options.keep)
-    focus = replace(focus, trust=_trust(lesson, gate, focus))
-    if bench.runner.needs_services:
+    is_kept = matcher(session.project.options.keep)
+    focus = replace(focus, trust=_trust(survey, gate, focus))
+    if state.needs_services:
         paths = list(filterfalse(FILE_OF_SETTINGS.search, paths))
     return FileRules(version, [path for path in paths if not is_kept(path)], focus)
 
 
-def _setters(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
+def _setters(session: Session, survey: Survey) -> frozenset[bytes]:
     """From the support files on the test's way to the root, and the modules that it names."""
-    file, code = bench.project.file, language_of(bench.project.file)
-    words = _words_of(lesson.version)
+    file, code = session.project.file, language_of(session.project.file)
+    words = _words_of(survey.version)
 
     def is_near(path: str) -> bool:
         is_around = file.startswith(path[: path.rfind("/") + 1])
         return _module_name(path).encode() in words or bool(
-            is_around and bench.runner.support.search(path)
+            is_around and session.adapter.support.search(path)
         )
 
-    paths = (p for p in bench.snapshot.files if p != file and language_of(p) is code and is_near(p))
-    texts = ((path, bench.read(path)) for path in paths)
+    paths = (
+        p for p in session.snapshot.files if p != file and language_of(p) is code and is_near(p)
+    )
+    texts = ((path, session.read(path)) for path in paths)
     files = (
         parse(p, Source.original(text)) for p, text in texts if len(text) < _LARGEST_SUPPORT_FILE
     )
@@ -117,31 +110,31 @@ def _words_of(version: Version) -> set[bytes]:
     return {word for s in version.sources.values() for word in re.findall(rb"\w+", s.text)}
 
 
-def _public(bench: Bench, values: Mapping[str, str]) -> dict[str, str]:
+def _public(session: Session, values: Mapping[str, str]) -> dict[str, str]:
     """They may be written into the test."""
-    return {name: v for name, v in values.items() if bench.privacy.secrets.conceal(v) == v}
+    return {name: v for name, v in values.items() if session.privacy.secrets.conceal(v) == v}
 
 
-def _looked_up(bench: Bench, lesson: Lesson) -> frozenset[bytes]:
-    uses = lesson.record.uses
+def _looked_up(session: Session, survey: Survey) -> frozenset[bytes]:
+    uses = survey.record.uses
     loaded = [
-        p for p in uses.modules if p in bench.snapshot.files and bench.runner.support.search(p)
+        p for p in uses.modules if p in session.snapshot.files and session.adapter.support.search(p)
     ]
-    look_up = re.compile(language_of(bench.project.file).semantics.looks_up)
-    names = (name for path in loaded for name in look_up.findall(bench.read(path)))
+    look_up = re.compile(language_of(session.project.file).semantics.looks_up)
+    names = (name for path in loaded for name in look_up.findall(session.read(path)))
     return frozenset([*names, *map(str.encode, uses.shared_parameters)])
 
 
-def _trust(lesson: Lesson, gate: Gate, focus: Focus) -> Trust:
-    failure = lesson.outcome.failure
+def _trust(survey: Survey, gate: Gate, focus: Focus) -> Trust:
+    failure = survey.outcome.failure
     if gate.has_baseline:
         return Trust.BASELINE
     if gate.evidence == "match" and not (failure and failure.is_assertion):
         return Trust.UNVERIFIED
-    subjects = (subject_of(lesson.version, path, focus) for path in lesson.version.sources)
+    subjects = (subject_of(survey.version, path, focus) for path in survey.version.sources)
     # If the statement that crashes also checks a value, that value depends on all of the data.
     checks = (subject.file.language.semantics.expectation(subject) for subject in subjects)
-    return Trust.CRASH if failure and failure.is_accident and not any(checks) else Trust.FLOW
+    return Trust.CRASH if failure and failure.is_crash and not any(checks) else Trust.FLOW
 
 
 def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:

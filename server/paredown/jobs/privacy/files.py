@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
+from paredown.core.encoding import decode
 from paredown.jobs.privacy import credentials
 from paredown.jobs.privacy.rules import Rules, git_rules
+from paredown.jobs.privacy.secrets import Secrets
 from paredown.jobs.project import Project
-from paredown.jobs.secrets import Secrets
 from paredown.sandbox.snapshot import matcher, take_snapshot
-from paredown.syntax.encoding import decode
 
 _MOST_SETTINGS_FILES = 200
 _LARGEST_SEARCHED = 2**22
@@ -109,7 +109,7 @@ class Privacy:
 
 
 def secrets_to_reveal(data: object, project: Project) -> Secrets:
-    """Before there is a bench. The project's files are looked at only if the data needs them."""
+    """Before there is a session. The project's files are looked at only if the data needs them."""
     paths: list[str] = []
     if "<file:" in repr(data):
         snapshot = take_snapshot(project.root, project.options.ignore)

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paredown.errors import bad_input
+from paredown.core.encoding import decode
+from paredown.core.errors import bad_input
 from paredown.jobs.project import Project
 from paredown.sandbox.git import without_git_variables
-from paredown.syntax.encoding import decode
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

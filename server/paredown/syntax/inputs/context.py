@@ -8,12 +8,12 @@ from itertools import count
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.focus import Focus
 from paredown.syntax.inputs.names import Uses
 from paredown.syntax.inputs.view import View
 from paredown.syntax.parsed import ParsedFile, ancestors
-from paredown.syntax.version import Span
 
 _SPARING = " alone"
 

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.inputs import text
 from paredown.syntax.inputs.context import Input
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
-from paredown.syntax.version import Span
 
 _SHORT = 20
 """A string in code, or a word in any string, with no more bytes than this reads well as it is."""

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.inputs.context import Input, sparing
 from paredown.syntax.inputs.names import WORD, defined_by, occurrences
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants, within
-from paredown.syntax.version import Patch, Span
 
 _VALUE_FIELDS = ("right", "rhs", "value")
 _AROUND_A_VALUE = ("return_statement", "expression_statement")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, overlap
-from paredown.syntax.version import Span
 
 _KEEP = re.compile(rb"paredown:\s*keep(-start|-end)?\b")
 _ONLY_A_COMMENT = re.compile(rb"\s*(?:REM\b|[^\w\s]*)\s*")

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, covered_by, descendants, overlap
-from paredown.syntax.version import Span
 
 WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _NAME_FIELDS = ("name", "declarator", "left", "lhs", "pattern", "property", "definition")

@@ -6,13 +6,13 @@ from itertools import islice
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.inputs.context import Input
 from paredown.syntax.inputs.names import occurrences
 from paredown.syntax.inputs.text import would_join
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.version import Patch
 
 _MOST_HEIRS, _MOST_LOOKED_AT = 4, 300
 _EXPRESSION = re.compile("_expression$|_operator$|comprehension|^lambda$|_function$|_literal$")

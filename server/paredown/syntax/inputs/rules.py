@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
+from paredown.core.version import Source, Version
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.inputs import details, inlining, rewrites, structure, text
@@ -17,7 +18,6 @@ from paredown.syntax.languages import language_of
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
 from paredown.syntax.repair import patches_for
-from paredown.syntax.version import Source, Version
 
 _STAGES: Sequence[Callable[[Input], Iterator[Batch]]] = (
     structure.guesses,

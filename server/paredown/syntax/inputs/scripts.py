@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from paredown.core.version import Version
 from paredown.syntax.edit import Batch, Edit
 from paredown.syntax.inputs.rules import InputMoves, InputRules
-from paredown.syntax.version import Version
 
 _GARBLING = ("tokens", "parts")
 _SHELL_OPTIONS = re.compile(rb"(?m)^[ \t]*(set [-+][-+\w ]*\w)")

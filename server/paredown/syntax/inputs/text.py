@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
-from paredown.syntax.version import Patch, Span
 
 _FEW_TOKENS, _WIDEST_WINDOW = 200, 4
 _WIDE = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"

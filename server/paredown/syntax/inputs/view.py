@@ -5,11 +5,11 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from functools import cached_property
 
+from paredown.core.origins import Origins
+from paredown.core.version import Patch, Source
 from paredown.syntax.language import Language
-from paredown.syntax.origins import Origins
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.tables.common import TEXT
-from paredown.syntax.version import Patch, Source
 
 _CODECS = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
 _BOM = _WIDTH = 2

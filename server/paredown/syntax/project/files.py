@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from paredown.core.version import Version
 from paredown.syntax.edit import Batch, Edit, Key, Odds
 from paredown.syntax.project.tree import Tree
-from paredown.syntax.version import Version
 
 Spared = Callable[[Version, set[str]], set[str]]
 """Those of the files about to go whose loss no run would show, though the rest needs them."""

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.version import Patch
 
 _FEWEST_ENTRIES = 16
 _PLAIN_KEYS = ("string", "integer", "identifier", "attribute")

@@ -9,10 +9,10 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Source
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.project.dialects import Dialect, dialect_of, says
 from paredown.syntax.project.lookups import tables, watching
-from paredown.syntax.version import Patch, Source
 
 _BLOCKS = ("block", "statement_block")
 _RUNS_IN_THE_COMPILER = rb"[^(]*\b(?:const\s+(?:unsafe\s+)?fn|constexpr|consteval)\b"

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from paredown.syntax.encoding import decode
+from paredown.core.encoding import decode
+from paredown.core.version import Version
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.manifests.ecosystems import python_imports
 from paredown.syntax.project.tree import Tree
-from paredown.syntax.version import Version
 
 
 @dataclass(frozen=True)

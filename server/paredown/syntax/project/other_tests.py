@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from paredown.core.version import Version
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, overlap
 from paredown.syntax.project.tree import Tree
 from paredown.syntax.testcode import find_tests
-from paredown.syntax.version import Version
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants
 from paredown.syntax.project.dialects import Dialect, dialect_of, says
 from paredown.syntax.project.marking import is_docstring, regions
-from paredown.syntax.version import Span
 
 _IDENTIFIER = re.compile(r".*identifier(?:_pattern)?|name|constant|word|variable_name")
 _WORD = re.compile(rb"\w+")

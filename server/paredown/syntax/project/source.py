@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Version
 from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.focus import Focus, Subject
@@ -16,7 +17,6 @@ from paredown.syntax.project.marking import is_docstring
 from paredown.syntax.project.outline import is_annotation, is_spare_clause
 from paredown.syntax.project.parameters import unused_parameters
 from paredown.syntax.project.tree import Tree
-from paredown.syntax.version import Patch, Version
 
 _PASSES = (
     passes.statements,

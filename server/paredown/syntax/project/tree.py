@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
+from paredown.core.version import Source, Version
 from paredown.syntax.edit import Edit
 from paredown.syntax.languages import language_of
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.repair import apply_edits
-from paredown.syntax.version import Source, Version
 
 
 class Tree:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.syntax.encoding import encoding_of
+from paredown.core.encoding import encoding_of
+from paredown.core.version import Patch, Span
 from paredown.syntax.focus import Focus, Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_of
 from paredown.syntax.python.slicing import encode_name, running_tests
-from paredown.syntax.version import Patch, Span
 
 
 def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, overlap
@@ -19,7 +20,6 @@ from paredown.syntax.python.substitution import (
     stays_readable,
     would_be_captured,
 )
-from paredown.syntax.version import Patch
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_import, names_of
 from paredown.syntax.python.shapes import field
-from paredown.syntax.version import Span
 
 _NAMED_AS_EXPECTED = re.compile(rb"\w*(?:expect|want|golden)\w*", re.IGNORECASE)
 _ONE_OPERAND = re.compile(rb"assert(?:True|False|IsNone|IsNotNone|_)|ok_")

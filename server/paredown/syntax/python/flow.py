@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Deed, Subject
 from paredown.syntax.parsed import ParsedFile, covered_by, within
 from paredown.syntax.python import shapes
@@ -21,7 +22,6 @@ from paredown.syntax.python.notes import notes
 from paredown.syntax.python.shapes import FUNCTION, LOOPS, field
 from paredown.syntax.python.slicing import running_classes, running_tests, unneeded
 from paredown.syntax.python.steps import FIXTURES, Step, Target, Values
-from paredown.syntax.version import Span
 
 _QUESTION = re.compile(
     rb"(?:is|has|to|as)_\w+|(?:starts|ends)with|keys|values|items|count|index|total|size|exists"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, descendants, within
@@ -18,7 +19,6 @@ from paredown.syntax.python.substitution import (
     stays_readable,
     would_be_captured,
 )
-from paredown.syntax.version import Patch, Span
 
 _UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.focus import Deed, Subject
 from paredown.syntax.parsed import ParsedFile, descendants, within
@@ -12,7 +13,6 @@ from paredown.syntax.python import shapes
 from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import field
 from paredown.syntax.python.steps import Target, Values
-from paredown.syntax.version import Span
 
 Assignments = list[tuple[Span, bytes | Span]]
 _WRITTEN_OUT = ("list", "tuple", "expression_list")

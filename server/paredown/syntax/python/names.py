@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, covered_by
 from paredown.syntax.python import shapes
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
-from paredown.syntax.version import Span
 
 _BINDING_FIELD = {
     "assignment": "left",

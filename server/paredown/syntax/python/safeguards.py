@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.python import shapes
@@ -11,7 +12,6 @@ from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.python.slicing import runs_unasked
 from paredown.syntax.testcode.protection import REAL_THINGS
-from paredown.syntax.version import Span
 
 _PATCHING = re.compile(rb"(?:.*\.)?(?:patch(?:\.\w+)?|setattr|setenv|delenv|setitem|putenv)")
 _MOVING = re.compile(rb"(?:.*\.)?(?:chdir|isolated_filesystem|as_cwd)")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
@@ -14,7 +15,6 @@ from paredown.syntax.python.cases import tables
 from paredown.syntax.python.names import names_import, names_of, strands
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.python.slicing import running_classes
-from paredown.syntax.version import Patch
 
 _FIXED_ARITY = re.compile(rb"len|isinstance|issubclass|hasattr|setattr|repr|range|.*\.parametrize")
 

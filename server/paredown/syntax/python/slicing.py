@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from paredown.core.encoding import encoding_of
+from paredown.core.version import Span
 from paredown.syntax.edit import Edit
-from paredown.syntax.encoding import encoding_of
 from paredown.syntax.focus import Subject
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import ParsedFile, covered_by, overlap, within
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import Name, Variable, names_of
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
-from paredown.syntax.version import Span
 
 _CALLED_BY_THE_RUNNER = re.compile(
     rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__(?!version)\w+__"

@@ -10,12 +10,12 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, descendants, within
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import Name, Variable, names_of
 from paredown.syntax.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.python.slicing import is_standard
-from paredown.syntax.version import Span
 
 FIXTURES = "fixtures"
 """One value stands for all that is handed to a test, since any two fixtures may share state."""

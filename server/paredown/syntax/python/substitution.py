@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.parsed import ParsedFile, descendants, within
 from paredown.syntax.python import shapes
 from paredown.syntax.python.names import Name, names_of
-from paredown.syntax.version import Patch
 
 _WIDEST = 100
 _ATOMS = (

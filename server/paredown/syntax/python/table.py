@@ -4,6 +4,7 @@ import warnings
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax import coupled, passes, strings
 from paredown.syntax.focus import Subject
 from paredown.syntax.language import Language, Semantics, kinds
@@ -23,7 +24,6 @@ from paredown.syntax.python.flow import flow
 from paredown.syntax.python.names import strands
 from paredown.syntax.python.safeguards import safeguards
 from paredown.syntax.python.slicing import exported, orphans
-from paredown.syntax.version import Span
 
 
 def _compiles(text: bytes) -> bool:

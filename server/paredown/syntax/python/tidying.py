@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile
@@ -14,7 +15,6 @@ from paredown.syntax.python.names import names_of
 from paredown.syntax.python.shapes import FUNCTION, field
 from paredown.syntax.python.slicing import running_tests
 from paredown.syntax.python.substitution import can_stand_for
-from paredown.syntax.version import Patch
 
 _WIDEST = 88
 

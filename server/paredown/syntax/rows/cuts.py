@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
+from paredown.core.encoding import narrow
+from paredown.core.version import INSERTED, Patch, Span
 from paredown.syntax.edit import Batch, Edit, Key, Nature, Odds
-from paredown.syntax.encoding import narrow
 from paredown.syntax.focus import Subject, Trust
-from paredown.syntax.version import INSERTED, Patch, Span
 
 Cells = Sequence[tuple[Hashable, Span]]
 """The cells of one record, each under the name of its column."""

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import islice
 from statistics import median_low
 
+from paredown.core.encoding import narrow
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch
-from paredown.syntax.encoding import narrow
 from paredown.syntax.focus import Subject
 from paredown.syntax.rows.cuts import Sheet
-from paredown.syntax.version import Span
 
 _SEPARATORS = (b"\t", b";", b"|", b",")
 """The comma is last, and so loses a tie: it also stands in numbers and in prose."""

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch
 from paredown.syntax.focus import Subject
 from paredown.syntax.rows.cuts import Sheet
-from paredown.syntax.version import Span
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _BETWEEN = re.compile(r"[\s,:]*")

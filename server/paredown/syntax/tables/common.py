@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax import passes, strings
 from paredown.syntax.language import Language
-from paredown.syntax.version import Span
 
 _QUOTED = re.compile(rb"""[\w@$]*(#*)("{3}|'{3}|["'`])(?P<inside>.*)\2\1""", re.DOTALL)
 _FIELD = re.compile("interpolation$|interpolated|substitution|expansion|variable")

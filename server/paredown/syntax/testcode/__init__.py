@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from math import prod
 
-from paredown.syntax.focus import Place
+from paredown.core.version import Place, Source, Span
 from paredown.syntax.parsed import ParsedFile, overlap
 from paredown.syntax.testcode.cases import Table, row_titled, tables_of
 from paredown.syntax.testcode.finding import FoundTest, declarations
-from paredown.syntax.version import Source, Span
 
 __all__ = ["FoundTest", "case_index", "case_rows", "find_tests", "found_on_line"]
 

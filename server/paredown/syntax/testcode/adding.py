@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Source
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.repair import with_prefixes
 from paredown.syntax.testcode.cases import is_loop
 from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.finding import Declaration, declarations
-from paredown.syntax.version import Patch, Source
 
 
 def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:

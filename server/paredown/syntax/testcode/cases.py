@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants
 from paredown.syntax.testcode import titles
 from paredown.syntax.testcode.finding import Declaration
-from paredown.syntax.version import Span
 
 _LOOPS = {
     "for_in_statement": "right",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ancestors, covered_by, within
@@ -17,7 +18,6 @@ from paredown.syntax.testcode.layout import Step, extended_type, holds, layout_o
 from paredown.syntax.testcode.names import SELVES, Use, Variable, names_of, variable_of
 from paredown.syntax.testcode.tokens import Call, tokens_of
 from paredown.syntax.testcode.verbs import asks
-from paredown.syntax.version import Span
 
 Value = tuple[Variable, int]
 """A variable, and how often the test has given it a new value.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, overlap, within
 from paredown.syntax.testcode.deeds import HANDLE, value_of
@@ -13,7 +14,6 @@ from paredown.syntax.testcode.layout import all_but, holds, layout_of
 from paredown.syntax.testcode.names import names_of
 from paredown.syntax.testcode.protection import entries, tables, target_row
 from paredown.syntax.testcode.tokens import Call, is_name, tokens_of
-from paredown.syntax.version import Span
 
 NAMED_AS_EXPECTED = re.compile(
     rb"(?i)[\w.]*(?:expect|want|golden)\w*|(?:\w+\.)?(?:exp|out(?:put)?)"

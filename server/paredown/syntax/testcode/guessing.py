@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.parsed import ParsedFile, within
@@ -18,7 +19,6 @@ from paredown.syntax.testcode.names import names_of, variable_of
 from paredown.syntax.testcode.notes import loose_comments
 from paredown.syntax.testcode.protection import is_read_elsewhere, other_rows, tables, target_row
 from paredown.syntax.testcode.unused import holders, may_be_used_unnamed
-from paredown.syntax.version import Span
 
 
 def likely_deletions(subject: Subject) -> Iterator[Batch]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants
@@ -20,7 +21,6 @@ from paredown.syntax.testcode.layout import Stage, holds, layout_of
 from paredown.syntax.testcode.names import Use, names_of
 from paredown.syntax.testcode.protection import tables
 from paredown.syntax.testcode.tokens import tokens_of
-from paredown.syntax.version import Patch
 
 _WIDEST = 100
 _UNTYPED = re.compile(rb"(?:(?:const|let|var|val|auto) )?(?:mut )?[\w$.]+ *(?::?=|<-) *")

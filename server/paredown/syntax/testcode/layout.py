@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, descendants, within
 from paredown.syntax.repair import with_prefixes
@@ -15,7 +16,6 @@ from paredown.syntax.testcode.bindings import MEMBER_SCOPES
 from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.finding import Declaration, declarations
 from paredown.syntax.testcode.tokens import tokens_of
-from paredown.syntax.version import Span
 
 _ALL_TESTS = re.compile(
     r"(?:^|/)(?:tests?|benches)/(?!(?:.*/)?src/)|[/_]tests?\.rs$|/test_\w+\.rs$"

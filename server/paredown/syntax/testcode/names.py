@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, ancestors, covered_by
 from paredown.syntax.repair import with_prefixes
 from paredown.syntax.testcode.bindings import MEMBER_SCOPES, Binding, bindings, scopes_around
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.tokens import is_name, tokens_of
-from paredown.syntax.version import Span
 
 SELVES = (b"this", b"self", b"super", b"Self")
 _LABELS = ("property_identifier", "field_identifier", "statement_identifier")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
+from paredown.core.version import Source
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.testcode.dialect import Role
 from paredown.syntax.testcode.dialects import DIALECTS
 from paredown.syntax.testcode.names import names_of
-from paredown.syntax.version import Source
 
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _ON_THE_JVM = (".java", ".kt")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.focus import Subject
 from paredown.syntax.parsed import ParsedFile, ancestors, overlap
 from paredown.syntax.testcode.bindings import Binding
@@ -14,7 +15,6 @@ from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.layout import Stage, all_but, holds, layout_of
 from paredown.syntax.testcode.names import names_of
 from paredown.syntax.testcode.tokens import tokens_of
-from paredown.syntax.version import Span
 
 FOR_GOOD: Span = (-1, -1)
 """An owner that no edit takes away."""

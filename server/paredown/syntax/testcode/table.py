@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from paredown.core.version import Span
 from paredown.syntax import coupled, passes, strings
 from paredown.syntax.focus import Subject, Trust
 from paredown.syntax.language import Language
@@ -11,7 +12,6 @@ from paredown.syntax.testcode.dialects import DIALECTS
 from paredown.syntax.testcode.expectation import expectation, expected_output
 from paredown.syntax.testcode.names import strands
 from paredown.syntax.testcode.trimming import feasible
-from paredown.syntax.version import Span
 
 # Edits that usually hold come first, since each late success means another lap.
 _PASSES = (

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from paredown.core.version import Span
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.version import Span
 
 _ACCESSORS = (b".", b"?.", b"::", b":::", b"$")
 _ARGUMENTS = kinds("arguments argument_list value_arguments token_tree")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax import passes
 from paredown.syntax.edit import Batch, Odds
 from paredown.syntax.focus import Subject
@@ -17,7 +18,6 @@ from paredown.syntax.testcode.layout import holds, layout_of
 from paredown.syntax.testcode.names import literal_type, names_of
 from paredown.syntax.testcode.protection import entries, tables
 from paredown.syntax.testcode.tokens import Call, tokens_of
-from paredown.syntax.version import Patch, Span
 
 _VARIADIC = re.compile(rb"asList|of|\w*[lL]istOf|\w*[sS]etOf|newArrayList|c|list|append")
 _MANY = 5

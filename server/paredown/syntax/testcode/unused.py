@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Edit, Nature
 from paredown.syntax.focus import Subject
 from paredown.syntax.guards import kept_spans
@@ -17,7 +18,6 @@ from paredown.syntax.testcode.dialects import dialect_of
 from paredown.syntax.testcode.layout import holds
 from paredown.syntax.testcode.names import Use, names_of, variable_of, with_attributes
 from paredown.syntax.testcode.tokens import tokens_of
-from paredown.syntax.version import Patch, Span
 
 _AS_A_TYPE = re.compile(rb"::(?:<|new|with_|builder|from\b|default|[A-Z])| ?[{(]")
 _BEFORE_A_TYPE = re.compile(rb"(?:&|&mut |<|-> |for )$")

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from paredown.core.version import Version
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.guards import kept_spans
 from paredown.syntax.parsed import overlap
 from paredown.syntax.project.manifests.needs import Manifests, Needs
-from paredown.syntax.version import Version
 
 
 @dataclass(frozen=True)

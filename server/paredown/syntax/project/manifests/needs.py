@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-from paredown.syntax.encoding import decode
+from paredown.core.encoding import decode
+from paredown.core.version import Patch, Version
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.manifests.ecosystems import PYTHON, Ecosystem, Package
 from paredown.syntax.project.manifests.table import LOCK_FILE, Entry, Role, entries, format_of
 from paredown.syntax.project.tree import Tree, folder_of
-from paredown.syntax.version import Patch, Version
 
 _CONFIGURATION = re.compile(r"(?:\.(?:sh|ini|cfg)|rc(?:\.json)?|config[^/]*\.json|Makefile)$")
 _WORD = re.compile(r"@?\w[\w./-]*")

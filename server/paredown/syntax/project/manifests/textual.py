@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
+from paredown.core.encoding import narrow
+from paredown.core.version import Span
 from paredown.syntax.edit import Edit
-from paredown.syntax.encoding import narrow
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.passes import cut
 from paredown.syntax.project.manifests.item import Item, Keys
-from paredown.syntax.version import Span
 
 _LINE = re.compile(r"(?:\\\r?\n|[^\r\n])+\r?\n?")
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+?)(?:\s+#.*)?$")

@@ -1,0 +1,1 @@
+"""How each test runner is found, started and read."""

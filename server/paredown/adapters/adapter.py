@@ -1,0 +1,196 @@
+"""What paredown needs to know of a test runner: how it is found, started and read."""
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import ClassVar, Final
+
+from paredown.adapters.launch import Launch
+from paredown.adapters.refusals import refusal
+from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
+from paredown.core.outcome import Side
+from paredown.core.overlay import Overlay, WithMode
+from paredown.core.plan import Case, RunPlan
+from paredown.core.test_id import TestId
+from paredown.core.version import Source, Version
+from paredown.readers.record import Capture, Record
+from paredown.readers.traces import Site
+from paredown.sandbox.processes import Ending
+from paredown.sandbox.slot import RunSlot
+from paredown.sandbox.snapshot import BuildFolders, Snapshot
+from paredown.syntax.testcode import FoundTest, find_tests
+
+_find_tests = lru_cache(maxsize=8)(find_tests)
+
+
+@dataclass(frozen=True)
+class ImportRoots:
+    """What makes a runner find the project's own packages in the tree, with nothing installed."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    prefix: tuple[str, ...] = ()
+    """For the command."""
+
+
+class Adapter(ABC):
+    """It describes one project, and never changes. What varies between runs is in their plans.
+
+    Only `start` and `warm_up` may need the toolchain, so that a recording can stand in for them.
+    """
+
+    name: ClassVar[str]
+    """As --runner spells it."""
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """Of its test files."""
+    support = re.compile(r"(?!)")
+    """Matches the paths of tests and of what they lean on. A baseline gets today's."""
+    can_be_warm: ClassVar[bool] = False
+    worker_sees_deletions: ClassVar[bool] = False
+    """Whether a warm run notices that a source file has gone."""
+    forks: ClassVar[bool] = False
+    """Whether its worker forks for each run. The tests of such runs take turns."""
+    runs_at_project_path: ClassVar[bool] = False
+    """In a sandbox, where the copy stands there too."""
+    is_seeded = False
+    """Whether Python's hash seed bears on its runs."""
+
+    def __init__(self, launch: Launch, snapshot: Snapshot, unsaved: Overlay) -> None:
+        """`unsaved` is laid over the snapshot in every run."""
+        self.launch: Final = launch
+        self.snapshot: Final = snapshot
+        self.unsaved: Final = unsaved
+
+    # Finding
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        """Whether the file, which has one of its suffixes, is its own."""
+        return True
+
+    @classmethod
+    def build_folders(cls, launch: Launch) -> BuildFolders:
+        """The user's are not copied; a copy's own last from run to run."""
+        return {}
+
+    @property
+    def interpreter(self) -> str | None:
+        """The Python that it has found, if it is one that runs Python tests."""
+        return None
+
+    @property
+    def has_a_suite(self) -> bool:
+        """Whether there are tests in other files, and the target can be run after them."""
+        return False
+
+    # Starting
+
+    @abstractmethod
+    def command(self, plan: RunPlan) -> list[str]:
+        """What the user would type, in the launch's directory."""
+
+    @abstractmethod
+    def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        """Make the run, and leave all that `read` needs in the slot's output folder."""
+
+    def overlay(self, plan: RunPlan) -> Overlay:
+        """The files that a run has in place of the snapshot's."""
+        version = plan.version
+        baseline = plan.baseline.files if plan.side is Side.BASELINE else {}
+        modes = {p: WithMode(s.text, s.mode) for p, s in version.sources.items() if s.mode}
+        return {**self.unsaved, **plan.base.files, **baseline, **version.contents, **modes}
+
+    def resolve(self, plan: RunPlan) -> RunPlan:
+        """The plan with its tests spelled as the source does, where users have other spellings."""
+        return plan
+
+    def pinned(self, plan: RunPlan) -> dict[str, str]:
+        """The variables and options that are given the seed, where the user has left them open."""
+        is_open = self.is_seeded and "PYTHONHASHSEED" not in self.launch.env
+        variables = ["PYTHONHASHSEED"] if is_open else []
+        return dict.fromkeys([*variables, *plan.seed_options], str(plan.seed))
+
+    def import_roots(self, roots: Sequence[str]) -> ImportRoots:
+        """`roots` are on Python's path only because the project is installed."""
+        return ImportRoots()
+
+    def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:  # noqa: B027
+        """Start a worker ahead of the slot's first run."""
+
+    def after_run(self, slot: RunSlot, plan: RunPlan, record: Record) -> None:  # noqa: B027
+        """Note in the slot's memory what makes later runs quicker."""
+
+    # Reading
+
+    @abstractmethod
+    def read(self, capture: Capture, plan: RunPlan) -> Record: ...
+
+    def fallback(self, plan: RunPlan, record: Record) -> Version | None:
+        """Other files with which the run should be made again."""
+        return None
+
+    def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
+        """The case that was the record's target. None if the records say too little."""
+        return None
+
+    def may_find_more(self, record: Record) -> bool:
+        """Whether a `broad` plan might find the test that this run did not."""
+        return False
+
+    def check_toolchain(self, record: Record, plan: RunPlan) -> None:  # noqa: B027
+        """Raise if a first run shows that the toolchain is missing or unfit."""
+
+    def check(self, record: Record, plan: RunPlan) -> None:
+        """Raise if a first run shows that no run can be trusted."""
+        self.check_toolchain(record, plan)
+        if record.uses.leaks:
+            raise nothing_to_reduce(
+                "copy-not-used",
+                f"The run loads {record.uses.leaks[0]} from your own tree instead of the private "
+                "copy, so no result could be trusted. Load it by a relative path.",
+            )
+
+    def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
+        """The error for a run that showed no failure."""
+        elsewhere = "If it fails in another environment, use --env."
+        return refusal(self.name, record, plan.tests[-1], elsewhere)
+
+    # For subclasses
+
+    def original(self, path: str) -> bytes:
+        """As the editor or the disk has it. Empty if it has gone."""
+        if isinstance(text := self.unsaved.get(path), bytes):
+            return text
+        try:
+            return (self.launch.root / path).read_bytes()
+        except OSError:
+            return b""
+
+    def source(self, version: Version | None = None) -> Source:
+        """The test's file in a version, or as the user has it."""
+        file = self.launch.file
+        return (version and version.sources.get(file)) or Source.original(self.original(file))
+
+    def declarations(self, version: Version | None = None) -> list[FoundTest]:
+        return _find_tests(self.launch.file, self.source(version).text)
+
+    def declared(self, version: Version | None, test: TestId) -> FoundTest | None:
+        """The test of this name, if the source spells it so."""
+        return next((each for each in self.declarations(version) if each.name == test.name), None)
+
+    def declared_ids(self, version: Version) -> list[TestId]:
+        return [TestId(self.launch.file, found.name) for found in self.declarations(version)]
+
+    def site(self, capture: Capture, directory: str = ".") -> Site:
+        return Site(capture.root, capture.temp, directory, self.snapshot.files)
+
+    def tool(self, program: str, remedy: str) -> str:
+        """The path of a program of the toolchain."""
+        if self.launch.in_image:
+            return program
+        if found := shutil.which(program, path=self.launch.env.get("PATH")):
+            return found
+        message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"
+        raise bad_input("no-toolchain", message)

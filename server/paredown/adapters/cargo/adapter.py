@@ -1,0 +1,230 @@
+"""Runs `cargo test`. Each copy has a build folder of its own, which lasts from run to run."""
+
+import contextlib
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from paredown.adapters.cargo import inline, manifest
+from paredown.adapters.cargo.seeding import seed
+from paredown.adapters.compiling import build_and_run, build_failure, versions_in
+from paredown.adapters.framework import Framework
+from paredown.adapters.launch import Launch
+from paredown.core.errors import bad_input
+from paredown.core.outcome import HANG, Failure, Frame, Outcome, Side
+from paredown.core.overlay import Overlay
+from paredown.core.plan import RunPlan
+from paredown.core.test_id import TestId
+from paredown.core.version import Version
+from paredown.readers import libtest
+from paredown.readers.record import Capture, Collected, Record, Test
+from paredown.sandbox.processes import Ending
+from paredown.sandbox.slot import RunSlot
+from paredown.sandbox.snapshot import BuildFolders
+from paredown.syntax.languages import parse
+from paredown.syntax.testcode import FoundTest
+
+_BUILT = re.compile(rb'\{"reason":"build-finished"')
+_VERSION = re.compile(r"cargo (\S+).*\n")
+_HAS_CASES = re.compile(rb"#\[\s*(?:\w+::)*(?:rstest|test_case|test_matrix)\b")
+_UNFIT = re.compile(r"^error: (?:rustup could not|toolchain '.*' is not|rustc \S+ is not).*", re.M)
+_UPDATES = ("UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "UPDATE_GOLDENFILES", "RUST_TEST_NOCAPTURE")
+_STEADY = {"RUST_BACKTRACE": "1", "INSTA_UPDATE": "no", "CARGO_TERM_COLOR": "never"}
+_LOCK = "Cargo.lock"
+
+
+class _Record(Record):
+    def outcome(self) -> Outcome:
+        """Rust cannot say where a test is stuck, so without a baseline all of it stays."""
+        outcome = super().outcome()
+        is_stuck = outcome.test and self.ending.timed_out
+        return replace(outcome, failure=Failure("call", HANG, "")) if is_stuck else outcome
+
+
+class _FirstBuild:
+    folder: Path | None = None
+    """Later copies are seeded from it."""
+
+
+class CargoTest(Framework):
+    compiles = True
+    name = "cargo"
+    suffixes = (".rs",)
+    support = re.compile(
+        r"(?:^|/)(?:tests|testdata|benches)/(?!(?:.*/)?src/)|[/_]tests?\.rs$|/snapshots/.*\.snap$"
+    )
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        return launch.folder_with(manifest.MANIFEST) is not None
+
+    @classmethod
+    def build_folders(cls, launch: Launch) -> BuildFolders:
+        return {"target": [manifest.MANIFEST]}
+
+    def command(self, plan: RunPlan) -> list[str]:
+        path = posixpath.relpath(f"{self._home.package}/{manifest.MANIFEST}", self.launch.directory)
+        elsewhere = [] if path == manifest.MANIFEST else ["--manifest-path", path]
+        return ["cargo", "test", *elsewhere, *self._arguments(None, plan.tests, plan.broad)]
+
+    def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        program = self.tool("cargo", "Install it from https://rustup.rs, or add it to PATH.")
+        root, kept = slot.workspace.root, slot.scratch / _LOCK
+        lock = root / self._home.workspace / _LOCK
+        if kept.exists() and not lock.exists():  # or every run would ask the registry again
+            shutil.copy(kept, lock)
+        target = self._build_folder(slot, lock)
+        env = {name: value for name, value in self.launch.env.items() if name not in _UPDATES}
+        env = {"RUST_LIB_BACKTRACE": "0"} | env | _STEADY
+        env |= dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(target))
+        if plan.survey:
+            slot.call([program, "--version"], root / self._home.package, env)
+        arguments = self._arguments(plan.version, self.selection(plan), plan.broad)
+        command = [program, "test", "--message-format=json", *arguments, "--test-threads=1"]
+        ending = build_and_run(slot, command, root / self._home.package, env, _BUILT)
+        if slot.shared[_FirstBuild].folder is None:
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copy(lock, kept)
+            slot.shared[_FirstBuild].folder = target
+        return ending
+
+    def read_report(self, capture: Capture, plan: RunPlan) -> Record:
+        version = plan.version
+        versions, log = versions_in(capture.log, "cargo", _VERSION)
+        record = _Record(capture.ending, log[-4000:], versions=versions)
+        package, workspace = (
+            self.site(capture, f) for f in (self._home.package, self._home.workspace)
+        )
+        if (errors := libtest.build_errors(log)) is not None:
+            record.uncollected = build_failure(errors, workspace, self.launch.match)
+            return record
+        declared = {found.name: found for found in self.declarations(version)}
+        elsewhere = manifest.outer_modules(self.source(version).text.decode("latin-1"))
+        for ran in libtest.tests_in(log):
+            name = ran.name.removeprefix(self._prefix)
+            if ran.name.startswith(self._prefix) and name.partition("::")[0] not in elsewhere:
+                around = (
+                    declared.get(name.rsplit("::", up)[0]) for up in range(name.count("::") + 1)
+                )
+                found = next(filter(None, around), None)
+                result = libtest.result_of(ran, package, workspace)
+                result.failure = result.failure and self._placed(result.failure, version)
+                function = self._in_file(found.name if found else name)
+                record.tests.append(Test(self._in_file(name), function, results=[result]))
+        record.collected = Collected([*map(self._in_file, declared)], 0)
+        return record
+
+    def is_named(self, test: Test, name: TestId) -> bool:
+        """The whole path from the crate's root, which cargo prints, will do too."""
+        own = self._in_file(name.name.removeprefix(self._prefix))
+        return super().is_named(test, name) or super().is_named(test, own)
+
+    def may_find_more(self, record: Record) -> bool:
+        return not record.tests and not record.uncollected and bool(self._own_features)
+
+    def check_toolchain(self, record: Record, plan: RunPlan) -> None:
+        if unfit := _UNFIT.search(record.log):
+            problem = unfit[0].removeprefix("error: ").rstrip(":.")
+            raise bad_input("no-toolchain", f"{problem}. Install a toolchain with rustup.")
+
+    def overlay(self, plan: RunPlan) -> Overlay:
+        """The baseline has its own code under test, even in the file of the tests."""
+        file, laid, baseline = self.launch.file, super().overlay(plan), plan.baseline.files
+        if plan.side is Side.CURRENT or file not in baseline or not self._holds_code:
+            return laid
+        old, today = baseline[file], self.source(plan.version)
+        if not isinstance(old, Path):
+            return {**laid, file: old}
+        return {**laid, file: inline.with_tests_of(file, today, old.read_bytes())}
+
+    @cached_property
+    def _home(self) -> manifest.Home:
+        if home := manifest.home_of(self.launch):
+            return home
+        message = f"{self.launch.file} is not part of any crate. Declare it with `mod`, or move it."
+        raise bad_input("no-runner", message)
+
+    @property
+    def _prefix(self) -> str:
+        return "".join(f"{module}::" for module in self._home.module)
+
+    @cached_property
+    def _holds_code(self) -> bool:
+        file = self.launch.file
+        is_support = self.support.search(file) or self._home.target.flags[0] == "--test"
+        return not is_support and bool(inline.test_spans(file, self.source()))
+
+    @cached_property
+    def _own_features(self) -> list[str]:
+        """Those that the file itself asks for."""
+        asked = manifest.features_in(self.source().text.decode("latin-1"))
+        return [name for name in asked if name in self._home.known_features]
+
+    def _in_file(self, name: str) -> TestId:
+        return TestId(self.launch.file, name)
+
+    def _arguments(
+        self, version: Version | None, tests: Sequence[TestId], broad: bool
+    ) -> list[str]:
+        features = ",".join(
+            dict.fromkeys([*self._home.features, *(self._own_features if broad else ())])
+        )
+        flags = [*self._home.target.flags, *(["--features", features] if features else []), "--"]
+        if not all(test.name for test in tests):
+            return [*flags, self._prefix]
+        text, found = self.source(version).text, [self.declared(version, test) for test in tests]
+
+        def head(test: FoundTest) -> bytes:
+            return text[test.start : test.name_start]
+
+        own = (test.name for test in tests)
+        names = [n if d else n.removeprefix(self._prefix) for n, d in zip(own, found, strict=True)]
+        is_exact = all(test and not _HAS_CASES.search(head(test)) for test in found)
+        if is_exact:
+            flags.append("--exact")
+        if any(b"ignore" in head(test) for test in found if test):
+            flags.append("--include-ignored")
+        return [*flags, *(self._prefix + name for name in names)]
+
+    def _build_folder(self, slot: RunSlot, lock: Path) -> Path:
+        workspace, usual = slot.workspace, Path(self._home.workspace, "target")
+        wish = {"CARGO_TARGET_DIR": str(workspace.root / usual)}
+        target = Path(workspace.environment(wish)["CARGO_TARGET_DIR"])
+        if not target.exists():
+            users = self.launch.root / (os.environ.get("CARGO_TARGET_DIR") or usual)
+            seed(target, slot.shared[_FirstBuild].folder or users, lock)
+        return target
+
+    def _placed(self, failure: Failure, version: Version) -> Failure:
+        """A panic that a test's own line asks for is that test's verdict."""
+        file, source = self.launch.file, self.source(version)
+        parsed = parse(file, source)
+        tests = inline.test_spans(file, source) if self._holds_code else [(0, len(source.text))]
+
+        def placed(frame: Frame) -> Frame:
+            start, end = parsed.line_span(frame.line) if frame.path == file else (0, 0)
+            if start >= end or any(first < end and start < last for first, last in tests):
+                return frame
+            line = source.unreduced.count(b"\n", 0, max(source.origins[start:end])) + 1
+            return replace(frame, line=line, beside_tests=True)
+
+        # The harness calls the test through a closure, which stands at the test's name.
+        frames = tuple(map(placed, failure.frames))
+        if len(frames) > 1 and frames[0].function == f"{frames[1].function}::{{{{closure}}}}":
+            frames = frames[1:]
+        if not frames:
+            return failure
+        last = frames[-1]
+        in_a_test = not last.beside_tests and (last.path == file or self.support.search(last.path))
+        return replace(
+            failure,
+            frames=frames,
+            is_assertion=bool(in_a_test and not failure.is_crash),
+            is_crash=failure.is_crash and not in_a_test,
+        )

@@ -1,0 +1,159 @@
+"""What Jest, Vitest and node:test have in common."""
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from paredown.adapters.framework import Framework
+from paredown.adapters.javascript.package import (
+    Package,
+    Script,
+    home_of,
+    packages_around,
+    runner_of,
+)
+from paredown.adapters.launch import Launch
+from paredown.adapters.titles import Choice, all_were_skipped, choices, refuse_hangs
+from paredown.core.errors import bad_input
+from paredown.core.plan import RunPlan
+from paredown.probes import PROBES
+from paredown.readers.javascript import describe, leaks
+from paredown.readers.nested import read_nested
+from paredown.readers.record import Capture, Record
+from paredown.readers.traces import Site
+from paredown.sandbox.processes import Ending
+from paredown.sandbox.slot import RunSlot
+from paredown.sandbox.worker import call_worker
+
+JAVASCRIPT_PROBES = PROBES / "javascript"
+_SUPPORT = (
+    r"(?<![^/])(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|fixtures|test-?(?:utils|data))/"
+    r"|(?<![^/])node_modules$"  # it may be a link that git does not ignore
+    r"|[./_-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap(?:shot)?)?$"
+    r"|(?<![^/])(?:(?:jest|vitest)[.-](?:config|setup|workspace)|setup-?[Tt]ests)\.[^/]*$"
+)
+
+
+class JavaScript(Framework):
+    suffixes = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+    can_be_warm = os.name == "posix"
+    helpers = re.compile(r"esbuild\S* --service")
+    """Matches the command lines of the worker's own children, which outlast a run."""
+
+    @abstractmethod
+    def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
+        """Node's, after its options."""
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        return runner_of(launch, text) == cls.name
+
+    @cached_property
+    def support(self) -> re.Pattern[str]:  # type: ignore[override]
+        """A folder of tests counts only within the package, which may itself lie in one."""
+        within = re.escape(f"{self.directory}/") if self.directory != "." else ""
+        file = re.escape(self.launch.file)
+        return re.compile(rf"^{file}$|^(?:{within}|(?!{within})).*?(?:{_SUPPORT})")
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        return packages_around(self.launch)
+
+    @cached_property
+    def home(self) -> Package:
+        return home_of(self.name, self.packages)
+
+    @cached_property
+    def directory(self) -> str:
+        """Of `home`, from the root."""
+        return self.home.folder.relative_to(self.launch.root).as_posix()
+
+    @cached_property
+    def script(self) -> Script:
+        return self.home.script(self.name) or Script({}, [])
+
+    @property
+    def node_options(self) -> list[str]:
+        return self.script.options(r"--(?:experimental-[\w-]+|expose[-_]gc)", r"(?!)")
+
+    def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        node = self.tool("node", "Install Node.js, or add its folder with --env PATH=...")
+        workspace = slot.workspace
+        env = {**os.environ, **self.script.variables, **self.launch.variables} | {
+            "PAREDOWN_OUTPUT": str(workspace.output),
+            "PAREDOWN_TEST_FILE": str(workspace.root / self.launch.file),
+            "NO_COLOR": "1",
+        }
+        for name in ("FORCE_COLOR", "NODE_TEST_CONTEXT", "UPDATE_SNAPSHOT"):
+            env.pop(name, None)
+        command = [node, *self.node_options, *self.arguments(slot, plan)]
+        slot.write_order(self.pattern(self.choices(plan), plan.broad))
+        cwd = workspace.root / self.directory
+        return call_worker(slot, plan, command, cwd, env, self.code_in(slot), self.helpers)
+
+    def choices(self, plan: RunPlan) -> list[Choice]:
+        return choices(self.declarations(plan.version), self.selection(plan))
+
+    def typed_choices(self, plan: RunPlan) -> list[Choice]:
+        """For the user's own file."""
+        return choices(self.declarations(), plan.tests)
+
+    def name_option(self, chosen: Sequence[Choice], plan: RunPlan) -> list[str]:
+        return [f"--testNamePattern={self.pattern(chosen, plan.broad)}"] if chosen else []
+
+    @property
+    def beginning(self) -> str:
+        """Matches what stands before a test's full name."""
+        return "^ ?"
+
+    def pattern(self, chosen: Sequence[Choice], in_any_group: bool, joint: str = " ") -> str:
+        """Matches the full names of the chosen tests; with none, of all."""
+        begin = "(?:^| )" if in_any_group else self.beginning
+        return "|".join(
+            begin + joint.join(choice.patterns) + "$"
+            if choice.is_exact
+            else begin + f"(?:{joint}|::)".join(choice.patterns) + "(?: |$)"
+            for choice in chosen
+        )
+
+    def installed(self, name: str) -> Path | None:
+        """A package's folder, from the root."""
+        places = (package.folder / "node_modules" / name for package in self.packages)
+        return next((p.relative_to(self.launch.root) for p in places if p.is_dir()), None)
+
+    def program(self, slot: RunSlot, name: str) -> Path:
+        if folder := self.installed(name):
+            return slot.workspace.root / folder
+        raise bad_input(
+            "no-toolchain",
+            f"{name} is not installed in {self.launch.root}. Run `npm install`, or your package "
+            "manager's equivalent, so that it is in node_modules.",
+        )
+
+    def from_home(self, path: str) -> str:
+        return Path(os.path.relpath(path, self.directory)).as_posix()
+
+    def in_home(self, command: list[str]) -> list[str]:
+        """As the user would type it where paredown was started."""
+        folder = os.path.relpath(self.directory, self.launch.directory)
+        words = [] if folder == "." else ["-C", folder]
+        words += [f"{name}={value}" for name, value in self.script.variables.items()]
+        return ["env", *words, *command] if words else command
+
+    def read_report(self, capture: Capture, plan: RunPlan) -> Record:
+        text, site = (
+            self.source(plan.version).text,
+            Site(capture.root, capture.temp, self.directory),
+        )
+        record = read_nested(capture, self.launch.file, text, site, describe)
+        record.uses.leaks = leaks(capture.files.get("record", ""), self.launch.root, capture.root)
+        return record
+
+    def may_find_more(self, record: Record) -> bool:
+        return all_were_skipped(record)
+
+    def check_toolchain(self, record: Record, plan: RunPlan) -> None:
+        refuse_hangs(self, plan)

@@ -1,0 +1,51 @@
+"""Runs tests with Vitest: its command line, or its Node API kept in a server."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScript
+from paredown.adapters.titles import Choice
+from paredown.core.plan import RunPlan
+from paredown.sandbox.slot import RunSlot
+
+_NEUTRAL = ("--allowOnly", "--coverage.enabled=false", "--retry=0", "--bail=0", "--no-cache")
+
+
+class Vitest(JavaScript):
+    name = "vitest"
+    helpers = re.compile("esbuild|vitest|tinypool")
+
+    def pattern(self, chosen: Sequence[Choice], in_any_group: bool, joint: str = " (?:> )?") -> str:
+        """The joint has changed between its versions."""
+        return super().pattern(chosen, in_any_group, joint)
+
+    @property
+    def beginning(self) -> str:
+        """Under its option `preParse`, the pattern is first tried with the file's path in front."""
+        return rf"^(?:.*\{Path(self.launch.file).suffix} | )?"
+
+    def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
+        vitest = self.program(slot, "vitest")
+        served = plan.uses_worker
+        start = (
+            [JAVASCRIPT_PROBES / "vitest-server.mjs", vitest] if served else [vitest / "vitest.mjs"]
+        )
+        return [
+            *map(str, start),
+            "run",
+            str(slot.workspace.root / self.launch.file),
+            *self._options([] if served else self.choices(plan), plan),
+            *_NEUTRAL,
+            f"--reporter={JAVASCRIPT_PROBES / 'vitest-reporter.mjs'}",
+        ]
+
+    def command(self, plan: RunPlan) -> list[str]:
+        options = self._options(self.typed_choices(plan), plan)
+        return self.in_home(["npx", "vitest", "run", self.from_home(self.launch.file), *options])
+
+    def _options(self, chosen: Sequence[Choice], plan: RunPlan) -> list[str]:
+        given = self.script.options(
+            r"--(?:globals|dom)", r"-[cr]|--(?:config|root|environment|mode|pool|test-?[Tt]imeout)"
+        )
+        return given + self.name_option(chosen, plan)

@@ -1,0 +1,232 @@
+"""What Maven and Gradle share. The tool builds a copy once, and a worker runs its candidates."""
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import ClassVar
+
+from paredown.adapters.framework import Framework
+from paredown.adapters.jvm.builds import Servers, has_begun
+from paredown.adapters.jvm.worker import JavaWorker, Recipe, Unfit
+from paredown.adapters.launch import Launch
+from paredown.core.errors import bad_input
+from paredown.core.overlay import Overlay
+from paredown.core.plan import RunPlan
+from paredown.core.version import Version
+from paredown.readers.jvm.names import Names
+from paredown.readers.jvm.reports import Reader
+from paredown.readers.record import Capture, Record
+from paredown.readers.traces.site import Site
+from paredown.sandbox.processes import Ending
+from paredown.sandbox.slot import RunSlot
+
+Selectors = list[tuple[str, str]]
+SUPPORT = re.compile(
+    r"(?:^|/)src/(?:test|it|\w+Test|test[A-Z]\w*)/|^(?:(?!src/main/).)*?(?:^|/)(?:java)?tests?/"
+)
+_DAEMONS = re.compile("GradleDaemon|Gradle Worker Daemon")
+_NO_JAVA = re.compile(r"JAVA_HOME (?:environment variable )?is (?:not|set to an invalid)")
+
+
+@dataclass(eq=False)
+class Build:
+    """What a slot's build folders hold, and the processes that live there."""
+
+    servers: Servers | None = None
+    overlay: Overlay | None = None
+    """Of the tool's last run."""
+    recipe: Recipe | None = None
+    compiled: set[str] = field(default_factory=set)
+    """The sources that the worker has compiled since."""
+    worker: JavaWorker | None = None
+
+    @property
+    def pids(self) -> Collection[int]:
+        daemons = self.servers.pids if self.servers else []
+        return [*daemons, *(self.worker.server.pids if self.worker else [])]
+
+    def close(self) -> None:
+        self.dismiss_worker()
+        if self.servers:
+            self.servers.close()
+
+    def dismiss_worker(self) -> None:
+        if self.worker:
+            self.worker.server.close()
+            self.worker = None
+
+
+@dataclass
+class _Learnt:
+    worker_is_fit: bool = True
+    users: dict[str, list[str]] = field(default_factory=dict)
+    """For each test source, the others that name it."""
+
+
+class JUnit(Framework):
+    compiles = True
+    suffixes = (".java", ".kt")
+    support = SUPPORT
+    can_be_warm = os.name == "posix"
+    manifests: ClassVar[tuple[str, ...]]
+    """The files that make a folder a module."""
+    program: ClassVar[str]
+    wrapper: ClassVar[str]
+    windows_suffix: ClassVar[str] = "bat"
+
+    # What a tool supplies
+
+    @property
+    @abstractmethod
+    def top(self) -> PurePosixPath:
+        """The folder in which the tool is started, from the root."""
+
+    @abstractmethod
+    def build(
+        self, slot: RunSlot, plan: RunPlan, tests: Selectors, changed: Collection[str]
+    ) -> tuple[Ending, Recipe | None]:
+        """Leave JUnit XML in the output folder. `changed` has differed since its last run there."""
+
+    # What a tool leans on
+
+    @classmethod
+    def module_of(cls, launch: Launch) -> PurePosixPath | None:
+        return launch.folder_with(*cls.manifests)
+
+    def names(self, version: Version | None = None) -> Names:
+        return Names(self.launch.file, self.source(version).text, self.declarations(version))
+
+    @cached_property
+    def may_number_methods(self) -> bool:
+        """JUnit 4's `Parameterized` names them `method[0]`, and filters go by that."""
+        return bool(re.search(rb"@RunWith|\bextends\b", self.original(self.launch.file)))
+
+    @property
+    def wrapper_path(self) -> PurePosixPath | None:
+        name = self.wrapper if os.name == "posix" else f"{self.wrapper}.{self.windows_suffix}"
+        found = (folder / name for folder in (self.top, *self.top.parents))
+        return next((path for path in found if (self.launch.root / path).is_file()), None)
+
+    def executable(self, slot: RunSlot) -> list[str]:
+        if wrapper := self.wrapper_path:
+            script = str(slot.workspace.root / wrapper)
+            return [script] if os.access(script, os.X_OK) else ["sh", script]
+        return [self.tool(self.program, f"Install it, or add {self.wrapper} to the project.")]
+
+    def typed(self, option: str) -> list[str]:
+        """How the user starts it. `option` names the folder to build in."""
+        here, wrapper = self.launch.directory, self.wrapper_path
+        program = os.path.relpath(wrapper, here) if wrapper else self.program
+        top = os.path.relpath(self.top, here)
+        program = f"./{program}" if program == self.wrapper else program
+        return [program] if top == "." else [program, option, top]
+
+    # The adapter
+
+    @classmethod
+    def claims(cls, launch: Launch, text: bytes) -> bool:
+        return cls.module_of(launch) is not None
+
+    def resolve(self, plan: RunPlan) -> RunPlan:
+        return plan.with_tests(self.names(plan.version).in_full(plan.tests))
+
+    def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        slot.server = build = slot.own[Build]
+        build.servers = servers = build.servers or Servers(slot, _DAEMONS)
+        tests = self.names(plan.version).selectors(self.selection(plan))
+        overlay, warm = slot.overlay, plan.uses_worker
+        changed = _differences(build.overlay, overlay) | build.compiled
+        ending = self._by_worker(slot, plan, build, tests, changed) if warm else None
+        if ending is None:
+            build.dismiss_worker()
+            build.recipe, build.compiled = None, changed  # until it ends, nothing is settled
+            ending, recipe = self.build(slot, plan, tests, changed)
+            if not ending.exceeded:
+                build.overlay, build.compiled = overlay, set()
+                build.recipe = recipe if recipe and self._lasts(slot, recipe) else None
+            if warm:
+                servers.find()
+            if ending.exceeded:  # a daemon would go on with the run
+                build.close()
+        return self._tidied(slot, ending)
+
+    def read_report(self, capture: Capture, plan: RunPlan) -> Record:
+        version = plan.version
+        site = Site(capture.root, capture.temp, files=self._files)
+        reader = Reader(self.names(version), version.tests, site, self.support)
+        return reader.record(capture, self.launch.match)
+
+    def check_toolchain(self, record: Record, plan: RunPlan) -> None:
+        if record.collected is None and _NO_JAVA.search(record.log):
+            message = f"{self.name} finds no Java. Install a JDK, or correct JAVA_HOME."
+            raise bad_input("no-toolchain", message)
+
+    def gist(self, log: str) -> str:
+        """What is worth keeping of the output."""
+        return log
+
+    @cached_property
+    def _files(self) -> Collection[str]:
+        return self.snapshot.files.keys() | {self.launch.file}
+
+    def _by_worker(
+        self, slot: RunSlot, plan: RunPlan, build: Build, tests: Selectors, changed: set[str]
+    ) -> Ending | None:
+        """None if it takes the build tool."""
+        recipe, root, learnt = build.recipe, slot.workspace.root, slot.shared[_Learnt]
+        if not (recipe and learnt.worker_is_fit):
+            return None
+        if not recipe.launcher:  # the tests did not compile, and so may not now
+            changed = changed | {self.launch.file}
+        if not all(recipe.compiles(root / path) for path in changed):
+            return None
+        build.compiled = changed
+        users = {user for path in changed for user in self._users_of(path, learnt.users)}
+        sources = [root / path for path in sorted(changed | users) if recipe.compiles(root / path)]
+        try:
+            build.worker = build.worker or JavaWorker(slot, recipe, self.launch.env)
+            selectors = [f"{owner}#{method}".removesuffix("#") for owner, method in tests]
+            ending = build.worker.run(sources, selectors, plan.hang_after)
+        except Unfit:
+            learnt.worker_is_fit = False
+            return None
+        finally:
+            if build.worker and not build.worker.server.serves({}):
+                build.dismiss_worker()
+        return ending if recipe.launcher or ending.status != 0 else None
+
+    def _users_of(self, path: str, known: dict[str, list[str]]) -> list[str]:
+        """The other tests that name it: a build would not accept a candidate that breaks them."""
+        if path not in known:
+            name = re.compile(rb"\b%s\b" % re.escape(PurePosixPath(path).stem.encode()))
+            tests = (p for p in self.snapshot.files if p.endswith(".java") and SUPPORT.search(p))
+            known[path] = [p for p in tests if name.search(self.original(p))]
+        return known[path]
+
+    def _lasts(self, slot: RunSlot, recipe: Recipe) -> bool:
+        """Whether its classes are where a copy keeps them from run to run."""
+        root = slot.workspace.root
+        if not Path(recipe.classes).is_relative_to(root):
+            return False
+        path = Path(recipe.classes).relative_to(root)
+        return any(
+            slot.workspace.snapshot.is_build_folder(folder.as_posix()) for folder in path.parents
+        )
+
+    def _tidied(self, slot: RunSlot, ending: Ending) -> Ending:
+        workspace = slot.workspace
+        log = workspace.log.read_bytes()
+        if has_begun(log):
+            (workspace.output / "begun").write_text("yes")
+        workspace.log.write_bytes(self.gist(log.decode(errors="replace")).encode())
+        return ending
+
+
+def _differences(one: Overlay | None, other: Overlay) -> set[str]:
+    if one is None:
+        return set()
+    return {path for path in {*one, *other} if one.get(path, ...) != other.get(path, ...)}

@@ -1,0 +1,59 @@
+"""How the user would start the failing test or command."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from paredown.sandbox.engines import ENGINES
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """The options that say how runs are confined."""
+
+    sandbox: str | None = None
+    image: str | None = None
+    network: bool = False
+    no_write_guard: bool = False
+    allow_write: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Paths are from `root`."""
+
+    root: Path
+    directory: str = "."
+    file: str = ""
+    """The test's. A command has none."""
+    command: Sequence[str] = ()
+    baseline_command: Sequence[str] = ()
+    python: str | None = None
+    inputs: Sequence[str] = ()
+    """The files that `paredown file` reduces. `{}` in a command stands for the first."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Those of --env."""
+    jobs: int = 1
+    match: str | None = None
+    exit_code: int | None = None
+    """These two are the user's own idea of the failure."""
+    isolation: Isolation = field(default_factory=Isolation)
+    deletes_code: bool = False
+    """Then nothing that an earlier run has built or loaded may stand in for a source file."""
+    users_root: Path | None = None
+    """Where the user has the project, if `root` is a copy of it on another machine."""
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {**os.environ, **self.variables}
+
+    @property
+    def in_image(self) -> bool:
+        """Whether the toolchain is a container's, and so cannot be looked for here."""
+        return self.isolation.sandbox in ENGINES
+
+    def folder_with(self, *names: str) -> PurePosixPath | None:
+        """The nearest one around the test's file that has a file of one of these names."""
+        folders = PurePosixPath(self.file).parents
+        return next((f for f in folders for n in names if (self.root / f / n).is_file()), None)

@@ -1,0 +1,35 @@
+"""Follows the target's case through edits, for the plugin to pick (see paredown_selection.py)."""
+
+from paredown.core.plan import Case
+from paredown.core.version import Place, Version
+from paredown.readers.python_probe import Parameterized
+from paredown.readers.record import Test
+from paredown.syntax.focus import Focus
+from paredown.syntax.moves import subject_of
+from paredown.syntax.python.cases import tables, target_rows
+
+
+def learn(version: Version, target: Test, found: Parameterized) -> Case:
+    path, own = target.id.file, found.cases[found.number]
+    followed = [
+        table
+        for table in (tables(subject_of(version, path, Focus())) if own.rows else ())
+        if table.name in own.rows
+        and len(table.rows) == 1 + max(case.rows.get(table.name, 0) for case in found.cases)
+    ]
+    rows = {table.name: own.rows[table.name] for table in followed}
+    columns = {column for name in rows for column in name.split(",")}
+    values = {name: value for name, value in own.values.items() if name not in columns}
+    sharing = [n for n, case in enumerate(found.cases) if rows.items() <= case.rows.items()]
+    twins = [n for n in sharing if values.items() <= found.cases[n].values.items()]
+    places = tuple(Place(path, table.rows[rows[table.name]].byte_range) for table in followed)
+    number, unique = sharing.index(found.number), values if len(twins) == 1 else None
+    return Case(target.id, target.function, places, number, len(sharing), values=unique)
+
+
+def selection(case: Case, version: Version) -> dict[str, object]:
+    path, rows = case.function.file, {}
+    if case.rows and path in version.sources:
+        found = target_rows(subject_of(version, path, Focus(case=case.rows)))
+        rows = {name: number for name, (_, number) in found.items()}
+    return {"rows": rows, "values": case.values, "number": case.number, "among": case.among}

@@ -1,0 +1,150 @@
+"""Runs pytest: started afresh for each run, or forked from a warm worker."""
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from paredown.adapters.adapter import Adapter, ImportRoots
+from paredown.adapters.launch import Launch
+from paredown.adapters.python import cases, refusals
+from paredown.adapters.python.conventions import is_test_file, support_pattern
+from paredown.adapters.python.forking import ForkingWorker
+from paredown.adapters.python.interpreter import environment, interpreter_for
+from paredown.adapters.python.preload import Preload
+from paredown.adapters.python.probing import common_order, with_probes
+from paredown.core.errors import ParedownError
+from paredown.core.outcome import Side
+from paredown.core.overlay import Overlay
+from paredown.core.plan import Case, RunPlan
+from paredown.core.test_id import TestId
+from paredown.core.version import Source, Version
+from paredown.readers.python_probe import ProbeRecord
+from paredown.readers.record import Capture, Record
+from paredown.sandbox.processes import Ending
+from paredown.sandbox.scratch import SHARED
+from paredown.sandbox.slot import RunSlot
+from paredown.sandbox.snapshot import Snapshot
+from paredown.sandbox.worker import Channel
+from paredown.syntax.languages import parse
+from paredown.syntax.project.marking import starting_with
+
+_KEEP_ORDER = {
+    "--randomly-seed": "--randomly-dont-reorganize",
+    "--random-order-seed": "--random-order-bucket=none",
+}
+
+
+class Pytest(Adapter):
+    name = "pytest"
+    suffixes = (".py",)
+    can_be_warm = hasattr(os, "fork")
+    forks = runs_at_project_path = is_seeded = True
+
+    def __init__(self, launch: Launch, snapshot: Snapshot, unsaved: Overlay) -> None:
+        super().__init__(launch, snapshot, unsaved)
+        self.support = re.compile(support_pattern(snapshot.files, launch.file))
+        self._python = interpreter_for(launch)
+
+    @property
+    def interpreter(self) -> str:
+        return str(self._python)
+
+    @property
+    def has_a_suite(self) -> bool:
+        return any(is_test_file(path) and path != self.launch.file for path in self.snapshot.files)
+
+    def command(self, plan: RunPlan) -> list[str]:
+        here = self.launch.directory
+        names = [str(TestId(os.path.relpath(test.file, here), test.name)) for test in plan.tests]
+        seeds = [f"{option}={plan.seed}" for option in plan.seed_options]
+        in_order = [_KEEP_ORDER[option] for option in plan.seed_options if len(names) > 1]
+        return [str(self._python), "-m", "pytest", *seeds, *in_order, *names]
+
+    def import_roots(self, roots: Sequence[str]) -> ImportRoots:
+        """A few lines in conftest.py put them on the path."""
+        here = self.launch.directory
+        if not (folders := [os.path.relpath(root, here) for root in roots if root != here]):
+            return ImportRoots()
+        path = posixpath.normpath(f"{here}/conftest.py")
+        entries = ", ".join(f"os.path.join(os.path.dirname(__file__), {f!a})" for f in folders)
+        lines = ["# paredown: keep-start", "import os, sys", f"sys.path[:0] = [{entries}]"]
+        own = parse(path, Source.original(self.original(path)))
+        return ImportRoots({path: starting_with(own, [*lines, "# paredown: keep-end"])})
+
+    def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:
+        slot.lay(self.overlay(plan.of(plan.version)))
+        if not self._worker(slot, plan).gets_ready(slot.limits):
+            slot.close_server()
+
+    def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        if not slot.runs:
+            slot.workspace.inherit_bytecode()
+        slot.write_order(self._order(slot, plan))
+        if not plan.uses_worker:
+            return slot.call(*self._process(slot, plan, "pytest"))
+        while (ending := self._worker(slot, plan).run(slot)) is None:
+            slot.close_server()
+        return ending
+
+    def after_run(self, slot: RunSlot, plan: RunPlan, record: Record) -> None:
+        if plan.side is Side.CURRENT and isinstance(record, ProbeRecord):
+            slot.shared[Preload].learn(plan.version, record, slot.root, self.support)
+
+    def read(self, capture: Capture, plan: RunPlan) -> Record:
+        return ProbeRecord.of(capture)
+
+    def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
+        if isinstance(record, ProbeRecord) and record.parameterized and record.tests:
+            return cases.learn(version, record.tests[-1], record.parameterized)
+        return None
+
+    def may_find_more(self, record: Record) -> bool:
+        """The name may be a mixin's, or a plugin's, or mistyped."""
+        return record.collected is not None and not record.collected.chosen
+
+    def check_toolchain(self, record: Record, plan: RunPlan) -> None:
+        refusals.check_interpreter(self._python, record)
+
+    def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
+        return refusals.refusal(self.name, self._python, record, plan.tests[-1])
+
+    def _order(self, slot: RunSlot, plan: RunPlan) -> dict[str, object]:
+        """For paredown_plugin.py."""
+        preload, case = slot.shared[Preload], None if plan.by_name else plan.case
+        # With one job, only the start-up of two runs may overlap.
+        take_turns = self.launch.jobs == 1 and self.can_be_warm and not self.launch.in_image
+        return common_order(self, plan) | {
+            "files": list(dict.fromkeys(test.file for test in plan.tests)),
+            "case": case and cases.selection(case, plan.version),
+            "shuffled": plan.shuffled,
+            "narrow": not (plan.broad or plan.plain or plan.preceded_by),
+            "lock": str(slot.scratch / SHARED / "turn") if take_turns else None,
+            "wait_before_collecting": not plan.plain,  # one that fails is tried again, alone
+            "generation": plan.baseline.name,
+            "imports": plan.uses_worker and not preload.settled,
+            "preload": preload.order(slot.root),
+        }
+
+    def _worker(self, slot: RunSlot, plan: RunPlan) -> ForkingWorker:
+        if not (isinstance(worker := slot.server, ForkingWorker) and worker.is_fit):
+            slot.close_server()
+            # The baseline has only to pass, so its assertions need not be rewritten to explain.
+            options = ["--assert=plain"] if plan.side is Side.BASELINE else []
+            channel = Channel(slot, *self._process(slot, plan, "paredown_worker", *options))
+            slot.server = worker = ForkingWorker(channel)
+        return worker
+
+    def _process(
+        self, slot: RunSlot, plan: RunPlan, module: str, *options: str
+    ) -> tuple[list[str], Path, dict[str, str]]:
+        """Its command, directory and environment."""
+        launch, cache = self.launch, slot.workspace.temp / "pytest-cache"
+        cwd = slot.root / launch.directory
+        command = [str(self._python), "-m", module, "-p", "paredown_plugin"]
+        command += ["-o", f"cache_dir={cache}", *options]
+        if plan.preceded_by != "suite":
+            command.append(os.path.relpath(slot.root / launch.file, cwd))
+        env = {**environment(self._python), **launch.variables}
+        return command, cwd, with_probes(env, launch, slot.workspace, slot.root)

@@ -1,0 +1,53 @@
+"""Every adapter, and which of them a file belongs to."""
+
+from paredown.adapters.adapter import Adapter
+from paredown.adapters.bazel.adapter import Bazel
+from paredown.adapters.cargo.adapter import CargoTest
+from paredown.adapters.command.adapter import Command
+from paredown.adapters.go.adapter import GoTest
+from paredown.adapters.javascript.jest import Jest
+from paredown.adapters.javascript.node import NodeTest
+from paredown.adapters.javascript.vitest import Vitest
+from paredown.adapters.jvm.gradle import Gradle
+from paredown.adapters.jvm.maven import Maven
+from paredown.adapters.launch import Launch
+from paredown.adapters.python.django import Django
+from paredown.adapters.python.pytest import Pytest
+from paredown.adapters.python.unittest import Unittest
+from paredown.adapters.testthat import Testthat
+from paredown.core.errors import bad_input
+
+ADAPTERS: tuple[type[Adapter], ...] = (
+    Bazel,
+    Django,
+    Unittest,
+    Pytest,
+    NodeTest,
+    Vitest,
+    Jest,
+    GoTest,
+    CargoTest,
+    Maven,
+    Gradle,
+    Testthat,
+)
+"""The first that claims a file has it."""
+
+
+def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
+    if launch.command:
+        return Command
+    suited = [kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes)]
+    # A project's configuration may name the runner of another of its languages.
+    named = (kind for kind in suited if kind.name == name)
+    if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
+        return found
+    if suited:
+        names = " or ".join(kind.name for kind in suited)
+        message = f"No project of {names} was found around {launch.file}. Name one with --runner."
+        raise bad_input("no-runner", message)
+    raise bad_input(
+        "unsupported",
+        f"{launch.file} is not a test file of any runner that paredown knows. To reduce it as an "
+        f"input or a script, use `paredown file {launch.file} -- COMMAND`.",
+    )

@@ -1,0 +1,66 @@
+"""Files are bytes everywhere, except where people read or type them."""
+
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, lookup
+
+from paredown.core.version import Span
+
+_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\x7f]")
+_UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
+_IF_NOT_ZERO = b"\0" + b"\x80" * 255
+
+
+def encoding_of(text: bytes) -> str:
+    if text.startswith(BOM_UTF8):
+        return "utf-8-sig"
+    if text.startswith(_UTF16) and len(text) % 2 == 0:
+        return "utf-16"
+    declared = _CODING_LINE.match(text)
+    try:
+        name = lookup(declared[1].decode()).name if declared else "utf-8"
+        text.decode(name)
+    except (LookupError, UnicodeError):
+        return "latin-1"
+    return name
+
+
+def decode(text: bytes) -> str:
+    return text.decode(encoding_of(text), errors="replace")
+
+
+def is_binary(text: bytes) -> bool:
+    """Whether it is unfit to be shown as text."""
+    return bool(_CONTROL.search(decode(text)))
+
+
+def encode_like(text: str, saved: bytes) -> bytes:
+    """As the file was last saved, if the text can be written that way."""
+    text = text.removeprefix("\ufeff")
+    try:
+        if saved.startswith(BOM_UTF16_BE):
+            return BOM_UTF16_BE + text.encode("utf-16-be")
+        return text.encode(encoding_of(saved))
+    except UnicodeError:
+        return text.encode(errors="replace")
+
+
+def narrow(text: bytes) -> tuple[bytes, int, int]:
+    """One byte for each code unit, ASCII as itself; where a BOM ends there; and a unit's width."""
+    if not text.startswith(_UTF16):
+        return text, len(BOM_UTF8) if text.startswith(BOM_UTF8) else 0, 1
+    low, high = text[:-1:2], text[1::2]
+    if text.startswith(BOM_UTF16_BE):
+        low, high = high, low
+    units = int.from_bytes(low) | int.from_bytes(high.translate(_IF_NOT_ZERO))
+    return units.to_bytes(len(low)), 1, 2
+
+
+def in_code_points(spans: list[Span], text: bytes) -> list[Span]:
+    """Ascending byte spans of `text`, as spans of `decode(text)`."""
+    encoding, offsets, done, count = encoding_of(text), [], 0, 0
+    for offset in (offset for span in spans for offset in span):
+        count += len(text[done:offset].decode(encoding, errors="ignore"))
+        offsets.append(count)
+        done = offset
+    return list(zip(offsets[::2], offsets[1::2], strict=True))

@@ -1,0 +1,1 @@
+"""Runs plans, here or on a cluster."""

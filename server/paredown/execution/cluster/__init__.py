@@ -1,0 +1,1 @@
+"""Runs plans on a Dask cluster."""

@@ -1,0 +1,148 @@
+"""Runs plans on this machine, in a pool of private copies, behind the write guard."""
+
+import contextlib
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+from paredown.adapters.adapter import Adapter
+from paredown.adapters.jvm.maven import without_stale_builds
+from paredown.core.outcome import Side
+from paredown.core.plan import Cancel, RunPlan
+from paredown.execution.isolation import confinement_for, needs_to_write
+from paredown.execution.pool import Pool
+from paredown.readers.record import Capture, Record
+from paredown.sandbox.processes import Ending, Limits
+from paredown.sandbox.sandbox import Sandbox
+from paredown.sandbox.scratch import scratch_folder
+from paredown.sandbox.slot import Memory, RunSlot
+from paredown.sandbox.workspace import Workspace
+
+Watcher = Callable[[RunSlot], AbstractContextManager[object]]
+_MOST_WIDENINGS = 20
+
+
+class LocalExecutor:
+    def __init__(self, adapter: Adapter, scratch: Path) -> None:
+        """`scratch` is a folder that lasts as long as the job."""
+        self.adapter, self.scratch = adapter, scratch
+        self.runs = 0
+        self.confinement = confinement_for(adapter.launch, scratch)
+        self._snapshot = snapshot = adapter.snapshot
+        if isinstance(self.confinement, Sandbox):
+            self._snapshot = replace(self._snapshot, shared_from=self.confinement.original)
+        if adapter.launch.deletes_code:
+            folders = without_stale_builds(snapshot.build_folders)
+            self._snapshot = replace(self._snapshot, build_folders=folders)
+        growth = self.confinement.most_growth
+        self._disk = growth and snapshot.size + growth
+        self._pool = Pool(self._new_slot, most=adapter.launch.jobs * 2 + 3)
+        self._memory, self._numbers = Memory(), itertools.count()
+        self._lock, self._closed = threading.Lock(), threading.Event()
+
+    def run(self, plan: RunPlan, cancel: Cancel, watch: Watcher = contextlib.nullcontext) -> Record:
+        """`watch` is entered once the copy is ready, and left before anything else touches it."""
+        started, plan = time.monotonic(), self.adapter.resolve(plan)
+        self.confinement.expect(plan)
+        is_fresh = plan.plain and plan.side is Side.CURRENT
+        with self._pool.lend(None if is_fresh else plan.side) as slot:
+            slot.build_seconds = 0
+            record = self._run_confined(slot, plan, cancel, watch)
+            record.seconds = time.monotonic() - started - slot.build_seconds
+        return record
+
+    def capture(self, slot: RunSlot, plan: RunPlan) -> Capture:
+        """Make the run in a slot that is ready for it. A recording stands in for just this."""
+        ending, workspace = self.adapter.start(slot, plan), slot.workspace
+        left = (file for file in workspace.output.iterdir() if file.is_file())
+        texts = {file.name: file.read_bytes().decode(errors="replace") for file in left}
+        root = slot.root if self.adapter.runs_at_project_path else workspace.root
+        return Capture(
+            ending, {name: text for name, text in texts.items() if text}, root, workspace.temp
+        )
+
+    def prepare(self, plan: RunPlan, cancel: Cancel) -> None:
+        """Make a copy for runs like this one in the background, and start its worker."""
+
+        def warm_up(slot: RunSlot) -> None:
+            if plan.uses_worker:
+                self._set_up(slot, plan, cancel)
+                self.warm_up(slot, plan)
+
+        self._pool.prepare(None if plan.plain else plan.side, warm_up)
+
+    def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:
+        self.adapter.warm_up(slot, plan)
+
+    def original(self, path: str) -> Path | None:
+        """Where a file of the snapshot can be read as it first was. None before any copy."""
+        return self._pool.slots[0].workspace.original(path) if self._pool.slots else None
+
+    @property
+    def holds_resources(self) -> bool:
+        """Whether merely starting the runner has taken a port, a thread or a process."""
+        return any(slot.holds_resources for slot in self._pool.slots)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._pool.close()
+
+    def _run_confined(self, slot: RunSlot, plan: RunPlan, cancel: Cancel, watch: Watcher) -> Record:
+        """A run that was refused a write is made again, if the guard can make room for it."""
+        for _ in range(_MOST_WIDENINGS):
+            self._set_up(slot, plan, cancel)
+            with self._lock:
+                self.runs += 1
+            slot.lay(self.adapter.overlay(plan))
+            with self.confinement.watching(slot.workspace) as refused:
+                try:
+                    with watch(slot):
+                        record = self._record(slot, plan)
+                finally:
+                    slot.runs += 1
+                    slot.kill_strays()
+            slot.workspace.check_room()
+            if not refused:
+                return record
+            slot.close_server()  # it may live on with the error
+            self.confinement.widen(refused)
+            if not self.confinement.is_outdated(slot.workspace):
+                break
+        if plan.is_original:
+            raise needs_to_write(refused[0], self.confinement.name)
+        return Record(Ending(None, f"it would {refused[0]}, outside its copy"), record.log)
+
+    def _record(self, slot: RunSlot, plan: RunPlan) -> Record:
+        adapter = self.adapter
+        record = adapter.read(self.capture(slot, plan), plan)
+        if version := adapter.fallback(plan, record):
+            slot.lay(adapter.overlay(replace(plan, version=version)))
+            record = adapter.read(self.capture(slot, plan), plan)
+        adapter.after_run(slot, plan, record)
+        return record
+
+    def _set_up(self, slot: RunSlot, plan: RunPlan, cancel: Cancel) -> None:
+        """A worker that would not do for this plan is ended."""
+        pinned = self.adapter.pinned(plan)
+        seeds = {name: seed for name, seed in pinned.items() if name not in plan.seed_options}
+        seeds["PAREDOWN_SEED"] = str(plan.seed)
+        is_outdated = slot.seeds != seeds or self.confinement.is_outdated(slot.workspace)
+        if is_outdated or not plan.uses_worker:
+            slot.close_server()
+        slot.seeds = seeds
+        slot.limits = Limits(plan.timeout, lambda: self._closed.is_set() or cancel(), self._disk)
+
+    def _new_slot(self) -> RunSlot:
+        elder = self._pool.slots[0].workspace if self._pool.slots else None
+        workspace = Workspace(self._snapshot, self.scratch / str(next(self._numbers)), elder)
+        return RunSlot(workspace, self.confinement, self.scratch, self._memory)
+
+
+@contextlib.contextmanager
+def open_local(adapter: Adapter) -> Iterator[LocalExecutor]:
+    with scratch_folder() as scratch, contextlib.closing(LocalExecutor(adapter, scratch)) as local:
+        yield local

@@ -1,0 +1,57 @@
+"""A job's slots: each side's are used again, and the fresh one of a plain run never is."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from paredown.core.outcome import Side
+from paredown.sandbox.scratch import remove
+from paredown.sandbox.slot import RunSlot
+
+
+class Pool:
+    def __init__(self, make: Callable[[], RunSlot], most: int) -> None:
+        """Beyond `most` slots, the used fresh ones are deleted, lest they fill the disk."""
+        self._make, self._most = make, most
+        self.slots: list[RunSlot] = []
+        self._lock = threading.Lock()
+        self._background = ThreadPoolExecutor(2)
+        self._idle: dict[Side | None, list[Future[RunSlot]]] = {s: [] for s in (*Side, None)}
+
+    def prepare(self, side: Side | None, warm_up: Callable[[RunSlot], None]) -> None:
+        def prepared() -> RunSlot:
+            warm_up(slot := self._add())
+            return slot
+
+        self._idle[side].append(self._background.submit(prepared))
+
+    @contextlib.contextmanager
+    def lend(self, side: Side | None) -> Iterator[RunSlot]:
+        with self._lock:
+            waiting = self._idle[side].pop() if self._idle[side] else None
+        if waiting is None:
+            waiting = Future()
+            waiting.set_result(self._add())
+        try:
+            yield waiting.result()
+        finally:
+            if side:
+                self._idle[side].append(waiting)
+            else:
+                self._retire(waiting.result())
+
+    def close(self) -> None:
+        self._background.shutdown(cancel_futures=True)
+        for slot in self.slots:
+            slot.close()
+
+    def _add(self) -> RunSlot:
+        self.slots.append(slot := self._make())
+        return slot
+
+    def _retire(self, slot: RunSlot) -> None:
+        if len(self.slots) > self._most and slot is not self.slots[0]:
+            slot.close()
+            self.slots.remove(slot)
+            remove(slot.workspace.home)

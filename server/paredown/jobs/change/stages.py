@@ -1,0 +1,134 @@
+"""The stages that undo as much of the change since the baseline as leaves the failure."""
+
+import shlex
+from dataclasses import replace
+from functools import partial
+
+from paredown.core.errors import bad_input, nothing_to_reduce
+from paredown.core.outcome import Kind, Side
+from paredown.core.overlay import Layer
+from paredown.core.phrases import listed
+from paredown.core.version import Version
+from paredown.gate.gate import Verdict
+from paredown.gate.signature import Signature
+from paredown.jobs.baseline import Baseline, check_available
+from paredown.jobs.change.differences import differences, is_private
+from paredown.jobs.change.places import TodaysSignature
+from paredown.jobs.change.reproducer import Difference, PatchReproducer
+from paredown.jobs.job import Job, JobKind
+from paredown.jobs.project import Project
+from paredown.jobs.requests import FindChange
+from paredown.jobs.session import Session
+from paredown.jobs.stages.evidence import settle_evidence
+from paredown.jobs.stages.holdout import certify
+from paredown.jobs.stages.searching import search
+from paredown.jobs.state import Accepted, Start, State
+from paredown.jobs.storing.reporting import reported_failure
+from paredown.sandbox.snapshot import matcher
+from paredown.syntax.blend import Blend, BlendRules, Part, distance
+
+_MOST_NAMED = 5
+_State = State[PatchReproducer]
+
+
+def _project_of(request: FindChange) -> Project:
+    project = Project.of(request)
+    options = project.options
+    if options.baseline == "none" or options.baseline_command:
+        message = "`change` compares files with a baseline. Give --baseline a commit or folder."
+        raise bad_input("usage", message)
+    if options.baseline == "auto" and not project.repository:
+        message = (
+            f"{project.root} is not in a git repository, so there is no change to look at. "
+            "Give --baseline a folder with a version that works."
+        )
+        raise bad_input("no-baseline", message)
+    return project
+
+
+def _begin(session: Session, request: FindChange) -> Start[PatchReproducer]:
+    return Start.of(session, request, partial(PatchReproducer, session), in_git=True)
+
+
+def _reduce(job: Job, state: _State) -> _State:
+    baseline, today, gate = _public_baseline(job, state), state.best.version, state.best.gate
+    plan = replace(state.plan, baseline=baseline.layer)
+    laid = job.session.adapter.overlay(plan.of(today, Side.BASELINE))
+    out = job.project.path_of(job.options.out) if job.options.out else None
+    paths = (path for path in baseline.layer.files if not (out and path.startswith(f"{out}/")))
+    found = differences(job.session, {path: laid[path] for path in paths})
+
+    is_kept = matcher(job.options.keep)
+    kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
+    rules, failure = BlendRules(today, found, kept), gate.failure
+    if isinstance(failure, Signature):
+        # Half of a harmless change can trip the same assertion, so the values must agree too.
+        failure = TodaysSignature(replace(failure, strict=True), today, found)
+    gate = replace(gate, failure=failure, has_baseline=False)
+    seen = reported_failure(state.first.version, state.first.outcome)
+    reproducer = replace(state.reproducer, whole=Difference(found, rules.here, baseline, seen))
+    start = Accepted(rules.here, state.best.outcome, gate, tally=state.best.tally)
+    job.progress.view = reproducer.view(rules.here)
+
+    state = replace(state, reproducer=reproducer, history=(start,))
+    state = search(job, state, "hunks", rules.by_hunks, distance)
+    if not state.is_stopped and (suspects := _suspects(job, rules, state.best.version)):
+        state = search(job, state, "lines", rules.keeping_only(suspects), distance)
+    return search(job, state, "lines", rules, distance)
+
+
+def _public_baseline(job: Job, state: _State) -> Baseline:
+    """Private files are today's in every run, and so are in neither the patch nor `files/`."""
+    if not (baseline := state.baseline):
+        check_available(job.session, state.baselines)
+        raise nothing_to_reduce("no-baseline", _why_there_is_no_baseline(job))
+    best, whole = state.best, baseline.layer.files
+    if not (private := sorted(p for p in whole if is_private(job.session, p, whole[p]))):
+        return baseline
+    public = {path: content for path, content in whole.items() if path not in private}
+    layer = Layer(f"{baseline.layer.name}, less private files", public)
+    sampler, names = job.sampler(replace(state.plan, baseline=layer)), listed(private, _MOST_NAMED)
+    if best.gate.ask_baseline(
+        best.version, sampler, Verdict(best.outcome, None, best.tally)
+    ).objection:
+        keeps = " ".join(f"--keep {shlex.quote(path)}" for path in private[:_MOST_NAMED])
+        raise nothing_to_reduce(
+            "needs-left-out",
+            f"The change in {names} is enough to make it fail, but no patch shows what git "
+            f"ignores, or what may hold a secret. If others may see that, pass {keeps}.",
+        )
+    job.progress.notice(f"Left out of the change as private: {names}.")
+    return replace(baseline, layer=layer)
+
+
+def _suspects(job: Job, rules: BlendRules, blend: Version) -> frozenset[Part]:
+    """The parts that are in every hunk whose undoing has made it pass.
+
+    The other hunks only keep the code working, and one line of the cause may not need them.
+    """
+    assert isinstance(blend, Blend)
+    moves, suspects = rules.by_hunks(blend), blend.left
+    for edit in (edit for batch in moves.batches() for edit in batch.edits):
+        without = moves.after([edit], sweep=False)
+        verdict = job.engine.recall(without) if without else None
+        if without and verdict and verdict.outcome.kind is Kind.PASSED:
+            suspects -= without.left
+    return frozenset() if len(rules.hunks(blend)) == 1 else suspects
+
+
+def _why_there_is_no_baseline(job: Job) -> str:
+    message = (
+        "It passes on none of the recent commits, so no change since then broke it. "
+        "If it passed on an older one, name that with --baseline."
+    )
+    if job.project.file:
+        message += (
+            " Today's tests and their support files are used throughout; if the change may "
+            "be in those, give the runner's command instead: paredown change -- COMMAND."
+        )
+    return message
+
+
+KIND = JobKind(
+    "change", _begin, project_of=_project_of, reduce=[settle_evidence, _reduce], finish=[certify]
+)

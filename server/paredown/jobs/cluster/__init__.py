@@ -1,1 +1,0 @@
-"""Runs candidates on the workers of a dask.distributed cluster."""

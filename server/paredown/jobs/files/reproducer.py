@@ -1,0 +1,47 @@
+"""The result of `paredown file`: the inputs."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from paredown.core.errors import ParedownError, nothing_to_reduce
+from paredown.core.outcome import Outcome
+from paredown.core.version import Source, Version
+from paredown.jobs.files import inputs
+from paredown.jobs.reproducer import Reproducer
+from paredown.jobs.requests import ReduceFiles
+from paredown.results.report import Report, ReportedFailure
+
+
+@dataclass(frozen=True)
+class InputReproducer(Reproducer):
+    request: ReduceFiles
+
+    def canaries(self, version: Version) -> Mapping[str, Version]:
+        emptied = dict.fromkeys(inputs.reducible(self.session.project), Source.original(b""))
+        return {f"with {', '.join(emptied)} emptied": version.with_files(emptied)}
+
+    def cannot_say_no(self, canary: str, outcome: Outcome) -> ParedownError:
+        project = self.session.project
+        names, reader = ", ".join(inputs.reducible(project)), "test" if project.file else "command"
+        remedy = "Describe the failure more narrowly with --match"
+        if project.options.exit_code == 0:
+            remedy = "Make the script succeed only where the bug shows"
+        return nothing_to_reduce(
+            "gate-cannot-say-no",
+            f"The failure ({outcome.summary}) still shows with {names} empty, so every candidate "
+            f"would be accepted. {remedy}, and see that the {reader} reads the file, by a relative "
+            "path or as {}.",
+        )
+
+    def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:
+        options = self.session.project.options
+        if report.evidence == "failure" and options.class_only:
+            report = replace(report, explanation="It fails with the original's class of error.")
+        if outcome.failure or outcome.test:
+            return report
+        found = re.search(options.match, outcome.detail, re.MULTILINE) if options.match else None
+        failure = ReportedFailure(f"exit status {outcome.exit_status}", found[0] if found else "")
+        return replace(report, failure=failure)

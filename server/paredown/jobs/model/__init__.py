@@ -1,1 +1,0 @@
-"""Proposals from a language model, for when no deletion holds any more."""

@@ -1,0 +1,122 @@
+"""A project, and the means to run it in private copies."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from paredown.adapters.adapter import Adapter
+from paredown.adapters.launch import Isolation, Launch
+from paredown.adapters.registry import adapter_for
+from paredown.core.plan import Cancel, RunPlan
+from paredown.core.version import Version
+from paredown.execution.local import LocalExecutor, open_local
+from paredown.jobs.privacy.files import Privacy
+from paredown.jobs.project import Project
+from paredown.readers.record import Record
+from paredown.sandbox.snapshot import Snapshot, take_snapshot
+
+_HANG_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Session:
+    project: Project
+    local: LocalExecutor
+    privacy: Privacy
+    cancelled: Cancel
+    """Ends the run that is going."""
+
+    @property
+    def adapter(self) -> Adapter:
+        return self.local.adapter
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.adapter.snapshot
+
+    def original(self, path: str) -> Path:
+        """The saved file as it was when the job began, whatever the user has done since."""
+        kept = self.local.original(path) if path in self.snapshot.files else None
+        return kept or self.project.root / path
+
+    def read(self, path: str) -> bytes:
+        unsaved = self.project.unsaved
+        return unsaved[path] if path in unsaved else self.original(path).read_bytes()
+
+    def first_plan(self, version: Version) -> RunPlan:
+        """For the user's own code, of which nothing is known yet."""
+        options, adapter = self.project.options, self.adapter
+        is_stale = adapter.launch.deletes_code and not adapter.worker_sees_deletions
+        warm = adapter.can_be_warm and not (options.cold or adapter.launch.in_image or is_stale)
+        timeout = options.timeout or (_HANG_SECONDS if options.hang else None)
+        hang_after = timeout / 2 if timeout and options.hang else None
+        return RunPlan(version, warm=warm, timeout=timeout, hang_after=hang_after, is_original=True)
+
+    def run(self, plan: RunPlan) -> Record:
+        """Here, and past the cache."""
+        return self.local.run(plan, self.cancelled)
+
+    def run_checked(self, plan: RunPlan) -> Record:
+        """Raises if the run shows that the toolchain or the copy is unfit."""
+        self.adapter.check(record := self.run(plan), plan)
+        return record
+
+    def runs_may_overlap(self, plan: RunPlan) -> bool:
+        """A run that waits for its turn uses up its time, so there must be time to spare."""
+        options = self.project.options
+        takes_turns = self.adapter.forks and plan.warm and not self.local.holds_resources
+        return options.jobs > 1 or (takes_turns and options.timeout is None and not options.hang)
+
+
+@contextlib.contextmanager
+def open_session(project: Project, cancelled: Cancel) -> Iterator[Session]:
+    options, launch = project.options, _launch_of(project)
+    kind = adapter_for(launch, project.read(project.file) if project.file else b"", options.runner)
+    snapshot = take_snapshot(
+        project.root,
+        options.ignore,
+        needed=[project.file, *project.inputs],
+        only=None if project.repository or project.file or not project.inputs else _named(project),
+        without=[project.path_of(options.out) or ""] if options.out else [],
+        build_folders=kind.build_folders(launch),
+    )
+    metadata = project.repository.private_metadata() if project.repository else {}
+    privacy = Privacy(project, [*snapshot.files, *snapshot.links])
+    with open_local(kind(launch, snapshot, {**metadata, **project.unsaved})) as local:
+        yield Session(project, local, privacy, cancelled)
+
+
+def _launch_of(project: Project) -> Launch:
+    options = project.options
+    return Launch(
+        root=project.root,
+        directory=project.directory,
+        file=project.file,
+        command=project.command,
+        baseline_command=project.baseline_command,
+        python=options.python or options.default_python,
+        inputs=project.inputs,
+        variables=options.variables,
+        jobs=options.jobs,
+        match=options.match,
+        exit_code=options.exit_code,
+        isolation=Isolation(
+            options.sandbox,
+            options.image,
+            options.network,
+            options.no_write_guard,
+            options.allow_write,
+        ),
+        deletes_code=project.is_reduced_whole,
+    )
+
+
+def _named(project: Project) -> list[str]:
+    """Outside git the current directory may be a home folder, so only these are copied."""
+    words = [*project.command, *project.baseline_command]
+    words += [word.partition("=")[2] for word in words]
+    here = project.root / project.directory
+    paths = (project.path_of(word) for word in words if word and os.path.exists(here / word))
+    return [*project.inputs, *filter(None, paths)]

@@ -1,0 +1,50 @@
+"""Whether the failure needs a service. If it does not, candidates get no network."""
+
+from dataclasses import replace
+
+from paredown.gate.signature import Signature
+from paredown.jobs.job import Job
+from paredown.jobs.stages.confirmation import plain_plan
+from paredown.jobs.state import R, State
+
+
+def settle_network(job: Job, state: State[R]) -> State[R]:
+    """After this stage, runs get only what the original has needed."""
+    needs_services = job.session.local.confinement.policy is not None and _needs_services(
+        job, state
+    )
+    plan = replace(state.plan, is_original=False, network=needs_services)
+    return replace(state, plan=plan, needs_services=needs_services)
+
+
+def _needs_services(job: Job, state: State[R]) -> bool:
+    confinement = job.session.local.confinement
+    if job.options.network:
+        return True
+    is_unused = confinement.is_monitored and not (confinement.policy and confinement.policy.reached)
+    if is_unused or job.session.adapter.launch.in_image:
+        return False
+    job.progress.doing("trying it with no network")
+    if _fails_offline(job, state):
+        return False
+    job.progress.notice(
+        "It needs a service, so candidates can reach the network. Every statement that sets the "
+        "environment, a setting or a patch stays."
+    )
+    return True
+
+
+def _fails_offline(job: Job, state: State[R]) -> bool:
+    """In a fresh copy, which may have to fetch what the first one has."""
+    version, failure = state.best.version, state.best.gate.failure
+    online = plain_plan(job, state.plan.of(version))
+    offline = job.session.run(replace(online, network=False)).outcome()
+    if failure.objection(version, offline) is None:
+        return True
+    if not (isinstance(failure, Signature) and offline.failure):
+        return False
+    if failure.allowing_for(offline.failure).objection(version, offline):
+        return False
+    # Words that differ between two runs with the network tell nothing.
+    again = job.session.run(online).outcome().failure
+    return again is not None and failure.allowing_for(again).objection(version, offline) is None

@@ -1,0 +1,186 @@
+"""The first runs: which test is meant, how it fails, and what must run before it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from paredown.core.errors import ParedownError, nothing_to_reduce
+from paredown.core.outcome import Kind
+from paredown.core.plan import RunPlan
+from paredown.core.test_id import TestId
+from paredown.gate.gate import Gate
+from paredown.gate.signature import Signature, UserMatch
+from paredown.jobs.job import Job
+from paredown.jobs.stages.flakiness import too_seldom
+from paredown.jobs.stages.surveying import survey, with_timeout
+from paredown.jobs.state import Accepted, R, Restart, Start, State, Survey
+from paredown.readers.record import Record
+
+SUITE_SECONDS = 60
+"""How long a test that passes alone is looked for in the suite, unless --timeout says."""
+_MOST_TRIES = 15
+_SECONDS_FOR_SEEDS, _SECONDS_FOR_TRIES = 5, 8
+
+
+class _Sighting(NamedTuple):
+    """A run that showed the failure."""
+
+    plan: RunPlan
+    """With the seed that it took."""
+    record: Record
+    alone: Survey
+    """A run of the test by itself. It is the same one, unless other tests must come first."""
+
+
+def reproduce(job: Job, start: Start[R]) -> State[R] | Restart:
+    """Find a run that shows the failure, and from it the plan of every candidate."""
+    session, plan = job.session, replace(start.plan, by_name=True)
+    job.progress.doing("running the test" if plan.tests else "running the command")
+    first = survey(session, plan)
+    if session.adapter.may_find_more(first.record):
+        first = survey(session, plan := replace(plan, broad=True))
+    plan = replace(plan, seed_options=first.record.seed_options)
+    if _shows_failure(job, first.record, plan):
+        sighting = _Sighting(plan, first.record, first)
+    elif again := _look_again(job, plan, first, start.is_seed_pinned):
+        sighting = again
+    elif _fails_only_plainly(job, plan, first):
+        return Restart("worker", plan.seed)
+    else:
+        raise _refusal(job, plan, first)
+
+    plan, seen = _follow(job, sighting)
+    seen = replace(seen, was_elusive=seen.was_elusive or start.is_in_doubt)
+    if job.cluster:
+        job.cluster.expect(replace(plan, survey=True, until_failure=True), seen.outcome)
+    failure = _user_match(job) or Signature.learn(seen.version, seen.outcome)
+    history = (Accepted(seen.version, seen.outcome, Gate(failure)),)
+    _tell_of_cold_runs(job, plan)
+    return with_timeout(job, State(plan, start.reproducer, start.baselines, seen, seen, history))
+
+
+def _follow(job: Job, sighting: _Sighting) -> tuple[RunPlan, Survey]:
+    """The plan that runs just the failing case, after the tests that it needs; and its survey."""
+    (by_name, record, alone), session = sighting, job.session
+    plan, seen = replace(by_name, by_name=False), alone
+    if record.target is None or not plan.tests:  # it takes no test to show this failure
+        return plan, seen
+    target, records = record.target, [alone.record, record]
+    plan = plan.with_tests([target.function])
+    if not (case := session.adapter.case_of(plan.version, seen.record, records)):
+        seen = survey(session, by_name.with_tests([target.id]))
+        if not (case := session.adapter.case_of(plan.version, seen.record, records)):
+            raise too_seldom(str(target.id))
+    plan = replace(plan, case=case)
+    wanted, got = record.outcome().failure, seen.outcome.failure
+    alike = not (wanted and got) or len(record.tests) == 1 or wanted.summary == got.summary
+    if alike and _shows_failure(job, seen.record, plan):
+        return plan, Survey(plan.version, seen.record, alone.was_elusive)
+
+    plan = plan.with_tests([*_preceding(record), target.function])
+    for tries in range(_MOST_TRIES):
+        if _shows_failure(job, (seen := survey(session, plan)).record, plan):
+            return plan, replace(seen, was_elusive=alone.was_elusive or tries > 0)
+    raise too_seldom(str(target.id))
+
+
+def _user_match(job: Job) -> UserMatch | None:
+    options = job.options
+    given = options.match is not None or options.exit_code is not None
+    return UserMatch(options.match, options.exit_code) if given else None
+
+
+def _shows_failure(job: Job, record: Record, plan: RunPlan) -> bool:
+    outcome = record.outcome()
+    if match := _user_match(job):
+        return match.objection(plan.version, outcome) is None
+    if job.options.hang:
+        return outcome.kind is Kind.KILLED and outcome.failure is not None
+    return outcome.kind is Kind.FAILED
+
+
+def _look_again(job: Job, plan: RunPlan, first: Survey, is_seed_pinned: bool) -> _Sighting | None:
+    """After the other tests of its file, with other seeds, and after those of the suite."""
+    passed = any(test.passed for test in first.record.tests)
+    if not passed and first.outcome.kind not in (Kind.PASSED, Kind.FAILED):
+        return None
+    may_need_others = passed and bool(plan.tests)
+
+    def after_others(run: RunPlan, plan: RunPlan) -> _Sighting | None:
+        record = job.session.run(replace(run, until_failure=True))
+        if run.preceded_by == "suite" and record.ending.exceeded:
+            job.progress.notice(
+                "The suite did not reach it in that time. Allow longer with --timeout."
+            )
+        return _Sighting(plan, record, first) if _shows_failure(job, record, plan) else None
+
+    if may_need_others and plan.tests[-1].name:
+        job.progress.doing("trying it after the earlier tests of its file")
+        if found := after_others(replace(plan, preceded_by="file"), plan):
+            return found
+    job.progress.doing("trying it again")
+    has_seeds = not is_seed_pinned and bool(job.session.adapter.pinned(plan))
+    for seeded, is_new in _tries(job, plan, has_seeds):
+        if is_new and plan.seed_options:
+            if found := after_others(replace(seeded, preceded_by="file", shuffled=True), seeded):
+                return found
+        elif _shows_failure(job, (again := survey(job.session, seeded)).record, plan):
+            return _Sighting(seeded, again.record, replace(again, was_elusive=True))
+    if not (may_need_others and job.session.adapter.has_a_suite):
+        return None
+    seconds = job.options.timeout or SUITE_SECONDS
+    job.progress.notice(
+        f"It passes alone. Trying it after the tests that precede it, for up to {seconds:g} s."
+    )
+    job.progress.doing("trying it after the earlier tests of the suite")
+    return after_others(replace(plan, preceded_by="suite", timeout=seconds), plan)
+
+
+def _tries(job: Job, plan: RunPlan, has_seeds: bool) -> Iterator[tuple[RunPlan, bool]]:
+    """Plans to try, each with whether its seed is new. A new seed costs a new worker."""
+    asked, started = job.options.runs or 0, time.monotonic()
+    for number in range(1, max(_MOST_TRIES - 2, asked)):  # the runs before and after count too
+        if (seconds := time.monotonic() - started) > _SECONDS_FOR_TRIES and number >= asked:
+            break
+        if is_new := has_seeds and (seconds < _SECONDS_FOR_SEEDS or not plan.warm):
+            plan = replace(plan, seed=number)
+        yield plan, is_new
+
+
+def _preceding(record: Record) -> list[TestId]:
+    """The tests that ran first; and the other files, since importing one may be the cause."""
+    collected, own = record.collected.names if record.collected else [], record.tests[-1].id.file
+    files = [TestId(test.file) for test in collected if test.file != own]
+    return list(dict.fromkeys([*files, *(test.function for test in record.tests[:-1])]))
+
+
+def _fails_only_plainly(job: Job, plan: RunPlan, warm: Survey) -> bool:
+    """A refusal, too, must not rest on the warm worker alone."""
+    never_started = not warm.record.tests and warm.record.collected is not None
+    if not plan.warm or never_started:
+        return False
+    return _shows_failure(job, job.session.run(plan.as_the_user_would()), plan)
+
+
+def _refusal(job: Job, plan: RunPlan, first: Survey) -> ParedownError:
+    outcome = first.outcome
+    if outcome.kind is not Kind.FAILED:
+        return job.session.adapter.refusal(first.record, plan)
+    options = "--match or --exit-code" if _user_match(job) else "--hang"
+    return nothing_to_reduce(
+        "no-match",
+        f"{outcome.test or 'The command'} fails with {outcome.summary}, which is not what "
+        f"{options} describes. Correct that option, or leave it out to keep this failure.",
+    )
+
+
+def _tell_of_cold_runs(job: Job, plan: RunPlan) -> None:
+    adapter = job.session.adapter
+    if plan.warm and job.session.local.holds_resources:
+        job.progress.notice(
+            f"Starting {adapter.name} takes a thread, a port or a process, which a fork cannot "
+            "share. So that part of every run is cold."
+        )
+    elif adapter.forks and not (adapter.can_be_warm or job.options.cold):
+        job.progress.notice("This system cannot fork, so every run starts cold.")

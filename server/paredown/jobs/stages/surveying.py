@@ -1,0 +1,37 @@
+"""Watched runs, which show what a failing version uses and how long it takes."""
+
+import os
+from dataclasses import replace
+
+from paredown.core.plan import RunPlan
+from paredown.jobs.job import Job
+from paredown.jobs.session import Session
+from paredown.jobs.stages.flakiness import cause_of_contradiction
+from paredown.jobs.state import R, Restart, State, Survey
+
+_SHORTEST_TIMEOUT = 3
+_TIMEOUT_FACTOR = 4
+
+
+def survey(session: Session, plan: RunPlan, trace: bool = True) -> Survey:
+    watched = replace(plan, survey=True, trace="tests" if trace else None, until_failure=True)
+    return Survey(plan.version, session.run_checked(watched))
+
+
+def survey_best(job: Job, state: State[R], trace: bool = True) -> State[R] | Restart:
+    """Renew the latest survey. This also shows that the worker was sound through all rejections."""
+    version, gate = state.best.version, state.best.gate
+    for _ in range(gate.tries_to_fail):
+        latest = survey(job.session, state.plan.of(version), trace)
+        if gate.failure.objection(version, latest.outcome) is None:
+            return replace(state, latest=latest)
+    return cause_of_contradiction(job, state) or replace(state, is_stopped=True)
+
+
+def with_timeout(job: Job, state: State[R]) -> State[R]:
+    """Set the candidates' time limit by the latest survey, unless the user has."""
+    if job.options.timeout is not None or job.options.hang:
+        return state
+    crowding = max(1, job.options.jobs / (os.cpu_count() or 1))
+    seconds = _SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * state.latest.seconds
+    return replace(state, plan=replace(state.plan, timeout=seconds * crowding))

@@ -1,0 +1,128 @@
+"""Where a reduction stands. A stage takes one state and returns the next."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, Literal, Self, TypeVar
+
+from paredown.core.outcome import Outcome
+from paredown.core.plan import RunPlan
+from paredown.core.version import Source, Version
+from paredown.gate.gate import Gate
+from paredown.gate.sampling import Tally
+from paredown.jobs.baseline import Baseline, BaselineCandidate, baseline_candidates
+from paredown.jobs.reproducer import Reproducer
+from paredown.jobs.requests import Aimed
+from paredown.jobs.session import Session
+from paredown.readers.record import Record
+from paredown.results.report import Certificate, ModelFigures, Report, Status
+
+R = TypeVar("R", bound=Reproducer)
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A version that has passed a gate."""
+
+    version: Version
+    outcome: Outcome
+    gate: Gate
+    stage: str = ""
+    """That which found it."""
+    tally: Tally | None = None
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A watched run of a version that fails."""
+
+    version: Version
+    record: Record
+    was_elusive: bool = False
+    """The same run had passed before."""
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.record.outcome()
+
+    @property
+    def seconds(self) -> float:
+        """What such a run may take."""
+        return self.record.seconds + self.record.uses.spared
+
+
+@dataclass(frozen=True)
+class Start(Generic[R]):
+    """What is known before anything has run."""
+
+    plan: RunPlan
+    reproducer: R
+    baselines: Sequence[BaselineCandidate]
+    is_seed_pinned: bool = False
+    is_in_doubt: bool = False
+    """The failure has been seen to come and go."""
+
+    @classmethod
+    def of(
+        cls, session: Session, request: Aimed, make: Callable[[dict[str, bytes]], R], in_git: bool
+    ) -> "Start[R]":
+        """`make` is given the originals. `in_git` says whether `--baseline auto` looks there."""
+        project = session.project
+        version = project.requested(request)
+        originals = {path: version.sources[path].text for path in project.inputs or version.sources}
+        return cls(
+            session.first_plan(version), make(originals), baseline_candidates(project, in_git)
+        )
+
+
+@dataclass(frozen=True)
+class Restart:
+    """In place of a state: the job has rested on something false, and must begin again."""
+
+    cause: Literal["flaky", "worker"]
+    """A failure that was taken for steady is not, or a warm run differs from a plain one."""
+    seed: int
+
+
+@dataclass(frozen=True)
+class State(Generic[R]):
+    plan: RunPlan
+    """How a candidate is run."""
+    reproducer: R
+    baselines: Sequence[BaselineCandidate]
+    first: Survey
+    latest: Survey
+    history: tuple[Accepted, ...]
+    """Each is smaller than those before it, and the last is the best."""
+    needs_services: bool = False
+    """Then a candidate that has lost a setting could reach another one than the original."""
+    baseline: Baseline | None = None
+    is_stopped: bool = False
+    """The budget ended before the searches did."""
+    status: Status = "unconfirmed"
+    passing: Version | None = None
+    """The nearest version that passes, once plain runs have confirmed the pair."""
+    certificate: Certificate | None = None
+    model: ModelFigures | None = None
+    report: Report | None = None
+    """As it was last published."""
+
+    @property
+    def best(self) -> Accepted:
+        return self.history[-1]
+
+    def accepting(self, accepted: Accepted) -> Self:
+        return replace(self, history=(*self.history, accepted))
+
+    def with_gate(self, gate: Gate, tally: Tally | None = None) -> Self:
+        """The best version, judged by another gate."""
+        best = replace(self.best, gate=gate, tally=tally or self.best.tally)
+        return replace(self, history=(*self.history[:-1], best))
+
+    def including(self, files: Mapping[str, bytes]) -> Self:
+        """With more files under reduction. The latest survey must be of the best version."""
+        if not files:
+            return self
+        version = self.best.version.with_files({p: Source.original(t) for p, t in files.items()})
+        latest = replace(self.latest, version=version)
+        gate = self.best.gate.following(version, latest.outcome)
+        return replace(self, latest=latest).accepting(Accepted(version, latest.outcome, gate))

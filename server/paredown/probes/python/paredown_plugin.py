@@ -1,0 +1,221 @@
+"""The pytest plugin: runs what paredown orders, and records what happened. PYTEST_DONT_REWRITE
+
+This folder's code runs in the user's interpreter. It needs only the standard library, Python 3.9
+and pytest 7.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import platform
+import sys
+from collections.abc import Generator
+from io import FileIO
+from os import getpid
+from os.path import join
+from typing import IO, Any
+
+import _pytest.capture
+import paredown_failures as failures
+import paredown_selection as selection
+import paredown_survey as survey
+import pytest
+from paredown_django import reuse_migrated_databases
+from paredown_watch import OUTPUT, Watch, read_order
+
+Wrapper = Generator[None, Any, None]
+if not hasattr(pytest, "version_tuple"):
+    sys.exit(f"paredown needs pytest 7 or newer, and this is {pytest.__version__}.")
+
+# What a project's `addopts` may ask for, and a run of one candidate is better without.
+_NEUTRAL_OPTIONS: dict[str, object] = {
+    **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip"), False),
+    **dict.fromkeys(("usepdb", "trace", "looponfail", "distload", "showlocals"), False),
+    **dict.fromkeys(("snapshot_update", "force_regen", "regen_all", "testmon"), False),
+    **dict.fromkeys(("xmlpath", "htmlpath", "basetemp", "pastebin", "durations"), None),
+    **dict.fromkeys(("numprocesses", "maxfail", "reruns", "verbose"), 0),
+    "continue_on_collection_errors": True,
+    "no_cov": True,
+    "dist": "no",
+    "tx": [],
+    "tbstyle": "no",
+    "no_header": True,
+    "no_summary": True,
+}
+_seed_options: list[str] = []
+_capture_numbers = itertools.count()
+
+
+def _visible_capture_file(buffering: int = 0) -> IO[bytes]:
+    """pytest captures into nameless files. These have names, so that a flood can be seen."""
+    name = join(OUTPUT, f"capture-{getpid()}-{next(_capture_numbers)}")
+    return FileIO(name, "a+")
+
+
+_pytest.capture.TemporaryFile = _visible_capture_file  # type: ignore[attr-defined,assignment]
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Wrapper:
+    if getattr(early_config.known_args_namespace, "cov_source", None):
+        early_config.known_args_namespace.cov_source = []
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Wrapper:
+    for name, value in _NEUTRAL_OPTIONS.items():
+        if hasattr(config.option, name):
+            setattr(config.option, name, value)
+    _pin_seeds(config.option)
+    yield
+
+
+def _pin_seeds(options: Any) -> None:
+    """For pytest-randomly and pytest-random-order, unless the project gives them a seed."""
+    seed = os.environ["PAREDOWN_SEED"]
+    if getattr(options, "randomly_seed", None) in ("default", "last"):
+        options.randomly_seed = int(seed)
+        _seed_options.append("--randomly-seed")
+    if getattr(options, "random_order_seed", "").startswith("default:") and (
+        options.random_order_enabled or not options.random_order_bucket.startswith("default:")
+    ):
+        options.random_order_seed = seed
+        _seed_options.append("--random-order-seed")
+
+
+@pytest.hookimpl(hookwrapper=True, trylast=True)
+def pytest_collection(session: pytest.Session) -> Wrapper:
+    session.config.pluginmanager.register(Run(session.config, read_order()), "paredown-run")
+    yield
+
+
+class Run:
+    """One run, from collection on."""
+
+    def __init__(self, config: pytest.Config, order: dict[str, Any]) -> None:
+        self._order = order
+        self._watch = Watch(order)
+        self._write = self._watch.write
+        self._lock: FileIO | None = None
+        if order["wait_before_collecting"]:
+            self._await_turn()
+        self._items: list[pytest.Item] = []
+        self._targets: list[pytest.Item] = []
+        self._compared = ""
+        self._error: dict[str, Any] | None = None
+        self._imports = survey.Imports() if order["imports"] else None
+        self._imported_early: dict[str, str | None] = {}
+        self._failed = self._is_target = False
+        if order["preceded_by"] != "suite":
+            files = [join(failures.COPY, path) for path in order["files"]]
+            config.args[:] = [os.path.relpath(f, config.invocation_params.dir) for f in files]
+            if order["narrow"]:
+                config.pluginmanager.register(selection.Blinkers(files, order["tests"]))
+        versions = {"python": platform.python_version(), "pytest": pytest.__version__}
+        self._write("session", seed_options=_seed_options, **versions)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+            self._write("uncollected", skipped=report.skipped, text=failures.show(text, str))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
+        """Other plugins may mark the tests, but neither deselect nor, unasked, shuffle them."""
+        self._items = list(items)
+        chosen, self._targets = selection.select(self._items, self._order)
+        items[:] = self._items if self._order["shuffled"] else chosen
+        yield
+        if self._order["shuffled"]:
+            self._items = list(items)
+            chosen, self._targets = selection.select(self._items, self._order)
+        items[:] = chosen
+        names = [] if self._order["case"] else list(map(selection.full_name, self._items))
+        self._write("collected", names=names, chosen=len(chosen))
+        if self._imports:
+            self._imported_early = self._imports.found()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
+        self._await_turn()
+        reuse_migrated_databases(self._order["code"])
+        with self._watch.over_the_tests():
+            yield
+        self._write_survey(session)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
+        if self._failed and self._order["until_failure"]:
+            return True
+        item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+        self._watch.expect(getattr(item, "originalname", item.name))
+        self._is_target = item in self._targets
+        name, function = selection.full_name(item), selection.function_name(item)
+        self._write("test", name=name, function=function, is_target=self._is_target)
+        if self._order["survey"] and self._order["case"] is None and len(item.session.items) == 1:
+            self._write("case", **selection.describe_case(item, self._items))
+        return None
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self._compared = f"{failures.show(left)} {op} {failures.show(right)}"
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+        yield
+        self._error = None
+        if call.excinfo:
+            error, name = call.excinfo.value, getattr(item, "originalname", item.name)
+            failure = failures.describe(error, call.when, self._compared, name)
+            self._error = {"failure": failure, "text": failures.full_text(error)}
+        self._compared = ""
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        subtest = getattr(report, "context", None)
+        if report.passed and (report.when != "call" or subtest):
+            return
+        details: dict[str, Any] = {"text": ""}
+        outcome: str = report.outcome
+        if report.failed and self._error:
+            details = self._error
+            details["failure"]["subtest"] = subtest and failures.show(subtest)
+            self._failed = self._is_target
+        elif hasattr(report, "wasxfail"):
+            details = {"text": f"it is marked as expected to fail. {report.wasxfail}"}
+            outcome = "xfailed" if report.skipped else outcome
+        elif not report.passed:
+            text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
+            details = {"text": failures.show(text, str)}
+            outcome = "xpassed" if details["text"].startswith("[XPASS") else outcome
+        if not (subtest and report.skipped):
+            self._write("result", outcome=outcome, phase=report.when, **details)
+
+    def pytest_unconfigure(self) -> None:
+        self._watch.close()
+        if self._lock:
+            self._lock.close()
+
+    def _await_turn(self) -> None:
+        """Runs may start up side by side, but their tests share ports and databases."""
+        if self._order["lock"] and not self._lock:
+            import fcntl
+
+            self._lock = FileIO(self._order["lock"], "w")
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
+
+    def _write_survey(self, session: pytest.Session) -> None:
+        if self._imports:
+            late = self._imports.found()
+            self._write(
+                "imports",
+                early=self._imported_early,
+                all=late,
+                path=sys.path,
+                patterns=survey.patterns(),
+            )
+        if self._order["survey"]:
+            self._watch.write_uses(
+                fixtures=[n for item in session.items for n in getattr(item, "fixturenames", ())],
+                shared_parameters=selection.parameters_of_fixtures(session.items),
+            )

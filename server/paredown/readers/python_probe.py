@@ -1,0 +1,106 @@
+"""Reads what probes/python/paredown_watch.py wrote during a run, of pytest or of unittest."""
+
+import os
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from paredown.core.test_id import TestId
+from paredown.readers.record import (
+    Capture,
+    Collected,
+    Entry,
+    Lines,
+    Record,
+    Result,
+    Test,
+    Tools,
+    Uncollected,
+    Uses,
+    entries,
+)
+from paredown.readers.traces import Site, plain, python
+
+
+class Parameters(Struct):
+    """Those of one case of a parameterized test."""
+
+    rows: dict[str, int]
+    values: dict[str, str]
+
+
+class Parameterized(Entry, tag="case"):
+    cases: list[Parameters]
+    number: int
+    """The target's index among them."""
+
+
+class Imports(Entry, tag="imports"):
+    early: dict[str, str | None]
+    """Those made during collection."""
+    all: dict[str, str | None]
+    path: list[str]
+    patterns: list[tuple[str, int]]
+
+
+class _Session(Entry, tag="session"):
+    python: str
+    pytest: str
+    seed_options: tuple[str, ...]
+
+
+class _Collected(Entry, tag="collected"):
+    names: list[str]
+    chosen: int
+
+
+class _Started(Entry, tag="test"):
+    name: str
+    function: str
+    is_target: bool = False
+
+
+_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized
+_AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses
+
+
+@dataclass
+class ProbeRecord(Record):
+    parameterized: Parameterized | None = None
+    imports: Imports | None = None
+
+    @classmethod
+    def of(cls, capture: Capture) -> "ProbeRecord":
+        # The copy will be gone when the log is read.
+        log = capture.log_tail.replace(os.path.join(capture.root, ""), "")
+        stack = python.dumped(
+            plain(capture.files.get("stack", "")), Site(capture.root, capture.temp)
+        )
+        record = cls(capture.ending, log, stack)
+        for entry in entries(capture.files.get("record", ""), _AnyEntry):
+            record._add(entry)
+        return record
+
+    @property
+    def ended_properly(self) -> bool:
+        return self.ending.status in (0, 1)
+
+    def _add(self, entry: _AnyEntry) -> None:
+        match entry:
+            case Tools():
+                self.versions = entry.versions
+            case _Session():
+                self.versions = {"Python": entry.python, "pytest": entry.pytest}
+                self.seed_options = entry.seed_options
+            case Uncollected():
+                self.uncollected.append(entry)
+            case _Collected():
+                self.collected = Collected(list(map(TestId.parse, entry.names)), entry.chosen)
+            case _Started():
+                test, function = map(TestId.parse, (entry.name, entry.function))
+                self.tests.append(Test(test, function, entry.is_target))
+            case Result():
+                for started in self.tests[-1:]:
+                    started.results.append(entry)
+            case _:
+                setattr(self, type(entry).__name__.lower(), entry)

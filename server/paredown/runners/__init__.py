@@ -1,1 +1,0 @@
-"""One package for each test framework: find its tests, run one, read what happened."""

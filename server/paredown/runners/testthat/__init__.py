@@ -1,1 +1,0 @@
-"""testthat, for R."""

@@ -1,8 +1,0 @@
-"""Pure readers of what programs print when they fail.
-
-Each module has `read(text, site) -> Failure | None`, for text that has been through `plain`.
-"""
-
-from paredown.runners.traces.site import Site, plain
-
-__all__ = ["Site", "plain"]

@@ -1,1 +1,0 @@
-"""unittest, and Django's runner on top of it, for projects without pytest."""
