@@ -24,6 +24,8 @@ class Project:
     root: Path
     test: str
     python: Path
+    paredown: Path = Path(sys.executable).with_name("paredown")
+    env: dict[str, str] | None = None
 
     def plain_seconds(self) -> float:
         start = time.monotonic()
@@ -42,10 +44,11 @@ class Project:
         file = self.test.partition("::")[0]
         steps, candidates, finished = [], 0, False
         with tempfile.TemporaryDirectory() as out:
-            command = [Path(sys.executable).with_name("paredown"), "test", self.test, "--events"]
+            command = [self.paredown, "test", self.test, "--events"]
             command += ["--python", self.python, "--out", out, *options]
             start = time.monotonic()
-            with subprocess.Popen(command, cwd=self.root, stdout=PIPE, stderr=DEVNULL) as process:
+            pipes = {"stdout": PIPE, "stderr": DEVNULL}
+            with subprocess.Popen(command, cwd=self.root, env=self.env, **pipes) as process:
                 if watch:
                     watch(process.pid)
                 for line in process.stdout or ():

@@ -11,7 +11,7 @@ from pathlib import Path
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
 from paredown.core import jsontext
-from paredown.core.encoding import decode, is_binary
+from paredown.core.encoding import for_display, is_binary
 from paredown.core.errors import UNGUARDED, interrupted
 from paredown.core.phrases import counted, listed
 from paredown.jobs.client import Job, unguarded
@@ -112,7 +112,7 @@ def _print_result(report: Report) -> None:
         return
     for path, text in texts.items():
         if len(text) <= _MOST_BYTES_SHOWN and path not in report.long_support:
-            shown = text.hex(" ") if path in binary else decode(text).rstrip()
+            shown = text.hex(" ") if path in binary else for_display(text).rstrip()
             print(printable(f"# {path}\n{shown}\n"), file=sys.stderr)
     _print(os.fsencode(report.path) + b"\n")
 

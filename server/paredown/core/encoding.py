@@ -11,6 +11,15 @@ _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 _IF_NOT_ZERO = b"\0" + b"\x80" * 255
 
 
+def to_text(data: bytes) -> str:
+    """For programs. It keeps every byte: `to_bytes` gives the same ones back."""
+    return data.decode(errors="surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def encoding_of(text: bytes) -> str:
     if text.startswith(BOM_UTF8):
         return "utf-8-sig"
@@ -25,13 +34,13 @@ def encoding_of(text: bytes) -> str:
     return name
 
 
-def decode(text: bytes) -> str:
+def for_display(text: bytes) -> str:
     return text.decode(encoding_of(text), errors="replace")
 
 
 def is_binary(text: bytes) -> bool:
     """Whether it is unfit to be shown as text."""
-    return bool(_CONTROL.search(decode(text)))
+    return bool(_CONTROL.search(for_display(text)))
 
 
 def encode_like(text: str, saved: bytes) -> bytes:
@@ -57,7 +66,7 @@ def narrow(text: bytes) -> tuple[bytes, int, int]:
 
 
 def in_code_points(spans: list[Span], text: bytes) -> list[Span]:
-    """Ascending byte spans of `text`, as spans of `decode(text)`."""
+    """Ascending byte spans of `text`, as spans of `for_display(text)`."""
     encoding, offsets, done, count = encoding_of(text), [], 0, 0
     for offset in (offset for span in spans for offset in span):
         count += len(text[done:offset].decode(encoding, errors="ignore"))

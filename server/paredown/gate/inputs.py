@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.outcome import Execute, Failure, Outcome, Side
 from paredown.core.version import Version
 from paredown.gate import messages
@@ -74,5 +74,5 @@ def _finder(texts: list[bytes], whole: bool) -> messages.Contains:
         pattern = f"{word}(?<!{letter}{word})(?!{letter})" if whole else word
         return any(re.search(pattern, text) for text in decoded)
 
-    decoded = [decode(text) for text in texts]
+    decoded = [for_display(text) for text in texts]
     return contains

@@ -7,7 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input, not_confirmed
 from paredown.core.outcome import Outcome
 from paredown.core.plan import RunPlan
@@ -32,7 +32,7 @@ def add_test(request: AddTest, control: Control) -> Added:
     with open_session(project, control.stop.is_set) as session:
         plan = session.first_plan(Version())
         name, text = _with_test_added(session, plan, report, files[report.files[0].path])
-    return Added(name, decode(text))
+    return Added(name, for_display(text))
 
 
 def apply_result(session: Session, plan: RunPlan, result: Path) -> str:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from paredown.core.encoding import decode, in_code_points
+from paredown.core.encoding import for_display, in_code_points
 from paredown.core.version import Source
 from paredown.jobs.events import Event, FileNow, Improved, Notice, Progress
 from paredown.search.search import Candidate
@@ -64,7 +64,9 @@ class ProgressReporter:
         before, self.view = self.view, view
         if view.bytes != before.bytes:
             files = [
-                FileNow(path, decode(source.text), in_code_points(source.cut(), source.unreduced))
+                FileNow(
+                    path, for_display(source.text), in_code_points(source.cut(), source.unreduced)
+                )
                 for path, source in view.sources.items()
                 if len(source.unreduced) <= _LARGEST_SHOWN
             ]

@@ -8,7 +8,7 @@ from pathlib import Path
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from paredown.core.encoding import decode, is_binary
+from paredown.core.encoding import for_display, is_binary
 from paredown.core.errors import bad_input
 from paredown.lsp.folders import start_folder
 
@@ -51,7 +51,7 @@ def path_of(uri: str) -> Path | None:
 def read_text(path: Path) -> str | None:
     """Decoded as a job would, with its own line ends. None if it is unreadable or very large."""
     try:
-        return decode(path.read_bytes()) if path.stat().st_size <= _LARGEST_READ else None
+        return for_display(path.read_bytes()) if path.stat().st_size <= _LARGEST_READ else None
     except OSError:
         return None
 
@@ -72,7 +72,7 @@ def is_saved(document: Document) -> bool:
         content = document.path.read_bytes()
     except OSError:
         return False
-    readings = (decode(content), content.decode(errors="replace"))
+    readings = (for_display(content), content.decode(errors="replace"))
     if document.text in readings:
         return True
     text = _LINE_END.sub("\n", document.text)

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from paredown.core.encoding import decode, is_binary
+from paredown.core.encoding import for_display, is_binary
 from paredown.core.test_id import TestId
 from paredown.results import exports
 from paredown.results.folder import PATCH
@@ -29,7 +29,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     if report.kind == "project":
         parts += ["The project in `files/`:", _block(exports.drawn_tree(report), "text")]
     if report.kind == "change":
-        parts += ["The change that brings it:", _block(decode(attachments[PATCH]), "diff")]
+        parts += ["The change that brings it:", _block(for_display(attachments[PATCH]), "diff")]
     for path, text in files.items() if report.kind != "change" else ():
         if path in report.long_support:
             parts.append(f"It also uses the project's {_code(path)}; `files/` has a shorter one.")
@@ -86,7 +86,7 @@ def _shown(path: str, text: bytes, original: bytes) -> list[str]:
         ]
     if not text:
         return [f"{name} is empty."]
-    return [f"{name}:", _block(decode(text), language_of(path, text).grammar or "")]
+    return [f"{name}:", _block(for_display(text), language_of(path, text).grammar or "")]
 
 
 def _fence(text: str, shortest: int) -> str:

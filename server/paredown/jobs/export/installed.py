@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from paredown.adapters.python.interpreter import find_interpreter
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.jobs.project import Project
 from paredown.syntax.project.manifests.ecosystems import (
     NODE,
@@ -82,7 +82,9 @@ class Installed:
         folder, name = folder_of(module), module.rpartition("/")[2]
         home = re.sub(r"(?<![^/])(?:src|lib|python)/$", "", folder)
         texts = (self._project.read(home + f) for f in _PACKAGING if home + f in self._paths)
-        found = (re.findall(r"""\bname\s*=\s*["']?([\w.-]+)""", decode(text)) for text in texts)
+        found = (
+            re.findall(r"""\bname\s*=\s*["']?([\w.-]+)""", for_display(text)) for text in texts
+        )
         return any(name in self._modules(python_name(own)) for names in found for own in names)
 
     @cached_property

@@ -9,7 +9,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from paredown.adapters.python.interpreter import find_interpreter, has_an_environment
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
 from paredown.core.version import Source
 from paredown.jobs.project import Project
@@ -55,7 +55,7 @@ def with_its_command(project: Project) -> Project:
     main, options = project.inputs[0], project.options
     language = language_for(project, main)
     known = next((n for s, n in _INTERPRETERS.items() if language_named(s) is language), ())
-    shebang = _SHEBANG.match(decode(project.read(main)))
+    shebang = _SHEBANG.match(for_display(project.read(main)))
     named = shebang[1].split() if shebang and not options.language else []
     is_python = language is language_named("py")
     if named and not (is_python and "python" in named[-1]):
@@ -78,7 +78,7 @@ def guess_language(text: bytes) -> str | None:
     """Among those in which it parses, the one of which it has most signs. A `#!` line decides."""
     if text.startswith(b"#!"):
         return language_of("", text).name
-    source, script = Source.original(text), decode(text).replace("\r\n", "\n")
+    source, script = Source.original(text), for_display(text).replace("\r\n", "\n")
     signs = {name: len(re.findall(sign, script, re.MULTILINE)) for name, sign in _SIGNS.items()}
     parsing = [name for name in signs if parse(f"stdin.{name}", source).parses]
     likely = [name for name in parsing if signs[name]] or [name for name in signs if signs[name]]

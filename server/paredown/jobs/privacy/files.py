@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.jobs.privacy import credentials
 from paredown.jobs.privacy.rules import Rules, git_rules
 from paredown.jobs.privacy.secrets import Secrets
@@ -62,7 +62,7 @@ class Privacy:
             text = self._read(path, largest)
         return self.secrets.stand_in(text) or (
             len(text) <= credentials.LARGEST
-            and credentials.holds_credentials(path, decode(text), path in self._tracked)
+            and credentials.holds_credentials(path, for_display(text), path in self._tracked)
         )
 
     def is_generated(self, path: str) -> bool:
@@ -70,10 +70,10 @@ class Privacy:
         if not credentials.is_code(path):
             return False
         text = self._read(path, _LARGEST_SEARCHED)
-        is_marked = _GENERATED_NAME.search(path) or _GENERATED_HEAD.search(decode(text[:500]))
+        is_marked = _GENERATED_NAME.search(path) or _GENERATED_HEAD.search(for_display(text[:500]))
         is_package = path.endswith("/__init__.py") and not text.strip()
         return bool(is_marked or is_package) and not (
-            self.is_secret(path, text) or credentials.secrets_of(path, decode(text))
+            self.is_secret(path, text) or credentials.secrets_of(path, for_display(text))
         )
 
     def _secrets_in_files(self) -> Iterator[tuple[str, Mapping[str, str]]]:
@@ -86,7 +86,7 @@ class Privacy:
             if credentials.may_hold_settings(path) and not self.is_named(path)
         )
         for *_, path in ranked[:_MOST_SETTINGS_FILES]:
-            text = decode(self._read(path, credentials.LARGEST))
+            text = for_display(self._read(path, credentials.LARGEST))
             if self.is_set_apart(path) or credentials.holds_credentials(path, text, False):
                 yield path, credentials.secrets_of(path, text)
 

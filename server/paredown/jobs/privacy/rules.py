@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
 from paredown.jobs.project import Project
 from paredown.sandbox.git import without_git_variables
@@ -58,7 +58,7 @@ def further_rules(project: Project, paths: Iterable[str], given: str) -> Rules:
         texts[path[: path.rfind("/") + 1]] = file.read_bytes()
     if not texts:
         raise bad_input("no-such-file", f"There is no file {given}. Correct --ignore-file.")
-    return Rules(lambda folder: decode(texts.get(folder, b"")))
+    return Rules(lambda folder: for_display(texts.get(folder, b"")))
 
 
 def _global_excludes(root: Path) -> Path:
@@ -74,7 +74,7 @@ def _global_excludes(root: Path) -> Path:
 def _text(file: Path) -> str:
     with contextlib.suppress(OSError, ValueError):
         if file.is_file():
-            return decode(file.read_bytes())
+            return for_display(file.read_bytes())
     return ""
 
 

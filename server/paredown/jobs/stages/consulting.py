@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.errors import Cancelled
 from paredown.core.version import Version
 from paredown.jobs.job import Job
@@ -100,7 +100,7 @@ def _proposals(job: Job, best: Accepted, path: str, figures: ModelFigures) -> li
 
     options, source = job.options, best.version.sources[path]
     secrets = job.session.privacy.secrets
-    text = secrets.conceal_in_code(decode(source.text))
+    text = secrets.conceal_in_code(for_display(source.text))
     failure = secrets.conceal(best.outcome.summary)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     task = _TASK.format(path=path, failure=failure, fence=fence, text=text.rstrip("\r\n"))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from paredown import __version__
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.outcome import Outcome
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
@@ -107,7 +107,7 @@ def with_passing(report: Report, state: State[R]) -> tuple[Report, dict[str, byt
 
 def _difference(path: str, passing: bytes, failing: bytes) -> str:
     """For people to read."""
-    old, new = decode(passing).encode(), decode(failing).encode()
+    old, new = for_display(passing).encode(), for_display(failing).encode()
     if not old.endswith(b"\n") and not new.endswith(b"\n"):
         old, new = old and old + b"\n", new and new + b"\n"
     lines = unified(old, new, os.fsencode(f"passing/{path}"), os.fsencode(f"files/{path}"))

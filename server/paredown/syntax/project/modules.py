@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.version import Version
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.manifests.ecosystems import python_imports
@@ -32,4 +32,4 @@ class Twins:
 
 
 def _imports(file: ParsedFile) -> set[str]:
-    return python_imports(decode(file.text))
+    return python_imports(for_display(file.text))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-from paredown.core.encoding import decode
+from paredown.core.encoding import for_display
 from paredown.core.version import Patch, Version
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.project.manifests.ecosystems import PYTHON, Ecosystem, Package
@@ -147,7 +147,7 @@ class Needs:
 @cache
 def _finder(ecosystem: Ecosystem) -> Callable[[ParsedFile], set[str]]:
     """Always the same one, since a file remembers its facts by the function."""
-    return lambda file: ecosystem.imports(decode(file.text))
+    return lambda file: ecosystem.imports(for_display(file.text))
 
 
 def _ecosystem(path: str) -> Ecosystem:
@@ -164,4 +164,4 @@ def _words_beside_dependencies(file: ParsedFile) -> set[str]:
     found = file.fact(entries) if format_of(file.path) else []
     names = (entry.edit.spans[0] for entry in found if entry.role in (Role.DEPENDENCY, Role.NAME))
     text = file.source.patched(Patch(*span) for span in names).text
-    return set(_WORD.findall(decode(text)))
+    return set(_WORD.findall(for_display(text)))
