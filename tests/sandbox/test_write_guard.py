@@ -107,6 +107,14 @@ def test_a_candidate_may_add_to_a_tool_s_cache_but_not_take_from_it(project, hom
     assert (run.status, (home / ".npm/package").read_text()) == (0, "fetched"), run.log
 
 
+def test_npm_may_want_to_clear_its_old_logs(project, home):
+    need("npm")
+    project.write({f"../user/.npm/_logs/2020-01-{day}-debug-0.log": "" for day in range(10, 22)})
+    project.write({"package.json": '{"scripts": {"test": "! grep boom input"}}'})
+    run = project.write({"input": "a\nboom\n"}).run("file", "input", "--", "npm", "test")
+    assert (run.status, run.output.strip()) == (0, b"boom"), run.log
+
+
 RESTORING = """
     import pathlib
 

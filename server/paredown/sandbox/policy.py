@@ -23,10 +23,10 @@ from paredown.sandbox.undo import can_be_copied
 _TEMPORARY = frozenset(map(os.path.realpath, ("/tmp", "/var/tmp", "/dev/shm")))
 _DISPENSABLE = re.compile(
     r"/(?:__pycache__|hsperfdata_[^/]*)(?:/|$)|/\.(?:package|global)-cache"
-    r"|/objects/(?:pack/pack-\w+\.pack|[0-9a-f]{2}/[0-9a-f]{38,})$"
+    r"|/objects/(?:pack/pack-\w+\.pack|[0-9a-f]{2}/[0-9a-f]{38,})$|/_logs/[\w-]+-debug[\w-]*\.log$"
 )
-"""Python's bytecode, the JVM's counters, cargo's bookkeeping, and the times of the objects that git
-borrows. They all do without."""
+"""Python's bytecode, the JVM's counters, cargo's bookkeeping, the times of the objects that git
+borrows, and npm's clearing of its old logs. They all do without."""
 _OF_A_PROCESS = re.compile(r"/proc/\d+/")
 _FINAL = (Verb.CONNECT, Verb.ABANDON)
 
@@ -95,7 +95,9 @@ class Policy:
         if within(place, self._writable) or _OF_A_PROCESS.match(path):
             return Ruling.ALLOW
         if within(place, rules.writable):
-            return Ruling.ALLOW if self._spares_the_cache(attempt) else Ruling.REFUSE
+            if self._spares_the_cache(attempt):
+                return Ruling.ALLOW
+            return Ruling.SKIP if _DISPENSABLE.search(path) else Ruling.REFUSE
         is_forbidden = attempt.verb is not Verb.ATTRIBUTES and not os.access(place, os.W_OK)
         if _DISPENSABLE.search(path) or (is_forbidden and os.path.lexists(place)):
             return Ruling.SKIP

@@ -26,12 +26,13 @@ class _Repeats:
     failures: int = 0
     runs: int = 0
     passes_in_a_row: int = 0
+    last: Outcome | None = None
 
     def add(self) -> None:
         outcome, failure = self.draw(self.version, Side.CURRENT), self.failure
         if isinstance(failure, Signature) and outcome.failure:
             failure = failure.allowing_for(outcome.failure)
-        self.runs += 1
+        self.runs, self.last = self.runs + 1, outcome
         self.passes_in_a_row += 1
         if failure.objection(self.version, outcome) is None:
             self.failure, self.failures, self.passes_in_a_row = failure, self.failures + 1, 0
@@ -59,7 +60,7 @@ def settle_flakiness(job: Job, state: State[R]) -> State[R] | Restart:
         job.progress.doing("seeing how often it fails")
         is_slow = state.first.seconds > _SLOW_SECONDS
         if not repeats.go_on_until(_FAILURES_IF_SLOW if is_slow else _FAILURES_FOR_A_RATE):
-            return _hopeless(state)
+            return _hopeless(state, repeats.last)
     gate = replace(best.gate, failure=repeats.failure)
     if repeats.failures == repeats.runs:
         if plan.seed and (pinned := job.session.adapter.pinned(plan)):
@@ -88,17 +89,18 @@ def cause_of_contradiction(job: Job, state: State[R]) -> Restart | None:
     return Restart("worker", state.plan.seed) if state.plan.warm else None
 
 
-def too_seldom(test: str) -> ParedownError:
+def too_seldom(test: str, last: Outcome | None = None) -> ParedownError:
+    ending = f" The last time, {last.summary}." if last and last.kind is Kind.KILLED else ""
     return nothing_to_reduce(
         "unsteady",
         f"{test or 'The command'} failed, but too seldom does so again for a smaller version to be "
-        "judged. Fix its seeds, clocks and outside state, or allow more runs with --runs.",
+        f"judged.{ending} Fix its seeds, clocks and outside state, or allow more runs with --runs.",
     )
 
 
 def _as_asked(job: Job, state: State[R], repeats: _Repeats, asked: Sampling) -> State[R] | Restart:
     if not repeats.go_on_until(_REPEATS, job.options.runs or 0):
-        return _hopeless(state)
+        return _hopeless(state, repeats.last)
     gate = replace(state.best.gate, failure=repeats.failure, sampling=asked)
     verdict = job.judge(state.plan, state.best.version, gate)
     if verdict.objection:
@@ -110,8 +112,8 @@ def _as_asked(job: Job, state: State[R], repeats: _Repeats, asked: Sampling) -> 
     return state.with_gate(gate, verdict.tally)
 
 
-def _hopeless(state: State[R]) -> Restart:
+def _hopeless(state: State[R], last: Outcome | None) -> Restart:
     """The worker may be to blame."""
     if state.plan.warm:
         return Restart("worker", state.plan.seed)
-    raise too_seldom(state.best.outcome.test)
+    raise too_seldom(state.best.outcome.test, last)

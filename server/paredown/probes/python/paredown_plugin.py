@@ -191,6 +191,13 @@ class Run:
         if not (subtest and report.skipped):
             self._write("result", outcome=outcome, phase=report.when, **details)
 
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Wrapper:
+        """The cache is emptied after each run, so writing to it now would only take time."""
+        if cache := getattr(session.config, "cache", None):
+            cache.set = lambda key, value: None
+        yield
+
     def pytest_unconfigure(self) -> None:
         self._watch.close()
         if self._lock:
