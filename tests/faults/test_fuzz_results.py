@@ -14,7 +14,7 @@ from paredown.engine.journal import Journal
 from paredown.jobs.configuration import load_options
 from paredown.jobs.control import Control
 from paredown.jobs.dispatch import answer
-from paredown.jobs.options import NAMES
+from paredown.jobs.options import OPTIONS
 from paredown.jobs.privacy.secrets import Secrets
 from paredown.jobs.requests import Check, Replay, Resume
 from paredown.jobs.storing.manifest import ResumeManifest
@@ -90,7 +90,7 @@ def test_damaged_configuration(tmp_path, record_property):
     chance, file = random.Random("configuration"), tmp_path / "pyproject.toml"
     for _ in range(ROUNDS):
         value = json.dumps(chance.choice(ODD_VALUES)).replace('":', '"=')
-        text = f'[tool.paredown]\nkeep = ["a/*"]\n{chance.choice(sorted(NAMES))} = {value}\n'
+        text = f'[tool.paredown]\nkeep = ["a/*"]\n{chance.choice(sorted(OPTIONS))} = {value}\n'
         text = chance.choice([text, text, damaged(text, chance), f"tool = {value} # paredown"])
         file.write_text(text, encoding=chance.choice(["utf-8", "utf-8-sig", "utf-16"]))
         with no_hang(), contextlib.suppress(ParedownError):

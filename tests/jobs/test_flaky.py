@@ -157,3 +157,22 @@ def test_a_run_of_the_holdout_that_was_cut_short_counts_against_it(lucky):
     client.communicate()
     run = lucky.run("resume", out, out=out)
     assert (run.status, run.report["certificate"]["holdout"]["failures"]) == (3, 28)
+
+
+def test_doctor_starts_again_where_an_order_dependent_test_proves_flaky(lucky):
+    source = """
+        from luck import run_number
+
+        seen = []
+
+        def test_first():
+            seen.append(1)
+
+        def test_second():
+            number = run_number() if seen else 6
+            assert number > 5 and number % 3 == 0
+    """
+    run = lucky.write({"test_it.py": source}).run("doctor", "test_it.py::test_second", "--json")
+    found = json.loads(run.output)
+    assert (run.status, found["reproduces"], found["repeats"]) == (0, True, False), run.log
+    assert "did not repeat after all" in run.log

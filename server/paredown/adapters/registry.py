@@ -35,6 +35,11 @@ ADAPTERS: tuple[type[Adapter], ...] = (
 
 
 def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
+    names = [kind.name for kind in ADAPTERS]
+    if name and name not in (*names, Command.name):
+        raise bad_input(
+            "bad-option", f"There is no runner `{name}`. Name one of {', '.join(names)}."
+        )
     if launch.command:
         return Command
     suited = [kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes)]
@@ -43,8 +48,8 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
         return found
     if suited:
-        names = " or ".join(kind.name for kind in suited)
-        message = f"No project of {names} was found around {launch.file}. Name one with --runner."
+        known = " or ".join(kind.name for kind in suited)
+        message = f"No project of {known} was found around {launch.file}. Name one with --runner."
         raise bad_input("no-runner", message)
     raise bad_input(
         "unsupported",

@@ -30,7 +30,7 @@ def _examined(found: Examined) -> str:
     untried = ", ".join(found.baselines_to_try) if found.runner is None else ""
     rows = {
         "Project": found.root,
-        "Runner": found.runner and found.runner + ", kept warm" * found.warm,
+        "Runner": f"{found.runner}, kept warm" if found.warm else found.runner,
         "Interpreter": found.interpreter,
         "Versions": ", ".join(f"{name} {version}" for name, version in found.versions.items()),
         "Command": shlex.join(found.command),

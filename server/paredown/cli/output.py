@@ -11,17 +11,16 @@ from pathlib import Path
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
 from paredown.core import jsontext
-from paredown.core.encoding import for_display, is_binary
+from paredown.core.encoding import for_display
 from paredown.core.errors import UNGUARDED, interrupted
-from paredown.core.phrases import counted, listed
+from paredown.core.phrases import counted
 from paredown.jobs.client import Job, unguarded
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
-from paredown.results import exports
-from paredown.results.folder import PATCH
-from paredown.results.report import ReducedFile, Report
+from paredown.results.report import Report
+from paredown.results.summary import Summary, failure_of, summarize
 
-_MOST_BYTES_SHOWN = 4000
+_MOST_BYTES_SHOWN, _LONGEST_MESSAGE = 4000, 200
 _SECONDS_TO_ABORT = 3
 
 
@@ -60,18 +59,18 @@ def run_job(request: Request, form: Format) -> int:
         return 0 if event.ok else 3
 
     assert isinstance(event, Finished)
-    report = event.report
+    report, summary = event.report, _summary_of(event.report)
     if form is Format.JSON:
         _print(jsontext.encode(report, indent=2) + b"\n")
     elif form is Format.TEXT:
-        _print_result(report)
+        _print_result(report, summary)
         if report.difference:
             print(
                 printable(f"\nThe nearest version that passes:\n{report.difference}"),
                 end="",
                 file=sys.stderr,
             )
-    print(printable(_summary(report)), file=sys.stderr)
+    print(printable(_last_words(report, summary)), file=sys.stderr)
     return 130 if event.interrupted else 3 if report.status == "unconfirmed" else 0
 
 
@@ -96,52 +95,32 @@ def _agrees(warning: str, question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def _print_result(report: Report) -> None:
-    if report.kind == "change":
-        _print(Path(report.path, PATCH).read_bytes())
+def _summary_of(report: Report) -> Summary:
+    def read(path: str) -> bytes:
+        return file.read_bytes() if (file := Path(report.path, path)).is_file() else b""
+
+    return summarize(report, read)
+
+
+def _print_result(report: Report, summary: Summary) -> None:
+    """A result that is one text goes to standard output. For any other, its folder's path does."""
+    if summary.whole is not None:
+        _print(summary.whole)
         return
-    if report.kind == "project":
-        told = (exports.drawn_tree(report), *exports.remarks(report))
-        print(printable("\n".join(("", *told))), file=sys.stderr)
-        _print(os.fsencode(report.path) + b"\n")
-        return
-    texts = {file.path: Path(report.path, "files", file.path).read_bytes() for file in report.files}
-    binary = {file.path for file in report.files if _is_binary(report, file)}
-    if len(texts) == 1 and not binary:
-        _print(*texts.values())
-        return
-    for path, text in texts.items():
-        if len(text) <= _MOST_BYTES_SHOWN and path not in report.long_support:
-            shown = text.hex(" ") if path in binary else for_display(text).rstrip()
-            print(printable(f"# {path}\n{shown}\n"), file=sys.stderr)
+    if summary.overview:
+        print(printable("\n".join(("", summary.overview.text, *summary.remarks))), file=sys.stderr)
+    for file in () if summary.overview else summary.files:
+        if len(file.data) <= _MOST_BYTES_SHOWN and not file.is_too_long:
+            shown = file.data.hex(" ") if file.is_binary else for_display(file.data).rstrip()
+            print(printable(f"# {file.path}\n{shown}\n"), file=sys.stderr)
     _print(os.fsencode(report.path) + b"\n")
 
 
-def _is_binary(report: Report, file: ReducedFile) -> bool:
-    original = Path(report.path, "original", file.path)
-    return report.kind == "file" and is_binary(original.read_bytes())
-
-
-def _sizes(report: Report, file: ReducedFile) -> str:
-    lines = f"{file.lines_before} -> {file.lines_after} lines"
-    size = f"{file.bytes_before} -> {file.bytes_after} bytes"
-    if report.kind != "file":
-        return f"{file.path} {lines}"
-    return f"{file.path} {size}" + f" ({lines})" * (not _is_binary(report, file))
-
-
-def _summary(report: Report) -> str:
-    failure, first_line = report.failure, report.failure.message.partition("\n")[0][:200]
-    sizes = ", ".join(_sizes(report, file) for file in report.files)
-    if report.kind == "project":
-        sizes = exports.sizes(report)
-    if report.kind == "change":
-        places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
-        sizes = listed(places, 10)
+def _last_words(report: Report, summary: Summary) -> str:
     return (
-        f"\n{report.status.capitalize()}: {sizes}; {counted(report.candidates, 'candidate')}, "
-        f"{report.runs} runs, {report.seconds:.1f} s.\n"
-        f"{failure.type}{': ' * bool(first_line)}{first_line}\n"
+        f"\n{report.status.capitalize()}: {summary.sizes}; "
+        f"{counted(report.candidates, 'candidate')}, {report.runs} runs, {report.seconds:.1f} s.\n"
+        f"{failure_of(report, _LONGEST_MESSAGE)}\n"
         f"{report.explanation}\n"
         f"Result: {report.path}"
     )

@@ -21,12 +21,13 @@ def progress_display() -> "Log":
 
 
 def _status(progress: Progress) -> str:
-    lines = f"{progress.lines_before} -> {progress.lines} lines, " * bool(progress.lines_before)
-    size = f"{lines}{progress.bytes} bytes"
-    return (
-        f"{size}, " * bool(progress.bytes)
-        + f"{progress.runs} runs, {progress.seconds:.1f} s: {progress.doing}"
-    )
+    figures = []
+    if progress.bytes:
+        if progress.lines_before:
+            figures.append(f"{progress.lines_before} -> {progress.lines} lines")
+        figures.append(f"{progress.bytes} bytes")
+    figures += [f"{progress.runs} runs", f"{progress.seconds:.1f} s"]
+    return f"{', '.join(figures)}: {progress.doing}"
 
 
 class Log:

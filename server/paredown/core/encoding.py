@@ -1,11 +1,12 @@
 """Files are bytes everywhere, except where people read or type them."""
 
+import math
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, lookup
 
 from paredown.core.version import Span
 
-_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_HEAD = 200
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f\x7f]")
 _UTF16 = (BOM_UTF16_LE, BOM_UTF16_BE)
 _IF_NOT_ZERO = b"\0" + b"\x80" * 255
@@ -20,21 +21,23 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def encoding_of(text: bytes) -> str:
-    if text.startswith(BOM_UTF8):
+def encoding_of(data: bytes) -> str:
+    """That in which an editor shows a file: UTF-8, UTF-16, what its head declares, or Latin-1."""
+    if data.isascii():  # spares most jobs a slow import
+        return "utf-8"
+    from charset_normalizer import from_bytes
+    from charset_normalizer.utils import any_specified_encoding
+
+    known = ["utf_8", "utf_16", any_specified_encoding(data, _HEAD) or "latin_1"]
+    # With a sample of one byte, all that counts is whether it decodes, and not how it then looks.
+    found = from_bytes(data, 1, 1, math.inf, known, preemptive_behaviour=False).best()
+    if found and found.bom and found.encoding == "utf_8":
         return "utf-8-sig"
-    if text.startswith(_UTF16) and len(text) % 2 == 0:
-        return "utf-16"
-    declared = _CODING_LINE.match(text)
-    try:
-        name = lookup(declared[1].decode()).name if declared else "utf-8"
-        text.decode(name)
-    except (LookupError, UnicodeError):
-        return "latin-1"
-    return name
+    return lookup(found.encoding if found else "latin-1").name
 
 
 def for_display(text: bytes) -> str:
+    """For people: as an editor would show it."""
     return text.decode(encoding_of(text), errors="replace")
 
 

@@ -29,7 +29,7 @@ def decode(data: bytes | str, kind: Any) -> Any:
             return _decoder(kind).decode(data)
         except msgspec.ValidationError:
             raise
-        except msgspec.DecodeError:
+        except (msgspec.DecodeError, UnicodeEncodeError):
             return msgspec.convert(json.loads(data, parse_constant=_refuse), kind)
     except (ValueError, RecursionError) as error:
         raise msgspec.DecodeError(str(error)) from None

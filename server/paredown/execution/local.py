@@ -11,6 +11,7 @@ from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.jvm.maven import without_stale_builds
+from paredown.core.encoding import to_text
 from paredown.core.outcome import Side
 from paredown.core.plan import Cancel, RunPlan
 from paredown.execution.isolation import confinement_for, needs_to_write
@@ -59,7 +60,7 @@ class LocalExecutor:
         """Make the run in a slot that is ready for it. A recording stands in for just this."""
         ending, workspace = self.adapter.start(slot, plan), slot.workspace
         left = (file for file in workspace.output.iterdir() if file.is_file())
-        texts = {file.name: file.read_bytes().decode(errors="replace") for file in left}
+        texts = {file.name: to_text(file.read_bytes()) for file in left}
         root = slot.root if self.adapter.runs_at_project_path else workspace.root
         return Capture(
             ending, {name: text for name, text in texts.items() if text}, root, workspace.temp

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
+from paredown.core.encoding import to_bytes, to_text
 from paredown.core.version import INSERTED, Patch, Source
 
 _LINE = re.compile(
@@ -58,5 +59,5 @@ class Pointer:
 
 
 def _bytes_in(characters: int, text: bytes) -> int:
-    head = text.decode(errors="surrogateescape")[:characters]
-    return len(head.encode(errors="surrogateescape"))
+    head = to_text(text)[:characters]
+    return len(to_bytes(head))

@@ -9,14 +9,16 @@ from typing import Any
 
 import msgspec
 
+from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
-from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS, Options
+from paredown.jobs.options import OPTIONS, Options
 from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.snapshot import matcher
 from paredown.sandbox.windows import split_command
 
 _PATTERNS = frozenset({"match", "keep", "ignore"})
-_LISTS = ("env", "keep", "ignore", "ignore-file", "allow-write")
+_LISTS = [name for name, option in OPTIONS.items() if option.type == list[str]]
+_PERSONAL = {name for name, option in OPTIONS.items() if option.about.is_personal}
 
 
 def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
@@ -59,7 +61,7 @@ def _configured(directory: Path, root: Path) -> dict[str, Any]:
         if table is not None:
             if not isinstance(table, dict):
                 raise bad_input("bad-option", f"In {file}, write the options as [tool.paredown].")
-            if refused := sorted(NOT_FOR_PROJECTS & table.keys()):
+            if refused := sorted(_PERSONAL & table.keys()):
                 raise bad_input(
                     "bad-option",
                     f"{file} sets `{refused[0]}`, which a project may not decide for you. "
@@ -72,13 +74,8 @@ def _configured(directory: Path, root: Path) -> dict[str, Any]:
 
 
 def _read_toml(file: Path) -> dict[str, Any]:
-    data = file.read_bytes()
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    try:
-        return tomllib.loads(text)
+        return tomllib.loads(for_display(file.read_bytes()))
     except (ValueError, RecursionError) as error:
         raise bad_input("bad-config", f"{file} is not valid TOML: {error}. Correct it.") from None
 
@@ -86,8 +83,8 @@ def _read_toml(file: Path) -> dict[str, Any]:
 def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     """The table in its one spelling, with paths made absolute from `folder`."""
     table = {name.replace("_", "-"): value for name, value in table.items() if value is not None}
-    for name in sorted(table.keys() - NAMES):
-        near = difflib.get_close_matches(name, NAMES, n=1)
+    for name in sorted(table.keys() - OPTIONS.keys()):
+        near = difflib.get_close_matches(name, OPTIONS, n=1)
         remedy = f"Did you mean `{near[0]}`?" if near else "See `paredown test --help`."
         raise bad_input("bad-option", f"There is no option `{name}` (in {where}). {remedy}")
     if isinstance(table.get("env"), dict):

@@ -1,6 +1,11 @@
-"""The options of a job, whoever gives them."""
+"""The one table of options.
 
-from typing import Annotated, Literal
+The flags, the configuration's keys, the editor's settings and the reference all come from it.
+"""
+
+from collections.abc import Iterator
+from types import NoneType
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from msgspec import Meta, Struct
 
@@ -8,74 +13,225 @@ MOST_RUNS = 10_000
 Runs = Annotated[int, Meta(ge=1, le=MOST_RUNS)]
 Chance = Annotated[float, Meta(gt=0, lt=1)]
 Seconds = Annotated[float, Meta(gt=0, le=1e9)]
-RunnerName = Literal[
-    "pytest",
-    "unittest",
-    "django",
-    "jest",
-    "vitest",
-    "node",
-    "go",
-    "cargo",
-    "maven",
-    "gradle",
-    "testthat",
-    "bazel",
-]
+
+REDUCING = "test file change project"
+LEARNING = f"{REDUCING} doctor"
+_SEARCHING, _RUNNING = f"{REDUCING} resume", f"{LEARNING} replay"
+_ALL = f"{_RUNNING} resume"
+
+
+class About(NamedTuple):
+    help: str
+    commands: str
+    """Those that have it as a flag."""
+    metavar: str | None = None
+    heading: str | None = None
+    """It starts a new group of options."""
+    is_a_setting: bool = False
+    """Whether VS Code offers it."""
+    is_personal: bool = False
+    """A repository that was only cloned must not decide where paredown writes or connects."""
+
+
+def _setting(help: str, commands: str, metavar: str | None = None, **more: Any) -> About:
+    return About(help, commands, metavar, is_a_setting=True, **more)
 
 
 class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
-    out: str | None = None
-    apply: Literal["add", "replace"] | None = None
-    baseline: str = "auto"
-    baseline_command: str | None = None
-    match: str | None = None
-    exit_code: int | None = None
-    hang: bool = False
-    class_only: bool = False
-    language: str | None = None
-    runs: Runs | None = None
-    need: Runs | None = None
-    min_rate: Chance | None = None
-    confidence: Chance = 0.95
-    whole_job: bool = False
-    certify: Chance | None = None
-    certify_runs: Runs | None = None
-    deeper: bool = False
-    nearest_passing: bool = False
-    passing: str | None = None
-    python: str | None = None
-    default_python: str | None = None
-    """An editor's choice of interpreter, which yields to the project's `python`."""
-    runner: RunnerName | None = None
-    env: list[str] = []
-    jobs: Annotated[int, Meta(ge=1, le=256)] = 1
-    cold: bool = False
-    no_cache: bool = False
-    timeout: Seconds | None = None
-    max_seconds: Seconds | None = None
-    max_candidates: Annotated[int, Meta(ge=0)] | None = None
-    keep: list[str] = []
-    ignore: list[str] = []
-    ignore_file: list[str] = []
-    sandbox: Literal["bwrap", "docker", "podman"] | None = None
-    image: str | None = None
-    network: bool = False
-    no_write_guard: bool = False
-    allow_write: list[str] = []
-    cluster: str | None = None
-    model_url: str | None = None
-    model: str | None = None
-    model_timeout: Seconds = 60
-    verbose: bool = False
+    out: Annotated[
+        str | None,
+        About("The result folder, new or empty.", REDUCING, "DIR", "Result", is_personal=True),
+    ] = None
+    apply: Annotated[
+        Literal["add", "replace"] | None,
+        About("Add the result to its file, or replace the file.", "test file", is_personal=True),
+    ] = None
+    deeper: Annotated[
+        bool, About("With no baseline, also make a smaller, unverified cut.", "test")
+    ] = False
+    nearest_passing: Annotated[
+        bool, _setting("Also find the closest version that passes.", "test file")
+    ] = False
+    passing: Annotated[
+        str | None, About("Close in on this version, which passes.", "test file", "FILE")
+    ] = None
+    verbose: Annotated[bool, About("Log each candidate and its verdict.", _SEARCHING)] = False
+
+    baseline: Annotated[
+        str,
+        _setting(
+            "Where the result must pass: a commit, a folder, `none`, or `auto` to look in git.",
+            LEARNING,
+            "auto|none|REF|DIR",
+            heading="What counts as the failure",
+        ),
+    ] = "auto"
+    baseline_command: Annotated[
+        str | None, About("A command that must succeed.", "file project doctor", "CMD")
+    ] = None
+    match: Annotated[
+        str | None,
+        _setting("Keep any error that this regular expression finds.", LEARNING, "REGEX"),
+    ] = None
+    exit_code: Annotated[
+        int | None, About("Keep any run with this exit status.", LEARNING, "N")
+    ] = None
+    hang: Annotated[bool, _setting("Hanging, past the timeout, is the bug.", LEARNING)] = False
+    class_only: Annotated[bool, About("Keep any error of the same class.", "file")] = False
+
+    runs: Annotated[
+        Runs | None,
+        _setting(
+            "Run each candidate up to this many times.", LEARNING, "N", heading="Flaky failures"
+        ),
+    ] = None
+    need: Annotated[
+        Runs | None, _setting("How many of those runs must fail, if not one.", LEARNING, "K")
+    ] = None
+    min_rate: Annotated[
+        Chance | None,
+        _setting("Keep only versions that are shown to fail this often.", LEARNING, "P"),
+    ] = None
+    confidence: Annotated[Chance, About("That of each bound on a rate.", LEARNING, "C")] = 0.95
+    whole_job: Annotated[
+        bool, About("Let the bounds of all candidates hold together.", LEARNING)
+    ] = False
+    certify: Annotated[
+        Chance | None, About("Show this rate by fresh runs of the result.", REDUCING, "P")
+    ] = None
+    certify_runs: Annotated[
+        Runs | None, About("How many of those. Default: at least 29.", REDUCING, "N")
+    ] = None
+
+    python: Annotated[
+        str | None,
+        _setting(
+            "The interpreter that runs the project, if not the one that is found.",
+            _RUNNING,
+            "PATH",
+            heading="Runs",
+        ),
+    ] = None
+    default_python: Annotated[
+        str | None, About("An editor's choice, which yields to the project's `python`.", "")
+    ] = None
+    runner: Annotated[
+        str | None, _setting("The test runner, if not the one that is found.", LEARNING, "NAME")
+    ] = None
+    language: Annotated[
+        str | None, About("That of the first file, if not its suffix's.", "file", "NAME")
+    ] = None
+    env: Annotated[
+        list[str], _setting("Set a variable for runs, as `NAME=VALUE`.", _ALL, "NAME=VALUE")
+    ] = []
+    jobs: Annotated[
+        Annotated[int, Meta(ge=1, le=256)],
+        _setting(
+            "Runs at a time. Raise it only if tests share no port or database.", _SEARCHING, "N"
+        ),
+    ] = 1
+    cold: Annotated[bool, _setting("Start the runner afresh for every run.", LEARNING)] = False
+    no_cache: Annotated[bool, _setting("Never use the outcome of a run twice.", REDUCING)] = False
+
+    allow_write: Annotated[
+        list[str],
+        _setting(
+            "Let every run change this file or folder for good.",
+            _ALL,
+            "PATH",
+            heading="Confinement",
+            is_personal=True,
+        ),
+    ] = []
+    network: Annotated[
+        bool, _setting("Let every run use the network.", _RUNNING, is_personal=True)
+    ] = False
+    no_write_guard: Annotated[
+        bool, _setting("Run unconfined: candidates can change any file.", _ALL, is_personal=True)
+    ] = False
+    sandbox: Annotated[
+        Literal["bwrap", "docker", "podman"] | None,
+        _setting("Run in this stricter sandbox.", _RUNNING),
+    ] = None
+    image: Annotated[str | None, _setting("A local image for the container.", _RUNNING, "REF")] = (
+        None
+    )
+
+    cluster: Annotated[
+        str | None,
+        _setting(
+            "Run candidates on this Dask scheduler.",
+            _SEARCHING,
+            "ADDRESS|local",
+            heading="Elsewhere",
+            is_personal=True,
+        ),
+    ] = None
+    model_url: Annotated[
+        str | None,
+        _setting(
+            "Send the code to this OpenAI-compatible endpoint, for rewrites.",
+            "test file",
+            "URL",
+            is_personal=True,
+        ),
+    ] = None
+    model: Annotated[str | None, _setting("The model to ask there.", "test file", "NAME")] = None
+    model_timeout: Annotated[Seconds, About("Seconds for one reply.", "test file", "S")] = 60
+
+    timeout: Annotated[
+        Seconds | None,
+        _setting(
+            "Seconds for one run. By default it follows from the first.",
+            _RUNNING,
+            "S",
+            heading="Limits",
+        ),
+    ] = None
+    max_seconds: Annotated[
+        Seconds | None,
+        _setting("Stop after this many seconds, with the best so far.", _SEARCHING, "S"),
+    ] = None
+    max_candidates: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        _setting("Stop after this many candidates.", _SEARCHING, "N"),
+    ] = None
+    keep: Annotated[list[str], _setting("Never reduce these files.", LEARNING, "GLOB")] = []
+    ignore: Annotated[list[str], _setting("Never copy these files.", _RUNNING, "GLOB")] = []
+    ignore_file: Annotated[
+        list[str], About("Leave out what this file's rules name.", "project", "FILE")
+    ] = []
 
     @property
     def variables(self) -> dict[str, str]:
         return {name: value for name, _, value in (pair.partition("=") for pair in self.env)}
 
 
-NAMES = frozenset(Options.__struct_encode_fields__)
-NOT_FOR_PROJECTS = frozenset(
-    {"apply", "out", "cluster", "model-url", "network", "no-write-guard", "allow-write"}
-)
-"""A repository that was only cloned must not decide where paredown writes or connects."""
+class Option(NamedTuple):
+    """A row of the table."""
+
+    about: About
+    heading: str
+    type: Any
+    """Of a value: `bool`, `int`, `float`, `str` or `list[str]`."""
+    choices: tuple[str, ...]
+    default: object
+
+    @property
+    def help(self) -> str:
+        return f"{self.about.help} Default: {self.default}." if self.default else self.about.help
+
+
+def _rows() -> Iterator[tuple[str, Option]]:
+    annotated, bare = get_type_hints(Options, include_extras=True), get_type_hints(Options)
+    defaults, heading = Options(), ""
+    for name in Options.__struct_fields__:
+        about = annotated[name].__metadata__[-1]
+        heading = about.heading or heading
+        kind = get_args(bare[name])[0] if NoneType in get_args(bare[name]) else bare[name]
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        option = Option(about, heading, str if choices else kind, choices, getattr(defaults, name))
+        yield name.replace("_", "-"), option
+
+
+OPTIONS = dict(_rows())

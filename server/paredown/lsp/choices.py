@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import re
 from pathlib import Path
 
@@ -48,7 +49,7 @@ class Choices:
 def _test_files_naming(file: Path, top: Path) -> list[Path]:
     from paredown.sandbox.snapshot import take_snapshot  # slow to import
 
-    name, found = file.stem.encode(errors="replace"), []
+    name, found = os.fsencode(file.stem), []
     with contextlib.suppress(OSError, ParedownError):
         for path, stamp in take_snapshot(top).files.items():
             may_test = path.endswith(TEST_SUFFIXES) and re.search(r"(?i)test|spec|\.rs$", path)

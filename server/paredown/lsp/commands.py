@@ -46,7 +46,7 @@ def register_commands(
                 return None
 
     def test_job(job: str) -> Minimization:
-        if (found := minimizer.get(job)).kind != "test":
+        if not (found := minimizer.get(job)).kind.is_a_test:
             raise bad_input("usage", "That is only for a reduced test. Minimize a test first.")
         return found
 

@@ -15,11 +15,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.workspace import PositionCodec
 
 from paredown.core.errors import ParedownError
+from paredown.jobs.options import OPTIONS
 from paredown.lsp.documents import Document
 from paredown.lsp.lens_refresh import LensRefresh
 from paredown.lsp.positions import edits_between
 from paredown.lsp.protocol import UPDATE, UPDATES_CAPABILITY, Update, to_json
-from paredown.lsp.settings import OPTIONS, SECTION
+from paredown.lsp.settings import SECTION
 
 # VS Code would draw `[text](command:...)` as a link that runs it, and `$(name)` as an icon.
 _MARKUP = re.compile(r"(?<=\])(?=\((?:https?|command|file):)|(?<=\$)(?=\([\w~-]+\))", re.IGNORECASE)

@@ -9,12 +9,31 @@ from uuid import uuid4
 from paredown.core.errors import bad_input
 from paredown.core.test_id import TestId
 from paredown.jobs.events import Event, Failed, Finished, Improved, Progress, Started
-from paredown.jobs.requests import Reducing
+from paredown.jobs.requests import ExportProject, FindChange, Minimize, ReduceFiles, Reducing
 from paredown.lsp.documents import Document, read_text, stand_in
 from paredown.readers.naming import TEST_SUFFIXES
 from paredown.results.report import KindName, Report
 
-_KINDS: dict[object, KindName] = {"file": "file", "change": "change", "project": "project"}
+
+@dataclass(frozen=True)
+class ShownKind:
+    """How the editor presents a kind of job."""
+
+    name: KindName
+    doing: str
+    show: str | None = None
+    """The title of the command that shows its result. None if that is a live diff."""
+    is_a_test: bool = False
+    is_an_input: bool = False
+    is_a_tree: bool = False
+
+
+_KINDS = {
+    Minimize: ShownKind("test", "Minimizing", is_a_test=True),
+    ReduceFiles: ShownKind("file", "Minimizing", is_an_input=True),
+    FindChange: ShownKind("change", "Finding the change that broke", "Show the patch"),
+    ExportProject: ShownKind("project", "Exporting a project for", "Show the tree", is_a_tree=True),
+}
 
 
 @dataclass(frozen=True)
@@ -56,12 +75,12 @@ class Minimization:
         self._originals: dict[str, Document] = {}
 
     @property
-    def kind(self) -> KindName:
-        return _KINDS.get(self.request.__struct_config__.tag, "test")
+    def kind(self) -> ShownKind:
+        return _KINDS[type(self.request)]
 
     @property
     def has_a_diff(self) -> bool:
-        return self.kind in ("test", "file")
+        return self.kind.show is None
 
     @property
     def running(self) -> bool:
@@ -93,7 +112,7 @@ class Minimization:
                     ]
             case Finished(report=report):
                 self.report, self.runs = report, report.runs
-                if self.kind != "file":
+                if not self.kind.is_an_input:
                     self.test = without_file(report.test)
                 if self.has_a_diff:
                     self.lines, self.bytes = (

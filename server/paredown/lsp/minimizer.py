@@ -75,7 +75,7 @@ class Minimizer:
         if job.report and job.test:
             failed = [TestResult(job.test, "failed")]
             await self._failures.learn(job.source, failed, whole_file=False)
-        elif job.refusal and job.refusal.code == "passes" and job.kind != "file":
+        elif job.refusal and job.refusal.code == "passes" and not job.kind.is_an_input:
             await self._failures.forget(job.source, job.test)
         self._view().draw(job)
         self._editor.refresh_lenses.now()

@@ -56,12 +56,12 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
         return []
     report = BugReport(job.id).titled("Copy bug report" if copies else "Open bug report")
     resume = [Resume(job.report.path).titled("Resume")] if job.report.status == "stopped" else []
-    if not job.has_a_diff:
+    if job.kind.show:
         changes = enumerate(job.report.changes[:_CHANGES_LISTED])
         places = [Show(job.id, n).titled(as_text(wording.place(each))) for n, each in changes]
-        shown = Show(job.id).titled("Show the patch" if job.kind == "change" else "Show the tree")
+        shown = Show(job.id).titled(job.kind.show)
         return [*places, shown, report, *resume]
-    is_a_test = job.kind == "test"
+    is_a_test = job.kind.is_a_test
     offered = [
         (is_a_test, Apply(job.id, "add").titled("Add to file")),
         (job.source.is_shown, Apply(job.id, "replace", ask=True).titled("Replace file")),
@@ -77,4 +77,4 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
 def can_be_saved(job: Minimization) -> bool:
     path = job.source.path
     is_a_module = path.suffix == ".rs" and path.parent.name != "tests"
-    return job.kind == "file" or not (path.suffix in _NO_COPIES or is_a_module)
+    return job.kind.is_an_input or not (path.suffix in _NO_COPIES or is_a_module)

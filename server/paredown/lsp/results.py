@@ -90,7 +90,7 @@ class Results:
                 for each in (await self._outliner.outline(text, job.source.path.suffix)).functions
             )
 
-        if job.kind == "file":
+        if job.kind.is_an_input:
             return f"Replace all of {job.source.path.name} with its reduced text?"
         lost = await tests_in(job.source.text) - await tests_in(job.files[0].text)
         others = f" Its {counted(lost, 'other test')} will go." if lost > 0 else ""

@@ -8,11 +8,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from paredown.jobs.options import NAMES
+from paredown.jobs.options import OPTIONS
 
 SECTION = "paredown"
 # The editor decides when the project is written to, and a result folder serves only once.
-OPTIONS = NAMES - {"apply", "out"}
+_OPTIONS = OPTIONS.keys() - {"apply", "out"}
 
 
 class Settings:
@@ -38,7 +38,7 @@ class Settings:
     async def options(self, uri: str, folder: Path) -> dict[str, Any]:
         """Options for a job. An interpreter's relative path starts at `folder`."""
         options = {
-            name: value for name, value in (await self._read(uri)).items() if name in OPTIONS
+            name: value for name, value in (await self._read(uri)).items() if name in _OPTIONS
         }
         python = options.get("python")
         if isinstance(python, str) and os.path.dirname(python):

@@ -87,7 +87,7 @@ class Starter:
         source, unsaved = self._documents.any_file(job.source.uri), self._documents.unsaved()
         options = job.request.options | {"nearest-passing": True}
         request = replace(job.request, buffers=unsaved, options=options)
-        if request.line and job.test and job.kind == "test":  # its line may have moved
+        if request.line and job.test and job.kind.is_a_test:  # its line may have moved
             request = replace(request, line=None, name=job.test)
         return self._minimizer.start(Minimization(source, job.test, request))
 

@@ -31,7 +31,7 @@ class UpdatesView:
             Update(
                 job=job.id,
                 state="running" if job.running else "finished" if job.report else "failed",
-                kind=job.kind,
+                kind=job.kind.name,
                 title=as_text(wording.name_of(job)),
                 files=[self._file(job, file) for file in job.files],
                 actions=offers.job_commands(job, copies=True),
@@ -75,7 +75,7 @@ class PreviewFileView:
             pair.write_bytes(job.report.difference.encode(errors="replace"))
             self._editor.in_background(self._editor.show(pair.as_uri(), take_focus=False))
         if job.report:
-            whose = "file" if job.kind == "file" else "test"
+            whose = "file" if job.kind.is_an_input else "test"
             self._editor.tell(f"{wording.summary(job)} The {whose}'s code actions use the result.")
 
     def _write(self, job: Minimization, file: ShrinkingFile) -> None:

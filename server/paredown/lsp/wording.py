@@ -6,6 +6,7 @@ from pathlib import Path
 from paredown.core.phrases import counted, listed
 from paredown.lsp.minimization import Minimization
 from paredown.results.report import Change, Report
+from paredown.results.summary import failure_of
 
 _LONGEST_MESSAGE = 160
 _PLACES_NAMED = 3
@@ -21,8 +22,7 @@ def name_of(job: Minimization) -> str:
 
 
 def doing(job: Minimization) -> str:
-    verbs = {"change": "Finding the change that broke", "project": "Exporting a project for"}
-    return f"{verbs.get(job.kind, 'Minimizing')} {name_of(job)}"
+    return f"{job.kind.doing} {name_of(job)}"
 
 
 def place(change: Change) -> str:
@@ -33,9 +33,9 @@ def place(change: Change) -> str:
 
 
 def sizes(job: Minimization) -> str:
-    if job.kind == "project" and job.report:
+    if job.kind.is_a_tree and job.report:
         return f"{job.report.files_before} → {counted(len(job.report.files), 'file')}"
-    if job.kind == "project" or not job.source.is_shown or job.lines_before == 1:
+    if job.kind.is_a_tree or not job.source.is_shown or job.lines_before == 1:
         return f"{job.bytes_before:,} → {job.bytes:,} bytes"
     return f"{job.lines_before} → {counted(job.lines, 'line')}"
 
@@ -49,8 +49,7 @@ def figures(job: Minimization) -> str:
 
 
 def failure(report: Report) -> str:
-    message = brief(report.failure.message)
-    return f"{report.failure.type}: {message}" if message else report.failure.type
+    return failure_of(report, _LONGEST_MESSAGE)
 
 
 def summary(job: Minimization) -> str:
@@ -63,7 +62,7 @@ def summary(job: Minimization) -> str:
     if report.changes:
         places = listed([place(change) for change in report.changes], _PLACES_NAMED)
         return f"{name_of(job)} was broken by {places}.{caveat} {failure(report)}"
-    if job.kind == "project":
+    if job.kind.is_a_tree:
         caveat += f" The project is in {Path(report.path, 'files')}."
     if report.difference:
         caveat += " The diff leads from the nearest version that passes to the one that fails."

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
 
+from paredown.core.encoding import for_display
+
 # Writers let these through from a test's output, but no XML parser does.
-_ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01]));")
-_DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+_ILLEGAL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]|&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01]));"
+)
 
 
 @dataclass(frozen=True)
@@ -35,19 +38,12 @@ class Case:
 def read_cases(report: str | bytes) -> list[Case]:
     """In the report's order; a test may be there twice. No cases if the text is no such report."""
     try:
-        text = report if isinstance(report, str) else _decoded(report)
+        text = report if isinstance(report, str) else for_display(report)
         root = ElementTree.fromstring(_ILLEGAL.sub("\ufffd", text.lstrip("\ufeff \t\r\n")))
     except (LookupError, ValueError, ElementTree.ParseError):  # perhaps still being written
         return []
     suites = {case: suite for suite in root.iter("testsuite") for case in suite}
     return [_case(case, suites.get(case, root).get("name", "")) for case in root.iter("testcase")]
-
-
-def _decoded(report: bytes) -> str:
-    if report.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return report.decode("utf-16", errors="replace")
-    declared = _DECLARED.search(report, 0, 200)
-    return report.decode(declared[1].decode() if declared else "utf-8", errors="replace")
 
 
 def _case(case: ElementTree.Element, suite: str) -> Case:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import msgspec
 from msgspec.structs import replace
 
+from paredown.core import jsontext
 from paredown.core.outcome import Failure
 from paredown.readers.messages import digest, headed
 from paredown.readers.record import Result
@@ -56,7 +57,7 @@ def build_errors(log: str) -> str | None:
         return None
     lines = (line for line in log.split("\n") if line.startswith('{"reason":"compiler-message"'))
     try:
-        said = [msgspec.json.decode(line, type=_Message).message for line in lines]
+        said = [jsontext.decode(line, _Message).message for line in lines]
     except msgspec.DecodeError:  # it was ended in mid-line
         said = []
     errors = [each.rendered or "" for each in said if each and each.level.startswith("error")]
@@ -69,7 +70,7 @@ def tests_in(log: str) -> list[Ran]:
     summary = next(reversed([*_SUMMARY.finditer(log)]), None)
     body = log[: summary.start()] if summary else log
     sections = [*_SECTION.finditer(body)]
-    ends = [section.start() for section in sections[1:]] + [len(body)] * bool(sections)
+    ends = [*(section.start() for section in sections), len(body)][1:]
     printed = {s[1]: body[s.end() : end] for s, end in zip(sections, ends, strict=True)}
     failed = (summary[1] or "").split() if summary else []
     started = [*_STARTED.finditer(body, 0, sections[0].start() if sections else len(body))]

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from paredown.core.encoding import for_display, is_binary
-from paredown.core.test_id import TestId
-from paredown.results import exports
-from paredown.results.folder import PATCH
 from paredown.results.report import Report
+from paredown.results.summary import Shown, summarize
 from paredown.syntax.languages import language_of
 
 _MOST_BYTES_SHOWN = 30_000
@@ -21,21 +19,15 @@ _CAVEATS = {
 
 
 def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[str, bytes]) -> str:
-    failure = report.failure
-    if report.kind == "project":  # the tree stands for its files, but the test is worth reading
-        files = {path: files[path] for path in files if path == TestId.parse(report.test).file}
-    place = report.reduced_test or next(iter(files), "the project")
-    parts = [f"## {_code(failure.type)} in {_code(place)}"]
-    if report.kind == "project":
-        parts += ["The project in `files/`:", _block(exports.drawn_tree(report), "text")]
-    if report.kind == "change":
-        parts += ["The change that brings it:", _block(for_display(attachments[PATCH]), "diff")]
-    for path, text in files.items() if report.kind != "change" else ():
-        if path in report.long_support:
-            parts.append(f"It also uses the project's {_code(path)}; `files/` has a shorter one.")
-        else:
-            parts += _shown(path, text, attachments.get(f"original/{path}", b""))
+    def read(path: str) -> bytes:
+        return attachments.get(path) or files.get(path.removeprefix("files/"), b"")
 
+    failure, summary = report.failure, summarize(report, read)
+    first = summary.files[0].path if summary.files else "the project"
+    parts = [f"## {_code(failure.type)} in {_code(report.reduced_test or first)}"]
+    if overview := summary.overview:
+        parts += [f"{overview.title}:", _block(overview.text, overview.language)]
+    parts += [part for file in summary.files for part in _shown(file)]
     program, *arguments = report.command
     if re.match(r"/|\w:", program):  # where it is on this machine is of no use on another
         program = PurePosixPath(program.replace("\\", "/")).name
@@ -51,7 +43,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
         parts += [_block(report.difference, "diff")]
     caveat = "" if report.certificate else _CAVEATS.get(report.status, "")
     parts += [_plain(report.explanation), _how_often(report), caveat]
-    parts += map(_plain, exports.remarks(report) if report.kind == "project" else ())
+    parts += map(_plain, summary.remarks)
     parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -74,8 +66,11 @@ def _how_often(report: Report) -> str:
     return f"It may take several runs: it failed in {last.failures} of {last.runs}." if last else ""
 
 
-def _shown(path: str, text: bytes, original: bytes) -> list[str]:
-    name, binary = _code(path), is_binary(original or text)
+def _shown(file: Shown) -> list[str]:
+    path, text = file.path, file.data
+    name, binary = _code(path), file.is_binary or is_binary(text)
+    if file.is_too_long:
+        return [f"It also uses the project's {name}; `files/` has a shorter one."]
     if len(text) > (_MOST_BYTES_IN_HEX if binary else _MOST_BYTES_SHOWN):
         return [f"{name} has {len(text):,} bytes, so attach it. It is in the result's `files/`."]
     if binary:
@@ -99,7 +94,7 @@ def _block(text: str, language: str) -> str:
 
 
 def _code(text: str) -> str:
-    fence, padding = _fence(text, 1), " " * ("`" in text)
+    fence, padding = _fence(text, 1), " " if "`" in text else ""
     return fence + padding + " ".join(text.splitlines()) + padding + fence
 
 

@@ -12,7 +12,6 @@ SCHEMA = 1
 KindName = Literal["test", "file", "change", "project"]
 LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
-_MOST_SUPPORT_LINES = 50
 Evidence = Literal["baseline", "failure", "match"]
 ChangeKind = Literal[
     "added",
@@ -184,13 +183,6 @@ class Report(Struct, frozen=True, kw_only=True):
     def tests(self) -> tuple[TestId, ...]:
         """Those of the result, in order of running. A command has none."""
         return tuple(map(TestId.parse, (*self.after, self.reduced_test))) if self.test else ()
-
-    @property
-    def long_support(self) -> list[str]:
-        """The files that would bury the test if shown. It fails with the project's own too."""
-        tests = {test.file for test in self.tests}
-        long = (file.path for file in self.files if file.lines_after > _MOST_SUPPORT_LINES)
-        return [path for path in long if self.kind == "test" and path not in tests]
 
     def marks(self) -> dict[str, Mark]:
         """All that the folder should hold beside the report and the journal."""

@@ -118,8 +118,13 @@ def take_snapshot(
         for entry in entries:
             path = f"{folder}/{entry.name}" if folder else entry.name
             is_folder = entry.is_dir(follow_symlinks=False) and not is_link(entry)
-            if entry.name in _LEFT_OUT or is_ignored(path + "/" * is_folder) or path in without:
-                snapshot.skipped += [path] * (path not in without)
+            if (
+                entry.name in _LEFT_OUT
+                or is_ignored(f"{path}/" if is_folder else path)
+                or path in without
+            ):
+                if path not in without:
+                    snapshot.skipped.append(path)
                 continue
             if only is not None and not any(_on_one_branch(path, other) for other in only):
                 continue

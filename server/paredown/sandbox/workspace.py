@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from paredown.core.encoding import to_text
 from paredown.core.errors import system_error
 from paredown.core.overlay import Overlay
 from paredown.sandbox.bytecode import carry_bytecode
@@ -86,7 +87,7 @@ class Workspace:
         try:
             with self.log.open("rb") as log:
                 log.seek(max(0, self.log.stat().st_size - size))
-                return log.read(size).decode(errors="replace")
+                return to_text(log.read(size))
         except OSError:
             return ""
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from paredown.core.encoding import for_display
+
 WORKSPACES = ("MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel")
 _BUILDS = ("BUILD.bazel", "BUILD")
 
@@ -52,7 +54,7 @@ class Package:
         """Starlark is nearly a part of Python."""
         build = next(file for name in _BUILDS if (file := self.folder / name).is_file())
         try:
-            return ast.parse(build.read_bytes().decode("utf-8-sig", errors="replace"))
+            return ast.parse(for_display(build.read_bytes()))
         except (SyntaxError, ValueError):
             return ast.parse("")
 

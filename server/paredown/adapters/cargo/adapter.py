@@ -16,6 +16,7 @@ from paredown.adapters.cargo.seeding import seed
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import Framework
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
 from paredown.core.outcome import HANG, Failure, Frame, Outcome, Side
 from paredown.core.overlay import Overlay
@@ -105,7 +106,7 @@ class CargoTest(Framework):
             record.uncollected = build_failure(errors, workspace, self.launch.match)
             return record
         declared = {found.name: found for found in self.declarations(version)}
-        elsewhere = manifest.outer_modules(self.source(version).text.decode("latin-1"))
+        elsewhere = manifest.outer_modules(to_text(self.source(version).text))
         for ran in libtest.tests_in(log):
             name = ran.name.removeprefix(self._prefix)
             if ran.name.startswith(self._prefix) and name.partition("::")[0] not in elsewhere:
@@ -163,7 +164,7 @@ class CargoTest(Framework):
     @cached_property
     def _own_features(self) -> list[str]:
         """Those that the file itself asks for."""
-        asked = manifest.features_in(self.source().text.decode("latin-1"))
+        asked = manifest.features_in(to_text(self.source().text))
         return [name for name in asked if name in self._home.known_features]
 
     def _in_file(self, name: str) -> TestId:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import for_display
 
 MANIFEST = "Cargo.toml"
 _FOLDERS = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
@@ -66,7 +67,7 @@ def outer_modules(text: str) -> list[str]:
 def read_toml(file: Path) -> dict[str, Any]:
     """Empty if it cannot be read: cargo will say why."""
     try:
-        return tomllib.loads(file.read_text("utf-8-sig"))
+        return tomllib.loads(for_display(file.read_bytes()))
     except (OSError, ValueError):
         return {}
 
@@ -114,7 +115,7 @@ def _reach(
         seen.add(file)
         beside = posixpath.dirname(file)
         below = beside if is_root or file.endswith("/mod.rs") else file.removesuffix(".rs")
-        for attributes, name in _MODULE.findall((folder / file).read_text("utf-8-sig", "replace")):
+        for attributes, name in _MODULE.findall(for_display((folder / file).read_bytes())):
             path, stem = _PATH.search(attributes), posixpath.join(below, name.removeprefix("r#"))
             places = [posixpath.join(beside, path[1])] if path else [f"{stem}.rs", f"{stem}/mod.rs"]
             for place in map(posixpath.normpath, places):

@@ -15,6 +15,7 @@ from paredown.adapters.compiling import (
 from paredown.adapters.framework import Framework
 from paredown.adapters.go import selecting
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
@@ -178,7 +179,7 @@ class GoTest(Framework):
     @cached_property
     def _suites(self) -> dict[str, str]:
         """The test that runs each of the package's testify suites, by the suite's type."""
-        texts = (self.original(path).decode(errors="replace") for path in self._built_together)
+        texts = (to_text(self.original(path)) for path in self._built_together)
         return {
             suite: test[1]
             for text in texts

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from paredown.core.encoding import to_text
 from paredown.core.test_id import TestId
 from paredown.syntax.testcode import FoundTest
 from paredown.syntax.testcode.titles import HOLE, escaped
@@ -49,7 +50,7 @@ def _as_spelled(pattern: str) -> str:
 def filter_for(parts: Iterable[str], twins: bool = False) -> str:
     """For -run, which splits at every slash. `twins` adds those that go numbers to tell apart."""
     levels = (escaped(level) for part in parts for level in part.split("/"))
-    return "/".join(f"^{level}{_TWIN * (twins and n > 0)}$" for n, level in enumerate(levels))
+    return "/".join(f"^{level}{_TWIN if twins and n else ''}$" for n, level in enumerate(levels))
 
 
 def fixed_parts(found: FoundTest) -> list[str]:
@@ -61,9 +62,5 @@ def fixed_parts(found: FoundTest) -> list[str]:
 def build_tags(text: bytes) -> list[str]:
     """Those without which the file would be left out."""
     constraint = _CONSTRAINT.search(text)
-    asked = (
-        re.sub(r"!\s*(?:\([^()]*\)|[\w.]+)", "", constraint[1].decode("latin-1"))
-        if constraint
-        else ""
-    )
+    asked = re.sub(r"!\s*(?:\([^()]*\)|[\w.]+)", "", to_text(constraint[1])) if constraint else ""
     return [tag for tag in re.findall(r"[\w.]+", asked) if not _SET_BY_GO.fullmatch(tag)]

@@ -13,6 +13,7 @@ from paredown.adapters.framework import Framework
 from paredown.adapters.jvm.builds import Servers, has_begun
 from paredown.adapters.jvm.worker import JavaWorker, Recipe, Unfit
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import to_bytes, to_text
 from paredown.core.errors import bad_input
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
@@ -202,7 +203,7 @@ class JUnit(Framework):
     def _users_of(self, path: str, known: dict[str, list[str]]) -> list[str]:
         """The other tests that name it: a build would not accept a candidate that breaks them."""
         if path not in known:
-            name = re.compile(rb"\b%s\b" % re.escape(PurePosixPath(path).stem.encode()))
+            name = re.compile(rb"\b%s\b" % re.escape(os.fsencode(PurePosixPath(path).stem)))
             tests = (p for p in self.snapshot.files if p.endswith(".java") and SUPPORT.search(p))
             known[path] = [p for p in tests if name.search(self.original(p))]
         return known[path]
@@ -222,7 +223,7 @@ class JUnit(Framework):
         log = workspace.log.read_bytes()
         if has_begun(log):
             (workspace.output / "begun").write_text("yes")
-        workspace.log.write_bytes(self.gist(log.decode(errors="replace")).encode())
+        workspace.log.write_bytes(to_bytes(self.gist(to_text(log))))
         return ending
 
 

@@ -75,7 +75,8 @@ class Servers:
         self.pids = []
         for process in _processes_of(self._slot):
             with contextlib.suppress(psutil.Error):
-                self.pids += [process.pid] * bool(self._sign.search(" ".join(process.cmdline())))
+                if self._sign.search(" ".join(process.cmdline())):
+                    self.pids.append(process.pid)
 
     def close(self) -> None:
         if self.pids:

@@ -13,6 +13,7 @@ from paredown.adapters.jvm.gradle import Gradle
 from paredown.adapters.jvm.maven_log import errors_in, recipe_in
 from paredown.adapters.jvm.worker import Recipe
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import to_text
 from paredown.core.plan import RunPlan
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.scratch import remove
@@ -92,7 +93,7 @@ class Maven(JUnit):
         for number, (_, report) in enumerate(sorted(_reports(module) - before)):
             text = _NOISE.sub(b"", report.read_bytes())
             (workspace.output / f"{number:03}.xml").write_bytes(text)
-        log = workspace.log.read_bytes().decode(errors="replace")
+        log = to_text(workspace.log.read_bytes())
         return ending, recipe_in(log, workspace.root / self.launch.file) if warm else None
 
     def gist(self, log: str) -> str:
@@ -139,7 +140,7 @@ def _is_pom(path: str) -> bool:
 
 def _modules(root: Path, folder: PurePosixPath) -> set[str]:
     pom = root / folder / "pom.xml"
-    text = pom.read_bytes().decode(errors="replace") if pom.is_file() else ""
+    text = to_text(pom.read_bytes()) if pom.is_file() else ""
     listed = (name.removesuffix("pom.xml") for name in _MODULE.findall(_COMMENT.sub("", text)))
     return {posixpath.normpath(folder / name) for name in listed}
 

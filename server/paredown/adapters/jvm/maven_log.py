@@ -69,7 +69,7 @@ def _running(text: str) -> dict[str, object]:
         "classpath": [entry for entry in entries if "/maven/surefire/" not in entry],
         "arguments": [
             *arguments[: next(own, 0)],
-            *["-ea"] * (_after(text, r"\(\w\) enableAssertions =") != "false"),
+            *([] if _after(text, r"\(\w\) enableAssertions =") == "false" else ["-ea"]),
             *(f"-D{name}={value}" for name, value in dict(properties).items()),
         ],
         "variables": dict(variables),

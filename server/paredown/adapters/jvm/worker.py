@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from paredown.adapters.jvm.builds import taking_the_stack
+from paredown.core.encoding import to_bytes
 from paredown.probes import PROBES
 from paredown.sandbox.building import LONGEST_BUILD
 from paredown.sandbox.processes import Ending
@@ -54,7 +55,7 @@ class JavaWorker:
         command = [
             recipe.java,
             "-XX:TieredStopAtLevel=1",
-            *["-XX:+UseSerialGC"] * (not has_collector),
+            *([] if has_collector else ["-XX:+UseSerialGC"]),
             "-XX:-OmitStackTraceInFastThrow",
             *arguments,
             f"-Djava.io.tmpdir={slot.workspace.temp}",
@@ -75,14 +76,14 @@ class JavaWorker:
         request: dict[str, Sequence[object]] = {
             "source": [source for source in sources if source.is_file()],
             "option": _options(recipe, workspace.temp),
-            "listen": ["yes"] * recipe.listens,
-            "launcher": [f"paredown.{recipe.launcher}"] * bool(recipe.launcher),
+            "listen": ["yes"] if recipe.listens else [],
+            "launcher": [f"paredown.{recipe.launcher}"] if recipe.launcher else [],
             "classpath": recipe.classpath,
             "test": tests,
             "report": [workspace.output / "report.xml"],
         }
         lines = (f"{key} {value}\n" for key, values in request.items() for value in values)
-        self._request.write_bytes("".join(lines).encode(errors="replace"))
+        self._request.write_bytes(to_bytes("".join(lines)))
         grace, self._grace = self._grace, 0
         with taking_the_stack(slot, hang_after and hang_after + grace):
             ending = self.server.run(slot, grace)
@@ -119,7 +120,7 @@ def _remove_classes(source: Path, recipe: Recipe) -> None:
     root = next(root for root in recipe.sources if source.is_relative_to(root))
     folder = Path(recipe.classes, source.parent.relative_to(root))
     folder.mkdir(parents=True, exist_ok=True)
-    name = source.name.encode()
+    name = os.fsencode(source.name)
     source_file = b"\1" + len(name).to_bytes(2) + name  # as the constant pool holds it
     for file in folder.glob("*.class"):
         if file.stem.partition("$")[0] == source.stem or source_file in file.read_bytes():

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
 
 _PROBE = "import importlib.util as u, sys; print(sys.executable if u.find_spec('{}') else '')"
@@ -63,7 +64,8 @@ def folders_up_to(root: Path, folder: Path) -> list[Path]:
 
 
 def _active_environments() -> Iterator[Path]:
-    names = ["VIRTUAL_ENV"] + ["CONDA_PREFIX"] * (os.environ.get("CONDA_DEFAULT_ENV") != "base")
+    is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"
+    names = ["VIRTUAL_ENV"] if is_base else ["VIRTUAL_ENV", "CONDA_PREFIX"]
     prefixes = filter(None, map(os.environ.get, names))
     return filter(None, (_python_in(Path(prefix)) for prefix in prefixes))
 
@@ -116,7 +118,7 @@ def has_module(python: Path, name: str) -> bool:
 
 
 def text_of(file: Path) -> str:
-    return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
+    return for_display(file.read_bytes()) if file.is_file() else ""
 
 
 def _output(command: list[str], folder: Path) -> list[str]:

@@ -50,6 +50,17 @@ def resolves_dependencies(command: Sequence[str]) -> bool:
     return bool(_RESOLVERS.search(" ".join(command)))
 
 
+def _is_always_required(line: str) -> bool:
+    """Whether a line of a package's metadata holds when no extra is asked for."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    with contextlib.suppress(InvalidRequirement):
+        marker = Requirement(line).marker
+        # Another Python than ours may meet the other conditions, so only `extra` counts.
+        return marker is None or not re.search(r"\bextra [=!]=", str(marker))
+    return True
+
+
 class Installed:
     def __init__(self, project: Project, paths: Sequence[str], command: Sequence[str]) -> None:
         self._project, self._paths, self._command = project, paths, command
@@ -147,7 +158,7 @@ class Installed:
         pending = [name]
         for each in pending:  # it grows
             it = self._distributions.get(each)
-            always = (line for line in (it and it.requires) or () if "extra" not in line)
+            always = filter(_is_always_required, (it and it.requires) or ())
             pending += {*map(python_name, always)} - {*pending}
             yield each
 

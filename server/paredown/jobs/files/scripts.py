@@ -17,7 +17,7 @@ from paredown.syntax.language import Language
 from paredown.syntax.languages import language_named, language_of, parse
 
 _INTERPRETERS = {
-    "py": (*["python3"] * (sys.platform != "win32"), "python", sys.executable),
+    "py": (*(() if sys.platform == "win32" else ["python3"]), "python", sys.executable),
     "r": ("Rscript",),
     "js": ("node",),
     "rb": ("ruby",),

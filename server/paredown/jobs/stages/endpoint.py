@@ -1,18 +1,15 @@
 """One question to an OpenAI-compatible endpoint. No redirect is followed, so the token stays."""
 
-import contextlib
-import http.client
-import socket
-import threading
+import asyncio
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from urllib.parse import urlsplit
 
+import httpx
 import msgspec
 from msgspec import Struct
 
+from paredown.core import jsontext
 from paredown.core.errors import Cancelled
+from paredown.core.plan import Cancel
 from paredown.sandbox.processes import POLL_SECONDS
 
 _LARGEST_REPLY = 2**20
@@ -34,46 +31,41 @@ class _Reply(Struct):
     choices: list[_Choice]
 
 
-def ask(
-    url: str, token: str, question: object, seconds: float, stop: Callable[[], bool]
-) -> list[str]:
-    parts = urlsplit(url)
-    kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-    connection = kind(parts.netloc, timeout=seconds)
-    path = f"{parts.path.rstrip('/')}/chat/completions" + f"?{parts.query}" * bool(parts.query)
-    answer, deadline = Future[list[str]](), time.monotonic() + seconds
+def ask(url: str, token: str, question: object, seconds: float, cancel: Cancel) -> list[str]:
+    """The texts of the reply. `seconds` is for all of it, since a reply may trickle in for ever."""
 
-    def post() -> None:
-        try:
-            answer.set_result(_post(connection, path, token, question))
-        except NoAnswer as error:
-            answer.set_exception(error)
-        except (OSError, ValueError, http.client.HTTPException, RecursionError) as error:
-            answer.set_exception(NoAnswer(type(error).__name__))
-
-    threading.Thread(target=post, daemon=True).start()
-    try:
-        while not wait([answer], POLL_SECONDS).done:  # a reply may trickle in for ever
-            if stop():
+    async def supervised() -> list[str]:
+        answer, deadline = (
+            asyncio.create_task(_post(url, token, question)),
+            time.monotonic() + seconds,
+        )
+        while not (await asyncio.wait([answer], timeout=POLL_SECONDS))[0]:
+            if cancel():
                 raise Cancelled
             if time.monotonic() > deadline:
                 raise NoAnswer(f"no reply within {seconds:g} s")
         return answer.result()
-    finally:
-        with contextlib.suppress(OSError, AttributeError):
-            connection.sock.shutdown(socket.SHUT_RDWR)
+
+    try:
+        return asyncio.run(supervised())
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise NoAnswer(type(error).__name__) from None
+    except msgspec.DecodeError:
+        raise NoAnswer("the reply is no chat completion") from None
 
 
-def _post(connection: http.client.HTTPConnection, path: str, token: str, body: object) -> list[str]:
-    headers = {"Content-Type": "application/json"}
-    headers |= {"Authorization": f"Bearer {token}"} if token else {}
-    with contextlib.closing(connection):
-        connection.request("POST", path, msgspec.json.encode(body), headers)
-        response = connection.getresponse()
-        if response.status != http.HTTPStatus.OK:
-            raise NoAnswer(f"HTTP status {response.status}")
-        try:
-            reply = msgspec.json.decode(response.read(_LARGEST_REPLY), type=_Reply)
-        except msgspec.DecodeError:
-            raise NoAnswer("the reply is no chat completion") from None
-    return [choice.message.content for choice in reply.choices]
+async def _post(url: str, token: str, question: object) -> list[str]:
+    base, body = httpx.URL(url), b""
+    address = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    async with (
+        # No proxy of the environment gets to see the code or the token.
+        httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(), timeout=None) as client,
+        client.stream("POST", address, json=question, headers=headers) as response,
+    ):
+        if response.status_code != httpx.codes.OK:
+            raise NoAnswer(f"HTTP status {response.status_code}")
+        async for chunk in response.aiter_bytes():
+            if len(body := body + chunk) > _LARGEST_REPLY:
+                break
+    return [choice.message.content for choice in jsontext.decode(body, _Reply).choices]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from paredown.core.errors import ParedownError, nothing_to_reduce
-from paredown.core.outcome import Execute, Side
+from paredown.core.outcome import Execute, Kind, Outcome, Side
 from paredown.core.version import Version
 from paredown.gate.gate import Criterion
 from paredown.gate.sampling import LikeTheOriginal, Sampling, Tally

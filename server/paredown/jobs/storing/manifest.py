@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from paredown.core.encoding import to_bytes, to_text
 from paredown.core.errors import bad_input
 from paredown.core.phrases import listed
 from paredown.engine.journal import read_job, unreadable
@@ -28,7 +29,6 @@ _MAY_CHANGE = (
     *("allow-write", "no-write-guard"),
 )
 _NEVER_KEPT = ("env", "out", "apply")
-_ANY_BYTE = "surrogateescape"
 _MOST_BYTES_HASHED = 32 * 2**20
 """The smallest files are known by their content, and the rest by their size and time."""
 
@@ -94,8 +94,8 @@ class ResumeManifest(Struct):
             raise unreadable(folder / JOURNAL, error) from None
         check_revealed([*request.command, request.name or "", *map(str, request.options.values())])
         if isinstance(request, ReduceFiles) and request.stdin:
-            stdin = secrets_to_reveal(request.stdin, here).reveal(_as_text(request.stdin))
-            request = msgspec.structs.replace(request, stdin=stdin.encode(errors=_ANY_BYTE))
+            stdin = secrets_to_reveal(request.stdin, here).reveal(to_text(request.stdin))
+            request = msgspec.structs.replace(request, stdin=to_bytes(stdin))
         options = _without(request.options, _NEVER_KEPT) | resume.options | {"out": str(folder)}
         return msgspec.structs.replace(request, directory=self.directory, options=options)
 
@@ -152,13 +152,9 @@ def _asked(request: Aimed, session: Session) -> dict[str, Any]:
     bare = msgspec.structs.replace(request, options=options, buffers={})
     asked = secrets.conceal(_without(msgspec.to_builtins(bare), ["stdin"])) | {"buffers": buffers}
     if isinstance(request, ReduceFiles) and request.stdin:
-        stdin = secrets.conceal_in_code(_as_text(request.stdin)).encode(errors=_ANY_BYTE)
+        stdin = to_bytes(secrets.conceal_in_code(to_text(request.stdin)))
         asked["stdin"] = msgspec.to_builtins(stdin)
     return dict(asked)
-
-
-def _as_text(data: bytes) -> str:
-    return data.decode(errors=_ANY_BYTE)
 
 
 def _without(table: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:

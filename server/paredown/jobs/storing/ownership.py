@@ -16,6 +16,7 @@ from typing import Any
 
 import msgspec
 
+from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
 from paredown.engine.journal import read_job, unreadable
 from paredown.jobs.events import Notice
@@ -101,7 +102,7 @@ def _what_would_run(manifest: ResumeManifest) -> Iterator[str]:
         is_a_script = not (request.command or request.file)
         yield f"{'script' if is_a_script else 'inputs'}: {_shown(*request.inputs)}"
         if request.stdin is not None:
-            yield f"standard input: {_start_of(request.stdin.decode(errors='replace'))}"
+            yield f"standard input: {_start_of(to_text(request.stdin))}"
     for path, text in request.buffers.items():
         yield f"in place of {_shown(path)}: {_start_of(text)}"
     for name, value in (manifest.options | request.options).items():
@@ -111,9 +112,8 @@ def _what_would_run(manifest: ResumeManifest) -> Iterator[str]:
 
 def _start_of(text: str) -> str:
     more = len(text) - _MOST_TEXT_SHOWN
-    return _shown(text[:_MOST_TEXT_SHOWN]) + f" and {more} more characters in {JOURNAL}" * (
-        more > 0
-    )
+    start = _shown(text[:_MOST_TEXT_SHOWN])
+    return f"{start} and {more} more characters in {JOURNAL}" if more > 0 else start
 
 
 def _shown(*words: str) -> str:

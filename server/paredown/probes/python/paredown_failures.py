@@ -107,7 +107,7 @@ def describe(error: BaseException, phase: str, compared: str, test_name: str) ->
         "message": message[:_LONGEST_MESSAGE],
         "frames": outer + _frames(error),
         "causes": [{"type": type(cause).__name__, "frames": _frames(cause)} for cause in causes],
-        "values": digest(compared * is_assertion + "".join(said)),
+        "values": digest((compared if is_assertion else "") + "".join(said)),
         "is_assertion": is_assertion,
         "is_crash": not is_assertion and _is_accident(error, message),
         "variables": _simple_variables(error, test_name),

@@ -155,7 +155,7 @@ def _contents(container: Any) -> list[int]:
     base = next(kind for kind in _CONTAINERS if issubclass(type(container), kind))
     size = base.__len__(container)
     items = dict.values(container) if base is dict else base.__iter__(container)
-    return [size, *map(id, items)] if 0 < size < 100 else [size] * bool(size)
+    return [size, *map(id, items)] if 0 < size < 100 else [size] if size else []
 
 
 def _callers(frame: FrameType | None, count: int) -> Iterator[FrameType]:

@@ -85,7 +85,8 @@ class Recorder(unittest.TestResult):
         if isinstance(test, unittest.TestCase):
             yield None
         elif not str(test).startswith("setUp"):
-            yield from ["teardown"] * bool(self.testsRun)
+            if self.testsRun:
+                yield "teardown"
         else:
             owner = str(test).partition("(")[2][:-1]
             for blocked in [t for t in self.waiting if t.id().startswith(f"{owner}.")]:
@@ -223,7 +224,7 @@ def serve(requests: int, replies: int) -> None:
         may_preload = False
         if is_spent:
             FileIO(unfit, "w").close()
-        os.write(replies, f"{status} {'spent' * is_spent}\n".encode())
+        os.write(replies, f"{status} {'spent' if is_spent else ''}\n".encode())
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from paredown.core import jsontext
+
 _FRAMING = re.compile(r"(?:=== (?:RUN|PAUSE|CONT|NAME)|\s*--- (?:PASS|FAIL|SKIP):) ")
 _CRASH = re.compile(r"panic: |fatal error: |SIG[A-Z]+: ")
 _RESULT = re.compile(r"(?:PASS|FAIL)\n")
@@ -17,9 +19,6 @@ class _Event(msgspec.Struct, rename="pascal"):
     action: str
     test: str = ""
     output: str = ""
-
-
-_DECODER = msgspec.json.Decoder(_Event)
 
 
 @dataclass(eq=False)
@@ -52,7 +51,7 @@ class Stream:
         self._crash: list[str] = []
         for line in log.split("\n"):
             try:
-                self._hear(_DECODER.decode(line))
+                self._hear(jsontext.decode(line, _Event))
             except msgspec.DecodeError:  # before Go 1.24, the compiler's text is not JSON
                 self._other.append(f"{line}\n")
         unfinished = [*reversed(self._open.values())]

@@ -7,6 +7,7 @@ from textwrap import dedent
 
 from msgspec.structs import replace
 
+from paredown.core.encoding import to_text
 from paredown.core.outcome import Failure, Frame
 from paredown.readers.go.events import Ran
 from paredown.readers.messages import digest, headed
@@ -54,7 +55,7 @@ def failure_of(test: Ran, has_failed_subtests: bool, site: Site) -> Failure | No
 
 
 def _text_of(file: Path) -> str:
-    return file.read_bytes().decode(errors="replace") if file.is_file() else ""
+    return to_text(file.read_bytes()) if file.is_file() else ""
 
 
 @lru_cache(maxsize=64)  # a test may log from one line again and again

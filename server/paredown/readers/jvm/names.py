@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from paredown.core.encoding import to_text
 from paredown.core.test_id import TestId
 from paredown.syntax.testcode import FoundTest
 
@@ -28,7 +29,7 @@ class Names:
     def package(self) -> str:
         """With its final dot."""
         found = _PACKAGE.search(_COMMENT.sub(b"", self.text))
-        return f"{found[1].decode(errors='replace').replace('`', '')}." if found else ""
+        return f"{to_text(found[1]).replace('`', '')}." if found else ""
 
     def in_full(self, tests: Sequence[TestId]) -> list[TestId]:
         """From methods, `Class#method`s, `Class.method`s or display names."""
@@ -97,7 +98,7 @@ class Names:
     def _shown_as(self, name: str) -> FoundTest | None:
         for found in self.declared:
             shown = _DISPLAY_NAME.search(self.text, found.start, found.name_start)
-            if shown and re.sub(rb"\\(.)", rb"\1", shown[1]).decode(errors="replace") == name:
+            if shown and to_text(re.sub(rb"\\(.)", rb"\1", shown[1])) == name:
                 return found
         return None
 

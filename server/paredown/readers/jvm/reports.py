@@ -47,7 +47,8 @@ class Reader:
             if any(_NO_MATCH in problem.text for problem in case.problems):
                 continue
             if case.name in (*_WHOLE_CLASS, case.owner):
-                of_classes += [case] * (case.outcome != "passed")
+                if case.outcome != "passed":
+                    of_classes.append(case)
             elif named := self.names.of_case(case.owner, case.name, self.selected):
                 function, rest = named
                 own = TestId(function.file, function.name + rest)

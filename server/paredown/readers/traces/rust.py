@@ -6,9 +6,7 @@ from paredown.core.outcome import Failure, Frame
 from paredown.readers.traces.site import Site
 
 _THREAD = r"^thread '.*?'(?: \(\d+\))? "
-_PANIC = re.compile(
-    rf"{_THREAD}panicked at (?:'(?P<old>(?s:.*?))', )?(?P<file>.+?):(?P<line>\d+):\d+:?$", re.M
-)
+_PANIC = re.compile(rf"{_THREAD}panicked at (?P<file>.+?):(?P<line>\d+):\d+:?$", re.M)
 _END = re.compile(r"^(?:note: |stack backtrace:|thread '|failures:|---- |error: test |$)", re.M)
 _OVERFLOW = re.compile(rf"{_THREAD}has overflowed its stack", re.M)
 _BACKTRACE = re.compile(r"^stack backtrace:\n((?: +.*\n?)+)", re.M)
@@ -31,7 +29,7 @@ def read(text: str, site: Site) -> Failure | None:
         return Failure("call", "stack overflow", "") if _OVERFLOW.search(text) else None
     rest = text[panic.end() + 1 :]
     end = _END.search(rest)
-    message = panic["old"] or rest[: end.start() if end else None]
+    message = rest[: end.start() if end else None]
     place = site.frames([(site.located(panic["file"]), panic["line"], "")])
     is_assertion = message.startswith("assertion")
     stack = frames(rest, site) or place
