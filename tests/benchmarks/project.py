@@ -16,6 +16,7 @@ from tests.benchmarks.build import BuiltCase
 from tests.benchmarks.reduction import Reduction, Step
 from tests.benchmarks.size import visible_bytes
 
+PAREDOWN = Path(sys.executable).with_name("paredown")
 GIT_STATE = (["status", "--porcelain", "--ignored"], ["diff"], ["show-ref", "--head"])
 
 
@@ -24,7 +25,7 @@ class Project:
     root: Path
     test: str
     python: Path
-    paredown: Path = Path(sys.executable).with_name("paredown")
+    paredown: Path = PAREDOWN
     env: dict[str, str] | None = None
 
     def plain_seconds(self) -> float:
