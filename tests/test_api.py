@@ -1,4 +1,4 @@
-"""The functions of docs/python.md."""
+"""The functions of docs/automation.md."""
 
 import doctest
 import json
@@ -19,7 +19,7 @@ COLUMNS = {"id": [1, 2, 3, 4, 5, 6], "value": [3, 8, 999, 2, 5, 7]}
 
 
 def test_the_manual_is_true():
-    page = REPOSITORY / "docs/python.md"
+    page = REPOSITORY / "docs/automation.md"
     examples = doctest.DocTestParser().get_doctest(
         page.read_text().replace("```", "\n"), {}, page.name, str(page), 0
     )

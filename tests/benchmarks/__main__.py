@@ -1,4 +1,4 @@
-"""Measures paredown and its peers, and writes the figures into docs/performance.md."""
+"""Measures paredown and its peers, and writes the figures into docs/dev/benchmarks.md."""
 
 import argparse
 import compileall
@@ -59,10 +59,10 @@ def main() -> None:
 
 
 def write_docs(work: Path) -> None:
-    markdown.fill(ROOT / "docs/performance.md", tables.blocks())
+    markdown.fill(ROOT / "docs/dev/benchmarks.md", tables.blocks())
     if any(row.case == PLOTTED for row in RACE_ROWS.read()):
         python = environment(work / "cases", ["matplotlib==3.10.0"]) / "bin/python"
-        script, image = Path(__file__).with_name("plot.py"), ROOT / "docs/performance.svg"
+        script, image = Path(__file__).with_name("plot.py"), ROOT / "docs/dev/performance.svg"
         subprocess.run([python, "-P", script, RACE_ROWS.file, PLOTTED, image], check=True)
 
 

@@ -37,7 +37,7 @@ def row(steps: int) -> tuple:
 def main() -> None:
     header = ("needed steps", "candidates", "1 worker, s", "8 workers, s", "speed", "≥ 3x")
     table = markdown.table(header, [row(steps) for steps in LENGTHS])
-    markdown.fill(REPOSITORY / "docs/performance.md", {"cluster": table})
+    markdown.fill(REPOSITORY / "docs/dev/benchmarks.md", {"cluster": table})
 
 
 if __name__ == "__main__":

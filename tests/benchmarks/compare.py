@@ -83,7 +83,7 @@ def main():
             print(case.id, *said, sep="; ", flush=True)
     print(text := table(measured))
     if not given.other and not given.no_baseline:
-        markdown.fill(REPOSITORY / "docs/performance.md", {"confinement": text})
+        markdown.fill(REPOSITORY / "docs/dev/benchmarks.md", {"confinement": text})
 
 
 if __name__ == "__main__":

@@ -97,7 +97,7 @@ def main() -> None:
         ("runs, median, against the twin's", f"{median(runs):.0f} against {twin[2]}", ""),
     ]
     table = markdown.table(("measure", "measured", "target"), rows)
-    markdown.fill(REPOSITORY / "docs/performance.md", {"flaky": table})
+    markdown.fill(REPOSITORY / "docs/dev/benchmarks.md", {"flaky": table})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Exports the real projects, checks each tree alone, and writes the table of docs/performance.md.
+"""Exports the real projects, checks each tree alone, and fills docs/dev/benchmarks.md.
 
 python -m tests.benchmarks.projects [--cases CASE ...] [--max-candidates N]
 """
@@ -138,7 +138,7 @@ def main() -> None:
     for case in CASES.values():
         if case.id in arguments.cases or case.group in arguments.cases:
             ROWS.save([measure(build(case, work / "cases"), work / "exports" / case.id, options)])
-    markdown.fill(ROOT / "docs/performance.md", {"projects": table(ROWS.read())})
+    markdown.fill(ROOT / "docs/dev/benchmarks.md", {"projects": table(ROWS.read())})
 
 
 if __name__ == "__main__":

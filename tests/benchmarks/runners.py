@@ -138,7 +138,7 @@ def save(row):
     rows = {each.runner: each for each in (*saved, row)}
     ordered = [rows[name] for name in TALLIES if name in rows]
     MEASURED.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
-    markdown.fill(REPOSITORY / "docs/performance.md", {"runners": block(ordered)})
+    markdown.fill(REPOSITORY / "docs/dev/benchmarks.md", {"runners": block(ordered)})
 
 
 def main():

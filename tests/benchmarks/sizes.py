@@ -1,4 +1,4 @@
-"""Each job at a usual size and at ten times that, for the table in docs/reliability.md.
+"""Each job at a usual size and at ten times that, for the table in docs/dev/benchmarks.md.
 
 python -m tests.benchmarks.sizes [NAME ...]
 """
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from tests.benchmarks import markdown
 
-PAGE = Path(__file__).parents[2] / "docs/reliability.md"
+PAGE = Path(__file__).parents[2] / "docs/dev/benchmarks.md"
 GREP = ("--", "sh", "-c", "! grep -aqs needle input* || { echo error: found; exit 1; }")
 CHECK = "import shop\nassert shop.f0(1) == 0\n"
 Files = dict[str, str]

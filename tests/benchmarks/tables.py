@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md, made from the stored rows."""
+"""The tables of docs/dev/benchmarks.md, made from the stored rows."""
 
 from collections.abc import Iterator
 from typing import TypeVar, get_args

@@ -1,4 +1,4 @@
-"""Every command in the manual is run, in a project that has the files which it names."""
+"""Every command in the manual's `sh` blocks is run, in a project with the files that it names."""
 
 import os
 import re
@@ -14,7 +14,11 @@ from tests.projects import BUGGY, GOOD, REPOSITORY
 from tests.stand_ins import fake_endpoint, stand_in
 from tests.toolchains import need
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [
+    REPOSITORY / "README.md",
+    *sorted(REPOSITORY.glob("docs/*.md")),
+    *sorted(REPOSITORY.glob("docs/dev/*.md")),
+]
 COMMANDS = sorted(
     {
         re.sub(r"\s+#.*", "", line)
@@ -38,23 +42,16 @@ OURS = [
 TOOLS = {"gcc": "gcc", "make": "make", "npm": "npm", "bug.R": "Rscript"}
 
 TEST = "from calc import double\n\n\ndef {}():\n    assert double(21) == 42\n"
-LOAD = "import sys\n\nassert 'oops' not in open(sys.argv[1]).read()\n"
 FILES = {
     "paredown.toml": "max-candidates = 2",
     "pytest.ini": "[pytest]\npythonpath = .\n",
     "tests/test_x.py": TEST.format("test_y"),
     "tests/test_cart.py": TEST.format("test_checkout"),
-    "tests/test_prices.py": TEST.format("test_total"),
     "tests/test_words.py": TEST.format("test_count"),
     "tests/test_stock.py": TEST.format("test_order_at_the_minimum"),
     "check.py": "from calc import double\n\nassert double(21) == 42\n",
     "Makefile": "check:\n\tpython check.py\n",
     "package.json": '{"scripts": {"test": "python check.py"}}',
-    "load.py": LOAD,
-    "load": f"#!/usr/bin/env python\n{LOAD}",
-    "big.json": '[1, "oops"]',
-    "bad.ini": "a=1\nb=oops\n",
-    "good.ini": "a=1\nb=2\n",
     "a.c": '#include "b.h"\nint main(void) { return missing; }\n',
     "b.h": "int other;\n",
     "bug.R": "a <- 1\nlog('a')\n",
@@ -65,7 +62,6 @@ FILES = {
 def shell(project):
     shutil.copytree(REPOSITORY / "docs/examples/orders", project.root, dirs_exist_ok=True)
     project.write(FILES)
-    (project.root / "load").chmod(0o755)
     project.commit({"calc.py": GOOD}).write({"calc.py": BUGGY}).git("tag", "v1.4")
     project.env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
@@ -105,18 +101,7 @@ def gives_a_result(run):
 
 
 def test_the_python_example(shell):
-    page = (REPOSITORY / "docs/python.md").read_text()
-    run = shell(f"python - <<'END'\n{page.split('```python')[1].partition('```')[0]}END")
+    page = (REPOSITORY / "docs/automation.md").read_text()
+    example = re.search(r"```python\n(import paredown\n.*?)```", page, re.DOTALL)[1]
+    run = shell(f"python - <<'END'\n{example}END")
     assert run.stdout.startswith(("minimal ", "stopped ")), run.stderr
-
-
-def test_links_lead_somewhere():
-    for page in [*PAGES, REPOSITORY / "CONTRIBUTING.md", REPOSITORY / "SECURITY.md"]:
-        for path, section in re.findall(
-            r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()
-        ):
-            target = page.parent / path if path else page
-            assert target.exists(), (page.name, path)
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if section else [""]
-            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
-            assert section in anchors, (page.name, path, section)

@@ -1,4 +1,4 @@
-"""docs/command-line.md names every report field and event field, and only real options."""
+"""The manual names every report field and event field, and only real options."""
 
 import re
 from typing import get_args
@@ -13,7 +13,12 @@ from tests.projects import REPOSITORY
 
 FINDINGS = {kind.__struct_config__.tag: kind for kind in get_args(events.Finding)}
 REPLAYS = {"yes", "expect", "project"}
-PAGE = (REPOSITORY / "docs/command-line.md").read_text()
+NOT_OPTIONS_OF_A_COMMAND = {
+    *("--help", "--show-completion"),
+    *("--lf", "--pdb", "--keepdb", "--reuse-db", "--nthreads"),  # of pytest, Django and Dask
+    *("--config", "--import"),  # of JavaScript's runners
+}
+PAGE = (REPOSITORY / "docs/dev/formats.md").read_text()
 
 
 def rows(header):
@@ -25,9 +30,8 @@ def test_options():
     commands = typer.main.get_command(create_app()).commands.values()
     shown = [option for c in commands for option in c.params if not option.hidden]
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
-    assert {
-        flag for first, _ in rows("| option |") for flag in re.findall(r"--[\w-]+", first)
-    } < flags
+    manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
+    assert set(re.findall(r"(?<=`)--[\w-]+", manual)) - flags == NOT_OPTIONS_OF_A_COMMAND
     assert {flag[2:] for flag in flags} ^ NAMES == {
         "json",
         "events",

@@ -1,4 +1,4 @@
-"""Runs, records and accepts the cases of tests/cases. See docs/runners.md."""
+"""Runs, records and accepts the cases of tests/cases. See docs/dev/testing.md."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Neovim and Helix, set up exactly as docs/other-editors.md says."""
+"""Neovim and Helix, set up exactly as docs/editors.md says."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from tests.editor.tools import PATIENCE, ROOT, SERVER, program, until
 
 
 def documented(language):
-    page = (ROOT / "docs/other-editors.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
     return re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 

@@ -1,4 +1,4 @@
-"""`python -m tests.faults` runs every fault, and writes the figures into docs/reliability.md.
+"""`python -m tests.faults` runs every fault, and writes the figures into docs/dev/testing.md.
 
 Arguments are passed on to pytest; with `-k`, other rows stay. A failure leaves the page as it is.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
-PAGE = HERE.parent.parent / "docs" / "reliability.md"
+PAGE = HERE.parent.parent / "docs/dev/testing.md"
 EDITOR = HERE.parent / "lsp" / "test_lifetime.py"
 STATES = ("valid", "resumable", "absent")
 

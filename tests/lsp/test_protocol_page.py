@@ -1,4 +1,4 @@
-"""docs/protocol.md lists exactly the commands and fields that the server has."""
+"""docs/dev/protocol.md lists exactly the commands and fields that the server has."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from paredown.lsp import protocol
 from paredown.lsp.settings import OPTIONS
 from tests.editor.tools import ROOT
 
-PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/dev/protocol.md").read_text(encoding="utf-8")
 MANIFEST = json.loads((ROOT / "vscode-extension/package.json").read_text(encoding="utf-8"))
 
 
@@ -45,7 +45,7 @@ def test_updates():
 def test_the_extensions_settings_are_known_to_the_server_and_documented():
     settings = MANIFEST["contributes"]["configuration"]["properties"]
     assert {name.removeprefix("paredown.") for name in settings} - NAMES == {"lens", "serverPath"}
-    manual = (ROOT / "docs/editor.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
     assert [name for name in settings if f"`{name}`" not in manual] == []
 
 

@@ -94,7 +94,7 @@ def main() -> None:
     peers = Peers(work / "peers")
     for case in (case for case in CASES if case.name in arguments.cases):
         ROWS.save(measure(case, reducer, peers, work) for reducer in arguments.reducers)
-    markdown.fill(ROOT / "docs/performance.md", {"inputs": table()})
+    markdown.fill(ROOT / "docs/dev/benchmarks.md", {"inputs": table()})
 
 
 if __name__ == "__main__":
