@@ -7,7 +7,7 @@ import typer
 
 from paredown.cli.app import create_app
 from paredown.jobs import events
-from paredown.jobs.options import NAMES
+from paredown.jobs.options import OPTIONS
 from paredown.results.report import Report
 from tests.projects import REPOSITORY
 
@@ -32,7 +32,7 @@ def test_options():
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
     manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
     assert set(re.findall(r"(?<=`)--[\w-]+", manual)) <= flags | NOT_OPTIONS_OF_A_COMMAND
-    assert {flag[2:] for flag in flags} ^ NAMES == {
+    assert {flag[2:] for flag in flags} ^ OPTIONS.keys() == {
         "json",
         "events",
         "default-python",

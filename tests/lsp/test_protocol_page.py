@@ -5,9 +5,8 @@ import re
 
 import msgspec
 
-from paredown.jobs.options import NAMES, NOT_FOR_PROJECTS
+from paredown.jobs.options import OPTIONS
 from paredown.lsp import protocol
-from paredown.lsp.settings import OPTIONS
 from tests.editor.tools import ROOT
 
 PAGE = (ROOT / "docs/dev/protocol.md").read_text(encoding="utf-8")
@@ -44,14 +43,18 @@ def test_updates():
 
 def test_the_extensions_settings_are_known_to_the_server_and_documented():
     settings = MANIFEST["contributes"]["configuration"]["properties"]
-    assert {name.removeprefix("paredown.") for name in settings} - NAMES == {"lens", "serverPath"}
+    assert {name.removeprefix("paredown.") for name in settings} - OPTIONS.keys() == {
+        "lens",
+        "serverPath",
+    }
     manual = (ROOT / "docs/editors.md").read_text(encoding="utf-8")
     assert [name for name in settings if f"`{name}`" not in manual] == []
 
 
 def test_a_workspace_cannot_set_what_a_project_may_not():
     settings = MANIFEST["contributes"]["configuration"]["properties"]
-    scopes = {name: settings[f"paredown.{name}"]["scope"] for name in NOT_FOR_PROJECTS & OPTIONS}
+    personal = {name for name, option in OPTIONS.items() if option.about.is_personal}
+    scopes = {name: settings[f"paredown.{name}"]["scope"] for name in personal - {"apply", "out"}}
     assert set(scopes.values()) == {"machine"}
 
 

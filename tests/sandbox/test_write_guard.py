@@ -9,9 +9,10 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
-from tests.projects import PAREDOWN, text
+from tests.projects import PAREDOWN, eventually, text
 from tests.systems import system_without
 from tests.toolchains import need
 
@@ -105,6 +106,18 @@ def test_a_candidate_may_add_to_a_tool_s_cache_but_not_take_from_it(project, hom
     script = f"cd ~/.npm\nname=new\ndate >new\nrm ${{name:-package}} && {{ {FAILS}}}\n"
     run = reduce_script(project, script, "--match", "broken")
     assert (run.status, (home / ".npm/package").read_text()) == (0, "fetched"), run.log
+
+
+def test_a_job_that_is_killed_outright_has_its_last_run_undone(project, home, mechanism):
+    project.write({"../user/.cache/app/last": "old", "input": "boom\n"})
+    held = project.lasting("held")
+    check = f"cp input ~/.cache/app/last && cp input ~/new && touch {held} && sleep 600"
+    command = project.start("file", "input", "--", "sh", "-c", check)
+    eventually(held.exists, 60)
+    for job in psutil.Process(command.pid).children():
+        job.kill()
+    command.communicate(timeout=60)
+    assert contents(home) == {"notes": "ten years", ".cache/app/last": "old"}
 
 
 def test_npm_may_want_to_clear_its_old_logs(project, home):

@@ -1,4 +1,4 @@
-// The parts of docs/protocol.md that the extension uses.
+// The parts of docs/dev/protocol.md that the extension uses.
 
 import type { Command, Range } from "vscode-languageclient/node";
 

@@ -25,7 +25,7 @@ from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.progress import Emit
 from paredown.jobs.requests import Request
 from paredown.sandbox.processes import adopt_orphans, kill_children
-from paredown.sandbox.scratch import sweep_after_this_process
+from paredown.sandbox.sweeper import sweep_after_this_process
 
 
 def main() -> None:

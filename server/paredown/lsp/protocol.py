@@ -1,4 +1,4 @@
-"""All that paredown adds to LSP. A test holds docs/protocol.md to this module."""
+"""All that paredown adds to LSP. A test holds docs/dev/protocol.md to this module."""
 
 from typing import Any, ClassVar, Literal
 

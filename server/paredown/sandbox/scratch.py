@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import stat
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -41,6 +40,11 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
 
 
+def scratch_folders_of(pid: int) -> list[Path]:
+    """Those that this process has left behind, if it has died."""
+    return list(filter(_is_abandoned, _temp().glob(f"{_PREFIX}{pid}-*")))
+
+
 def sweep() -> None:
     """End the processes and remove the copies of jobs that were killed outright."""
     for folder in _temp().glob(f"{_PREFIX}*"):
@@ -49,23 +53,6 @@ def sweep() -> None:
                 remove_containers(folder)
                 Strays(folder).kill()
                 _remove_scratch(folder)
-
-
-def sweep_after_this_process(holding: int) -> None:
-    """A shell waits for this process to be killed, with `holding` open until it has swept.
-
-    Otherwise a run that hangs would go on, with no time limit, until the next job starts.
-    """
-    if sys.platform != "win32":
-        reader, _ = os.pipe()  # the other end closes with this process
-        # Not in the arguments, which `pkill -f` would match.
-        env = {**os.environ, "SWEEPER": sys.executable, "SWEEP": __name__}
-        script = 'read -r _; exec "$SWEEPER" -P -m "$SWEEP"'
-        with contextlib.suppress(OSError):
-            subprocess.Popen(
-                ["/bin/sh", "-c", script], stdin=reader, stdout=holding, env=env, process_group=0
-            )
-        os.close(reader)
 
 
 def _temp() -> Path:
@@ -148,7 +135,3 @@ def _identity(pid: int) -> str:
     except psutil.Error:
         pass
     return ""
-
-
-if __name__ == "__main__":
-    sweep()

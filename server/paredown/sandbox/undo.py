@@ -11,6 +11,8 @@ from paredown.sandbox.attempts import within
 from paredown.sandbox.scratch import remove
 
 _MOST_FILES, _MOST_BYTES = 2000, 256 * 2**20
+_CHANGED, _MADE = ".changed", ".made"
+"""Notes, which are links to a path. Beside that of a changed one stands the old file."""
 
 
 class UndoLog:
@@ -27,10 +29,12 @@ class UndoLog:
         """Before it is made, changed or deleted."""
         with self._lock:
             if not self.covers(path):
-                old = self._folder / str(len(self._saved)) if os.path.lexists(path) else None
-                if old:
+                old = self._folder / str(len(self._saved))
+                if exists := os.path.lexists(path):
                     copy(path, old)
-                self._saved[path] = old
+                self._folder.mkdir(parents=True, exist_ok=True)
+                old.with_suffix(_CHANGED if exists else _MADE).symlink_to(path)
+                self._saved[path] = old if exists else None
 
     def save_attributes(self, path: str) -> None:
         self._modes.setdefault(path, os.lstat(path))
@@ -41,17 +45,28 @@ class UndoLog:
 
     def roll_back(self) -> None:
         with self._lock:
-            while self._saved:
-                path, old = self._saved.popitem()
-                remove(path)
-                if old:
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                    shutil.move(old, path)
+            if self._saved:
+                restore(self._folder)
+                self._saved.clear()
             while self._modes:
                 path, status = self._modes.popitem()
                 with contextlib.suppress(OSError):
                     os.chmod(path, stat.S_IMODE(status.st_mode))
                     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def restore(folder: Path) -> None:
+    """Undo what a log has noted in its folder, the last change first. Its job may have died."""
+    notes = [*folder.glob(f"*{_CHANGED}"), *folder.glob(f"*{_MADE}")]
+    for note in sorted(notes, key=lambda note: -int(note.stem)):
+        path, old = os.readlink(note), note.with_suffix("")
+        if note.suffix == _MADE:
+            remove(path)
+        elif os.path.lexists(old):
+            remove(path)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            shutil.move(old, path)
+        note.unlink()
 
 
 def _is_same(path: str, old: Path | None) -> bool:

@@ -1,0 +1,41 @@
+"""Cleans up at once after a job that was killed outright."""
+
+import contextlib
+import os
+import subprocess
+import sys
+
+from paredown.sandbox.processes import Strays
+from paredown.sandbox.scratch import scratch_folders_of, sweep
+from paredown.sandbox.undo import restore
+
+
+def sweep_after_this_process(holding: int) -> None:
+    """A shell waits for this process to be killed, with `holding` open until it has swept.
+
+    Otherwise a run that hangs would go on, with no time limit, until the next job starts.
+    """
+    if sys.platform != "win32":
+        reader, _ = os.pipe()  # the other end closes with this process
+        # Not in the arguments, which `pkill -f` would match.
+        env = {**os.environ, "SWEEPER": sys.executable, "SWEEP": __name__, "JOB": str(os.getpid())}
+        script = 'read -r _; exec "$SWEEPER" -P -m "$SWEEP" "$JOB"'
+        with contextlib.suppress(OSError):
+            subprocess.Popen(
+                ["/bin/sh", "-c", script], stdin=reader, stdout=holding, env=env, process_group=0
+            )
+        os.close(reader)
+
+
+def main(job: int) -> None:
+    """Only now may its last run be undone: later, the user may have made those paths their own."""
+    with contextlib.suppress(OSError, ValueError):
+        for scratch in scratch_folders_of(job):
+            Strays(scratch).kill()
+            for cell in scratch.glob("cell-*"):
+                restore(cell)
+    sweep()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
