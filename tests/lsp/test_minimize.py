@@ -175,9 +175,8 @@ async def test_a_job_that_cannot_be_confined_runs_only_if_the_user_agrees(shop, 
     async with connect(tmp_path, env=system_without(tmp_path, "bubblewrap", "Landlock")) as client:
         uri = client.open(shop.file)
         client.answer = "Cancel"
-        assert (await client.ending(await client.minimize(uri, BULK), "refused"))["error"][
-            "code"
-        ] == "no-write-guard"
+        refused = await client.ending(await client.minimize(uri, BULK), "failed")
+        assert refused["error"]["code"] == "no-write-guard"
         client.answer, client.settings = "Run unconfined", {"max-candidates": 0}
         assert (await client.ending(await client.minimize(uri, BULK)))["report"]
         assert ["cannot be confined" in str(each) for each in client.questions] == [True, True]

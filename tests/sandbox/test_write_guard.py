@@ -123,7 +123,7 @@ def test_a_job_that_is_killed_outright_has_its_last_run_undone(project, home, me
 def test_npm_may_want_to_clear_its_old_logs(project, home):
     need("npm")
     project.write({f"../user/.npm/_logs/2020-01-{day}-debug-0.log": "" for day in range(10, 22)})
-    project.write({"package.json": '{"scripts": {"test": "! grep boom input"}}'})
+    project.commit({"package.json": '{"scripts": {"test": "! grep boom input"}}'})
     run = project.write({"input": "a\nboom\n"}).run("file", "input", "--", "npm", "test")
     assert (run.status, run.output.strip()) == (0, b"boom"), run.log
 

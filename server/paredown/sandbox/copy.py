@@ -196,7 +196,7 @@ class Copy:
         apart by size and whole seconds, so no two writes of a path get the same second."""
         stamp = self._snapshot.files.get(path)
         with _dating:
-            last = _last_second.get(path, stamp.modified // 10**9 if stamp else 0)
+            last = max(_last_second.get(path, 0), stamp.modified // 10**9 if stamp else 0)
             moment = max(time.time_ns(), (last + 1) * 10**9)
             _last_second[path] = moment // 10**9
         os.utime(self.root / path, ns=(moment, moment))
