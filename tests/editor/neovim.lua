@@ -11,7 +11,7 @@ local function text(buffer)
 end
 
 local function step()
-  vim.fn.writefile({}, turnstile .. '/ticket')
+  vim.fn.writefile({}, turnstile .. '/' .. vim.uv.hrtime())
 end
 
 local function has_lens(buffer, title)

@@ -80,9 +80,8 @@ def test_install_and_go(window, shop, machine):
     window.light_bulb("Minimize failing test")
     seen = [until(lambda: window.text(REDUCED), TESTS.__eq__)]
     while len(seen) < 3:
-        wanted, step = (lambda text: text not in seen), (lambda: shop.step(pause=1))
-        seen.append(until(lambda: window.text(REDUCED), wanted, meanwhile=step))
-    assert len(seen[0]) > len(seen[1]) > len(seen[2]) > 0
+        shrunk, step = (lambda text: 0 < len(text) < len(seen[-1])), (lambda: shop.step(pause=1))
+        seen.append(until(lambda: window.text(REDUCED), shrunk, meanwhile=step))
     until(window.lenses, lambda rows: "· Stop" in str(rows))
     shop.release()
 

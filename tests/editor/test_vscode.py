@@ -29,7 +29,7 @@ def workspace(tmp_path_factory):
     (root / "first").mkdir()
     (root / "second/.vscode").mkdir(parents=True)
     python = root / "selected-python"
-    python.write_text(f'#!/bin/sh\ntouch "$0.used"\nexec "{sys.executable}" "$@"\n')
+    python.write_text(f'#!/bin/sh\nexport SELECTED=1\nexec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     (root / "second/.vscode/settings.json").write_text(
         json.dumps({"python.defaultInterpreterPath": str(python)})
@@ -259,18 +259,18 @@ def test_two_jobs_at_once_from_the_gutter_and_the_test_explorer(window, open_sho
     assert "o passing version" in window.message("test_quantity[11]: 37 → ")
 
 
-def test_a_refusal_is_a_message_and_the_folders_interpreter_is_used(window, open_shop, workspace):
+def test_a_refusal_is_a_message_and_the_folders_interpreter_is_used(window, open_shop):
     shop = open_shop(folder="second")
+    fails_there = "import os\ndef pytest_runtest_call():\n    assert 'SELECTED' not in os.environ\n"
+    shop.write("conftest.py", fails_there)
     shop.fix()
     minimize(window)
-    window.message("no failure")
-    assert not (workspace / "selected-python.used").exists(), "paredown.toml names another"
+    window.message("no failure")  # paredown.toml names another interpreter
     until(window.tabs, ["test_cart.py"].__eq__)
 
     shop.configure()
     window.palette("paredown: Find failing tests in this file")
-    window.message("none of 6 tests failed")
-    assert (workspace / "selected-python.used").exists()
+    window.message("6 of 6 tests failed")
 
 
 def test_a_job_or_a_server_that_crashes_is_got_over(window, open_shop):
