@@ -14,15 +14,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paredown.adapters.registry import ADAPTERS
+from paredown.analysis.model import FoundTest
 from paredown.jobs.options import Options
 from paredown.jobs.privacy.files import Privacy
 from paredown.jobs.privacy.secrets import MODEL_TOKEN, MODEL_TOKEN_VARIABLE
 from paredown.jobs.project import Project
-from paredown.readers.junit import Case, read_cases
+from paredown.languages.tests import find_tests
+from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.naming import source_of
 from paredown.sandbox.git import Repository
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
-from paredown.syntax.testcode import FoundTest, find_tests
 
 _LARGEST_FILE = 2**20
 _LONGEST_SUMMARY = 900_000  # GitHub drops one of more than 1 MiB
@@ -86,7 +87,7 @@ def _tests_here(snapshot: Snapshot, privacy: Privacy) -> Iterator[tuple[str, Fou
                 yield from ((name, test) for test in find_tests(name, text))
 
 
-def _target_of(case: Case, tests: list[tuple[str, FoundTest]]) -> str | None:
+def _target_of(case: ReportedCase, tests: list[tuple[str, FoundTest]]) -> str | None:
     found = source_of(case, tests)
     return f"{found[0]}::{found[1].name}" if found else None
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from paredown.analysis.observations import Observations, Strictness
 from paredown.core.test_id import TestId
 from paredown.core.version import Place, Source, Version
+from paredown.languages.python.cases import parametrizations
+from paredown.languages.registry import parse
+from paredown.passes.rules import FileRules, size, subject_of
 from paredown.search.search import Search
-from paredown.syntax.focus import Focus, Trust
-from paredown.syntax.languages import parse
-from paredown.syntax.moves import FileRules, size, subject_of
-from paredown.syntax.python.cases import tables
 from tests.projects import text
 
 PATH = "test_it.py"
@@ -25,16 +25,16 @@ class Reduced:
         return self.history[-1].sources[PATH]
 
 
-def rules_for(marked, trust=Trust.BASELINE, test="test_it", row=None, **focus):
+def rules_for(marked, strictness=Strictness.BASELINE, test="test_it", row=None, **seen):
     """`$0` marks each failing statement."""
     marked = marked if isinstance(marked, bytes) else text(marked).encode()
     source = Source.original(marked.replace(b"$0", b""))
     version, file = Version({PATH: source}, (TestId(PATH, test),)), parse(PATH, source)
     lines = [n for n, line in enumerate(marked.splitlines(), 1) if b"$0" in line]
     failing = tuple(Place(PATH, file.statement_on_line(line)) for line in reversed(lines))
-    found = tables(subject_of(version, PATH, Focus())) if row is not None else []
+    found = parametrizations(subject_of(version, PATH)) if row is not None else []
     case = tuple(Place(PATH, table.rows[row].byte_range) for table in found)
-    return FileRules(version, [PATH], Focus(trust, failing, case, **focus))
+    return FileRules(version, [PATH], Observations(failing, case, **seen), strictness)
 
 
 def reduce(rules, fails):
@@ -53,8 +53,8 @@ def reduce(rules, fails):
             return Reduced(history, len(verdicts), rules)
 
 
-def check(before, fails_when, after, max_calls=30, **focus):
-    reduced = reduce(rules_for(before, **focus), fails_when)
+def check(before, fails_when, after, max_calls=30, **seen):
+    reduced = reduce(rules_for(before, **seen), fails_when)
     assert reduced.source.text == (after if isinstance(after, bytes) else text(after).encode())
     assert reduced.calls <= max_calls
 

@@ -30,13 +30,13 @@ def minimize_test(target: str | os.PathLike[str], **options: Any) -> "Report":
     The report has the fields of report.json; its `path` is the result folder.
     Raises ParedownError where the command would print an error.
     """
-    from paredown.jobs.client import Job
+    from paredown.jobs.client import JobProcess
     from paredown.jobs.events import Failed, Finished
     from paredown.jobs.requests import Minimize
     from paredown.jobs.targets import aimed_at
 
     plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
-    *_, ending = Job(Minimize(**aimed_at(os.fspath(target)), options=plain)).events()
+    *_, ending = JobProcess(Minimize(**aimed_at(os.fspath(target)), options=plain)).events()
     if isinstance(ending, Failed):
         raise ParedownError(ending.code, ending.message, ending.exit_status)
     assert isinstance(ending, Finished)
@@ -75,9 +75,9 @@ def reduce_text(
     `language` is a name or a suffix, such as "python", "json" or "csv".
     """
     from paredown.core.version import Source, Version
+    from paredown.languages.registry import language_named
+    from paredown.passes.inputs import input_rules, input_size
     from paredown.search.search import Search
-    from paredown.syntax.inputs import input_rules, input_size
-    from paredown.syntax.languages import language_named
 
     def text_of(version: Version) -> AnyStr:
         data = version.sources["text"].text

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from action.minimize_failures import _target_of
-from paredown.readers.junit import Case
-from paredown.syntax.testcode import find_tests
+from paredown.languages.tests import find_tests
+from paredown.readers.junit import ReportedCase
 from tests.projects import NOISY_TEST, REDUCED_TEST, REPOSITORY, text
 from tests.toolchains import need
 
@@ -92,4 +92,4 @@ SOURCES = {
 )
 def test_a_case_is_traced_to_its_source(owner, name, target):
     tests = [(p, test) for p, code in SOURCES.items() for test in find_tests(p, code.encode())]
-    assert _target_of(Case(owner, name, "failed"), tests) == target
+    assert _target_of(ReportedCase(owner, name, "failed"), tests) == target

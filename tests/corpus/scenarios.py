@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, field
 
-from tests.syntax.inputs.samples import SAMPLES
+from tests.passes.inputs.samples import SAMPLES
 
 PYTHON = [sys.executable, "-S", "-B"]
 

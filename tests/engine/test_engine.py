@@ -13,10 +13,10 @@ from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate
 from paredown.gate.sampling import MinimumRate
 from paredown.gate.signature import UserMatch
+from paredown.passes.rules import size
 from paredown.readers.command import CommandRecord
 from paredown.sandbox.processes import Ending
 from paredown.search.search import Search
-from paredown.syntax.moves import size
 from tests.oracle import PATH, contains, rules_for
 from tests.programs import programs
 

@@ -18,7 +18,7 @@ from paredown.readers.javascript import describe
 from paredown.readers.junit import read_cases
 from paredown.readers.jvm import failures
 from paredown.readers.jvm.names import Names
-from paredown.readers.jvm.reports import Reader
+from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.nested import read_nested
 from paredown.readers.python_probe import ProbeRecord
 from paredown.readers.record import Capture
@@ -57,7 +57,7 @@ def maven(text):
 
 
 def gradle(text):
-    reader = Reader(Names("A.java", b"", []), [TestId("A.java")], SITE, libtest._BUILT)
+    reader = ReportReader(Names("A.java", b"", []), [TestId("A.java")], SITE, libtest._BUILT)
     for name in ("log", "report.xml"):
         reader.record(Capture(Ending(1), {name: text}, SITE.root, SITE.root), None)
 

@@ -139,7 +139,7 @@ def test_tests_in_the_file_of_the_code_are_no_part_of_the_patch(project):
 
 
 def test_an_unsaved_buffer_is_part_of_the_change(project, monkeypatch):
-    from paredown.jobs.client import Job
+    from paredown.jobs.client import JobProcess
     from paredown.jobs.requests import FindChange
 
     project.commit({"calc.py": GOOD, "test_calc.py": NOISY_TEST})
@@ -147,7 +147,7 @@ def test_an_unsaved_buffer_is_part_of_the_change(project, monkeypatch):
         monkeypatch.setenv(name, value)
     buffers = {str(project.root / "calc.py"): f"# Doubles.\n{BUGGY}"}
     request = FindChange(directory=str(project.root), file="test_calc.py", buffers=buffers)
-    *_, ending = Job(request).events()
+    *_, ending = JobProcess(request).events()
     assert [(c.path, c.line) for c in ending.report.changes] == [("calc.py", 3)]
 
 

@@ -54,8 +54,10 @@ async def test_an_outline_does_not_depend_on_the_text_before():
         ]
         text = "".join(kept)
         await outliner.outline(
-            text[: chance.randrange(len(text))] + chance.choice(['"""', "(", ""])
+            text[: chance.randrange(len(text))] + chance.choice(['"""', "(", ""]), ".py"
         )
-        found = [(each.name, each.name_line) for each in (await outliner.outline(text)).functions]
+        found = [
+            (each.name, each.name_line) for each in (await outliner.outline(text, ".py")).functions
+        ]
         functions = [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
         assert found == [(node.name, node.lineno - 1) for node in functions]

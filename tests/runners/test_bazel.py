@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from paredown.adapters.bazel import googletest, python
-from paredown.adapters.bazel.targets import Package, file_of
+from paredown.adapters.bazel.targets import BazelPackage, file_of
 from paredown.core.test_id import TestId
-from paredown.readers.junit import Case, Problem
+from paredown.readers.junit import Problem, ReportedCase
 from paredown.readers.traces import Site
 from tests.runners.sessions import places, runner_for
 
@@ -27,7 +27,7 @@ SITE = Site(Path("/copy"), Path("/temp"), files={"a_test.cc", "a_test.py"})
 
 def test_files_and_labels_lead_to_each_other(project):
     shop = project.write(FILES).root / "shop"
-    package = Package.around(shop / "in/CartTest.java")
+    package = BazelPackage.around(shop / "in/CartTest.java")
     assert package.label_for(shop / "in/CartTest.java") == "//shop:many"
     assert package.label_for(shop / "OldTest.java") == "//shop:all"
     assert file_of("//shop:one", project.root) == file_of(":one", shop) == shop / "one_test.py"
@@ -56,7 +56,7 @@ def test_a_file_that_no_rule_names_is_left_to_its_own_runner(project):
 
 def test_googletest_gives_values_and_not_source_text():
     said = "a_test.cc:4\nExpected equality of these values:\n  f(a)\n    Which is: 1\n  2"
-    case = Case("Some/P", "Even/1", "failed", (Problem("", "", said),), file="a_test.cc")
+    case = ReportedCase("Some/P", "Even/1", "failed", (Problem("", "", said),), file="a_test.cc")
     log = "[ RUN      ] Some/P.Even/1\n" + "a long line of output\n" * 50 + "[  FAILED  ] Some/P"
     [test] = googletest.tests("a_test.cc", [case], log, SITE)
     failure = test.results[0].failure
@@ -71,7 +71,9 @@ def test_googletest_gives_values_and_not_source_text():
 
 
 def test_a_crash_belongs_to_the_test_that_was_running():
-    stand_in = Case("a", "shop/a", "failed", (Problem("", "exited with error code 139", ""),))
+    stand_in = ReportedCase(
+        "a", "shop/a", "failed", (Problem("", "exited with error code 139", ""),)
+    )
     log = "[ RUN      ] S.One\n[       OK ] S.One (0 ms)\n[ RUN      ] S.Two\n"
     [test] = googletest.tests("a_test.cc", [stand_in], log, SITE)
     assert (str(test.id), test.results[0].failure.type) == ("a_test.cc::S::Two", "SIGSEGV")

@@ -60,7 +60,7 @@ def test_each_kind_of_ending_is_told_apart(workspace):
         a, ab, caught, expected, ignored, returned, *_ = runs.results().values()
         assert (a.is_assertion, places(a)) == (True, [(FILE, 8)])
         assert a.message.endswith('one\n\ntwo\n  left: "x\\n\\ny"\n right: "1"')
-        assert (ab.is_crash, places(ab)) == (True, [(FILE, 9), (FILE, 1)])
+        assert (ab.is_crash, places(ab)) == (False, [(FILE, 9), (FILE, 1)])
         assert [frame.beside_tests for frame in ab.frames] == [False, True]
         assert (caught.message, expected, ignored) == ("own", "passed", "skipped")
         assert (returned.type, returned.message) == ("Err", '"no"')

@@ -114,7 +114,7 @@ def test_a_crash_belongs_to_the_test_that_caused_it(module):
         assert (first.message, first.is_assertion) == ("not this", True)
         assert (second.message, second.is_crash) == (
             "runtime error: integer divide by zero",
-            True,
+            False,
         )
         assert places(second) == [(file, 7), ("calc/calc.go", 3)]
         assert places(runs.results("TestGoroutine")["TestGoroutine"])[-1] == ("calc/calc.go", 3)

@@ -1,6 +1,6 @@
 import pytest
 
-from paredown.readers.junit import Case, Problem, read_cases
+from paredown.readers.junit import Problem, ReportedCase, read_cases
 
 REPORT = """<?xml version="1.0" encoding="{encoding}"?>
 <testsuites><testsuite name="outer">
@@ -21,10 +21,10 @@ def test_a_report_gives_each_case_with_its_outcome(encoding):
     report = REPORT.format(encoding=encoding.removesuffix("-sig")).encode(encoding)
     problem = Problem("java.lang.Error", "no", "java.lang.Error: no")
     assert read_cases(report) == [
-        Case("p.CartTest", "größe", "failed", (problem,)),
-        Case("p.CartTest", "flaky", "passed"),
-        Case("inner", "later", "skipped", reason="not yet"),
-        Case("inner", "DISABLED_x", "skipped", file="x.cc"),
+        ReportedCase("p.CartTest", "größe", "failed", (problem,)),
+        ReportedCase("p.CartTest", "flaky", "passed"),
+        ReportedCase("inner", "later", "skipped", reason="not yet"),
+        ReportedCase("inner", "DISABLED_x", "skipped", file="x.cc"),
     ]
 
 

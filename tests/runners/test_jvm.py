@@ -9,14 +9,14 @@ from paredown.core.errors import ParedownError
 from paredown.core.outcome import Kind
 from paredown.core.test_id import TestId
 from paredown.core.version import Source
+from paredown.languages.tests import find_tests
 from paredown.readers.junit import Problem
 from paredown.readers.jvm.failures import failed
 from paredown.readers.jvm.names import Names
-from paredown.readers.jvm.reports import Reader
+from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture
 from paredown.readers.traces import Site
 from paredown.sandbox.processes import MARKER, Ending
-from paredown.syntax.testcode import find_tests
 from tests.corpus.cases import all_cases
 from tests.runners.sessions import places, runner_for
 from tests.toolchains import need
@@ -37,7 +37,7 @@ def names(text=TEXT):
 
 
 def record(files, status=1, selected="CartTest::add", match=None):
-    reader = Reader(names(), [TestId(FILE, selected)], SITE, SUPPORT)
+    reader = ReportReader(names(), [TestId(FILE, selected)], SITE, SUPPORT)
     return reader.record(Capture(Ending(status), files, SITE.root, SITE.temp), match)
 
 

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from paredown.sandbox.bubblewrap import BubblewrapSandbox
-from paredown.sandbox.confinement import Start
+from paredown.sandbox.confinement import ProcessStart
 from paredown.sandbox.containers import Containers
 from paredown.sandbox.policy import Policy
 from paredown.sandbox.snapshot import take_snapshot
@@ -74,7 +74,7 @@ def test_in_bwrap_a_process_outlives_the_thread_that_started_it(project):
     command = ["sh", "-c", "touch up; until [ -e go ]; do sleep 0.05; done"]
 
     def start():
-        started.append(sandbox.start(workspace, Start(command, project.root, os.environ)))
+        started.append(sandbox.start(workspace, ProcessStart(command, project.root, os.environ)))
         eventually((workspace.root / "up").exists)
 
     (thread := threading.Thread(target=start)).start()
@@ -125,7 +125,7 @@ def test_a_container_s_user_owns_the_copy(project, monkeypatch, about, wanted):
     monkeypatch.setattr(os, "getgid", lambda: 100)
     sandbox = Containers(*places(project), "docker", "x", ["PATH"])
     workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
-    sandbox.start(workspace, Start(["check"], project.root, {"PATH": "/opt/bin"})).wait()
+    sandbox.start(workspace, ProcessStart(["check"], project.root, {"PATH": "/opt/bin"})).wait()
     words = calls()[-1][0]
     assert [word for word in words if word.startswith("--user")] == [wanted]
     assert ("--http-proxy=false" in words) == ("nproc" in str(words)) == ("podman" in about)

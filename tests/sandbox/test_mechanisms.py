@@ -10,7 +10,7 @@ import pytest
 
 from paredown.sandbox import seatbelt
 from paredown.sandbox.attempts import UNNAMED, refused_paths
-from paredown.sandbox.confinement import Start
+from paredown.sandbox.confinement import ProcessStart
 from paredown.sandbox.policy import Policy, Rules
 from paredown.sandbox.snapshot import take_snapshot
 from paredown.sandbox.workspace import Workspace
@@ -77,7 +77,7 @@ def guard(project, mechanism):
 def run(project, guard, *command):
     """What it printed last, and what it was refused."""
     workspace = Workspace(take_snapshot(project.root), project.temp / "0", None)
-    start = Start([*map(str, command)], workspace.root, workspace.environment(os.environ))
+    start = ProcessStart([*map(str, command)], workspace.root, workspace.environment(os.environ))
     with guard.watching(workspace) as refused:
         guard.start(workspace, start).wait()
     guard.release(workspace)

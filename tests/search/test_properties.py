@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given
 
 from paredown.core.version import INSERTED
-from paredown.syntax.moves import size
+from paredown.passes.rules import size
 from tests.oracle import PATH, reduce, rules_for
 from tests.programs import programs
 

@@ -10,18 +10,19 @@ from typing import ClassVar, Final
 
 from paredown.adapters.launch import Launch
 from paredown.adapters.refusals import refusal
+from paredown.analysis.model import FoundTest
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
+from paredown.languages.tests import find_tests
 from paredown.readers.record import Capture, Record
 from paredown.readers.traces import Site
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.snapshot import BuildFolders, Snapshot
-from paredown.syntax.testcode import FoundTest, find_tests
 
 _find_tests = lru_cache(maxsize=8)(find_tests)
 

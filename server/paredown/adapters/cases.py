@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from paredown.core.plan import Case
 from paredown.core.test_id import TestId
 from paredown.core.version import Source
-from paredown.syntax.testcode import case_index, case_rows, find_tests
+from paredown.languages.tests import case_index, case_rows, find_tests
 
 _NUMBERED_TWIN = re.compile(r"#\d{2,}$")
 

@@ -6,18 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
+from paredown.analysis.observations import Observations
+from paredown.analysis.subject import Subject
 from paredown.core.version import Source, Version
+from paredown.languages.registry import parse
+from paredown.passes.guessing import other_tests
+from paredown.passes.rules import FileRules, subject_of, wanted_by_neighbours
 from paredown.readers.record import Uncollected
 from paredown.readers.traces import Site, diagnostics
 from paredown.sandbox.building import call_building
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 from paredown.syntax.edit import Edit
-from paredown.syntax.focus import Focus, Subject
-from paredown.syntax.languages import parse
-from paredown.syntax.moves import FileRules, subject_of
-from paredown.syntax.testcode.guessing import other_tests
-from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 
 
 def build_and_run(
@@ -62,9 +62,9 @@ def without_idle_tests(
         source = Source.original(version.contents.get(path) or adapter.original(path))
         whole = Version({**alone.files, path: source}, version.tests)
         wanted = wanted_by_neighbours(parse(path, source), adapter.snapshot.files, adapter.original)
-        focus = Focus(wanted={path: wanted})
-        moves = FileRules(whole, [path], focus)(whole)
-        idle = idle_tests(subject_of(whole, path, focus))
+        seen = Observations(wanted={path: wanted})
+        moves = FileRules(whole, [path], seen)(whole)
+        idle = idle_tests(subject_of(whole, path, seen))
         if edits := [edit for edit in idle if not moves.objection(edit)]:
             alone = moves.after(edits, sweep=True) or alone
     return None if alone is version else alone

@@ -3,7 +3,7 @@
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.bazel.adapter import Bazel
 from paredown.adapters.cargo.adapter import CargoTest
-from paredown.adapters.command.adapter import Command
+from paredown.adapters.command.adapter import CommandAdapter
 from paredown.adapters.go.adapter import GoTest
 from paredown.adapters.javascript.jest import Jest
 from paredown.adapters.javascript.node import NodeTest
@@ -36,12 +36,12 @@ ADAPTERS: tuple[type[Adapter], ...] = (
 
 def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     names = [kind.name for kind in ADAPTERS]
-    if name and name not in (*names, Command.name):
+    if name and name not in (*names, CommandAdapter.name):
         raise bad_input(
             "bad-option", f"There is no runner `{name}`. Name one of {', '.join(names)}."
         )
     if launch.command:
-        return Command
+        return CommandAdapter
     suited = [kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes)]
     # A project's configuration may name the runner of another of its languages.
     named = (kind for kind in suited if kind.name == name)

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from paredown.adapters.adapter import Adapter
+from paredown.analysis.model import FoundTest
+from paredown.analysis.titles import escaped
 from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.readers.record import Record
-from paredown.syntax.testcode import FoundTest
-from paredown.syntax.testcode.titles import escaped
 
 
 class Choice(Struct, frozen=True):

@@ -14,7 +14,7 @@ from paredown.core import jsontext
 from paredown.core.encoding import for_display
 from paredown.core.errors import UNGUARDED, interrupted
 from paredown.core.phrases import counted
-from paredown.jobs.client import Job, unguarded
+from paredown.jobs.client import JobProcess, unguarded
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
 from paredown.results.report import Report
@@ -32,7 +32,7 @@ class Format(Enum):
 
 def run_job(request: Request, form: Format) -> int:
     """Returns the exit status."""
-    job, stops = Job(request), list[float]()
+    job, stops = JobProcess(request), list[float]()
 
     def stop(*_: object) -> None:
         stops.append(time.monotonic())

@@ -36,12 +36,19 @@ def encoding_of(data: bytes) -> str:
     return lookup(found.encoding if found else "latin-1").name
 
 
-def for_display(text: bytes) -> str:
-    """For people: as an editor would show it."""
-    return text.decode(encoding_of(text), errors="replace")
+def for_display(text: bytes, part_of: bytes | None = None) -> str:
+    """For people. `part_of` is the whole file, which may say how it is encoded."""
+    if part_of is not None and text.isascii():
+        return text.decode()
+    return text.decode(encoding_of(text if part_of is None else part_of), errors="replace")
 
 
 def is_binary(text: bytes) -> bool:
+    """By git's rule, and so also for UTF-16: it has no lines of bytes to cut or to compare."""
+    return b"\0" in text
+
+
+def is_unprintable(text: bytes) -> bool:
     """Whether it is unfit to be shown as text."""
     return bool(_CONTROL.search(for_display(text)))
 

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from paredown.core.outcome import HANG, Failure, Frame, Kind, Outcome
 from paredown.core.version import INSERTED, Place, Version
-from paredown.syntax.languages import parse
+from paredown.languages.registry import parse
 
 _TELLS_OF_NO_RUN = (124, 126, 127)
 """The statuses of `timeout` and of a missing program. They count only if the user names one."""

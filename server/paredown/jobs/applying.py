@@ -20,10 +20,11 @@ from paredown.jobs.recognition import is_the_reported_failure
 from paredown.jobs.requests import AddTest
 from paredown.jobs.session import Session, open_session
 from paredown.jobs.storing.reporting import revealed
+from paredown.languages.registry import parse
+from paredown.passes.adding import ways_to_add
 from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
 from paredown.results.state import keep_for_good
-from paredown.syntax.languages import parse
 
 
 def add_test(request: AddTest, control: Control) -> Added:
@@ -82,7 +83,7 @@ def _with_test_added(
     *after, target = report.tests
     test = target.name
     problem = f"{path} no longer has {test}"
-    for name, text in present.language.semantics.ways_to_add(present, smaller, test):
+    for name, text in ways_to_add(present, smaller, test):
         version = Version({path: Source.original(text)}, (*after, TestId(path, name)))
         outcome = _outcome_of(session, plan.of(version))
         if is_the_reported_failure(

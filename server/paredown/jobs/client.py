@@ -18,7 +18,7 @@ def unguarded(request: Request) -> Request:
     return replace(request, options=request.options | {UNGUARDED: True})
 
 
-class Job:
+class JobProcess:
     """A running job. It ends, and cleans up after itself, if this process dies."""
 
     def __init__(self, request: Request) -> None:

@@ -21,7 +21,7 @@ def line_count(text: bytes) -> int:
 
 
 @dataclass(frozen=True)
-class View:
+class ProgressView:
     """How a version is shown while the job goes on."""
 
     bytes: int = 0
@@ -35,7 +35,7 @@ class ProgressReporter:
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
         self.notes: list[str] = []
-        self.view = View()
+        self.view = ProgressView()
         self.counts: Callable[[], tuple[int, int]] = lambda: (0, 0)
         """Candidates and runs."""
         self._doing = "copying the project"
@@ -59,7 +59,7 @@ class ProgressReporter:
             self.notes.append(message)
             self.emit(Notice(message))
 
-    def show(self, view: View) -> None:
+    def show(self, view: ProgressView) -> None:
         """It is news only if its size is."""
         before, self.view = self.view, view
         if view.bytes != before.bytes:

@@ -12,9 +12,9 @@ from paredown.core.version import Source, Version
 from paredown.jobs.configuration import load_options
 from paredown.jobs.options import Options
 from paredown.jobs.requests import Aimed
+from paredown.languages.tests import found_on_line
 from paredown.sandbox.git import Repository
 from paredown.sandbox.windows import split_command
-from paredown.syntax.testcode import found_on_line
 
 _LARGEST_TEST_FILE = 8 * 2**20
 

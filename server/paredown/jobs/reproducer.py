@@ -7,7 +7,7 @@ from typing import Self
 from paredown.core.errors import ParedownError, nothing_to_reduce
 from paredown.core.outcome import Outcome
 from paredown.core.version import Source, Version
-from paredown.jobs.progress import View, line_count
+from paredown.jobs.progress import ProgressView, line_count
 from paredown.jobs.session import Session
 from paredown.results.report import Report
 
@@ -51,11 +51,11 @@ class Reproducer:
             for path, source in version.files.items()
         )
 
-    def view(self, version: Version) -> View:
+    def view(self, version: Version) -> ProgressView:
         files, (main, before) = self.files(version), next(iter(self.originals.items()))
         total = sum(map(len, self.originals.values())) - self.saving(version)
         sources = {path: version.sources[path] for path in files}
-        return View(total, line_count(files.get(main, b"")), line_count(before), sources)
+        return ProgressView(total, line_count(files.get(main, b"")), line_count(before), sources)
 
     def attachments(self, version: Version) -> dict[str, bytes]:
         """The rest of the result folder, by path from it."""

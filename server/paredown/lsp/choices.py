@@ -7,13 +7,12 @@ import re
 from pathlib import Path
 
 from paredown.core.errors import ParedownError
+from paredown.languages.registry import SCRIPT_SUFFIXES, TEST_SUFFIXES, semantics_at
 from paredown.lsp import memory, wording
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.failures import Failures
 from paredown.lsp.protocol import MinimizeFile, Reader
-from paredown.readers.naming import TEST_SUFFIXES
 
-_SCRIPTS = (".py", ".r", ".js", ".mjs", ".cjs", ".rb", ".sh", ".bash")
 _MOST_TESTS = 8
 _LARGEST_TEST_FILE = 2**20
 
@@ -28,7 +27,9 @@ class Choices:
         choices = {}
         if command := memory.recall("commands", file.path):
             choices[f"Run {wording.brief(command)}"] = MinimizeFile(file.uri, command)
-        if file.path.suffix.lower() in _SCRIPTS or file.text.startswith("#!"):
+        if file.path.suffix.lower() in map(str.lower, SCRIPT_SUFFIXES) or file.text.startswith(
+            "#!"
+        ):
             choices["Run it as a script"] = MinimizeFile(file.uri, "")
         for path, test in (await self._failing_readers(file.path))[:_MOST_TESTS]:
             reader = Reader(file.uri_of(path), test)
@@ -52,7 +53,9 @@ def _test_files_naming(file: Path, top: Path) -> list[Path]:
     name, found = os.fsencode(file.stem), []
     with contextlib.suppress(OSError, ParedownError):
         for path, stamp in take_snapshot(top).files.items():
-            may_test = path.endswith(TEST_SUFFIXES) and re.search(r"(?i)test|spec|\.rs$", path)
+            may_test = path.endswith(TEST_SUFFIXES) and (
+                re.search(r"(?i)test|spec", path) or semantics_at(path).tests_share_files
+            )
             if may_test and stamp.size < _LARGEST_TEST_FILE and name in (top / path).read_bytes():
                 found.append(top / path)
     return found

@@ -70,7 +70,7 @@ def register_commands(
     async def nearest_passing(command: protocol.NearestPassing) -> _Answer:
         return {"job": starter.nearest_passing(minimizer.get(command.job)).id}
 
-    async def resume(command: protocol.Resume) -> _Answer:
+    async def resume(command: protocol.ResumeCommand) -> _Answer:
         return {"job": (await starter.resume(command.result)).id}
 
     async def show(command: protocol.Show) -> None:
@@ -101,12 +101,12 @@ def register_commands(
         editor.in_background(checks.confirm_fix(test_job(command.job)))
 
     register(protocol.MinimizeTest, at_test)
-    register(protocol.FindChange, at_test)
-    register(protocol.ExportProject, at_test)
+    register(protocol.FindChangeCommand, at_test)
+    register(protocol.ExportProjectCommand, at_test)
     register(protocol.MinimizeFile, minimize_file)
     register(protocol.FileChoices, file_choices)
     register(protocol.NearestPassing, nearest_passing)
-    register(protocol.Resume, resume)
+    register(protocol.ResumeCommand, resume)
     register(protocol.Show, show)
     register(protocol.FindFailures, find_failures)
     register(protocol.Stop, stop)

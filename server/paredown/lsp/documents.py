@@ -8,7 +8,7 @@ from pathlib import Path
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from paredown.core.encoding import for_display, is_binary
+from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.errors import bad_input
 from paredown.lsp.folders import start_folder
 
@@ -61,7 +61,7 @@ def stand_in(path: Path) -> str | None:
     try:
         if (size := path.stat().st_size) > _LARGEST_SHOWN:
             return f"({size:,} bytes: too large to show)\n"
-        return f"({size:,} bytes of binary data)\n" if is_binary(path.read_bytes()) else None
+        return f"({size:,} bytes of binary data)\n" if is_unprintable(path.read_bytes()) else None
     except OSError:
         return None
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from paredown.languages.registry import language_of
 from paredown.lsp.positions import split_lines
 
-_HASH_COMMENTS = (".py", ".r", ".rb", ".sh", ".yaml", ".yml", ".toml", ".conf", ".ini", "")
 
-
-def excerpt(original: str, cut: list[tuple[int, int]], suffix: str = ".py") -> str:
-    comment = "#" if suffix.lower() in _HASH_COMMENTS else "//"
+def excerpt(original: str, cut: list[tuple[int, int]], suffix: str = "") -> str:
+    comment = language_of(f"excerpt{suffix}").line_comment
     pieces = []
     for gone, marked in groupby(_marked_lines(original, cut), key=lambda pair: pair[1]):
         lines = [line for line, _ in marked]

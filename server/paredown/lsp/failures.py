@@ -8,13 +8,13 @@ from pathlib import Path
 from lsprotocol import types
 
 from paredown.jobs.events import TestResult
+from paredown.languages.registry import TEST_SUFFIXES, semantics_at
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
 from paredown.lsp.folders import module_folder
 from paredown.lsp.outline import Outline, Outliner
 from paredown.lsp.positions import Positions
-from paredown.lsp.records import Record, read_records
-from paredown.readers.naming import TEST_SUFFIXES
+from paredown.lsp.records import Verdicts, read_records
 
 _POLL_SECONDS = 1
 
@@ -34,8 +34,8 @@ class _Detail:
 
 @dataclass
 class _Known:
-    records: list[Record] | None = None
-    own_runs: list[Record] = field(default_factory=list)
+    records: list[Verdicts] | None = None
+    own_runs: list[Verdicts] = field(default_factory=list)
     details: dict[str, _Detail] = field(default_factory=dict)
     functions: dict[str, str] = field(default_factory=dict)
     """Outside Python, reports speak of whole functions: the one behind each case that has run."""
@@ -69,11 +69,11 @@ class Failures:
         """Take in one of paredown's own runs. Results with a message are shown as diagnostics."""
         known = self._known.setdefault(ran.path, _Known())
         verdicts = {result.name: result.outcome == "failed" for result in results}
-        known.own_runs.append(Record(time.time(), verdicts, whole_file))
+        known.own_runs.append(Verdicts(time.time(), verdicts, whole_file))
         outline = await self._outliner.of(ran)
         for result in results:
             function = outline.defining(result.name)
-            if function and not outline.is_python:
+            if function and not outline.has_exact_names:
                 known.functions[result.name] = function.name
             if result.outcome == "failed" and result.message:
                 line = result.line - 1 if result.line else function.name_line if function else 0
@@ -102,12 +102,14 @@ class Failures:
                     known.records = records
                     await self._announce(opened[path])
 
-    async def _read(self, path: Path) -> list[Record]:
+    async def _read(self, path: Path) -> list[Verdicts]:
         if path.suffix not in TEST_SUFFIXES:
             return []
         top = self._documents.workspace_folder(path)
         start = module_folder(path, top)
-        document = None if path.suffix == ".py" else self._documents.find(path.as_uri())
+        document = (
+            None if semantics_at(path.name).has_exact_names else self._documents.find(path.as_uri())
+        )
         functions = (await self._outliner.of(document)).functions if document else []
         if document and not functions:
             return []

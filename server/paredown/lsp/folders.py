@@ -3,18 +3,7 @@
 from pathlib import Path
 
 from paredown.adapters.python.rootdir import find_rootdir
-from paredown.readers.naming import SCRIPTS
-
-_BAZEL = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
-_GRADLE = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
-_MANIFESTS = {
-    **dict.fromkeys(SCRIPTS, ("package.json",)),
-    **dict.fromkeys((".java", ".kt"), ("pom.xml", *_GRADLE, *_BAZEL)),
-    **dict.fromkeys((".cc", ".cpp", ".cxx"), _BAZEL),
-    ".go": ("go.mod", "go.work"),
-    ".rs": ("Cargo.toml",),
-    ".r": ("DESCRIPTION",),
-}
+from paredown.languages.registry import semantics_at
 
 
 def start_folder(file: Path, boundary: Path | None) -> Path:
@@ -37,7 +26,7 @@ def _modules(file: Path, boundary: Path | None) -> list[Path]:
     for folder in file.parents:
         if folder == Path.home() and folder != boundary:
             break
-        if any((folder / name).is_file() for name in _MANIFESTS.get(file.suffix.lower(), ())):
+        if any((folder / name).is_file() for name in semantics_at(file.name).module_files):
             found.append(folder)
         if (folder / ".git").exists() or (folder == boundary and found):
             break

@@ -10,8 +10,8 @@ from paredown.core.errors import bad_input
 from paredown.core.test_id import TestId
 from paredown.jobs.events import Event, Failed, Finished, Improved, Progress, Started
 from paredown.jobs.requests import ExportProject, FindChange, Minimize, ReduceFiles, Reducing
+from paredown.languages.registry import TEST_SUFFIXES
 from paredown.lsp.documents import Document, read_text, stand_in
-from paredown.readers.naming import TEST_SUFFIXES
 from paredown.results.report import KindName, Report
 
 

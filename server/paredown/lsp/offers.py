@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from paredown.languages.registry import semantics_at
 from paredown.lsp import wording
 from paredown.lsp.editor import as_text
 from paredown.lsp.minimization import Minimization
@@ -10,12 +11,12 @@ from paredown.lsp.protocol import (
     Apply,
     BugReport,
     ConfirmFix,
-    ExportProject,
-    FindChange,
+    ExportProjectCommand,
+    FindChangeCommand,
     MinimizeTest,
     NearestPassing,
     Position,
-    Resume,
+    ResumeCommand,
     Run,
     Save,
     Show,
@@ -24,8 +25,6 @@ from paredown.lsp.protocol import (
 
 MINIMIZE = "Minimize failing test"
 _CHANGES_LISTED = 8
-# There, a second file would declare the same names again, or be in no build.
-_NO_COPIES = (".go", ".java", ".kt", ".cc", ".cpp", ".cxx")
 
 
 def minimize(
@@ -37,8 +36,8 @@ def minimize(
 def investigations(uri: str, function: Function) -> list[types.Command]:
     position = Position(function.name_line, 0)
     return [
-        FindChange(uri, position).titled("Which change broke this?"),
-        ExportProject(uri, position).titled("Export minimal project…"),
+        FindChangeCommand(uri, position).titled("Which change broke this?"),
+        ExportProjectCommand(uri, position).titled("Export minimal project…"),
     ]
 
 
@@ -55,7 +54,9 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
     if job.report is None:
         return []
     report = BugReport(job.id).titled("Copy bug report" if copies else "Open bug report")
-    resume = [Resume(job.report.path).titled("Resume")] if job.report.status == "stopped" else []
+    resume = (
+        [ResumeCommand(job.report.path).titled("Resume")] if job.report.status == "stopped" else []
+    )
     if job.kind.show:
         changes = enumerate(job.report.changes[:_CHANGES_LISTED])
         places = [Show(job.id, n).titled(as_text(wording.place(each))) for n, each in changes]
@@ -76,5 +77,7 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
 
 def can_be_saved(job: Minimization) -> bool:
     path = job.source.path
-    is_a_module = path.suffix == ".rs" and path.parent.name != "tests"
-    return job.kind.is_an_input or not (path.suffix in _NO_COPIES or is_a_module)
+    semantics = semantics_at(path.name)
+    # A second file would declare the same names again, or be in no build.
+    is_a_module = semantics.tests_share_files and path.parent.name != "tests"
+    return job.kind.is_an_input or not (semantics.compiles_tests_together or is_a_module)

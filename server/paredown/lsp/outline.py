@@ -10,8 +10,9 @@ from functools import lru_cache
 
 import msgspec
 
+from paredown.languages.registry import TEST_SUFFIXES, semantics_at
 from paredown.lsp.documents import Document
-from paredown.readers.naming import TEST_SUFFIXES, declared_as
+from paredown.readers.naming import declared_as
 
 _LONGEST_TEXT = 2 * 2**20
 
@@ -28,8 +29,8 @@ class Function(msgspec.Struct, frozen=True):
 
 
 class Outline:
-    def __init__(self, functions: list[Function], suffix: str = ".py") -> None:
-        self.is_python = suffix == ".py"
+    def __init__(self, functions: list[Function], suffix: str = "") -> None:
+        self.has_exact_names = semantics_at(f"outline{suffix}").has_exact_names
         self.functions = functions
         self._by_name = {function.name: function for function in functions}
 
@@ -40,7 +41,7 @@ class Outline:
 
     def defining(self, test: str) -> Function | None:
         """The function behind a test or one of its cases, even if its class inherits it."""
-        if not self.is_python:
+        if not self.has_exact_names:
             return self._by_name.get(test) or declared_as(test, self.functions)
         name = test.partition("[")[0]
         if name in self._by_name or "::" not in name:
@@ -59,7 +60,7 @@ class Outliner:
     async def of(self, document: Document) -> Outline:
         return await self.outline(document.text, document.path.suffix)
 
-    async def outline(self, text: str, suffix: str = ".py") -> Outline:
+    async def outline(self, text: str, suffix: str) -> Outline:
         """Empty for a text that crashes the parser, or that no runner would take."""
         if suffix not in TEST_SUFFIXES or len(text) > _LONGEST_TEXT:
             return Outline([])

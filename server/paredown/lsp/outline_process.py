@@ -7,20 +7,22 @@ from bisect import bisect_right
 
 import msgspec
 from tree_sitter import Parser, Tree
-from tree_sitter_language_pack import get_language
 
+from paredown.analysis.discovery import tests_in
+from paredown.languages.registry import language_of
 from paredown.lsp.outline import Function
-from paredown.syntax.languages import language_of
-from paredown.syntax.testcode.finding import tests_in
+from paredown.syntax.grammars import grammar_named
+from paredown.syntax.language import Language
 
 
 def answer_requests() -> None:
     latest: dict[str, tuple[Parser, bytes, Tree]] = {}
     for request in sys.stdin.buffer:
         suffix, text = json.loads(request)
-        grammar = language_of(f"test{suffix}").grammar or ""
+        language = language_of(f"test{suffix}")
+        grammar = language.name
         if grammar not in latest:
-            parser = Parser(get_language(grammar))  # type: ignore[arg-type]
+            parser = Parser(grammar_named(grammar))
             latest[grammar] = parser, b"", parser.parse(b"")
         parser, before, tree = latest[grammar]
         # The parser knows only LF as a line end, and only lines are wanted here.
@@ -28,7 +30,7 @@ def answer_requests() -> None:
         _mark_change(tree, before, source)
         tree = parser.parse(source, tree)
         latest[grammar] = parser, source, tree
-        sys.stdout.buffer.write(msgspec.json.encode(_functions(tree, source, grammar)) + b"\n")
+        sys.stdout.buffer.write(msgspec.json.encode(_functions(tree, source, language)) + b"\n")
         sys.stdout.buffer.flush()
 
 
@@ -52,7 +54,7 @@ def _point(source: bytes, offset: int) -> tuple[int, int]:
     return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
 
 
-def _functions(tree: Tree, source: bytes, grammar: str) -> list[Function]:
+def _functions(tree: Tree, source: bytes, language: Language) -> list[Function]:
     starts = [line_end.end() for line_end in re.finditer(b"\n", source)]
     return [
         Function(
@@ -63,7 +65,7 @@ def _functions(tree: Tree, source: bytes, grammar: str) -> list[Function]:
             last_line=bisect_right(starts, found.end - 1),
             patterns=found.patterns,
         )
-        for found in tests_in(tree.root_node, source, grammar)
+        for found in tests_in(tree.root_node, source, language)
     ]
 
 

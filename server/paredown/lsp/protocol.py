@@ -37,11 +37,11 @@ class MinimizeTest(AtATest, frozen=True):
     name = "paredown.minimize"
 
 
-class FindChange(AtATest, frozen=True):
+class FindChangeCommand(AtATest, frozen=True):
     name = "paredown.findChange"
 
 
-class ExportProject(AtATest, frozen=True):
+class ExportProjectCommand(AtATest, frozen=True):
     name = "paredown.export"
 
 
@@ -67,7 +67,7 @@ class NearestPassing(Command, frozen=True):
     job: str
 
 
-class Resume(Command, frozen=True):
+class ResumeCommand(Command, frozen=True):
     name = "paredown.resume"
     result: str
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from paredown.core.test_id import TestId
+from paredown.languages.registry import semantics_at
 from paredown.lsp.outline import Function
-from paredown.readers.junit import Case, read_cases
+from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.naming import may_be_in, source_of
 
 _Content = TypeVar("_Content")
@@ -33,7 +34,7 @@ _BUILD_REPORTS = (
 
 
 @dataclass(frozen=True)
-class Record:
+class Verdicts:
     """One source's word on a file's tests, which are named without the file."""
 
     time: float
@@ -42,12 +43,12 @@ class Record:
     """Whether a test that it does not name is gone."""
 
 
-def read_records(file: Path, start: Path, top: Path, functions: list[Function]) -> list[Record]:
+def read_records(file: Path, start: Path, top: Path, functions: list[Function]) -> list[Verdicts]:
     """Look in each folder from the file's own up to `top`. The runner's names begin at `start`."""
-    records: list[Record] = []
+    records: list[Verdicts] = []
     for folder in (parent for parent in file.parents if parent.is_relative_to(top)):
         reports = list(_reports_in(folder, file))
-        if file.suffix == ".py":
+        if semantics_at(file.name).has_exact_names:
             records += _from_caches(folder, file.relative_to(folder).as_posix())
             for base in {folder, start}:
                 module = ".".join(file.relative_to(base).with_suffix("").parts)
@@ -67,17 +68,17 @@ def _reports_in(folder: Path, file: Path) -> Iterator[Path]:
         yield from (folder / "bazel-testlogs" / package.relative_to(folder)).glob("*/test.xml")
 
 
-def _from_caches(folder: Path, file: str) -> Iterator[Record]:
+def _from_caches(folder: Path, file: str) -> Iterator[Verdicts]:
     for cache in (found for pattern in _CACHES for found in folder.glob(pattern)):
         # `lastfailed` is only written when it changes; `nodeids` after every run.
         seen_at, seen = _node_ids(cache / "nodeids")
         failed_at, failed = _node_ids(cache / "lastfailed")
         verdicts = dict.fromkeys(seen.get(file, ()), False)
         verdicts |= dict.fromkeys(failed.get(file, ()), True)
-        yield Record(max(seen_at, failed_at), verdicts)
+        yield Verdicts(max(seen_at, failed_at), verdicts)
 
 
-def _of_module(report: Path, module: str) -> Record:
+def _of_module(report: Path, module: str) -> Verdicts:
     """Python's reports say exactly where a test is, and name its cases as a run does."""
     time, cases = _test_cases(report)
     verdicts: dict[str, bool] = {}
@@ -86,11 +87,11 @@ def _of_module(report: Path, module: str) -> Record:
             name = "::".join([*case.owner.removeprefix(module).split(".")[1:], case.name])
             # A test is listed twice when its teardown fails as well.
             verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
-    return Record(time, verdicts)
+    return Verdicts(time, verdicts)
 
 
 @lru_cache(maxsize=4096)
-def _of_tests(report: Path, time: float, path: str, functions: tuple[Function, ...]) -> Record:
+def _of_tests(report: Path, time: float, path: str, functions: tuple[Function, ...]) -> Verdicts:
     """A test fails if any of its cases does."""
     verdicts: dict[str, bool] = {}
     tests = [(path, function) for function in functions]
@@ -98,7 +99,7 @@ def _of_tests(report: Path, time: float, path: str, functions: tuple[Function, .
         if may_be_in(case, path) and (found := source_of(case, tests)):
             name = found[1].name
             verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
-    return Record(time, verdicts)
+    return Verdicts(time, verdicts)
 
 
 def _read_when_changed(
@@ -133,7 +134,7 @@ def _node_ids(path: Path) -> dict[str, list[str]]:
 
 
 @_read_when_changed
-def _test_cases(path: Path) -> list[Case]:
+def _test_cases(path: Path) -> list[ReportedCase]:
     try:
         with path.open("rb") as stream:
             if b"<testsuite" not in stream.read(1024):

@@ -9,7 +9,7 @@ from typing import Any, TypedDict, TypeVar
 from pygls.exceptions import JsonRpcException
 
 from paredown.core.errors import UNGUARDED, ParedownError
-from paredown.jobs.client import Job, unguarded
+from paredown.jobs.client import JobProcess, unguarded
 from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.requests import Request
 from paredown.lsp.documents import Document, Documents
@@ -31,7 +31,7 @@ class Target(TypedDict):
 async def _events_of(request: Request, stop: asyncio.Event) -> AsyncIterator[Event]:
     loop = asyncio.get_running_loop()
     heard: asyncio.Queue[Event | Exception] = asyncio.Queue()
-    job = await asyncio.to_thread(Job, request)
+    job = await asyncio.to_thread(JobProcess, request)
 
     def listen() -> None:
         try:

@@ -19,8 +19,8 @@ from paredown.sandbox.windows import split_command
 
 _REQUESTS: dict[type, type[requests.Minimize | requests.FindChange | requests.ExportProject]] = {
     protocol.MinimizeTest: requests.Minimize,
-    protocol.FindChange: requests.FindChange,
-    protocol.ExportProject: requests.ExportProject,
+    protocol.FindChangeCommand: requests.FindChange,
+    protocol.ExportProjectCommand: requests.ExportProject,
 }
 
 

@@ -24,7 +24,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Case:
+class ReportedCase:
     owner: str
     """Its `classname`, or else the name of its suite."""
     name: str
@@ -35,7 +35,7 @@ class Case:
     file: str = ""
 
 
-def read_cases(report: str | bytes) -> list[Case]:
+def read_cases(report: str | bytes) -> list[ReportedCase]:
     """In the report's order; a test may be there twice. No cases if the text is no such report."""
     try:
         text = report if isinstance(report, str) else for_display(report)
@@ -46,7 +46,7 @@ def read_cases(report: str | bytes) -> list[Case]:
     return [_case(case, suites.get(case, root).get("name", "")) for case in root.iter("testcase")]
 
 
-def _case(case: ElementTree.Element, suite: str) -> Case:
+def _case(case: ElementTree.Element, suite: str) -> ReportedCase:
     problems = tuple(
         Problem(child.get("type", ""), child.get("message", ""), child.text or "")
         for child in case
@@ -54,7 +54,7 @@ def _case(case: ElementTree.Element, suite: str) -> Case:
     )
     reasons = [child.get("message") or child.text or "" for child in case.findall("skipped")]
     skipped = reasons or case.get("status") == "notrun"
-    return Case(
+    return ReportedCase(
         case.get("classname") or suite,
         case.get("name", ""),
         "failed" if problems else "skipped" if skipped else "passed",

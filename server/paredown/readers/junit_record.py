@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from paredown.analysis.model import FoundTest
 from paredown.core.outcome import Failure
 from paredown.core.test_id import TestId
 from paredown.readers import junit
 from paredown.readers.naming import declared_as
 from paredown.readers.record import Capture, Collected, Record, Result, Test
 from paredown.readers.traces import Site, plain, printed
-from paredown.syntax.testcode import FoundTest
 
 
 def read_junit(capture: Capture, file: str, declared: Sequence[FoundTest], site: Site) -> Record:
@@ -24,7 +24,7 @@ def read_junit(capture: Capture, file: str, declared: Sequence[FoundTest], site:
     return record
 
 
-def _result(case: junit.Case, site: Site) -> Result:
+def _result(case: junit.ReportedCase, site: Site) -> Result:
     if not case.problems:
         return Result(case.outcome, "call", case.reason)
     failure = failure_of_problem(case.problems[0], site)

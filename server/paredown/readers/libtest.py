@@ -29,9 +29,9 @@ _NO_PANIC = "note: test did not panic as expected"
 _PANIC = re.compile(r"^thread '(.*?)'(?: \(\d+\))? panicked at .*\n", re.MULTILINE)
 _AFTER_A_MESSAGE = re.compile(r"^(?:stack backtrace:|note: run with `RUST_)", re.MULTILINE)
 _TRIPS = re.compile(
-    r"index out of bounds: the len is [1-9]|attempt to \w+.* (?:overflow|zero)|slice index starts"
-    r"|range \w+ index .* length [1-9]|(?:\w+ )?byte index \d+ is not a char boundary"
+    r"attempt to (?!subtract)\w+.* overflow|(?:\w+ )?byte index \d+ is not a char boundary"
 )
+"""Not a bad index, a count below zero or a division by zero: missing data can cause those."""
 
 
 class _Diagnostic(msgspec.Struct):
@@ -44,7 +44,7 @@ class _Message(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Ran:
+class LibtestRun:
     name: str
     outcome: str
     """`passed`, `failed`, `skipped` or `unfinished`."""
@@ -64,7 +64,7 @@ def build_errors(log: str) -> str | None:
     return "".join(errors) or _PROGRESS.sub("", log)
 
 
-def tests_in(log: str) -> list[Ran]:
+def tests_in(log: str) -> list[LibtestRun]:
     """They must have run one at a time, with their output captured."""
     log = _BUILT.split(log, maxsplit=1)[-1]
     summary = next(reversed([*_SUMMARY.finditer(log)]), None)
@@ -79,17 +79,19 @@ def tests_in(log: str) -> list[Ran]:
         assert test
         rest = body[test.end() : following.start() if following else None]
         if test[2]:
-            found.append(Ran(test[1], "skipped", test[2]))
+            found.append(LibtestRun(test[1], "skipped", test[2]))
         elif test[1] in failed or (not summary and following and rest.endswith("FAILED\n")):
-            found.append(Ran(test[1], "failed", printed.get(test[1], "")))
+            found.append(LibtestRun(test[1], "failed", printed.get(test[1], "")))
         else:
             found.append(
-                Ran(test[1], "passed") if summary or following else Ran(test[1], "unfinished", rest)
+                LibtestRun(test[1], "passed")
+                if summary or following
+                else LibtestRun(test[1], "unfinished", rest)
             )
     return found
 
 
-def result_of(ran: Ran, package: Site, workspace: Site) -> Result:
+def result_of(ran: LibtestRun, package: Site, workspace: Site) -> Result:
     """A backtrace's paths start at the package, and a panic's own at the workspace."""
     if ran.outcome == "failed":
         return Result("failed", "call", ran.text, _failure(ran, package, workspace))
@@ -101,7 +103,7 @@ def result_of(ran: Ran, package: Site, workspace: Site) -> Result:
     return Result("unfinished", "call", "the test exited early")
 
 
-def _failure(ran: Ran, package: Site, workspace: Site) -> Failure:
+def _failure(ran: LibtestRun, package: Site, workspace: Site) -> Failure:
     if _NO_PANIC in ran.text:
         return Failure("call", "no panic", _NO_PANIC.removeprefix("note: "), is_assertion=True)
     panics, returned = [*_PANIC.finditer(ran.text)], [*_RETURNED.finditer(ran.text)]

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Protocol, TypeVar
 
-from paredown.readers.junit import Case
-from paredown.syntax.testcode.titles import HOLE
+from paredown.analysis.titles import HOLE
+from paredown.languages.javascript import JavaScript
+from paredown.languages.registry import TEST_SUFFIXES, semantics_at
+from paredown.readers.junit import ReportedCase
 
-SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
-TEST_SUFFIXES = (".py", *SCRIPTS, ".go", ".rs", ".java", ".kt", ".R", ".r", ".cc", ".cpp", ".cxx")
 _BETWEEN_NAMES = r"(?:::| > |[ /.$#])"
 _LONGEST_TITLE = 500
 
@@ -28,7 +28,7 @@ def declared_as(title: str, tests: Iterable[_Test]) -> _Test | None:
     return max((test for test in tests if _fits(test, title)), key=_closeness, default=None)
 
 
-def source_of(case: Case, tests: Iterable[tuple[str, _Test]]) -> tuple[str, _Test] | None:
+def source_of(case: ReportedCase, tests: Iterable[tuple[str, _Test]]) -> tuple[str, _Test] | None:
     """Among tests with their paths. Few reports name the file, so the likeliest is taken."""
     title, place = f"{case.owner} {case.name}", set(re.findall(r"\w+", f"{case.owner} {case.file}"))
 
@@ -39,11 +39,11 @@ def source_of(case: Case, tests: Iterable[tuple[str, _Test]]) -> tuple[str, _Tes
     return max((found for found in tests if _fits(found[1], title)), key=likeness, default=None)
 
 
-def may_be_in(case: Case, path: str) -> bool:
+def may_be_in(case: ReportedCase, path: str) -> bool:
     """False if the report places the case in another file than this, a path within its module."""
     file = PurePosixPath(path)
     named = (case.file or case.owner).replace("\\", "/")
-    if named.endswith(TEST_SUFFIXES) and (case.file or named.endswith(SCRIPTS)):
+    if named.endswith(TEST_SUFFIXES) and (case.file or isinstance(semantics_at(named), JavaScript)):
         return f"/{named}".endswith(f"/{path}") or f"/{path}".endswith(f"/{named}")
     if file.suffix == ".java":
         return file.stem in case.owner

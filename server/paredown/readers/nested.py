@@ -5,8 +5,11 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from paredown.analysis.model import FoundTest
+from paredown.analysis.titles import HOLE
 from paredown.core.outcome import Failure
 from paredown.core.test_id import TestId
+from paredown.languages.tests import find_tests
 from paredown.readers.record import (
     Capture,
     Collected,
@@ -19,8 +22,6 @@ from paredown.readers.record import (
     entries,
 )
 from paredown.readers.traces import Site, plain
-from paredown.syntax.testcode import FoundTest, find_tests
-from paredown.syntax.testcode.titles import HOLE
 
 
 class Raised(Struct):

@@ -10,11 +10,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from paredown.analysis.observations import Effect
 from paredown.core import jsontext
 from paredown.core.outcome import HANG, Failure, Frame, Kind, Outcome
 from paredown.core.test_id import TestId
 from paredown.sandbox.processes import Ending
-from paredown.syntax.focus import Deed
 
 CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
 _SKIPS = ("skipped", "xfailed", "xpassed")
@@ -102,7 +102,7 @@ class Test(Struct):
 
 class Lines(Entry, tag="lines"):
     ran: dict[str, list[int]]
-    deeds: list[tuple[str, int, Deed]] = []
+    effects: list[tuple[str, int, Effect]] = []
 
 
 class Uses(Entry, tag="uses"):

@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from paredown.core.encoding import for_display, is_binary
+from paredown.core.encoding import for_display, is_unprintable
+from paredown.languages.registry import language_of
 from paredown.results.report import Report
 from paredown.results.summary import Shown, summarize
-from paredown.syntax.languages import language_of
 
 _MOST_BYTES_SHOWN = 30_000
 _MOST_BYTES_IN_HEX = 1024
@@ -68,7 +68,7 @@ def _how_often(report: Report) -> str:
 
 def _shown(file: Shown) -> list[str]:
     path, text = file.path, file.data
-    name, binary = _code(path), file.is_binary or is_binary(text)
+    name, binary = _code(path), file.is_binary or is_unprintable(text)
     if file.is_too_long:
         return [f"It also uses the project's {name}; `files/` has a shorter one."]
     if len(text) > (_MOST_BYTES_IN_HEX if binary else _MOST_BYTES_SHOWN):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from paredown.core.encoding import for_display, is_binary
+from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.phrases import counted, listed
 from paredown.results.folder import PATCH
 from paredown.results.report import ReducedFile, Report
@@ -77,7 +77,7 @@ def _of_inputs(report: Report, read: Read) -> Summary:
     shown, sizes = [], []
     for file in report.files:
         data = read(f"files/{file.path}")
-        shown.append(Shown(file.path, data, is_binary(read(f"original/{file.path}") or data)))
+        shown.append(Shown(file.path, data, is_unprintable(read(f"original/{file.path}") or data)))
         in_bytes = f"{file.path} {file.bytes_before} -> {file.bytes_after} bytes"
         sizes.append(in_bytes if shown[-1].is_binary else f"{in_bytes} ({_lines(file)})")
     is_one_text = len(shown) == 1 and not shown[0].is_binary

@@ -15,7 +15,7 @@ import psutil
 
 from paredown.core.errors import system_error
 from paredown.sandbox import processes
-from paredown.sandbox.confinement import Start, Wrapper
+from paredown.sandbox.confinement import ProcessStart, Wrapper
 from paredown.sandbox.guard import Cell, Guard
 from paredown.sandbox.landlock import keep_signals_in
 from paredown.sandbox.policy import Policy
@@ -47,7 +47,7 @@ class Bubblewrap(Guard):
     def restrict(self, cell: Cell) -> None:
         keep_signals_in()
 
-    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+    def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":
         workspace = cell.workspace
         self.check_program(workspace, start)
         mounts = [
@@ -96,9 +96,9 @@ class Bubblewrap(Guard):
 class BubblewrapSandbox(Sandbox, Bubblewrap):
     """For --sandbox bwrap. Each run also has its own processes, devices, /run and network."""
 
-    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+    def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":
         env = {**start.env, "XDG_CACHE_HOME": str(self.cache)}
-        return super().spawn(cell, Start(start.command, start.cwd, env, start.fds))
+        return super().spawn(cell, ProcessStart(start.command, start.cwd, env, start.fds))
 
     def own(self, workspace: Workspace) -> list[Path]:
         return [*super().own(workspace), Path("/run"), Path("/dev")]

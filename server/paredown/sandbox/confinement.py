@@ -17,7 +17,7 @@ from paredown.sandbox.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Start:
+class ProcessStart:
     command: Sequence[str]
     cwd: Path
     env: Mapping[str, str]
@@ -44,7 +44,7 @@ class Confinement:
         """With the paths that it mentions as a run sees them."""
         return overlay
 
-    def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
+    def start(self, workspace: Workspace, start: ProcessStart) -> "Popen[bytes]":
         return processes.start(start.command, start.cwd, start.env, workspace.log, start.fds)
 
     @contextlib.contextmanager

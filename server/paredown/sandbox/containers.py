@@ -11,7 +11,7 @@ from subprocess import Popen
 from paredown.core.errors import bad_input, system_error
 from paredown.sandbox import processes
 from paredown.sandbox.attempts import Attempt
-from paredown.sandbox.confinement import Start, Wrapper
+from paredown.sandbox.confinement import ProcessStart, Wrapper
 from paredown.sandbox.engines import ask, label_of, note_engine
 from paredown.sandbox.guard import Cell
 from paredown.sandbox.policy import Policy
@@ -72,7 +72,7 @@ class Containers(Sandbox):
     def widen(self, refused: list[Attempt]) -> None:
         """Its paths are the image's, and not this machine's."""
 
-    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+    def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":
         workspace = cell.workspace
         name, (program, *arguments) = f"{self.scratch.name}-{next(self._numbers)}", start.command
         env = {"HOME": str(self.cache), "XDG_CACHE_HOME": str(self.cache)} | {

@@ -19,7 +19,7 @@ from typing import ClassVar
 from paredown.core.encoding import to_text
 from paredown.core.errors import ParedownError
 from paredown.sandbox.attempts import Attempt, Verb, folder_of, refused_paths, within
-from paredown.sandbox.confinement import Confinement, Start
+from paredown.sandbox.confinement import Confinement, ProcessStart
 from paredown.sandbox.policy import Policy, Rules, Ruling
 from paredown.sandbox.snapshot import Snapshot
 from paredown.sandbox.undo import UndoLog
@@ -69,7 +69,7 @@ class Guard(Confinement):
     def restrict(self, cell: Cell) -> None:
         """Called once, in the cell's starter."""
 
-    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+    def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":
         """Called in the cell's starter."""
         return super().start(cell.workspace, start)
 
@@ -80,7 +80,7 @@ class Guard(Confinement):
         """Whether the thread is the mechanism's own, and not the run's."""
         return False
 
-    def check_program(self, workspace: Workspace, start: Start) -> None:
+    def check_program(self, workspace: Workspace, start: ProcessStart) -> None:
         """Raise as `Popen` would. Else a wrapper's complaint could be taken for the failure."""
         name, root = start.command[0], self.root_of(workspace)
         if os.sep in name:
@@ -109,7 +109,7 @@ class Guard(Confinement):
         ]
         try:
             cell = self._cell(workspace, is_passive=True)
-            self.start(workspace, Start(command, self.root_of(workspace), os.environ)).wait()
+            self.start(workspace, ProcessStart(command, self.root_of(workspace), os.environ)).wait()
         except OSError as error:
             return error.strerror
         except ParedownError:
@@ -121,7 +121,7 @@ class Guard(Confinement):
             return "a write outside was not refused"
         return None if inside.exists() else workspace.log_tail().strip() or "nothing was run"
 
-    def start(self, workspace: Workspace, start: Start) -> "Popen[bytes]":
+    def start(self, workspace: Workspace, start: ProcessStart) -> "Popen[bytes]":
         cell = self._cell(workspace)
         return cell.starter.submit(self.spawn, cell, start).result()
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from subprocess import Popen
 
-from paredown.sandbox.confinement import Start
+from paredown.sandbox.confinement import ProcessStart
 from paredown.sandbox.guard import Cell, Guard
 
 # The last rule that matches decides. The system's libraries keep their caches in /var/folders,
@@ -21,7 +21,7 @@ class Seatbelt(Guard):
     name = "Seatbelt"
     error = "Operation not permitted"
 
-    def spawn(self, cell: Cell, start: Start) -> "Popen[bytes]":
+    def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":
         self.check_program(cell.workspace, start)
         # As one of the system's programs, sandbox-exec is not given these.
         kept = [f"{name}={value}" for name, value in start.env.items() if name.startswith("DYLD_")]

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar, cast
 from paredown.core import jsontext
 from paredown.core.overlay import Overlay
 from paredown.sandbox import processes
-from paredown.sandbox.confinement import Confinement, Start
+from paredown.sandbox.confinement import Confinement, ProcessStart
 from paredown.sandbox.processes import Ending, Limits, Watch
 from paredown.sandbox.workspace import Workspace
 
@@ -82,7 +82,7 @@ class RunSlot:
     ) -> "Popen[bytes]":
         """Start a process behind the write guard. It prints to the workspace's log."""
         variables = {**self.workspace.environment(env), **self.seeds, "PWD": str(cwd)}
-        return self.confinement.start(self.workspace, Start(command, cwd, variables, fds))
+        return self.confinement.start(self.workspace, ProcessStart(command, cwd, variables, fds))
 
     def watch(self, pid: int, grace: float = 0) -> Watch:
         """Hold a process to the run's limits. Its time starts after `grace` seconds."""

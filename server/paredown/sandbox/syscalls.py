@@ -28,7 +28,7 @@ def syscall(number: int, *arguments: int | bytes | None) -> int:
     return result
 
 
-class Effect(NamedTuple):
+class CallEffect(NamedTuple):
     """Of a call on a path. None where the call fails by itself."""
 
     if_there: Verb | None
@@ -39,13 +39,13 @@ class Effect(NamedTuple):
 class Operand(NamedTuple):
     """A path that a call names. The numbers say which of its arguments hold what."""
 
-    effect: Effect
+    effect: CallEffect
     folder: int | None
     path: int | None
     at_flags: int | None = None
 
 
-class Call(NamedTuple):
+class SystemCall(NamedTuple):
     x86_64: int
     aarch64: int | None
     operands: Sequence[Operand] = ()
@@ -53,72 +53,72 @@ class Call(NamedTuple):
     """An argument, and bits of which it must have one for the call to matter."""
 
 
-_MAKE = Effect(None, Verb.CREATE)
+_MAKE = CallEffect(None, Verb.CREATE)
 # A read-only mount refuses even to delete what is not there.
-_DELETE = Effect(Verb.DELETE, Verb.DELETE)
-_REPLACE = Effect(Verb.REPLACE, Verb.CREATE)
-_WRITE = Effect(Verb.WRITE, None, True)
-_MARK, _MARK_LINK = Effect(Verb.ATTRIBUTES, None, True), Effect(Verb.ATTRIBUTES, None)
+_DELETE = CallEffect(Verb.DELETE, Verb.DELETE)
+_REPLACE = CallEffect(Verb.REPLACE, Verb.CREATE)
+_WRITE = CallEffect(Verb.WRITE, None, True)
+_MARK, _MARK_LINK = CallEffect(Verb.ATTRIBUTES, None, True), CallEffect(Verb.ATTRIBUTES, None)
 
 
-def _path(effect: Effect, path: int = 0) -> list[Operand]:
+def _path(effect: CallEffect, path: int = 0) -> list[Operand]:
     return [Operand(effect, None, path)]
 
 
-def _at(effect: Effect, folder: int = 0, flags: int | None = None) -> list[Operand]:
+def _at(effect: CallEffect, folder: int = 0, flags: int | None = None) -> list[Operand]:
     return [Operand(effect, folder, folder + 1, flags)]
 
 
 _DESCRIPTOR = [Operand(_MARK_LINK, 0, None)]
 
 CALLS = {
-    "open": Call(2, None, _path(_WRITE), (1, _WRITING)),
-    "openat": Call(257, 56, _at(_WRITE), (2, _WRITING)),
-    "openat2": Call(437, 437, _at(_WRITE)),
-    "creat": Call(85, None, _path(Effect(Verb.WRITE, Verb.CREATE, True))),
-    "truncate": Call(76, 45, _path(_WRITE)),
-    "mkdir": Call(83, None, _path(_MAKE)),
-    "mkdirat": Call(258, 34, _at(_MAKE)),
-    "mknod": Call(133, None, _path(_MAKE)),
-    "mknodat": Call(259, 33, _at(_MAKE)),
-    "link": Call(86, None, _path(_MAKE, 1)),
-    "linkat": Call(265, 37, _at(_MAKE, 2)),
-    "symlink": Call(88, None, _path(_MAKE, 1)),
-    "symlinkat": Call(266, 36, _at(_MAKE, 1)),
-    "unlink": Call(87, None, _path(_DELETE)),
-    "unlinkat": Call(263, 35, _at(_DELETE)),
-    "rmdir": Call(84, None, _path(_DELETE)),
-    "rename": Call(82, None, _path(_DELETE) + _path(_REPLACE, 1)),
-    "renameat": Call(264, 38, _at(_DELETE) + _at(_REPLACE, 2)),
-    "renameat2": Call(316, 276, _at(_DELETE) + _at(_REPLACE, 2)),
-    "chmod": Call(90, None, _path(_MARK)),
-    "fchmod": Call(91, 52, _DESCRIPTOR),
-    "fchmodat": Call(268, 53, _at(_MARK)),
-    "fchmodat2": Call(452, 452, _at(_MARK, flags=3)),
-    "chown": Call(92, None, _path(_MARK)),
-    "lchown": Call(94, None, _path(_MARK_LINK)),
-    "fchown": Call(93, 55, _DESCRIPTOR),
-    "fchownat": Call(260, 54, _at(_MARK, flags=4)),
-    "utime": Call(132, None, _path(_MARK)),
-    "utimes": Call(235, None, _path(_MARK)),
-    "futimesat": Call(261, None, _at(_MARK)),
-    "utimensat": Call(280, 88, _at(_MARK, flags=3)),
-    "setxattr": Call(188, 5, _path(_MARK)),
-    "lsetxattr": Call(189, 6, _path(_MARK_LINK)),
-    "fsetxattr": Call(190, 7, _DESCRIPTOR),
-    "setxattrat": Call(463, 463, _at(_MARK, flags=2)),
-    "removexattr": Call(197, 14, _path(_MARK)),
-    "lremovexattr": Call(198, 15, _path(_MARK_LINK)),
-    "fremovexattr": Call(199, 16, _DESCRIPTOR),
-    "removexattrat": Call(466, 466, _at(_MARK, flags=2)),
-    "access": Call(21, None, _path(_WRITE), (1, os.W_OK)),
-    "faccessat": Call(269, 48, _at(_WRITE), (2, os.W_OK)),
-    "faccessat2": Call(439, 439, _at(_WRITE), (2, os.W_OK)),
-    "bind": Call(49, 200),
-    "connect": Call(42, 203),
-    "sendto": Call(44, 206, only_if=(5, 0xFFFFFFFF)),  # the length of its address
-    "sendmsg": Call(46, 211),
-    "sendmmsg": Call(307, 269),
+    "open": SystemCall(2, None, _path(_WRITE), (1, _WRITING)),
+    "openat": SystemCall(257, 56, _at(_WRITE), (2, _WRITING)),
+    "openat2": SystemCall(437, 437, _at(_WRITE)),
+    "creat": SystemCall(85, None, _path(CallEffect(Verb.WRITE, Verb.CREATE, True))),
+    "truncate": SystemCall(76, 45, _path(_WRITE)),
+    "mkdir": SystemCall(83, None, _path(_MAKE)),
+    "mkdirat": SystemCall(258, 34, _at(_MAKE)),
+    "mknod": SystemCall(133, None, _path(_MAKE)),
+    "mknodat": SystemCall(259, 33, _at(_MAKE)),
+    "link": SystemCall(86, None, _path(_MAKE, 1)),
+    "linkat": SystemCall(265, 37, _at(_MAKE, 2)),
+    "symlink": SystemCall(88, None, _path(_MAKE, 1)),
+    "symlinkat": SystemCall(266, 36, _at(_MAKE, 1)),
+    "unlink": SystemCall(87, None, _path(_DELETE)),
+    "unlinkat": SystemCall(263, 35, _at(_DELETE)),
+    "rmdir": SystemCall(84, None, _path(_DELETE)),
+    "rename": SystemCall(82, None, _path(_DELETE) + _path(_REPLACE, 1)),
+    "renameat": SystemCall(264, 38, _at(_DELETE) + _at(_REPLACE, 2)),
+    "renameat2": SystemCall(316, 276, _at(_DELETE) + _at(_REPLACE, 2)),
+    "chmod": SystemCall(90, None, _path(_MARK)),
+    "fchmod": SystemCall(91, 52, _DESCRIPTOR),
+    "fchmodat": SystemCall(268, 53, _at(_MARK)),
+    "fchmodat2": SystemCall(452, 452, _at(_MARK, flags=3)),
+    "chown": SystemCall(92, None, _path(_MARK)),
+    "lchown": SystemCall(94, None, _path(_MARK_LINK)),
+    "fchown": SystemCall(93, 55, _DESCRIPTOR),
+    "fchownat": SystemCall(260, 54, _at(_MARK, flags=4)),
+    "utime": SystemCall(132, None, _path(_MARK)),
+    "utimes": SystemCall(235, None, _path(_MARK)),
+    "futimesat": SystemCall(261, None, _at(_MARK)),
+    "utimensat": SystemCall(280, 88, _at(_MARK, flags=3)),
+    "setxattr": SystemCall(188, 5, _path(_MARK)),
+    "lsetxattr": SystemCall(189, 6, _path(_MARK_LINK)),
+    "fsetxattr": SystemCall(190, 7, _DESCRIPTOR),
+    "setxattrat": SystemCall(463, 463, _at(_MARK, flags=2)),
+    "removexattr": SystemCall(197, 14, _path(_MARK)),
+    "lremovexattr": SystemCall(198, 15, _path(_MARK_LINK)),
+    "fremovexattr": SystemCall(199, 16, _DESCRIPTOR),
+    "removexattrat": SystemCall(466, 466, _at(_MARK, flags=2)),
+    "access": SystemCall(21, None, _path(_WRITE), (1, os.W_OK)),
+    "faccessat": SystemCall(269, 48, _at(_WRITE), (2, os.W_OK)),
+    "faccessat2": SystemCall(439, 439, _at(_WRITE), (2, os.W_OK)),
+    "bind": SystemCall(49, 200),
+    "connect": SystemCall(42, 203),
+    "sendto": SystemCall(44, 206, only_if=(5, 0xFFFFFFFF)),  # the length of its address
+    "sendmsg": SystemCall(46, 211),
+    "sendmmsg": SystemCall(307, 269),
 }
 
 
@@ -152,7 +152,7 @@ class Invocation(NamedTuple):
         is_read_only = os.statvfs(f"/proc/{self.thread}/root{path}").f_flag & os.ST_RDONLY
         return bool(is_read_only) and os.access(path, self.arguments[call.only_if[0]] & 7)
 
-    def _effect(self, operand: Operand) -> Effect:
+    def _effect(self, operand: Operand) -> CallEffect:
         if self.name.startswith("open"):
             flags = self.arguments[(operand.path or 0) + 1]
             if self.name == "openat2":
@@ -223,14 +223,16 @@ class Invocation(NamedTuple):
             os.close(memory)
 
 
-def _effect_of_opening(flags: int) -> Effect:
+def _effect_of_opening(flags: int) -> CallEffect:
     if not flags & _WRITING or flags & os.O_PATH:
-        return Effect(None, None)
+        return CallEffect(None, None)
     if flags & os.O_CREAT and flags & os.O_EXCL:
         return _MAKE
     in_place = Verb.OPEN if flags & (os.O_WRONLY | os.O_RDWR) else None
     if_there = Verb.WRITE if flags & (os.O_TRUNC | os.O_APPEND) else in_place
-    return Effect(if_there, Verb.CREATE if flags & os.O_CREAT else None, not flags & os.O_NOFOLLOW)
+    return CallEffect(
+        if_there, Verb.CREATE if flags & os.O_CREAT else None, not flags & os.O_NOFOLLOW
+    )
 
 
 def _mode_of(name: str, folder: int) -> int:

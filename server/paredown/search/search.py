@@ -51,7 +51,7 @@ class Search:
     """For each batch, how many of its edits were last accepted at once."""
 
     def candidates(self) -> Iterator[Candidate]:
-        """When all of these are rejected, no single edit holds."""
+        """The candidates in the order to try. When all are rejected, no single edit holds."""
         moves, size = self.moves(self.best), self.measure(self.best)
         refuted, batches, seen = _Refuted(self.refuted), [], {self.best.key}
 
@@ -75,7 +75,7 @@ class Search:
         return replace(self, refuted=self.refuted | {candidate.keys})
 
     def accepted(self, candidate: Candidate) -> "Search":
-        """What was rejected along with edits that have now been made is down to the rest."""
+        """Moves on to a candidate. Rejected sets are remembered less the edits now made or gone."""
         version = candidate.version
         remaining = (
             frozenset(key for key in keys - candidate.keys if _is_alive(key, version))
@@ -86,7 +86,7 @@ class Search:
         return replace(self, best=version, refuted=refuted, strides=strides)
 
     def settled(self, holds: Callable[[Version], bool]) -> Version:
-        """The end of the search, where a plain function gives the verdicts. It is asked once."""
+        """Runs the search to its end, asking `holds` about no rejected version twice."""
         search, rejected = self, set()
         while True:
             for candidate in search.candidates():

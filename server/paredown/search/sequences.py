@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+from paredown.diff.hunks import LINES, TOKENS, DiffStep, hunks, taking
 from paredown.search.items import fewest
-from paredown.syntax.difference import LINES, TOKENS, Step, hunks, taking
 
 Items = Sequence[Any]
 Holds = Callable[[Items], bool]
@@ -57,7 +57,7 @@ def _toward(start: Items, goal: Items, holds: Holds) -> Items:
     return without(fewest(len(steps), lambda left: bool(left) and holds(without(left))))
 
 
-def _steps(old: Items, new: Items) -> list[Step]:
+def _steps(old: Items, new: Items) -> list[DiffStep]:
     unhashable: list[Any] = []
 
     def name(item: Any) -> Hashable:

@@ -1,1 +1,1 @@
-"""Source text in, edits out: parsing, names, slices and static guards."""
+"""Parses files, and turns edits into patches that leave them well-formed."""

@@ -1,4 +1,4 @@
-"""Edits are data. Passes only list them; the search decides which to try, and in what company."""
+"""Edits are data. Passes only list them; the search decides which to try, and which together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

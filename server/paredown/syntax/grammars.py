@@ -15,7 +15,7 @@ def tree_of(text: bytes, grammar: str) -> Node:
         text.decode()
     except UnicodeDecodeError:
         text = text.translate(_AS_ASCII)
-    return Parser(_language(grammar)).parse(re.sub(rb"\r(?!\n)", b"\n", text)).root_node
+    return Parser(grammar_named(grammar)).parse(re.sub(rb"\r(?!\n)", b"\n", text)).root_node
 
 
 def nodes_of_types(root: Node, grammar: str, types: frozenset[str]) -> list[Node]:
@@ -25,11 +25,15 @@ def nodes_of_types(root: Node, grammar: str, types: frozenset[str]) -> list[Node
 
 
 @cache
-def _language(grammar: str) -> Language:
+def grammar_named(grammar: str) -> Language:
     return get_language(grammar)  # type: ignore[arg-type]
 
 
 @cache
 def _query(grammar: str, types: frozenset[str]) -> Query | None:
-    known = [name for name in sorted(types) if _language(grammar).id_for_node_kind(name, True)]
-    return Query(_language(grammar), " ".join(f"({name}) @it" for name in known)) if known else None
+    known = [name for name in sorted(types) if grammar_named(grammar).id_for_node_kind(name, True)]
+    return (
+        Query(grammar_named(grammar), " ".join(f"({name}) @it" for name in known))
+        if known
+        else None
+    )

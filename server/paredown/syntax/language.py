@@ -1,65 +1,23 @@
-"""What the rest of paredown knows of a language: a table, and hooks for what no table can say."""
+"""The table of a language's node types, which drives the generic passes and the repair."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from paredown.core.version import Span
-from paredown.syntax.edit import Batch, Edit
-
-if TYPE_CHECKING:
-    from paredown.syntax.focus import Subject
-    from paredown.syntax.parsed import ParsedFile
-
-Pass = Callable[["Subject"], Iterable[Batch]]
-"""Lists edits, the most promising first. It runs nothing, and remembers nothing."""
 
 
-@dataclass(frozen=True)
-class Semantics:
-    """What a language's code means, as far as the guards need to know."""
-
-    strands: Callable[["ParsedFile", Sequence[Span]], str | None] = lambda file, gone: None
-    """A name that would still be used, but no longer defined, once these spans are gone."""
-    orphans: Callable[["Subject", Sequence[Span]], list[Edit]] = lambda subject, gone: []
-    """Removals of the inert definitions that only these spans use."""
-    flow: Callable[["Subject"], list[Span]] = lambda subject: [(0, len(subject.file.text))]
-    """All that could bear on the failure. Without a baseline, it must stay."""
-    expectation: Callable[["Subject"], list[Span]] = lambda subject: []
-    """The parts of the failing statement that say what was expected."""
-    safeguards: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
-    """Statements that keep the test from doing harm, each with the span that it may leave with."""
-    required: Callable[["Subject"], list[Span]] = lambda subject: []
-    """The target's case, and the definitions that other files ask for."""
-    intact: Callable[["Subject"], list[tuple[Span, Span]]] = lambda subject: []
-    """Text that no edit may touch, each with the span that it may leave with."""
-    mends: Callable[["ParsedFile", "ParsedFile"], list[Edit]] = lambda before, after: []
-    """What must follow an edit for the file to compile. It changes no meaning."""
-    ways_to_add: Callable[["ParsedFile", "ParsedFile", str], Iterable[tuple[str, bytes]]] = (
-        lambda file, reduced, test: ()
-    )
-    """The file with the reduced test beside the original, and its name; the simplest first."""
-    asks_for: bytes = rb"[\w\x80-\xff]+"
-    """Matches the words by which a file may ask for a definition in another."""
-    looks_up: bytes = rb"(?!)"
-    """Finds the names in a test's file that a fixture reaches for."""
-    compiles: Callable[[bytes], bool] = lambda text: True
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
-    passes: Sequence[Pass]
-    """For a file that holds a test."""
-    support_passes: Sequence[Pass]
-    """For a file that a test leans on."""
     grammar: str | None = None
     suffixes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """Its other names, its interpreters and its well-known file names, in lower case."""
     is_rows: bool = False
     """A file of records, which only its own passes may cut."""
+    separator: bytes = b""
+    """The usual one between the cells of a record. Without one, a record is a line of JSON."""
     blocks: frozenset[str] = frozenset()
     """Nodes whose children are statements."""
     heads: frozenset[str] = frozenset()
@@ -107,11 +65,16 @@ class Language:
     texts: frozenset[str] = frozenset()
     """Text without quotes."""
     comments: frozenset[str] = frozenset({"comment"})
+    line_comment: str = "#"
+    """What starts a remark in an excerpt that is shown to the user."""
     directive: bytes = rb"(?!)"
     """Matches the comments that are code."""
+    compiles: Callable[[bytes], bool] = lambda text: True
+    """A stricter check than the grammar's, where one can be made in this process."""
     is_data: bool = False
     """It has no names to follow, and even its short strings are worth cutting."""
-    semantics: Semantics = Semantics()
+    tracks_indents: bool = True
+    """Its parser may keep a stack of indentations, which deep nesting overruns."""
 
     @property
     def name(self) -> str:
@@ -119,7 +82,7 @@ class Language:
 
     @property
     def has_table(self) -> bool:
-        """Without one, a grammar's tree is only a hint at where to cut."""
+        """Whether its node types are listed. If not, a tree is only a hint at where to cut."""
         return bool(self.blocks or self.collections)
 
 

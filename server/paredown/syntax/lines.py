@@ -11,7 +11,7 @@ _LINE_END = re.compile(rb"\r\n|\r|\n")
 _SPACE = re.compile(rb"\s*")
 
 
-class Lines:
+class LineIndex:
     def __init__(self, text: bytes) -> None:
         self.text = text
 

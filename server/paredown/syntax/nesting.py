@@ -3,16 +3,10 @@
 import re
 from itertools import accumulate
 
-from paredown.syntax.language import kinds
-
 _MOST_INDENTS = 120
-"""YAML's parser crashes at 256 levels, of which two can share a column; Python's at 520."""
+"""The weakest parser crashes at 256 levels, of which two can share a column."""
 _MOST_BRACKETS = 256
 """Beyond this the depth is the point, and text finds it in far fewer runs."""
-_COUNTS_NO_INDENTS = kinds(
-    "bash c cpp csharp css go html java javascript json kotlin php r ruby rust sql toml tsx"
-    " typescript xml"
-)
 _MARGIN = re.compile(rb"(?:^|(?<=\r))([ \t\f]*+)((?:>[ \t]*+|(?:[-?:*+]|\d+[.)])[ \t]++)*+)", re.M)
 _MARKER = re.compile(rb">|[^\s>]+")
 _QUOTED = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"')
@@ -20,10 +14,10 @@ _NOT_BRACKETS = bytes(set(range(256)) - set(b"([{}])"))
 _STEPS = bytes.maketrans(b"([{}])", b"\x01\x01\x01\xff\xff\xff")
 
 
-def is_too_deep(text: bytes, grammar: str | None) -> bool:
+def is_too_deep(text: bytes, tracks_indents: bool) -> bool:
     if _brackets(text) > _MOST_BRACKETS and _brackets(_QUOTED.sub(b"", text)) > _MOST_BRACKETS:
         return True
-    return grammar not in _COUNTS_NO_INDENTS and _indents(text) > _MOST_INDENTS
+    return tracks_indents and _indents(text) > _MOST_INDENTS
 
 
 def _brackets(text: bytes) -> int:

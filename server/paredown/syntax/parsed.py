@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, TypeVar, cast
 
 from tree_sitter import Node
@@ -13,13 +14,13 @@ from paredown.core.version import INSERTED, Patch, Source, Span
 from paredown.syntax.edit import Edit, Key, Nature
 from paredown.syntax.grammars import nodes_of_types, tree_of
 from paredown.syntax.language import Language
-from paredown.syntax.lines import Lines
+from paredown.syntax.lines import LineIndex
 from paredown.syntax.nesting import is_too_deep
 
 T = TypeVar("T")
 
 
-class ParsedFile(Lines):
+class ParsedFile(LineIndex):
     def __init__(self, path: str, source: Source, language: Language) -> None:
         super().__init__(source.text)
         self.path = path
@@ -42,7 +43,8 @@ class ParsedFile(Lines):
 
     @cached_property
     def has_tree(self) -> bool:
-        return bool(self.language.grammar) and not is_too_deep(self.text, self.language.grammar)
+        language = self.language
+        return bool(language.grammar) and not is_too_deep(self.text, language.tracks_indents)
 
     @property
     def parses(self) -> bool:
@@ -52,7 +54,7 @@ class ParsedFile(Lines):
     def is_sound(self) -> bool:
         """Whether it is valid, as far as that can be told without a run."""
         language = self.language
-        return language.has_table and self.parses and language.semantics.compiles(self.text)
+        return language.has_table and self.parses and language.compiles(self.text)
 
     @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
@@ -64,7 +66,7 @@ class ParsedFile(Lines):
     def nodes(self, types: Iterable[str]) -> list[Node]:
         """The named nodes of these types, in source order."""
         found = [node for name in types for node in self._by_type.get(name, ())]
-        return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
+        return sorted(found, key=outermost_first)
 
     def queried(self, types: frozenset[str]) -> list[Node]:
         """As `nodes`, without a walk through all of a large tree."""
@@ -247,3 +249,35 @@ def covered_by(spans: Iterable[Span]) -> Callable[[int], bool]:
             starts.append(start)
             ends.append(end)
     return lambda offset: (at := bisect_right(starts, offset)) > 0 and offset < ends[at - 1]
+
+
+def holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def enclosing(node: Node, *types: str) -> Node | None:
+    return next((parent for parent in ancestors(node) if parent.type in types), None)
+
+
+def between(node: Node, outer: Node) -> Iterator[Node]:
+    """The ancestors of `node` below `outer`."""
+    return takewhile(lambda parent: parent != outer, ancestors(node))
+
+
+def named_children(node: Node | None) -> list[Node]:
+    """Its named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def outermost_first(node: Node) -> tuple[int, int, int]:
+    """A sort key for source order."""
+    return node.start_byte, -node.end_byte, -node.descendant_count
+
+
+def all_but(spans: Iterable[Span], whole: Span) -> list[Span]:
+    """The parts of `whole` that lie outside these spans."""
+    rest, done = [], whole[0]
+    for start, end in sorted(spans):
+        rest.append((done, start))
+        done = max(done, end)
+    return [(start, end) for start, end in [*rest, (done, whole[1])] if start < end]

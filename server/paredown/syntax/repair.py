@@ -258,7 +258,7 @@ def _parts_kinds(file: ParsedFile, start: int, end: int) -> bool:
 
 
 def _steps_out(file: ParsedFile, earlier: int, later: int) -> bool:
-    """A gap after the end of a block is not that block's to take."""
+    """Whether the later line is less indented, so that the gap before it must stay."""
     return (_depth(file, file.line_of(later)) or 0) < (_depth(file, file.line_of(earlier)) or 0)
 
 

@@ -3,7 +3,7 @@ import sys
 from paredown.jobs.export.installed import Installed
 from paredown.jobs.project import Project
 from paredown.jobs.requests import ExportProject
-from paredown.syntax.project.manifests.ecosystems import PYTHON
+from paredown.manifests.ecosystems import PYTHON
 
 REQUIRES = {
     "app": ["pydantic-extra-types>=2", "old; python_version < '3'", "docs; extra == 'docs'"],

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
+from paredown.analysis.project.marking import marked, regions
 from paredown.core.version import Source
-from paredown.syntax.languages import parse
-from paredown.syntax.project.marking import marked, regions
+from paredown.languages.registry import parse
 from tests.jobs.export.exports import Alone, export, paths
 from tests.toolchains import need
 

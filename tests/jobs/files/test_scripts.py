@@ -7,9 +7,9 @@ from paredown.core.version import Source, Version
 from paredown.jobs.files.scripts import guess_language, is_run_as_a_script
 from paredown.jobs.options import Options
 from paredown.jobs.project import Project
+from paredown.passes.inputs import input_rules, input_size
+from paredown.passes.inputs.scripts import ScriptRules
 from paredown.search.search import Search
-from paredown.syntax.inputs import input_rules, input_size
-from paredown.syntax.inputs.scripts import ScriptRules
 from tests.projects import PAREDOWN
 from tests.toolchains import need
 
@@ -18,11 +18,11 @@ from tests.toolchains import need
     ("script", "language"),
     [
         ("a <- 10\nb <- 20\nlog('not a number')\n", "r"),
-        ("a = 10\nb = 20\nint('x')\n", "py"),
-        ("import json\r\njson.loads('{')\r\n", "py"),
-        ("const a = 1\nnull.x\n", "js"),
-        ("def f\n  nil.x\nend\nf\n", "rb"),
-        ('set -e\ndir=out\nls "$dir"\n', "sh"),
+        ("a = 10\nb = 20\nint('x')\n", "python"),
+        ("import json\r\njson.loads('{')\r\n", "python"),
+        ("const a = 1\nnull.x\n", "javascript"),
+        ("def f\n  nil.x\nend\nf\n", "ruby"),
+        ('set -e\ndir=out\nls "$dir"\n', "bash"),
     ],
 )
 def test_the_language_is_guessed(script, language):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from paredown.adapters.bazel import googletest, python
-from paredown.adapters.bazel.targets import WORKSPACES, Package
+from paredown.adapters.bazel.targets import WORKSPACES, BazelPackage
 from paredown.adapters.framework import Framework
 from paredown.adapters.jvm.builds import Servers
 from paredown.adapters.launch import Launch
@@ -17,7 +17,7 @@ from paredown.core.test_id import TestId
 from paredown.core.version import Version
 from paredown.readers.junit import read_cases
 from paredown.readers.jvm.names import Names
-from paredown.readers.jvm.reports import Reader
+from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture, Collected, Record, Uncollected
 from paredown.readers.traces import Site, diagnostics, plain
 from paredown.sandbox.building import LONGEST_BUILD
@@ -60,7 +60,7 @@ class Bazel(Framework):
     def claims(cls, launch: Launch, text: bytes) -> bool:
         """Unless the project can also be built in its language's own way, which is quicker."""
         file = launch.root / launch.file
-        package = Package.around(file)
+        package = BazelPackage.around(file)
         if package is None or not package.workspace.is_relative_to(launch.root):
             return False
         folders = (f for f in file.parents if f.is_relative_to(package.workspace))
@@ -68,7 +68,7 @@ class Bazel(Framework):
 
     @classmethod
     def build_folders(cls, launch: Launch) -> BuildFolders:
-        package = Package.around(launch.root / launch.file)
+        package = BazelPackage.around(launch.root / launch.file)
         links = ("bin", "out", "testlogs", "genfiles", package.workspace.name if package else "")
         return {f"bazel-{name}": WORKSPACES for name in links}
 
@@ -126,7 +126,7 @@ class Bazel(Framework):
         for number in numbers:
             cases, log = read_cases(files[f"{number}.xml"]), files.get(f"{number}.log", "")
             if file.endswith(_JVM):
-                reader = Reader(self._names(version), version.tests, site, self.support)
+                reader = ReportReader(self._names(version), version.tests, site, self.support)
                 record.tests += reader.tests(cases)
             elif file.endswith(".py"):
                 record.tests += python.tests(file, cases, log, site)
@@ -140,8 +140,8 @@ class Bazel(Framework):
         return record
 
     @cached_property
-    def _package(self) -> Package:
-        package = Package.around(self.launch.root / self.launch.file)
+    def _package(self) -> BazelPackage:
+        package = BazelPackage.around(self.launch.root / self.launch.file)
         if package and package.workspace.is_relative_to(self.launch.root):
             return package
         message = f"{self.launch.file} is in no Bazel package. Run paredown from the workspace."

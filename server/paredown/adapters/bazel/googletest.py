@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from paredown.core.outcome import Failure
 from paredown.core.test_id import TestId
-from paredown.readers.junit import Case, Problem
+from paredown.readers.junit import Problem, ReportedCase
 from paredown.readers.record import CRASHES, Result, Test, signal_name
 from paredown.readers.traces import Site, sanitizers
 
@@ -26,7 +26,7 @@ def options(names: Sequence[TestId]) -> list[str]:
     return [f"--test_filter={':'.join(patterns)}"] if names else []
 
 
-def tests(file: str, cases: Sequence[Case], log: str, site: Site) -> list[Test]:
+def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site) -> list[Test]:
     _, started, last = log.rpartition(_STARTED)
     if started and not _ENDED.search(last):  # it died, and so the report is Bazel's stand-in
         name, _, output = last.partition("\n")
@@ -54,7 +54,7 @@ def _test(file: str, suite: str, name: str, results: list[Result]) -> Test:
     )
 
 
-def _result(case: Case, site: Site) -> Result:
+def _result(case: ReportedCase, site: Site) -> Result:
     if not case.problems:
         return Result(case.outcome, "call", case.reason)
     text = "\n".join(problem.text for problem in case.problems)
@@ -74,7 +74,7 @@ def _failure(problem: Problem, site: Site) -> Failure:
     return Failure("call", "Failure", site.normalize(said), frames, is_assertion=True)
 
 
-def _crash(cases: Sequence[Case], output: str, site: Site) -> Failure | None:
+def _crash(cases: Sequence[ReportedCase], output: str, site: Site) -> Failure | None:
     said = " ".join(problem.message for case in cases for problem in case.problems)
     status = int(found[1]) if (found := _STATUS.search(said)) else 0
     name = signal_name(status - 128)

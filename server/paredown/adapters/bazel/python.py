@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from paredown.core.outcome import Failure
 from paredown.core.test_id import TestId
-from paredown.readers.junit import Case
+from paredown.readers.junit import ReportedCase
 from paredown.readers.junit_record import failure_of_problem
 from paredown.readers.record import Result, Test
 from paredown.readers.traces import Site, python
@@ -29,7 +29,7 @@ def options(functions: Sequence[TestId], source: bytes) -> list[str]:
     return [f"--test_env=PYTEST_ADDOPTS={shlex.join(asked)}"]
 
 
-def tests(file: str, cases: Sequence[Case], log: str, site: Site) -> list[Test]:
+def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site) -> list[Test]:
     own = [case for case in cases if "/" not in case.name]  # Bazel's stand-in is named by a path
     return [_reported(file, case, site) for case in own] if own else _logged(file, log, site)
 
@@ -39,7 +39,7 @@ def load_error(log: str, site: Site) -> str:
     return _text(failure) if failure else ""
 
 
-def _reported(file: str, case: Case, site: Site) -> Test:
+def _reported(file: str, case: ReportedCase, site: Site) -> Test:
     module = rf"^(?:.*\b{re.escape(PurePosixPath(file).stem)}|__main__)\b\.?"
     owners = filter(None, re.sub(module, "", case.owner).split("."))
     name = TestId.of(file, *owners, case.name)

@@ -13,12 +13,12 @@ _BUILDS = ("BUILD.bazel", "BUILD")
 
 
 @dataclass(frozen=True)
-class Package:
+class BazelPackage:
     workspace: Path
     folder: Path
 
     @classmethod
-    def around(cls, file: Path) -> "Package | None":
+    def around(cls, file: Path) -> "BazelPackage | None":
         workspace = _nearest(file, WORKSPACES)
         folder = _nearest(file, _BUILDS) if workspace else None
         if workspace and folder and folder.is_relative_to(workspace):
@@ -81,7 +81,7 @@ def file_of(label: str, directory: Path) -> Path | None:
         return None
     folder = workspace / package.removeprefix("//") if package else directory
     is_package = any((folder / build).is_file() for build in _BUILDS)
-    sources = Package(workspace, folder).sources_of(name or folder.name) if is_package else []
+    sources = BazelPackage(workspace, folder).sources_of(name or folder.name) if is_package else []
     return next(iter(sources), None)
 
 

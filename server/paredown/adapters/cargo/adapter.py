@@ -16,6 +16,7 @@ from paredown.adapters.cargo.seeding import seed
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import Framework
 from paredown.adapters.launch import Launch
+from paredown.analysis.model import FoundTest
 from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
 from paredown.core.outcome import HANG, Failure, Frame, Outcome, Side
@@ -23,13 +24,12 @@ from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
+from paredown.languages.registry import parse
 from paredown.readers import libtest
 from paredown.readers.record import Capture, Collected, Record, Test
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.snapshot import BuildFolders
-from paredown.syntax.languages import parse
-from paredown.syntax.testcode import FoundTest
 
 _BUILT = re.compile(rb'\{"reason":"build-finished"')
 _VERSION = re.compile(r"cargo (\S+).*\n")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.core.version import Source, Span
-from paredown.syntax.languages import parse
+from paredown.languages.registry import parse
 
 _FOR_TESTS = re.compile(rb"#\[\s*(?:cfg\s*\(\s*(?:all\s*\([^()]*)?\btest\b|(?:\w+::)*\w*test\b)")
 

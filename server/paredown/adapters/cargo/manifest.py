@@ -22,7 +22,7 @@ _NEGATED = re.compile(r"\bnot\s*\((?:[^()]|\([^()]*\))*\)")
 
 
 @dataclass(frozen=True)
-class Target:
+class CargoTarget:
     flags: tuple[str, ...]
     file: str
     features: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Home:
 
     workspace: str
     package: str
-    target: Target
+    target: CargoTarget
     module: tuple[str, ...]
     features: tuple[str, ...]
     """Those that the target requires, and that the `mod`s on the way to the file ask for."""
@@ -74,7 +74,7 @@ def read_toml(file: Path) -> dict[str, Any]:
 
 def _places(
     folder: Path, manifest: dict[str, Any], file: str
-) -> Iterator[tuple[Target, tuple[str, ...], list[str]]]:
+) -> Iterator[tuple[CargoTarget, tuple[str, ...], list[str]]]:
     """The likeliest first. Where macros declare the modules, only the path tells."""
     targets = sorted(_targets(folder, manifest), key=lambda target: target.file != file)
     for target in targets:
@@ -86,10 +86,10 @@ def _places(
             yield target, tuple(path.split("/")), []
 
 
-def _targets(folder: Path, manifest: dict[str, Any]) -> Iterator[Target]:
+def _targets(folder: Path, manifest: dict[str, Any]) -> Iterator[CargoTarget]:
     library = posixpath.normpath(manifest.get("lib", {}).get("path", "src/lib.rs"))
     if (folder / library).is_file():
-        yield Target(("--lib",), library)
+        yield CargoTarget(("--lib",), library)
     for kind, place in _FOLDERS.items():
         files = {file.stem: f"{place}/{file.name}" for file in (folder / place).glob("*.rs")}
         mains = (file.parent.name for file in (folder / place).glob("*/main.rs"))
@@ -101,8 +101,8 @@ def _targets(folder: Path, manifest: dict[str, Any]) -> Iterator[Target]:
             name, features = entry.get("name", ""), tuple(entry.get("required-features", ()))
             path = posixpath.normpath(entry.get("path") or files.get(name, "src/main.rs"))
             declared.append(path)
-            yield Target((f"--{kind}", name), path, features)
-        found = (Target((f"--{kind}", name), path) for name, path in sorted(files.items()))
+            yield CargoTarget((f"--{kind}", name), path, features)
+        found = (CargoTarget((f"--{kind}", name), path) for name, path in sorted(files.items()))
         yield from (target for target in found if target.file not in declared)
 
 

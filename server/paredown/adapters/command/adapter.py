@@ -36,7 +36,7 @@ _TESTS = re.compile(
 )
 
 
-class Command(Adapter):
+class CommandAdapter(Adapter):
     name = "command"
     support = _TESTS
     runs_at_project_path = True

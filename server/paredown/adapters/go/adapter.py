@@ -15,12 +15,14 @@ from paredown.adapters.compiling import (
 from paredown.adapters.framework import Framework
 from paredown.adapters.go import selecting
 from paredown.adapters.launch import Launch
+from paredown.analysis.model import FoundTest
+from paredown.analysis.subject import Subject
 from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
-from paredown.readers.go.events import Ran, Stream
+from paredown.readers.go.events import GoTestRun, Stream
 from paredown.readers.go.failures import TIMED_OUT, failure_of
 from paredown.readers.record import Capture, Collected, Record, Result, Test
 from paredown.readers.traces import go
@@ -28,8 +30,6 @@ from paredown.readers.traces.site import Site
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 from paredown.syntax.edit import Edit
-from paredown.syntax.focus import Subject
-from paredown.syntax.testcode import FoundTest
 
 _BUILT = re.compile(rb'"Action":"(?:start|run)"')
 _VERSION = re.compile(r"go version (?:go)?(\S+).*\n")
@@ -131,7 +131,7 @@ class GoTest(Framework):
         passing subtests are, unless one of them is wanted."""
         wanted = selecting.flat(plan.case.test if plan.case else plan.tests[-1])
         let_down = {ran.parts[:-1] for ran in stream.tests if ran.verdict not in ("pass", "skip")}
-        listed: list[tuple[Ran, Test]] = []
+        listed: list[tuple[GoTestRun, Test]] = []
         for ran in stream.tests:
             test = self._test(plan.version, ran)
             if failure := failure_of(ran, ran.parts in let_down, site):
@@ -161,7 +161,7 @@ class GoTest(Framework):
         top, *rest = selecting.fixed_parts(found) if found else _levels(test)
         return [selecting.filter_for([self._suites.get(top, top), *rest], twins=bool(found))]
 
-    def _test(self, version: Version, ran: Ran) -> Test:
+    def _test(self, version: Version, ran: GoTestRun) -> Test:
         """A subtest that a helper starts belongs to the nearest test that the file declares."""
 
         def fit(found: FoundTest) -> tuple[int, int]:
@@ -196,7 +196,7 @@ def _levels(test: TestId) -> list[str]:
     return [top, *rest] if len(rest) < 2 else [top]
 
 
-def _result_of(ran: Ran) -> Result:
+def _result_of(ran: GoTestRun) -> Result:
     said = re.sub(r"(?m)^ +\S+\.go:\d+: ", "", ran.output).strip()
     if ran.verdict == "pass":
         return Result("passed", "call", "")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from paredown.analysis.model import FoundTest
+from paredown.analysis.titles import HOLE, escaped
 from paredown.core.encoding import to_text
 from paredown.core.test_id import TestId
-from paredown.syntax.testcode import FoundTest
-from paredown.syntax.testcode.titles import HOLE, escaped
 
 _TWIN = r"(?:#\d\d+)?"
 _CONSTRAINT = re.compile(rb"^(?:\xef\xbb\xbf)?//go:build (.*)", re.MULTILINE)

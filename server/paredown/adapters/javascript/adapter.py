@@ -37,7 +37,7 @@ _SUPPORT = (
 )
 
 
-class JavaScript(Framework):
+class JavaScriptAdapter(Framework):
     suffixes = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
     can_be_warm = os.name == "posix"
     helpers = re.compile(r"esbuild\S* --service")

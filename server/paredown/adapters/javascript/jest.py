@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScript
+from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
 from paredown.adapters.titles import Choice
 from paredown.core.plan import RunPlan
 from paredown.sandbox.slot import RunSlot
@@ -19,7 +19,7 @@ _NEUTRAL = (
 )
 
 
-class Jest(JavaScript):
+class Jest(JavaScriptAdapter):
     name = "jest"
 
     @property

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScript
+from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
 from paredown.adapters.titles import Choice
 from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
@@ -13,7 +13,7 @@ from paredown.sandbox.slot import RunSlot
 _STRIP_TYPES = "--experimental-strip-types"
 
 
-class NodeTest(JavaScript):
+class NodeTest(JavaScriptAdapter):
     name = "node"
     can_be_warm = False  # a process runs its tests once, and cannot unload a module
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScript
+from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
 from paredown.adapters.titles import Choice
 from paredown.core.plan import RunPlan
 from paredown.sandbox.slot import RunSlot
@@ -12,7 +12,7 @@ from paredown.sandbox.slot import RunSlot
 _NEUTRAL = ("--allowOnly", "--coverage.enabled=false", "--retry=0", "--bail=0", "--no-cache")
 
 
-class Vitest(JavaScript):
+class Vitest(JavaScriptAdapter):
     name = "vitest"
     helpers = re.compile("esbuild|vitest|tinypool")
 

@@ -19,7 +19,7 @@ from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
 from paredown.readers.jvm.names import Names
-from paredown.readers.jvm.reports import Reader
+from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture, Record
 from paredown.readers.traces.site import Site
 from paredown.sandbox.processes import Ending
@@ -158,7 +158,7 @@ class JUnit(Framework):
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         version = plan.version
         site = Site(capture.root, capture.temp, files=self._files)
-        reader = Reader(self.names(version), version.tests, site, self.support)
+        reader = ReportReader(self.names(version), version.tests, site, self.support)
         return reader.record(capture, self.launch.match)
 
     def check_toolchain(self, record: Record, plan: RunPlan) -> None:

@@ -1,19 +1,19 @@
 """Follows the target's case through edits, for the plugin to pick (see paredown_selection.py)."""
 
+from paredown.analysis.observations import Observations
 from paredown.core.plan import Case
 from paredown.core.version import Place, Version
+from paredown.languages.python.cases import parametrizations, target_rows
+from paredown.passes.rules import subject_of
 from paredown.readers.python_probe import Parameterized
 from paredown.readers.record import Test
-from paredown.syntax.focus import Focus
-from paredown.syntax.moves import subject_of
-from paredown.syntax.python.cases import tables, target_rows
 
 
 def learn(version: Version, target: Test, found: Parameterized) -> Case:
     path, own = target.id.file, found.cases[found.number]
     followed = [
         table
-        for table in (tables(subject_of(version, path, Focus())) if own.rows else ())
+        for table in (parametrizations(subject_of(version, path)) if own.rows else ())
         if table.name in own.rows
         and len(table.rows) == 1 + max(case.rows.get(table.name, 0) for case in found.cases)
     ]
@@ -30,6 +30,6 @@ def learn(version: Version, target: Test, found: Parameterized) -> Case:
 def selection(case: Case, version: Version) -> dict[str, object]:
     path, rows = case.function.file, {}
     if case.rows and path in version.sources:
-        found = target_rows(subject_of(version, path, Focus(case=case.rows)))
+        found = target_rows(subject_of(version, path, Observations(case=case.rows)))
         rows = {name: number for name, (_, number) in found.items()}
     return {"rows": rows, "values": case.values, "number": case.number, "among": case.among}

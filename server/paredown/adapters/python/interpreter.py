@@ -11,6 +11,8 @@ from pathlib import Path
 from paredown.adapters.launch import Launch
 from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
+from paredown.languages.python.language import PYTHON
+from paredown.syntax.language import Language
 
 _PROBE = "import importlib.util as u, sys; print(sys.executable if u.find_spec('{}') else '')"
 _USUAL_NAMES = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
@@ -134,3 +136,14 @@ def _output(command: list[str], folder: Path) -> list[str]:
     except (OSError, subprocess.SubprocessError):
         return []
     return [os.fsdecode(line) for line in done.stdout.splitlines() if line.strip()]
+
+
+def finds_its_own(language: Language, program: str) -> bool:
+    """Whether a script's `#!` line gives way to the project's interpreter."""
+    return language is PYTHON and "python" in program
+
+
+def of_its_environment(language: Language, folder: Path, root: Path) -> Path | None:
+    """The interpreter for a script, if it is in Python and an environment is near it."""
+    is_near = language is PYTHON and has_an_environment(folder, root)
+    return find_interpreter(None, folder, root) if is_near else None

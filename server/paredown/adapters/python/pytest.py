@@ -14,12 +14,14 @@ from paredown.adapters.python.forking import ForkingWorker
 from paredown.adapters.python.interpreter import environment, interpreter_for
 from paredown.adapters.python.preload import Preload
 from paredown.adapters.python.probing import common_order, with_probes
+from paredown.analysis.project.marking import starting_with
 from paredown.core.errors import ParedownError
 from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
+from paredown.languages.registry import parse
 from paredown.readers.python_probe import ProbeRecord
 from paredown.readers.record import Capture, Record
 from paredown.sandbox.processes import Ending
@@ -27,8 +29,6 @@ from paredown.sandbox.scratch import SHARED
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.snapshot import Snapshot
 from paredown.sandbox.worker import Channel
-from paredown.syntax.languages import parse
-from paredown.syntax.project.marking import starting_with
 
 _KEEP_ORDER = {
     "--randomly-seed": "--randomly-dont-reorganize",

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
+from paredown.core.encoding import is_binary
 from paredown.core.overlay import Overlay
 from paredown.core.version import Source
+from paredown.diff.files import File, FileDifference
+from paredown.diff.hunks import LINES
 from paredown.jobs.session import Session
 from paredown.results.tree import MODES, type_of
-from paredown.syntax.difference import LINES
-from paredown.syntax.file_difference import File, FileDifference
-from paredown.syntax.git_patch import is_binary
 
 _RENAMED = 0.5
 """A deleted and an added file are one, if they have this share of their lines in common."""

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from paredown.core.outcome import Frame, Outcome
 from paredown.core.version import Version
+from paredown.diff.files import CONTENT, MODE, PLACE, FileDifference
+from paredown.diff.partial import PartialPatch
 from paredown.gate.signature import Signature
 from paredown.results.report import Change, ChangeKind
-from paredown.syntax.blend import Blend
-from paredown.syntax.file_difference import CONTENT, MODE, PLACE, FileDifference
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class TodaysSignature:
     differences: Sequence[FileDifference]
 
     def objection(self, version: Version, outcome: Outcome) -> str | None:
-        if isinstance(version, Blend) and (failure := outcome.failure):
+        if isinstance(version, PartialPatch) and (failure := outcome.failure):
             causes = tuple(
                 replace(c, frames=self._moved(c.frames, version)) for c in failure.causes
             )
@@ -31,7 +31,7 @@ class TodaysSignature:
             outcome = replace(outcome, failure=failure)
         return self.signature.objection(self.today, outcome)
 
-    def _moved(self, frames: tuple[Frame, ...], blend: Blend) -> tuple[Frame, ...]:
+    def _moved(self, frames: tuple[Frame, ...], partial: PartialPatch) -> tuple[Frame, ...]:
         failure = self.signature.failure
         wanted = (failure.frames, *(cause.frames for cause in failure.causes))
         known = {(frame.path, frame.line): frame for chain in wanted for frame in chain}
@@ -43,7 +43,7 @@ class TodaysSignature:
             if frame.path not in changed:
                 return frame
             number, difference = changed[frame.path]
-            place = difference.path, difference.line_here(frame.line, blend.left_in(number))
+            place = difference.path, difference.line_here(frame.line, partial.left_in(number))
             return known.get(place) or Frame(*place, frame.function)
 
         return tuple(map(moved, frames))

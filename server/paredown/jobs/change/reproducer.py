@@ -11,16 +11,16 @@ from msgspec.structs import replace
 
 from paredown.core.outcome import Outcome
 from paredown.core.version import Source, Version
+from paredown.diff.files import File, FileDifference
+from paredown.diff.git_patch import patch
+from paredown.diff.hunks import merged
+from paredown.diff.partial import PartialPatch, distance, weight
 from paredown.jobs.baseline import Baseline
 from paredown.jobs.change.places import changes
-from paredown.jobs.progress import View
+from paredown.jobs.progress import ProgressView
 from paredown.jobs.reproducer import Reproducer
 from paredown.results.folder import PATCH
 from paredown.results.report import Report, ReportedFailure
-from paredown.syntax.blend import Blend, distance, weight
-from paredown.syntax.difference import merged
-from paredown.syntax.file_difference import File, FileDifference
-from paredown.syntax.git_patch import patch
 
 _SHA256_DIGITS = 64
 
@@ -30,7 +30,7 @@ class Difference:
     """All of the change since the baseline."""
 
     files: Sequence[FileDifference]
-    today: Blend
+    today: PartialPatch
     baseline: Baseline
     failure: ReportedFailure
     """With today's lines."""
@@ -62,14 +62,14 @@ class PatchReproducer(Reproducer):
     def saving(self, version: Version) -> int:
         return self.view(self.whole.today).bytes - self.view(version).bytes if self.whole else 0
 
-    def view(self, version: Version) -> View:
-        if not (self.whole and isinstance(version, Blend)):
-            return View()
+    def view(self, version: Version) -> ProgressView:
+        if not (self.whole and isinstance(version, PartialPatch)):
+            return ProgressView()
         lines, before = distance(version)[0], distance(self.whole.today)[0]
-        return View(weight(self.whole.files, version), lines, before)
+        return ProgressView(weight(self.whole.files, version), lines, before)
 
     def attachments(self, version: Version) -> dict[str, bytes]:
-        ends = (self._ends(one.there, one.blended(parts)) for one, parts in self._left(version))
+        ends = (self._ends(one.there, one.with_parts(parts)) for one, parts in self._left(version))
         return {PATCH: b"".join(patch(old, new, self._hash) for old, new in ends)}
 
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:
@@ -95,7 +95,7 @@ class PatchReproducer(Reproducer):
 
     def _left(self, version: Version) -> list[tuple[FileDifference, Set[int]]]:
         """The files that the version still changes, each with the parts that it keeps."""
-        if not (self.whole and isinstance(version, Blend)):
+        if not (self.whole and isinstance(version, PartialPatch)):
             return []
         left = ((one, version.left_in(number)) for number, one in enumerate(self.whole.files))
         return [(one, parts) for one, parts in left if parts]

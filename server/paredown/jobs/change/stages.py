@@ -9,6 +9,7 @@ from paredown.core.outcome import Kind, Side
 from paredown.core.overlay import Layer
 from paredown.core.phrases import listed
 from paredown.core.version import Version
+from paredown.diff.partial import Part, PartialPatch, PartialRules, distance
 from paredown.gate.gate import Verdict
 from paredown.gate.signature import Signature
 from paredown.jobs.baseline import Baseline, check_available
@@ -25,7 +26,6 @@ from paredown.jobs.stages.searching import search
 from paredown.jobs.state import Accepted, Start, State
 from paredown.jobs.storing.reporting import reported_failure
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.blend import Blend, BlendRules, Part, distance
 
 _MOST_NAMED = 5
 _State = State[PatchReproducer]
@@ -60,7 +60,7 @@ def _reduce(job: Job, state: _State) -> _State:
 
     is_kept = matcher(job.options.keep)
     kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
-    rules, failure = BlendRules(today, found, kept), gate.failure
+    rules, failure = PartialRules(today, found, kept), gate.failure
     if isinstance(failure, Signature):
         # Half of a harmless change can trip the same assertion, so the values must agree too.
         failure = TodaysSignature(replace(failure, strict=True), today, found)
@@ -101,19 +101,19 @@ def _public_baseline(job: Job, state: _State) -> Baseline:
     return replace(baseline, layer=layer)
 
 
-def _suspects(job: Job, rules: BlendRules, blend: Version) -> frozenset[Part]:
+def _suspects(job: Job, rules: PartialRules, partial: Version) -> frozenset[Part]:
     """The parts that are in every hunk whose undoing has made it pass.
 
     The other hunks only keep the code working, and one line of the cause may not need them.
     """
-    assert isinstance(blend, Blend)
-    moves, suspects = rules.by_hunks(blend), blend.left
+    assert isinstance(partial, PartialPatch)
+    moves, suspects = rules.by_hunks(partial), partial.left
     for edit in (edit for batch in moves.batches() for edit in batch.edits):
         without = moves.after([edit], sweep=False)
         verdict = job.engine.recall(without) if without else None
         if without and verdict and verdict.outcome.kind is Kind.PASSED:
             suspects -= without.left
-    return frozenset() if len(rules.hunks(blend)) == 1 else suspects
+    return frozenset() if len(rules.hunks(partial)) == 1 else suspects
 
 
 def _why_there_is_no_baseline(job: Job) -> str:

@@ -5,21 +5,22 @@ from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from paredown.analysis.project.marking import can_be_marked
+from paredown.core.encoding import is_binary
 from paredown.core.version import Version
 from paredown.jobs.export.reproducer import ProjectReproducer
 from paredown.jobs.state import State
+from paredown.languages.registry import semantics_at
+from paredown.manifests.needs import Manifests
+from paredown.manifests.shadowing import Twins
+from paredown.manifests.table import LOCK_FILE
+from paredown.passes.project.files import Deletions
+from paredown.passes.project.other_tests import OtherTests, removals_of_tests
 from paredown.search.search import Moves
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.project.dialects import dialect_of
-from paredown.syntax.project.files import Deletions
-from paredown.syntax.project.manifests.needs import Manifests
-from paredown.syntax.project.manifests.table import LOCK_FILE
-from paredown.syntax.project.modules import Twins
-from paredown.syntax.project.other_tests import OtherTests, removals_of_tests
 
 _LARGEST_SOURCE = 4 * 2**20
 _TEST_NAME = re.compile(r"(?i)(?<!conf)test|spec")
-_HOLD_THEIR_TESTS = (".rs",)
 
 
 class Cut(NamedTuple):
@@ -50,20 +51,20 @@ class Cuts:
             path
             for path in small
             if not (self.is_manifest(path) or path.startswith(".git/"))
-            and b"\0" not in self._tree.source(self._version, path).text
+            and not is_binary(self._tree.source(self._version, path).text)
         ]
 
     @cached_property
     def code(self) -> list[ParsedFile]:
         files = (self._tree.file(self._version, path) for path in self.texts)
-        return [file for file in files if dialect_of(file)]
+        return [file for file in files if can_be_marked(file)]
 
     def is_manifest(self, path: str) -> bool:
         return path in self.manifests.includers or bool(LOCK_FILE.search(path))
 
     def is_test_file(self, path: str) -> bool:
         is_named = path in self._version.test_files
-        if not (is_named or self._support.search(path)) or path.endswith(_HOLD_THEIR_TESTS):
+        if not (is_named or self._support.search(path)) or semantics_at(path).tests_share_files:
             return False
         if is_named or _TEST_NAME.search(path.rpartition("/")[2]):
             return True
@@ -87,6 +88,6 @@ class Cuts:
         """For a command, which names no one test."""
         code = [file.path for file in self.code if file.path not in self._export.kept]
         own = list(filter(self.is_test_file, code))
-        mixed = [path for path in code if path.endswith(_HOLD_THEIR_TESTS)]
+        mixed = [path for path in code if semantics_at(path).tests_share_files]
         tests = partial(OtherTests, self._tree, sorted({*own, *mixed}))
         return [self.deleting(own), Cut("test", tests)]

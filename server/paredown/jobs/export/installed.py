@@ -15,14 +15,14 @@ from typing import Any
 from paredown.adapters.python.interpreter import find_interpreter
 from paredown.core.encoding import for_display
 from paredown.jobs.project import Project
-from paredown.syntax.project.manifests.ecosystems import (
+from paredown.manifests.ecosystems import (
     NODE,
     PYTHON,
     Ecosystem,
-    Package,
+    InstalledPackage,
     python_name,
 )
-from paredown.syntax.project.tree import folder_of
+from paredown.passes.project.tree import folder_of
 
 # It runs in the user's interpreter, and imports nothing of the project.
 _QUESTION = """
@@ -66,11 +66,11 @@ class Installed:
         self._project, self._paths, self._command = project, paths, command
         self._known_modules: dict[str, frozenset[str]] = {}
 
-    def package(self, ecosystem: Ecosystem, folder: str, name: str) -> Package:
+    def package(self, ecosystem: Ecosystem, folder: str, name: str) -> InstalledPackage:
         if ecosystem is PYTHON:
             brought = (module for other in self._required(name) for module in self._modules(other))
-            return Package(self._modules(name), frozenset(brought))
-        return self._node_package(folder, name) if ecosystem is NODE else Package()
+            return InstalledPackage(self._modules(name), frozenset(brought))
+        return self._node_package(folder, name) if ecosystem is NODE else InstalledPackage()
 
     @cached_property
     def twins(self) -> dict[str, Path]:
@@ -162,7 +162,7 @@ class Installed:
             pending += {*map(python_name, always)} - {*pending}
             yield each
 
-    def _node_package(self, folder: str, name: str) -> Package:
+    def _node_package(self, folder: str, name: str) -> InstalledPackage:
         start = self._project.root / folder
         for home in (start, *start.parents):
             with contextlib.suppress(OSError, ValueError, AttributeError, TypeError):
@@ -170,5 +170,5 @@ class Installed:
                 programs = about["bin"] if isinstance(about.get("bin"), dict) else ()
                 peers = set(about.get("peerDependencies", ()))
                 optional = set(about.get("peerDependenciesMeta", ()))
-                return Package(frozenset(programs), peers=frozenset(peers - optional))
-        return Package()
+                return InstalledPackage(frozenset(programs), peers=frozenset(peers - optional))
+        return InstalledPackage()

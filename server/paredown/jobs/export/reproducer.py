@@ -6,17 +6,27 @@ from functools import cache, cached_property
 
 from msgspec import structs
 
+from paredown.analysis.observations import Strictness
 from paredown.core.outcome import Outcome
 from paredown.core.version import Version
 from paredown.jobs.export.installed import Installed, resolves_dependencies
 from paredown.jobs.export.selection import Selection
-from paredown.jobs.progress import View, line_count
+from paredown.jobs.progress import ProgressView, line_count
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.storing.reporting import only_its_tests, reported_failure
+from paredown.passes.project.tree import FileTree
+from paredown.passes.rules import FileRules
 from paredown.results.report import LeftOut, Report
-from paredown.syntax.moves import FileRules
-from paredown.syntax.project.holding import Caution
-from paredown.syntax.project.tree import Tree
+
+_EXPLANATIONS = {
+    Strictness.FULL: (
+        "It would also fail with the code gone, so only code that it never reached was cut."
+    ),
+    Strictness.CRASH: "It fails in the same frames, and all that could feed them was kept.",
+    Strictness.UNVERIFIED: (
+        "It fails as you described. Nothing shows that it would pass on correct code."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class ProjectReproducer(Reproducer):
     private: Sequence[LeftOut] = ()
     """What the failure needs, though it is left out."""
     test_rules: FileRules | None = None
-    caution: Caution | None = None
+    strictness: Strictness | None = None
 
     @cached_property
     def kept(self) -> set[str]:
@@ -41,9 +51,9 @@ class ProjectReproducer(Reproducer):
         return self.kept | (self.path_files.keys() - self.selection.withheld.keys())
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> FileTree:
         sizes = self.selection.sizes | {path: len(text) for path, text in self._added.items()}
-        return Tree(sizes, self.selection.links, self.original)
+        return FileTree(sizes, self.selection.links, self.original)
 
     def canaries(self, version: Version) -> Mapping[str, Version]:
         if self.session.project.file:
@@ -64,12 +74,12 @@ class ProjectReproducer(Reproducer):
     def saving(self, version: Version) -> int:
         return self._size(_WHOLE)[1] - self._size(version)[1]
 
-    def view(self, version: Version) -> View:
+    def view(self, version: Version) -> ProgressView:
         """Lines are those of the test's file: to count all would be to read all."""
         sources = {path: version.sources[path] for path in self.originals}
         lines = [line_count(text) for s in sources.values() for text in (s.text, s.unreduced)]
         now, before = lines or (0, 0)
-        return View(self._size(version)[1], now, before, sources)
+        return ProgressView(self._size(version)[1], now, before, sources)
 
     def attachments(self, version: Version) -> dict[str, bytes]:
         """No originals: the folder is to be handed on."""
@@ -79,11 +89,11 @@ class ProjectReproducer(Reproducer):
         def is_needed(item: LeftOut) -> bool:
             return any(f"{item.path}/".startswith(f"{each.path}/") for each in self.private)
 
-        caution = None if report.baseline else self.caution
+        strictness = None if report.baseline else self.strictness
         return structs.replace(
             report,
             failure=reported_failure(only_its_tests(version), outcome),
-            explanation=caution.value if caution else report.explanation,
+            explanation=_EXPLANATIONS[strictness] if strictness else report.explanation,
             files_before=len(self.tree.sizes) + len(self.tree.links),
             left_out=[structs.replace(i, needed=is_needed(i)) for i in self.selection.left_out],
             resolves_dependencies=resolves_dependencies(report.command),

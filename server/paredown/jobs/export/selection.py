@@ -10,10 +10,10 @@ from itertools import filterfalse
 from paredown.jobs.privacy.credentials import is_named_like_credentials
 from paredown.jobs.privacy.rules import further_rules
 from paredown.jobs.session import Session
+from paredown.passes.project.tree import folder_of
 from paredown.results.report import LeftOut, LeftOutReason
 from paredown.sandbox.links import Links
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.project.tree import folder_of
 
 _HISTORY = (".git", ".hg", ".svn")
 _GIT_SETTINGS = re.compile(r"\.git/(?:(?:modules|worktrees)/.*/)?(?:config[^/]*|credentials)")

@@ -3,13 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
+from paredown.analysis.observations import Strictness
+from paredown.analysis.project.marking import regions
+from paredown.analysis.project.protection import ProjectKeepSet, protect_project
+from paredown.analysis.settings import FILE_OF_SETTINGS
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
-from paredown.jobs.export.caution import caution_for, compares, consumed, frames_of
 from paredown.jobs.export.cuts import Cut, Cuts
 from paredown.jobs.export.installed import Installed
 from paredown.jobs.export.reproducer import ProjectReproducer
 from paredown.jobs.export.selection import Selection
+from paredown.jobs.export.strictness import compares, consumed, frames_of, strictness_for
 from paredown.jobs.export.watching import Seen, watch
 from paredown.jobs.export.withholding import withhold
 from paredown.jobs.job import Job, JobKind
@@ -21,11 +25,8 @@ from paredown.jobs.stages.evidence import settle_evidence
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.searching import search
 from paredown.jobs.state import Accepted, Start, State
-from paredown.syntax.project.holding import Caution, Holding, hold
-from paredown.syntax.project.manifests.moves import EntryCuts
-from paredown.syntax.project.marking import regions
-from paredown.syntax.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
-from paredown.syntax.settings import FILE_OF_SETTINGS
+from paredown.manifests.moves import EntryCuts
+from paredown.passes.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
 
 _State = State[ProjectReproducer]
 
@@ -76,15 +77,15 @@ def _reduce_source(job: Job, state: _State) -> _State:
     job.progress.doing("seeing which code it reaches")
     cuts, export = Cuts(state), state.reproducer
     seen = watch(job.session, state, cuts.paths, cuts.code)
-    holding = _holding(job, state, cuts, seen)
-    frozen = _consumed(job, state, cuts, seen, holding)
+    kept = _protect(job, state, cuts, seen)
+    frozen = _consumed(job, state, cuts, seen, kept)
     if state.needs_services:
         frozen |= set(filter(FILE_OF_SETTINGS.search, seen.touched))
     paths = [path for path in cuts.texts if path not in export.kept and path not in frozen]
-    source, cuts = SourceRules(export.tree, paths, holding), Cuts(state, holding.anchors | frozen)
+    source, cuts = SourceRules(export.tree, paths, kept), Cuts(state, kept.anchors | frozen)
 
-    state = replace(state, reproducer=replace(export, caution=holding.caution))
-    state = _cut(job, state, cuts.deleting(set(cuts.paths) - seen.touched | holding.idle))
+    state = replace(state, reproducer=replace(export, strictness=kept.strictness))
+    state = _cut(job, state, cuts.deleting(set(cuts.paths) - seen.touched | kept.idle))
     return _cut_until_stuck(
         job,
         state,
@@ -124,7 +125,7 @@ def _following_frames(state: _State) -> _State:
     )
 
 
-def _holding(job: Job, state: _State, cuts: Cuts, seen: Seen) -> Holding:
+def _protect(job: Job, state: _State, cuts: Cuts, seen: Seen) -> ProjectKeepSet:
     code, entered, failure = cuts.code, seen.entered, state.best.outcome.failure
     if compares(failure) and not any(entered.values()):
         entered = {}  # something must have run, so its marks could not be written
@@ -137,13 +138,15 @@ def _holding(job: Job, state: _State, cuts: Cuts, seen: Seen) -> Holding:
     entered = entered | {file.path: set(range(len(file.fact(regions)))) for file in unknown}
     own = {file.path for file in code if cuts.is_test_file(file.path)}
     frames = [(frame.path, frame.line) for frame in frames_of(failure)]
-    return hold(code, entered, frames, own, caution_for(state.best, own), state.needs_services)
+    return protect_project(
+        code, entered, frames, own, strictness_for(state.best, own), state.needs_services
+    )
 
 
-def _consumed(job: Job, state: _State, cuts: Cuts, seen: Seen, holding: Holding) -> set[str]:
-    if holding.caution is not Caution.ASSERTION:
+def _consumed(job: Job, state: _State, cuts: Cuts, seen: Seen, kept: ProjectKeepSet) -> set[str]:
+    if kept.strictness is not Strictness.FULL:
         return set()
-    read = (path for path in cuts.paths if path in seen.touched and path not in holding.marks)
+    read = (path for path in cuts.paths if path in seen.touched and path not in kept.files)
     paths, gate = [path for path in read if not cuts.is_manifest(path)], state.best.gate
     return consumed(state.best, paths, lambda v: job.judge(state.plan, v, gate).objection is None)
 

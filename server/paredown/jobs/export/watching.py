@@ -5,13 +5,13 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from paredown.analysis.project.marking import entry_numbers, marked
 from paredown.jobs.session import Session
 from paredown.jobs.state import R, State
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.workspace import Workspace
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.project.marking import entry_numbers, marked
 
 _MOST_MARKED_RUNS = 8
 _SLOWER = 10

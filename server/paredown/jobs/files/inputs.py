@@ -14,8 +14,8 @@ from paredown.jobs.files import scripts
 from paredown.jobs.files.memory import check_that_it_fits
 from paredown.jobs.project import Project
 from paredown.jobs.requests import LARGEST_INPUT, ReduceFiles
+from paredown.languages.registry import language_named, suffix_of
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.languages import language_named
 
 STDIN = "-"
 
@@ -78,8 +78,7 @@ def _name_for_stdin(request: ReduceFiles, project: Project) -> str:
     name = project.options.language
     if not name and is_a_script(request) and request.inputs[0] == STDIN:
         name = scripts.guess_language(request.stdin or b"")
-    suffix = "".join(language_named(name).suffixes[:1]) if name else ""
-    return "stdin" + (".R" if suffix == ".r" else suffix)
+    return "stdin" + (suffix_of(language_named(name)) if name else "")
 
 
 def _read(request: ReduceFiles, project: Project, name: str) -> bytes:

@@ -9,6 +9,7 @@ from paredown.jobs.files.inputs import STDIN
 from paredown.jobs.files.reproducer import InputReproducer
 from paredown.jobs.job import Job
 from paredown.jobs.state import State
+from paredown.languages.registry import SCRIPT_SUFFIXES
 
 _MISSING = re.compile(
     r"(?im)^.*(?:no such file|no module named|cannot find module|cannot (?:load such|open) file"
@@ -46,7 +47,7 @@ def _not_copied(job: Job, state: State[InputReproducer]) -> Path | None:
     copied = {*snapshot.files, *snapshot.folders, *snapshot.links, *snapshot.shared}
     for line in _MISSING.findall(state.first.record.log):
         for name in map("".join, _NAME.findall(line)):
-            endings = ("", ".py", ".js", ".rb")
+            endings = ("", *SCRIPT_SUFFIXES)
             for file in (folder / (name + end) for folder in sorted(folders) for end in endings):
                 path = project.path_of(str(file))
                 is_named = any(

@@ -3,34 +3,28 @@
 import os
 import re
 import shutil
-import sys
 from dataclasses import replace
 
 from msgspec import structs
 
-from paredown.adapters.python.interpreter import find_interpreter, has_an_environment
+from paredown.adapters.python.interpreter import (
+    finds_its_own,
+    of_its_environment,
+)
+from paredown.analysis.semantics import semantics_for
 from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input
 from paredown.core.version import Source
 from paredown.jobs.project import Project
+from paredown.languages.registry import (
+    SCRIPT_LANGUAGES,
+    language_named,
+    language_of,
+    suffix_of,
+)
 from paredown.syntax.language import Language
-from paredown.syntax.languages import language_named, language_of, parse
+from paredown.syntax.parsed import ParsedFile
 
-_INTERPRETERS = {
-    "py": (*(() if sys.platform == "win32" else ["python3"]), "python", sys.executable),
-    "r": ("Rscript",),
-    "js": ("node",),
-    "rb": ("ruby",),
-    "sh": ("bash", "sh"),
-}
-_SIGNS = {
-    "r": r"\w <- |%>%|\b(?:library|c|stop|stopifnot|paste0?|cat|data\.frame)\(|\b(?:TRUE|NULL)\b",
-    "py": r"^\s*(?:import [\w., ]+$|from \S+ import |raise \w+\(|assert )|:$|\b(?:None|True)\b",
-    "js": r"\b(?:const|let|var) |=>|console\.|\brequire\(|\bthrow |JSON\.|\bnull\b|===|;$",
-    "rb": r"^\s*(?:end$|puts\b|require ['\"]|raise (?:\w+,|['\"]))|\bdo(?: \||$)|\bnil\b|#\{",
-    "sh": r"^\s*(?:echo|set -\w|export|exit \d|cd|fi$|done$|esac$)|\$[({]|\"\$\w|^\w+=[^\s(]*$",
-}
-_INTERPRETER = re.compile(r"(?:python[\d.]*|Rscript|node|ruby|(?:ba|da|z|k)?sh)(?:\.exe)?")
 _LOOKS_ONLY = frozenset({"-n", "-c", "--check"})
 """With these it checks the syntax, or runs other code."""
 _SHEBANG = re.compile(r"#! *(\S.*)")
@@ -46,19 +40,23 @@ def is_run_as_a_script(project: Project) -> bool:
     """Whether the command is the first input, or an interpreter that is given it first."""
     names = ("{}", project.inputs[0])
     words = [word for word in project.command if not word.startswith("-")]
-    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
+    if words and _is_an_interpreter(os.path.basename(words[0]).removesuffix(".exe")):
         words = words[1:] if _LOOKS_ONLY.isdisjoint(project.command) else []
     return bool(words) and (words[0] in names or project.path_of(words[0]) in names)
+
+
+def _is_an_interpreter(name: str) -> bool:
+    known = map(semantics_for, SCRIPT_LANGUAGES)
+    return any(name in s.interpreters or re.fullmatch(s.other_interpreters, name) for s in known)
 
 
 def with_its_command(project: Project) -> Project:
     main, options = project.inputs[0], project.options
     language = language_for(project, main)
-    known = next((n for s, n in _INTERPRETERS.items() if language_named(s) is language), ())
+    known = semantics_for(language).interpreters
     shebang = _SHEBANG.match(for_display(project.read(main)))
     named = shebang[1].split() if shebang and not options.language else []
-    is_python = language is language_named("py")
-    if named and not (is_python and "python" in named[-1]):
+    if named and not finds_its_own(language, named[-1]):
         return replace(project, command=[*named, "{}"])
     if not known:
         raise bad_input(
@@ -67,22 +65,30 @@ def with_its_command(project: Project) -> Project:
             f"or Ruby). Give the failing command: paredown file {main} -- PROGRAM {{}}",
         )
     folder = (project.root / main).parent
-    if is_python and not options.default_python and has_an_environment(folder, project.root):
-        python = find_interpreter(None, folder, project.root)
-        options = structs.replace(options, default_python=str(python))
+    if not options.default_python and (own := of_its_environment(language, folder, project.root)):
+        options = structs.replace(options, default_python=str(own))
     program = next(filter(shutil.which, known), known[0])
     return replace(project, command=[program, "{}"], options=options)
 
 
 def guess_language(text: bytes) -> str | None:
-    """Among those in which it parses, the one of which it has most signs. A `#!` line decides."""
+    """Among those in which it parses, the one of which it has most signs. A `#!` line decides.
+
+    A script without any sign is in the first of the languages, if it parses as that.
+    """
     if text.startswith(b"#!"):
         return language_of("", text).name
     source, script = Source.original(text), for_display(text).replace("\r\n", "\n")
-    signs = {name: len(re.findall(sign, script, re.MULTILINE)) for name, sign in _SIGNS.items()}
-    parsing = [name for name in signs if parse(f"stdin.{name}", source).parses]
-    likely = [name for name in parsing if signs[name]] or [name for name in signs if signs[name]]
-    if likely or "py" in parsing:
-        return max(likely, key=signs.__getitem__, default="py")
-    message = "The script's language is not clear. Name it with --language: py, R, js, sh or rb."
-    raise bad_input("usage", message)
+    signs = {
+        language: len(re.findall(semantics_for(language).signs, script, re.MULTILINE))
+        for language in SCRIPT_LANGUAGES
+    }
+    parsing = [language for language in signs if ParsedFile("", source, language).parses]
+    likely = [own for own in parsing if signs[own]] or [own for own in signs if signs[own]]
+    if likely or SCRIPT_LANGUAGES[0] in parsing:
+        return max(likely, key=signs.__getitem__, default=SCRIPT_LANGUAGES[0]).name
+    *others, last = (suffix_of(language)[1:] for language in SCRIPT_LANGUAGES)
+    names = f"{', '.join(others)} or {last}"
+    raise bad_input(
+        "usage", f"The script's language is not clear. Name it with --language: {names}."
+    )

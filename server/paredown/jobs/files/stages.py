@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from paredown.analysis.observations import Observations
 from paredown.core.errors import bad_input
 from paredown.core.outcome import Failure
 from paredown.gate.inputs import ClassSignature, InputSignature, ScriptSignature
@@ -22,10 +23,9 @@ from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
 from paredown.jobs.stages.publishing import applying
 from paredown.jobs.state import Start, State
+from paredown.passes.inputs import input_rules, input_size
+from paredown.passes.inputs.scripts import ScriptRules
 from paredown.results.state import keep_for_good
-from paredown.syntax.focus import Focus
-from paredown.syntax.inputs import input_rules, input_size
-from paredown.syntax.inputs.scripts import ScriptRules
 
 _State = State[InputReproducer]
 
@@ -58,8 +58,8 @@ def _reduce(job: Job, state: _State) -> _State:
     is_a_script, paths = inputs.is_a_script(state.reproducer.request), inputs.reducible(project)
     is_run = is_a_script or scripts.is_run_as_a_script(project)
     setters = frozenset[bytes]() if is_run and state.needs_services else None
-    focus = Focus(failing=failing_statements(version, where), setters=setters)
-    rules = input_rules(version, paths, focus, {p: scripts.language_for(project, p) for p in paths})
+    seen = Observations(failing=failing_statements(version, where), setters=setters)
+    rules = input_rules(version, paths, seen, {p: scripts.language_for(project, p) for p in paths})
     if not is_run:
         return search_and_consult(job, state, "inputs", rules, input_size)
     careful = ScriptRules(rules, project.inputs[0], is_for_reading=is_a_script)

@@ -6,19 +6,19 @@ from typing import Self
 
 from msgspec import structs
 
+from paredown.analysis.observations import Strictness
 from paredown.core.outcome import Outcome
 from paredown.core.version import Version
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.state import Accepted
 from paredown.jobs.storing.reporting import reduced_files
+from paredown.passes.rules import FileRules
 from paredown.results.report import Needed, Report
 from paredown.results.tree import Content
-from paredown.syntax.focus import Trust
-from paredown.syntax.moves import FileRules
 
 
 @dataclass(frozen=True)
-class Reduced:
+class ReducedFiles:
     """The reduction of some files, and where it ended."""
 
     rules: FileRules
@@ -29,7 +29,7 @@ class Reduced:
 
 @dataclass(frozen=True)
 class TestReproducer(Reproducer):
-    reduced: tuple[Reduced, ...] = ()
+    reduced: tuple[ReducedFiles, ...] = ()
     """The test's own files come first."""
     deeper: Version | None = None
 
@@ -71,7 +71,7 @@ class TestReproducer(Reproducer):
         if not self.reduced and report.bytes_after == report.bytes_before:
             return "It was stopped before any text could be cut."
         looked = "found" if self.session.project.options.baseline == "auto" else "consulted"
-        if any(reduced.rules.focus.trust is Trust.CRASH for reduced in self.reduced):
+        if any(reduced.rules.strictness is Strictness.CRASH for reduced in self.reduced):
             kept = "every step that feeds the crash was kept, and only data was cut"
         else:
             is_assertion = outcome.failure and outcome.failure.is_assertion

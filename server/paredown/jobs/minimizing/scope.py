@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 from pathlib import PurePosixPath
 
+from paredown.analysis.expectation import expectation
+from paredown.analysis.observations import Effect, Observations, Strictness
+from paredown.analysis.semantics import semantics_for
+from paredown.analysis.settings import FILE_OF_SETTINGS, setters_in
+from paredown.core.encoding import is_binary
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.signature import failing_statements
 from paredown.jobs.session import Session
 from paredown.jobs.state import R, State, Survey
+from paredown.languages.registry import language_of, parse, semantics_at
+from paredown.passes.rules import FileRules, subject_of, wanted_by_neighbours
 from paredown.sandbox.snapshot import matcher
-from paredown.syntax.focus import Deed, Focus, Trust
-from paredown.syntax.languages import language_of, parse
-from paredown.syntax.moves import FileRules, subject_of
-from paredown.syntax.settings import FILE_OF_SETTINGS, setters_in
-from paredown.syntax.testcode.neighbours import wanted_by_neighbours
 
-_SCHEMA = re.compile(r"(?:^|/)(?:migrations/|(?:models|apps|settings)\.py$)")
-"""A Django application that the tests share. Each cut of it would cost a new database."""
 _MOST_DATA_FILES = 16  # more than this is a corpus, which the test should pick from instead
 _LARGEST_SUPPORT_FILE, _LARGEST_TABLE = 2 * 2**20, 128 * 2**20
 
@@ -35,8 +34,8 @@ def support_files(session: Session, survey: Survey) -> dict[str, bytes]:
     data = [path for path in record.uses.opened if session.adapter.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
     used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*survey.version.files}
-    used = set(filterfalse(_SCHEMA.search, used))
     code = language_of(project.file)
+    used = {path for path in used if not re.search(semantics_for(code).costly_support, path)}
     is_kept, found = matcher(project.options.keep), {}
     for path in sorted(used, key=lambda path: (language_of(path) is not code, path)):
         stamp = session.snapshot.files.get(path)
@@ -46,7 +45,7 @@ def support_files(session: Session, survey: Survey) -> dict[str, bytes]:
             text = session.read(path)
             is_idle = language_of(path) is code and not parse(path, Source.original(text)).tokens
             is_spared = is_idle or is_kept(path) or session.privacy.is_private(path, text)
-            if text.strip() and (is_rows or b"\0" not in text) and not is_spared:
+            if text.strip() and (is_rows or not is_binary(text)) and not is_spared:
                 found[path] = text
     return found
 
@@ -55,16 +54,17 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
     """`paths` must be as yet unreduced in the latest survey's version."""
     survey, gate = state.latest, state.best.gate
     version, outcome, lines = survey.version, survey.outcome, survey.record.lines
-    failure = outcome.failure
-    focus = Focus(
+    failure, traced = outcome.failure, lines.effects if lines else []
+    seen = Observations(
         failing=failing_statements(version, failure) if failure else (),
         case=state.plan.rows,
         ran={p: _starts(version, p, lines.ran.get(p, [])) for p in paths} if lines else None,
-        deeds={
-            (path, deed): _starts(version, path, [n for p, n, d in seen if (p, d) == (path, deed)])
-            for seen in [lines.deeds if lines else []]
+        effects={
+            (path, effect): _starts(
+                version, path, [n for p, n, e in traced if (p, e) == (path, effect)]
+            )
             for path in paths
-            for deed in Deed
+            for effect in Effect
         },
         fixtures=frozenset(survey.record.uses.fixtures),
         looked_up=_looked_up(session, survey),
@@ -79,10 +79,14 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
         cleanup_matters=any(error.endswith("teardown") for error in outcome.other_errors),
     )
     is_kept = matcher(session.project.options.keep)
-    focus = replace(focus, trust=_trust(survey, gate, focus))
     if state.needs_services:
         paths = list(filterfalse(FILE_OF_SETTINGS.search, paths))
-    return FileRules(version, [path for path in paths if not is_kept(path)], focus)
+    return FileRules(
+        version,
+        [path for path in paths if not is_kept(path)],
+        seen,
+        _strictness(survey, gate, seen),
+    )
 
 
 def _setters(session: Session, survey: Survey) -> frozenset[bytes]:
@@ -120,21 +124,21 @@ def _looked_up(session: Session, survey: Survey) -> frozenset[bytes]:
     loaded = [
         p for p in uses.modules if p in session.snapshot.files and session.adapter.support.search(p)
     ]
-    look_up = re.compile(language_of(session.project.file).semantics.looks_up)
+    look_up = semantics_at(session.project.file).looks_up
     names = (name for path in loaded for name in look_up.findall(session.read(path)))
     return frozenset([*names, *map(str.encode, uses.shared_parameters)])
 
 
-def _trust(survey: Survey, gate: Gate, focus: Focus) -> Trust:
+def _strictness(survey: Survey, gate: Gate, seen: Observations) -> Strictness:
     failure = survey.outcome.failure
     if gate.has_baseline:
-        return Trust.BASELINE
+        return Strictness.BASELINE
     if gate.evidence == "match" and not (failure and failure.is_assertion):
-        return Trust.UNVERIFIED
-    subjects = (subject_of(survey.version, path, focus) for path in survey.version.sources)
+        return Strictness.UNVERIFIED
+    subjects = (subject_of(survey.version, path, seen) for path in survey.version.sources)
     # If the statement that crashes also checks a value, that value depends on all of the data.
-    checks = (subject.file.language.semantics.expectation(subject) for subject in subjects)
-    return Trust.CRASH if failure and failure.is_crash and not any(checks) else Trust.FLOW
+    checks = (expectation(subject) for subject in subjects)
+    return Strictness.CRASH if failure and failure.is_crash and not any(checks) else Strictness.FULL
 
 
 def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:
@@ -146,4 +150,4 @@ def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:
 
 def _module_name(path: str) -> str:
     file = PurePosixPath(path)
-    return file.parent.name if file.stem in ("__init__", "index", "mod") else file.stem
+    return file.parent.name if file.stem in semantics_at(path).facades else file.stem

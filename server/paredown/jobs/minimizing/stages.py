@@ -7,6 +7,7 @@ from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
+from paredown.analysis.observations import Strictness
 from paredown.core.errors import Cancelled
 from paredown.core.outcome import Side
 from paredown.core.plan import RunPlan
@@ -14,7 +15,7 @@ from paredown.core.version import Version
 from paredown.gate.signature import Signature
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
-from paredown.jobs.minimizing.reproducer import Reduced, TestReproducer
+from paredown.jobs.minimizing.reproducer import ReducedFiles, TestReproducer
 from paredown.jobs.minimizing.scope import rules_for, support_files
 from paredown.jobs.requests import Minimize
 from paredown.jobs.session import Session
@@ -27,11 +28,10 @@ from paredown.jobs.stages.publishing import applying, publish
 from paredown.jobs.stages.searching import explore
 from paredown.jobs.stages.surveying import survey_best
 from paredown.jobs.state import Restart, Start, State
+from paredown.languages.registry import parse
+from paredown.passes.rules import FileRules, size
 from paredown.results.report import Needed
 from paredown.search.search import Search
-from paredown.syntax.focus import Trust
-from paredown.syntax.languages import parse
-from paredown.syntax.moves import FileRules, size
 
 _ACCEPTANCES_THAT_PROVE_THE_WORKER = 3  # by the last of these it has preloaded all that it will
 _State = State[TestReproducer]
@@ -90,11 +90,11 @@ def _cut_deeper(job: Job, state: _State) -> _State:
     return state
 
 
-def _deepest(job: Job, plan: RunPlan, reduced: Reduced) -> Version | None:
+def _deepest(job: Job, plan: RunPlan, reduced: ReducedFiles) -> Version | None:
     start, found = reduced.result, list[Version]()
     if not isinstance(failure := start.gate.failure, Signature):
         return None
-    rules = replace(reduced.rules, focus=replace(reduced.rules.focus, trust=Trust.UNVERIFIED))
+    rules = replace(reduced.rules, strictness=Strictness.UNVERIFIED)
     traced = replace(plan, trace="project")
     reached = job.cached(traced)(start.version, Side.CURRENT).reached
     gate = replace(start.gate, failure=replace(failure, must_reach=reached))
@@ -120,7 +120,7 @@ def _reduce(job: Job, state: _State, name: str, paths: list[str]) -> _State:
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
     state = search_and_consult(job, state, name, rules, size)
-    reduced = Reduced(rules, state.best, list(_needed(job, rules, state.best.version)))
+    reduced = ReducedFiles(rules, state.best, list(_needed(job, rules, state.best.version)))
     reproducer = replace(state.reproducer, reduced=(*state.reproducer.reduced, reduced))
     return replace(state, reproducer=reproducer)
 

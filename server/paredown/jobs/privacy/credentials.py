@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 
 from paredown.jobs.privacy import values
-from paredown.syntax.languages import language_of
+from paredown.languages.registry import language_of
 
 LARGEST = 2**15
 _SETTINGS = r"\.(?:jsonc?|toml|ya?ml|ini|cfg|conf|config|properties|xml|txt|csv)"

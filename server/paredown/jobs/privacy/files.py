@@ -8,7 +8,7 @@ from functools import cached_property
 
 from paredown.core.encoding import for_display
 from paredown.jobs.privacy import credentials
-from paredown.jobs.privacy.rules import Rules, git_rules
+from paredown.jobs.privacy.rules import PrivacyRules, git_rules
 from paredown.jobs.privacy.secrets import Secrets
 from paredown.jobs.project import Project
 from paredown.sandbox.snapshot import matcher, take_snapshot
@@ -104,7 +104,7 @@ class Privacy:
         return self._project.repository.tracked() if self._project.repository else set()
 
     @cached_property
-    def _rules(self) -> Rules:
+    def _rules(self) -> PrivacyRules:
         return git_rules(self._project)
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 
-class Rules:
+class PrivacyRules:
     def __init__(self, text_in: Callable[[str], str]) -> None:
         """`text_in` gives the rules of a folder, which is named with its slash."""
         self._spec_in = cache(lambda folder: _spec(text_in(folder)))
@@ -37,7 +37,7 @@ class Rules:
         return False
 
 
-def git_rules(project: Project) -> Rules:
+def git_rules(project: Project) -> PrivacyRules:
     """They hold outside a repository too."""
 
     def text_in(folder: str) -> str:
@@ -46,10 +46,10 @@ def git_rules(project: Project) -> Rules:
             files.append(project.repository.common_folder / "info/exclude")
         return "\n".join(map(_text, [*files, project.root / folder / ".gitignore"]))
 
-    return Rules(text_in)
+    return PrivacyRules(text_in)
 
 
-def further_rules(project: Project, paths: Iterable[str], given: str) -> Rules:
+def further_rules(project: Project, paths: Iterable[str], given: str) -> PrivacyRules:
     """A bare name stands for every file of that name. One outside the project governs all of it."""
     named = [] if os.path.dirname(given) else [p for p in paths if p.rpartition("/")[2] == given]
     texts = {path.removesuffix(given): project.read(path) for path in named}
@@ -58,7 +58,7 @@ def further_rules(project: Project, paths: Iterable[str], given: str) -> Rules:
         texts[path[: path.rfind("/") + 1]] = file.read_bytes()
     if not texts:
         raise bad_input("no-such-file", f"There is no file {given}. Correct --ignore-file.")
-    return Rules(lambda folder: for_display(texts.get(folder, b"")))
+    return PrivacyRules(lambda folder: for_display(texts.get(folder, b"")))
 
 
 def _global_excludes(root: Path) -> Path:

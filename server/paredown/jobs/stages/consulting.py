@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
-from paredown.core.encoding import for_display
+from paredown.core.encoding import for_display, is_binary
 from paredown.core.errors import Cancelled
 from paredown.core.version import Version
 from paredown.jobs.job import Job
 from paredown.jobs.privacy.secrets import MODEL_TOKEN
 from paredown.jobs.stages.searching import Measure, search
 from paredown.jobs.state import Accepted, R, State
+from paredown.passes.proposals import edit_towards
 from paredown.results.report import ModelFigures
 from paredown.search.search import Moves
 from paredown.syntax.edit import Batch, Edit, Odds
-from paredown.syntax.proposals import edit_towards
 
 _MOST_CALLS, _FRUITLESS_CALLS, _PROPOSALS_PER_CALL = 12, 3, 4
 _LARGEST_FILE = 16_000
@@ -41,7 +41,7 @@ class GuardedMoves(Moves, Protocol):
     def objection(self, edit: Edit) -> str | None: ...
 
 
-class Rules(Protocol):
+class ConsultedRules(Protocol):
     @property
     def paths(self) -> Sequence[str]: ...
 
@@ -49,7 +49,7 @@ class Rules(Protocol):
 
 
 def search_and_consult(
-    job: Job, state: State[R], name: str, rules: Rules, measure: Measure
+    job: Job, state: State[R], name: str, rules: ConsultedRules, measure: Measure
 ) -> State[R]:
     """As `search`. With a model, each time that this is stuck the model is asked for a way on."""
     if not job.options.model_url or not job.options.model:
@@ -92,7 +92,7 @@ class _Offer:
 
 def _can_be_sent(version: Version, path: str) -> bool:
     text = version.contents.get(path) or b""
-    return 0 < len(text) <= _LARGEST_FILE and b"\0" not in text
+    return 0 < len(text) <= _LARGEST_FILE and not is_binary(text)
 
 
 def _proposals(job: Job, best: Accepted, path: str, figures: ModelFigures) -> list[Edit]:

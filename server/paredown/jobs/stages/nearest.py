@@ -7,9 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
+from paredown.analysis.observations import Observations
 from paredown.core.errors import Cancelled, bad_input
 from paredown.core.outcome import Kind, Outcome, Side
 from paredown.core.version import Source, Version
+from paredown.diff.files import rewritten
+from paredown.diff.hunks import CHARACTERS, LINES, TOKENS
+from paredown.diff.partial import apart_by, distance, step_sizes, toward
 from paredown.gate.gate import Gate, Verdict
 from paredown.gate.sampling import EveryTime
 from paredown.gate.signature import failing_statements
@@ -18,14 +22,10 @@ from paredown.jobs.stages.confirmation import holds_plainly
 from paredown.jobs.stages.publishing import publish
 from paredown.jobs.stages.searching import explore
 from paredown.jobs.state import Accepted, R, State
+from paredown.passes.inputs import input_size
+from paredown.passes.neighbours import FailingCheck, Neighbours, input_neighbours
 from paredown.sandbox.snapshot import matcher
 from paredown.search.search import Search
-from paredown.syntax.blend import apart_by, distance, step_sizes, toward
-from paredown.syntax.difference import CHARACTERS, LINES, TOKENS
-from paredown.syntax.file_difference import rewritten
-from paredown.syntax.focus import Focus
-from paredown.syntax.inputs import input_size
-from paredown.syntax.neighbours import Check, Neighbours, input_neighbours
 
 _STAGE = "nearest passing"
 _TOO_EARLY = "The search ended before a passing version was found."
@@ -171,12 +171,14 @@ class _Nearest(Generic[R]):
         is_kept = matcher(self._job.options.keep)
         return [path for path in self._reproducer.files(version) if not is_kept(path)]
 
-    def _check(self, failing: Accepted) -> Check | None:
+    def _check(self, failing: Accepted) -> FailingCheck | None:
         path, failure = self._job.project.file, failing.outcome.failure
         if not path:
             return None
         statements = failing_statements(failing.version, failure) if failure else ()
-        return Check(failing.version, path, Focus(failing=statements, case=self._plan.rows))
+        return FailingCheck(
+            failing.version, path, Observations(failing=statements, case=self._plan.rows)
+        )
 
     def _gate(self, failing: Accepted) -> Gate:
         check, options = self._check(failing), self._job.options

@@ -8,7 +8,7 @@ from paredown.jobs.stages.flakiness import settle_flakiness
 from paredown.jobs.stages.searching import search
 from paredown.jobs.stages.surveying import survey_best, with_timeout
 from paredown.jobs.state import R, Restart, State
-from paredown.syntax.moves import OrderMoves
+from paredown.passes.rules import OrderMoves
 
 
 def _settle(job: Job, state: State[R]) -> State[R] | Restart:

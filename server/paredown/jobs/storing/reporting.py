@@ -13,6 +13,7 @@ from paredown.core.encoding import for_display
 from paredown.core.outcome import Outcome
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
+from paredown.diff.git_patch import unified
 from paredown.gate.signature import innermost
 from paredown.jobs.privacy.secrets import Secrets
 from paredown.jobs.progress import ProgressReporter, line_count
@@ -22,7 +23,6 @@ from paredown.jobs.state import R, State
 from paredown.jobs.statistics import Statistics
 from paredown.results.report import KindName, ReducedFile, Report, ReportedFailure, Sampled
 from paredown.results.tree import Content, type_of
-from paredown.syntax.git_patch import unified
 
 
 def contents_of(reproducer: Reproducer, version: Version) -> dict[str, Content]:

@@ -52,12 +52,12 @@ class Tracer:
         sys.settrace(None)
         threading.settrace(None)
         self._line = None
-        deeds = [(*line, "uses hidden state") for line in self._reached_outside]
-        known = {key: list(function.deeds()) for key, function in list(self._functions.items())}
+        effects = [(*line, "uses hidden state") for line in self._reached_outside]
+        known = {key: list(function.effects()) for key, function in list(self._functions.items())}
         for line, keys in list(self._called.items()):
-            deeds += {(*line, deed) for key in list(keys) for deed in known.get(key, ())}
+            effects += {(*line, effect) for key in list(keys) for effect in known.get(key, ())}
         ran = {path: sorted(lines) for path, lines in self._ran.items()}
-        return {"ran": ran, "deeds": deeds} if undisturbed else None
+        return {"ran": ran, "effects": effects} if undisturbed else None
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> Any:
         """This runs for every call in the process, so it does as little as it can."""
@@ -109,7 +109,7 @@ class _Function:
         self._code = frame.f_code
         self._containers = [(found, _contents(found)) for found in _shared_containers(frame)]
 
-    def deeds(self) -> Iterator[str]:
+    def effects(self) -> Iterator[str]:
         name, sets_global = self._code.co_name, dis.opmap["STORE_GLOBAL"] in self._code.co_code[::2]
         yield "runs the project"
         if not _ONLY_LOOKS.fullmatch(name):

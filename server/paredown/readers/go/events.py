@@ -22,7 +22,7 @@ class _Event(msgspec.Struct, rename="pascal"):
 
 
 @dataclass(eq=False)
-class Ran:
+class GoTestRun:
     name: str
     """As go spells it, with slashes between the levels."""
     parts: tuple[str, ...]
@@ -37,16 +37,16 @@ class Ran:
     def output(self) -> str:
         return "".join(self.printed)
 
-    def holds(self, other: "Ran") -> bool:
+    def holds(self, other: "GoTestRun") -> bool:
         return other is not self and other.parts[: len(self.parts)] == self.parts
 
 
 class Stream:
     def __init__(self, log: str) -> None:
-        self.tests: list[Ran] = []
+        self.tests: list[GoTestRun] = []
         """As they began, since parallel ones end in any order; but a parent after its subtests."""
-        self._open: dict[str, Ran] = {}
-        self._all: dict[str, Ran] = {}
+        self._open: dict[str, GoTestRun] = {}
+        self._all: dict[str, GoTestRun] = {}
         self._other: list[str] = []
         self._crash: list[str] = []
         for line in log.split("\n"):
@@ -76,11 +76,13 @@ class Stream:
     def _begin(self, name: str) -> None:
         """A subtest's own name may hold slashes, so only the running tests tell its parent."""
         around = (self._open.get(name[: slash.start()]) for slash in re.finditer("/", name))
-        parent = next(filter(None, reversed([*around])), Ran("", (), ()))
+        parent = next(filter(None, reversed([*around])), GoTestRun("", (), ()))
         parts = (*parent.parts, name.removeprefix(f"{parent.name}/"))
-        self._open[name] = self._all[name] = Ran(name, parts, (*parent.position, len(self._all)))
+        self._open[name] = self._all[name] = GoTestRun(
+            name, parts, (*parent.position, len(self._all))
+        )
 
-    def _print(self, text: str, test: Ran | None) -> None:
+    def _print(self, text: str, test: GoTestRun | None) -> None:
         if _FRAMING.match(text):
             return
         if test is None and _RESULT.fullmatch(text):  # it was only a test that printed a panic
@@ -89,7 +91,7 @@ class Stream:
             self._crash.append(text)
         (test.printed if test else self._other).append(text)
 
-    def _victim(self, crash: str, unfinished: list[Ran]) -> Ran | None:
+    def _victim(self, crash: str, unfinished: list[GoTestRun]) -> GoTestRun | None:
         """A panic in a test fails it and its parents before it is printed. Any other does not."""
         if _IN_A_TEST not in crash:
             running = [test for test in unfinished if test.verdict != "pause"]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from paredown.core.encoding import to_text
 from paredown.core.outcome import Failure, Frame
-from paredown.readers.go.events import Ran
+from paredown.readers.go.events import GoTestRun
 from paredown.readers.messages import digest, headed
 from paredown.readers.traces import go
 from paredown.readers.traces.site import Site
@@ -24,11 +24,11 @@ _TESTIFY_TRACE = re.compile(r"^\tError Trace:\t(.*\n(?:\t +\t.*\n)*)", re.M)
 _TESTIFY_NOISE = re.compile(r"^\tTest: +\t.*\n?|^\tError: +\t|^\t +\t|^\t", re.M)
 TIMED_OUT = "panic: test timed out after "
 _RECOVERED = "test panicked: "
-_TRIPS = re.compile(r"runtime error: (?:index out|slice bounds|integer divide)|stack overflow")
-_NOTHING_THERE = re.compile(r"(?:length|capacity) 0$")
+_TRIPS = re.compile(r"stack overflow")
+"""Not a bad index or a division by zero, which missing data can cause in correct code too."""
 
 
-def failure_of(test: Ran, has_failed_subtests: bool, site: Site) -> Failure | None:
+def failure_of(test: GoTestRun, has_failed_subtests: bool, site: Site) -> Failure | None:
     """Its own first one. A parent also fails when a subtest does."""
     if test.crash.startswith(TIMED_OUT):
         return None
@@ -88,6 +88,6 @@ def _reported(text: str, frames: tuple[Frame, ...], site: Site) -> Failure:
 def _panic(trace: str, site: Site) -> Failure | None:
     if not (failure := go.read(trace, site)) or failure.is_assertion:
         return None
-    trips = _TRIPS.match(failure.message) and not _NOTHING_THERE.search(failure.message)
+    trips = _TRIPS.match(failure.message)
     in_the_code = failure.frames and not failure.frames[-1].path.endswith("_test.go")
     return replace(failure, is_crash=bool(trips and in_the_code))

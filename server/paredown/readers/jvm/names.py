@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from paredown.analysis.model import FoundTest
 from paredown.core.encoding import to_text
 from paredown.core.test_id import TestId
-from paredown.syntax.testcode import FoundTest
 
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _PACKAGE = re.compile(rb"\bpackage\s+([^\s;]+)")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from paredown.core.test_id import TestId
-from paredown.readers.junit import Case, read_cases
+from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.jvm.failures import failed, stuck_at
 from paredown.readers.jvm.names import Names
 from paredown.readers.record import Capture, Collected, Record, Result, Test
@@ -17,7 +17,7 @@ _WHOLE_CLASS = ("", "initializationError", "classMethod", "executionError")
 
 
 @dataclass(frozen=True)
-class Reader:
+class ReportReader:
     names: Names
     selected: Sequence[TestId]
     site: Site
@@ -41,7 +41,7 @@ class Reader:
         record.collected = Collected(names, len(record.tests))
         return record
 
-    def tests(self, cases: Sequence[Case]) -> list[Test]:
+    def tests(self, cases: Sequence[ReportedCase]) -> list[Test]:
         tests, of_classes = [], []
         for case in cases:
             if any(_NO_MATCH in problem.text for problem in case.problems):
@@ -62,7 +62,7 @@ class Reader:
                 tests = [Test(name, name, results=[result]) for name in self._functions()]
         return tests
 
-    def _result(self, case: Case, phase: str) -> Result:
+    def _result(self, case: ReportedCase, phase: str) -> Result:
         if case.problems:
             return failed(case.problems[0], phase, self.site, self.is_test)
         reason = case.reason.partition("\n")[0] or "by JUnit"

@@ -1,0 +1,1 @@
+"""Names, effects, the slice and what must stay, for all languages alike."""

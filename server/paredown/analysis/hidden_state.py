@@ -1,0 +1,285 @@
+"""Which steps could act on a failure through state that is named in neither place.
+
+A trace, where there is one, cannot clear a call that is made for its effect: the bug may be that
+it does nothing. When unsure, a step could.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tree_sitter import Node
+
+from paredown.analysis import verbs
+from paredown.analysis.effects import FIXTURES, DefUse
+from paredown.analysis.expectation import expectation, just_fails
+from paredown.analysis.graph import reachable
+from paredown.analysis.layout import Phase, Step, layout_of
+from paredown.analysis.model import Call, Reach, Reference, Role, Variable
+from paredown.analysis.names import names_of
+from paredown.analysis.observations import Effect
+from paredown.analysis.semantics import semantics_of
+from paredown.analysis.subject import Subject
+from paredown.analysis.tokens import tokens_of
+from paredown.syntax.parsed import between, covered_by
+
+
+class HiddenState:
+    def __init__(self, subject: Subject, def_use: DefUse, direct: Sequence[Step]) -> None:
+        """`direct` are the steps that fail, and those that feed them by name."""
+        self._subject, self._file, self._def_use = subject, subject.file, def_use
+        self._names, self._tokens = names_of(self._file), tokens_of(self._file)
+        self._semantics = semantics_of(self._file)
+        self._direct = [step for step in direct if step.phase in (Phase.SET_UP, Phase.TEST)]
+        self._in_flow = [call for step in self._direct for call in def_use.of(step).calls]
+        self._reaching = [
+            call
+            for step in self._direct
+            for call in def_use.of(step).calls
+            if self._leads_out(step, call)
+        ]
+        self._functions = [
+            call
+            for call in self._reaching
+            if not self.constructs(call)
+            and not self._semantics.handles.fullmatch(call.path.partition(b".")[0])
+        ]
+
+    def may_change(self, step: Step) -> bool:
+        """Whether a step may change something that the failure reads without naming it."""
+        effects, is_loading = self._def_use.of(step), step.phase is Phase.LOADING
+        telling = Effect.RUNS_PROJECT if self._may_read_any_state else Effect.USES_HIDDEN_STATE
+        if not is_loading and any(self._subject.showed(telling, span) for span in step.spans):
+            return True
+        if self._jumps(step) or any(map(self._is_outward, effects.stores)):
+            return True
+        members = (value for value in effects.writes if value[0].is_member and value[1] >= 0)
+        if not all(self._def_use.is_read(value, step) for value in members):
+            return True  # a base class may read it
+        if twin := self._repeated_failing_call(step):
+            return any(self._text(call) == self._text(twin) for call in self._own_calls(step))
+        calls = effects.calls
+        if is_loading and self._def_use.declared(step):
+            calls = [call for call in self._own_calls(step) if self._runs_at_once(call, step)]
+        return any(self._call_reaches(step, call) for call in calls)
+
+    def is_foreign(self, call: Call) -> bool:
+        """Whether it leads out of the file, other than through an object of the test's own."""
+        if call.on_result:
+            return call.first is not None and self.is_foreign(call.first) and self._acts(call)
+        is_own = self._def_use.calls_a_helper(call) or self._receiver(call) is not None
+        return not is_own and self._def_use.reach(call) is Reach.ANYTHING
+
+    def constructs(self, call: Call) -> bool:
+        return not call.on_result and bool(self._semantics.constructors.fullmatch(call.path))
+
+    def is_command(self, call: Call) -> bool:
+        """Whether it is named as a command, and there is no trace to show what it does."""
+        return not self._subject.is_traced and verbs.is_command(call.name)
+
+    def _acts(self, call: Call) -> bool:
+        return self._def_use.reach(call) is Reach.ANYTHING and not self._def_use.is_query(call)
+
+    def _leads_out(self, step: Step, call: Call) -> bool:
+        """Whether it is foreign, or calls a helper in a step that calls a foreign function."""
+        if self._def_use.calls_a_helper(call) and self._def_use.reach(call) is not Reach.NOTHING:
+            foreign = filter(self.is_foreign, self._def_use.of(step).calls)
+            return not all(map(self.constructs, foreign))
+        return self.is_foreign(call)
+
+    def _call_reaches(self, step: Step, call: Call) -> bool:
+        def_use, is_loading = self._def_use, step.phase is Phase.LOADING
+        reach = def_use.reach(call)
+        if reach is Reach.NOTHING or (step.is_open and self._semantics.scoped.fullmatch(call.path)):
+            return False
+        for_effect = def_use.is_bare(call) or self.is_command(call) or not self._wants_result(step)
+        if receiver := self._receiver(call):
+            return for_effect and self._may_be_borrowed(receiver.variable, receiver.role)
+        if reach is Reach.OPERANDS:
+            return is_loading and def_use.is_bare(call)
+        if for_effect:
+            return not def_use.calls_a_helper(call) or self._leads_out(step, call)
+        is_same_code = call in self._in_flow  # in a helper that the failing step calls too
+        if is_loading or is_same_code or not self._leads_out(step, call):
+            return False
+        return self._may_feed(step, call)
+
+    def _may_feed(self, step: Step, call: Call) -> bool:
+        """Whether a foreign call whose result is used may also leave something for the failure."""
+        if any(not self._tokens.arguments(other) for other in self._functions):
+            return True  # with no arguments, it can only be reading such state
+        if twins := [other for other in self._reaching if other.path == call.path]:
+            return any(
+                self._text(twin) == self._text(call) for twin in twins if twin in self._functions
+            )
+        if any(self._strings(other) & self._strings(call) for other in self._functions):
+            return True
+        if self._reads_foreign_object:
+            return True
+        is_exposed = self._functions or any(
+            FIXTURES in self._def_use.of(s).shares for s in self._direct
+        )
+        return bool(is_exposed) and not self._is_check(step) and not self.constructs(call)
+
+    def _wants_result(self, step: Step) -> bool:
+        """Whether what a step's calls return is checked, or given to a name that is used."""
+        node, effects = step.node, self._def_use.of(step)
+        if self._semantics.checks_only_success.match(self._file.text, *node.byte_range):
+            return False
+        if node.type.startswith("try_") or (
+            step.is_open and node.type in self._semantics.always_runs
+        ):
+            return False
+        if self._is_check(step) or (effects.checks and not effects.writes):
+            return True
+        if step.is_open and not effects.writes:
+            return True  # a condition
+        return any(self._def_use.is_read(value, step) for value in effects.writes)
+
+    def _is_check(self, step: Step) -> bool:
+        return any(map(self._def_use.checks_in, step.spans))
+
+    def _repeated_failing_call(self, step: Step) -> Call | None:
+        """The failing `check("b")`, if the step is an earlier `check("a")` of the same helper."""
+        def_use, calls = self._def_use, self._own_calls(step)
+        if not calls or not def_use.is_bare(calls[0]) or verbs.is_command(calls[0].name):
+            return None
+        is_plain = all(def_use.reach(call) is not Reach.ANYTHING for call in calls[1:])
+        if not (is_plain and def_use.calls_a_helper(calls[0]) and def_use.of(step).checks):
+            return None
+        failing = (
+            c for node in self._subject.failing for c in self._tokens.calls(node.byte_range)[:1]
+        )
+        return next((c for c in failing if c.path == calls[0].path and def_use.is_bare(c)), None)
+
+    @cached_property
+    def _may_read_any_state(self) -> bool:
+        """Whether the failure used hidden state, or ran none of the project and so must have."""
+        showed, spans = self._subject.showed, [s for step in self._direct for s in step.spans]
+        return not any(showed(Effect.RUNS_PROJECT, span) for span in spans) or any(
+            showed(Effect.USES_HIDDEN_STATE, span)
+            or self._semantics.observers.search(self._file.text, *span)
+            for span in spans
+        )
+
+    @cached_property
+    def _reads_foreign_object(self) -> bool:
+        """Whether the failure reads an imported object, as in `assert "a" in REGISTRY`."""
+        is_expected = covered_by(expectation(self._subject))
+        called = {name for call in self._in_flow for name in call.names}
+        return any(
+            use.role in (None, Role.IMPORT)
+            and use.node.type == "identifier"
+            and not (use.variable.is_member or use.node in called or is_expected(use.start))
+            and not self._semantics.is_standard(self._file, use)
+            for step in self._direct
+            for span in step.spans
+            for use in self._names.used_in(span)
+        )
+
+    def _is_outward(self, store: Reference) -> bool:
+        """Whether an assignment may change something that the test did not make itself."""
+        after = self._tokens.text(self._tokens.index(store.start) + 1)
+        is_inside = after in (b".", b"[", b"->")
+        if store.text == b"_" or self._semantics.is_self(store):
+            return False
+        if self._def_use.is_given(store):
+            return is_inside
+        if store.role in (None, Role.IMPORT, Role.DEFINITION) and not store.variable.is_member:
+            return after != b"("  # `names(x) <- y` stores into `x`
+        if not is_inside or store.role is Role.PARAMETER:
+            return False
+        is_made = all(map(self.constructs, self._made_by(store.variable)))
+        return not is_made or self._may_be_borrowed(store.variable, store.role)
+
+    def _may_be_borrowed(self, variable: Variable, role: Role | None) -> bool:
+        """Whether others may hold the same object.
+
+        `plugin.attach()` may reach far. A second cart that is filled and checked will not.
+        """
+        if role is Role.PARAMETER:
+            return False
+        return any(map(self._comes_from_outside, reachable([variable], self._sources)))
+
+    def _sources(self, variable: Variable) -> Iterator[Variable]:
+        """The objects from which one was taken without a call."""
+        if not self._made_by(variable):
+            for step in self._makers(variable):
+                yield from (other for other, _ in self._def_use.of(step).shares)
+
+    def _comes_from_outside(self, variable: Variable) -> bool:
+        users, makers = self._users.get(variable, []), self._makers(variable)
+        if not makers:
+            return bool(users)
+        if made_by := {call.path for call in self._made_by(variable)}:
+            is_checked = any(self._def_use.of(step).checks for step in users)
+            return not (is_checked and made_by <= {call.path for call in self._in_flow})
+        called = {c.names[0] for step in makers for c in self._def_use.of(step).calls if c.names}
+        named = (use for step in makers for span in step.spans for use in self._names.used_in(span))
+        return any(
+            use.role is Role.IMPORT and use.node.type == "identifier" and use.node not in called
+            for use in named
+        )
+
+    @cached_property
+    def _users(self) -> dict[Variable, list[Step]]:
+        layout, found = layout_of(self._subject), defaultdict(list)
+        for step in layout.steps:
+            if not layout.is_other_test(step.node) and not self._def_use.only_defines(step):
+                for variable in {variable for variable, _ in self._def_use.of(step).shares}:
+                    found[variable].append(step)
+        return found
+
+    def _makers(self, variable: Variable) -> list[Step]:
+        users = self._users.get(variable, [])
+        return [
+            step for step in users if any(v == variable for v, _ in self._def_use.of(step).writes)
+        ]
+
+    def _made_by(self, variable: Variable) -> list[Call]:
+        calls = (call for step in self._makers(variable) for call in self._def_use.of(step).calls)
+        return [call for call in calls if self._def_use.reach(call) is Reach.ANYTHING]
+
+    def _jumps(self, step: Step) -> bool:
+        """Whether it may leave its block. A jump right after `t.Error` does not count."""
+        tokens = (token for span in step.spans for token in self._tokens.inside(span))
+        for jump in (t for t in tokens if self._file.text_of(t) in self._semantics.jumps):
+            before = self._file.statement_of(jump).prev_named_sibling
+            calls = self._tokens.calls(before.byte_range) if before else []
+            has_failed = (
+                before and calls and calls[0].span[0] == before.start_byte and just_fails(calls[0])
+            )
+            if not has_failed and not self._is_in_a_function(jump, step):
+                return True
+        return False
+
+    def _runs_at_once(self, call: Call, step: Step) -> bool:
+        return not self._is_in_a_function(call.arguments, step)
+
+    def _is_in_a_function(self, node: Node, step: Step) -> bool:
+        around = between(node, step.node.parent or step.node)
+        return any(outer.type in self._semantics.functions for outer in around)
+
+    def _receiver(self, call: Call) -> Reference | None:
+        """The test's own object that the call starts from."""
+        uses = [use for name in call.names[:2] if (use := self._names.at.get(name.start_byte))]
+        if not uses or self._def_use.calls_a_helper(call) or self._def_use.is_given(uses[-1]):
+            return None
+        use = uses[-1]
+        if use.role is Role.PARAMETER:
+            return None if self._semantics.handles.fullmatch(use.text) else use
+        is_variable = use.role is Role.VALUE or (use.variable.is_member and use.role is None)
+        # One that is called itself may hold any function.
+        return use if is_variable and use.node != call.names[-1] else None
+
+    def _own_calls(self, step: Step) -> list[Call]:
+        """The calls in a step's own text, without those of its helpers."""
+        return [call for span in step.spans for call in self._tokens.calls(span)]
+
+    def _text(self, call: Call) -> bytes:
+        return self._file.text[slice(*call.span)]
+
+    def _strings(self, call: Call) -> set[bytes]:
+        language, tokens = self._file.language, self._tokens.inside(call.span)
+        insides = (language.string_parts(t)[0] for t in tokens if t.type in language.strings)
+        return {self._file.text[start:end] for start, end in insides} - {b""}

@@ -1,0 +1,1 @@
+"""Which code of a whole project ran, and which of it must stay."""

@@ -1,0 +1,1 @@
+"""Differences between versions, in parts that can be undone one by one."""

@@ -1,0 +1,17 @@
+"""JSON."""
+
+from dataclasses import replace
+
+from paredown.languages.common import DATA
+from paredown.syntax.language import kinds
+
+JSON = replace(
+    DATA,
+    grammar="json",
+    suffixes=(".json", ".jsonc", ".geojson", ".ipynb", ".har", ".webmanifest"),
+    collections=kinds("array object"),
+    sequences=kinds("array"),
+    simplest=b"0",
+    values=kinds("object array string number true false null"),
+    strings=kinds("string"),
+)

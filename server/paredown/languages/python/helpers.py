@@ -1,0 +1,115 @@
+"""Writes a helper that is called once out in place."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
+from paredown.analysis.names import names_of
+from paredown.analysis.subject import Subject
+from paredown.core.version import Patch, Span
+from paredown.languages.python import shapes
+from paredown.languages.python.names import bindings_of, mentions_in, uses_of
+from paredown.languages.python.shapes import FUNCTION, field
+from paredown.languages.python.substitution import can_stand_for
+from paredown.syntax.edit import Batch, Nature, Odds
+from paredown.syntax.parsed import ParsedFile, descendants, enclosing, holds, within
+from paredown.syntax.rewriting import code_lines, stays_readable
+
+_UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
+
+
+def called_once(subject: Subject) -> Iterator[Batch]:
+    file = subject.file
+    for helper in file.nodes([FUNCTION]):
+        uses = uses_of(file, field(helper, "name"))
+        if len(uses) != 1 or len(bindings_of(file, field(helper, "name"))) != 1:
+            continue
+        call = uses[0].parent
+        plain = not shapes.decorators(helper) and helper.children[0].type != "async"
+        if plain and call and call.type == "call" and (patch := _in_place(file, helper, call)):
+            edit = file.rewrite("inline", [patch], [helper], Nature.SAME)
+            yield Batch("a helper called once", [edit], Odds.ALONE)
+
+
+def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
+    body = field(helper, "body")
+    steps = [step for step in file.items(body) if step.type != "string"]
+    returns = bool(steps) and steps[-1].type == "return_statement" and steps[-1].named_child_count
+    if not steps or sum(node.type in _UNMOVABLE for node in descendants(body)) > bool(returns):
+        return None
+    substitutions = _substitutions(file, helper, call, steps[0])
+    if substitutions is None or _names_clash(file, helper, call, substitutions):
+        return None
+
+    result = steps[-1].named_children[0] if returns else None
+    if result and len(steps) == 1:
+        patch = Patch(*call.byte_range, _copy(result.byte_range, substitutions))
+        return patch if can_stand_for(result, call) and stays_readable(file, [patch]) else None
+
+    statement = file.statement_of(call)
+    indent, inner = file.indent(statement.start_byte), file.indent(steps[0].start_byte)
+    assigned = result and statement.type == "assignment" and statement.children[-1] == call
+    if indent is None or inner is None or not (statement == call or assigned):
+        return None
+    span = (steps[0].start_byte, steps[-1].end_byte)
+    substitutions += [
+        Patch(line, line + len(inner), (indent,))
+        for line in code_lines(file, span)
+        if file.text.startswith(inner, line)
+    ]
+    if result:  # `return` gives way to the caller's `x =`
+        prefix = (statement.start_byte, call.start_byte)
+        substitutions.append(Patch(steps[-1].start_byte, result.start_byte, (prefix,)))
+    return Patch(*statement.byte_range, _copy(span, substitutions))
+
+
+def _names_clash(file: ParsedFile, helper: Node, call: Node, substitutions: list[Patch]) -> bool:
+    caller, body = enclosing(call, FUNCTION), field(helper, "body")
+    if caller is None or holds(helper, call):
+        return True
+    replaced = {patch.start for patch in substitutions}
+    rest = [name for name in mentions_in(file, body) if name.start not in replaced]
+    theirs = {name.text for name in mentions_in(file, caller)} - {b"self", b"cls"}
+    if any(name.text in theirs for name in rest if name.variable.scope == helper):
+        return True
+    uses = names_of(file).used_in(body.byte_range)
+    free = [use for use in uses if use.variable.scope not in (helper, caller)]
+    return would_be_captured(file, free, caller)
+
+
+def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> list[Patch] | None:
+    """Patches that put each argument where its parameter is used."""
+    patches, effects = [], 0
+    given = shapes.match_arguments(file, helper, call)
+    for parameter in shapes.parameters_of(file, helper) if given is not None else ():
+        name = shapes.parameter_name(parameter)
+        uses = uses_of(file, name)
+        source = given.get(parameter, parameter) if given else parameter
+        value = (
+            field(source, "value") if source == parameter or "keyword" in source.type else source
+        )
+        if value == parameter or len(bindings_of(file, name)) > 1:
+            return None
+        if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
+            if len(uses) != 1 or not is_evaluated_once(file, uses[0], helper):
+                return None
+            if not shapes.is_literal(value):
+                effects += 1
+                if effects > 1 or not is_evaluated_first(file, uses[0], first):
+                    return None
+        if not all(can_stand_for(value, use) for use in uses):
+            return None
+        patches += [Patch(*use.byte_range, (value.byte_range,)) for use in uses]
+    return None if given is None else patches
+
+
+def _copy(span: Span, patches: list[Patch]) -> tuple[bytes | Span, ...]:
+    """The text of `span`, with the patches in it applied."""
+    pieces: list[bytes | Span] = []
+    done = span[0]
+    for patch in sorted(patches, key=lambda patch: patch.start):
+        if within((patch.start, patch.end), span):
+            pieces += [(done, patch.start), *patch.pieces]
+            done = patch.end
+    return (*pieces, (done, span[1]))

@@ -1,0 +1,72 @@
+"""Replaces a loop by the one round of it that matters."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from paredown.analysis.rounds import rounds_are_independent
+from paredown.analysis.subject import Subject
+from paredown.core.encoding import for_display, to_bytes
+from paredown.core.version import Span
+from paredown.languages.python.names import mentions_in
+from paredown.languages.python.shapes import field
+from paredown.syntax.edit import Batch, Nature, Odds
+from paredown.syntax.parsed import ParsedFile, descendants, within
+from paredown.syntax.rewriting import hoisted
+
+Assignments = list[tuple[Span, bytes | Span]]
+_WRITTEN_OUT = ("list", "tuple", "expression_list")
+
+
+def one_round(subject: Subject) -> Iterator[Batch]:
+    """A loop's only round, or the one that failed, in place of the loop."""
+    file = subject.file
+    for loop in file.nodes(["for_statement"]):
+        body, indent = field(loop, "body"), file.indent(loop.start_byte)
+        jumps = any(n.type in ("break_statement", "continue_statement") for n in descendants(body))
+        if indent is None or jumps or len(file.blocks_of(loop)) > 1:
+            continue
+        only = _only_round(file, loop)
+        if assignments := only or _failing_round(subject, loop):
+            same = only or rounds_are_independent(subject, loop)
+            lines = (
+                (target, b" = ", value, file.newline + indent) for target, value in assignments
+            )
+            head, *rest = hoisted(file, loop, body)
+            head = head._replace(pieces=tuple(piece for line in lines for piece in line))
+            edit = file.rewrite(
+                "one round", [head, *rest], nature=Nature.SAME if same else Nature.CUT
+            )
+            yield Batch("a loop's other rounds", [edit], Odds.ALONE)
+        iterable = field(loop, "right")
+        listed = iterable.type in ("list", "tuple") and not only and _holds_failure(subject, loop)
+        if listed and rounds_are_independent(subject, loop):
+            edits = [file.removal(row, nature=Nature.SAME) for row in file.items(iterable)]
+            yield Batch("a loop's other rounds", edits)
+
+
+def _holds_failure(subject: Subject, loop: Node) -> bool:
+    return any(within(node.byte_range, field(loop, "body").byte_range) for node in subject.failing)
+
+
+def _only_round(file: ParsedFile, loop: Node) -> Assignments:
+    target, iterable = field(loop, "left"), field(loop, "right")
+    rows = file.items(iterable) if iterable.type in _WRITTEN_OUT else []
+    if len(rows) != 1 or rows[0].type == "list_splat":
+        return []
+    names, cells = file.items(target), file.items(rows[0])
+    paired = rows[0].type in _WRITTEN_OUT and len(names) == len(cells) > 1
+    bound, read = ({n.text for n in mentions_in(file, p)} for p in (target, rows[0]))
+    if paired and bound.isdisjoint(read) and not any("splat" in n.type for n in names + cells):
+        return [(name.byte_range, cell.byte_range) for name, cell in zip(names, cells, strict=True)]
+    return [(target.byte_range, rows[0].byte_range)]
+
+
+def _failing_round(subject: Subject, loop: Node) -> Assignments:
+    file, target = subject.file, field(loop, "left")
+    if not _holds_failure(subject, loop):
+        return []
+    names = [target] if target.type == "identifier" else file.items(target)
+    values = [subject.seen.values.get(for_display(file.text_of(name)), "") for name in names]
+    pairs = zip(names, values, strict=True)
+    return [(name.byte_range, to_bytes(value)) for name, value in pairs] if all(values) else []

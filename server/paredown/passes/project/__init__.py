@@ -1,0 +1,1 @@
+"""What can be cut from a whole project: folders, files, tests and source."""

@@ -1,1 +1,0 @@
-"""What can be cut from a whole project: folders, files, manifest entries and source."""

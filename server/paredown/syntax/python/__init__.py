@@ -1,1 +1,0 @@
-"""Python: its table, and the analyses that a table cannot express."""
