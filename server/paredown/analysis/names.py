@@ -24,7 +24,7 @@ class NameIndex:
         self._tokens, self._scopes = tokens_of(file), scopes_of(file)
         self.bindings = self._scopes.bindings
         self.binding_at = {binding.start: binding for binding in self.bindings}
-        self.at = {reference.start: reference for reference in self._plain_references()}
+        self.at = self._plain_references()
         """The references that are plain names, by offset."""
         implied = (*self._in_strings(), *self._semantics.implied_references(file))
         self.references = sorted((*self.at.values(), *implied), key=_start)
@@ -58,40 +58,41 @@ class NameIndex:
         is_single = len(reference.bindings) == 1
         return self._semantics.value_of(reference.bindings[0]) if is_single else None
 
-    def _plain_references(self) -> Iterator[Reference]:
-        tokens, semantics = self._tokens, self._semantics
+    def _plain_references(self) -> dict[int, Reference]:
+        tokens, semantics, found = self._tokens, self._semantics, dict[int, Reference]()
         heads = self._file.nodes(semantics.imports | semantics.packages)
         in_head = covered_by(node.byte_range for node in heads)
         for at, token in enumerate(tokens.all):
-            if not is_name(token) or token.start_byte in self.binding_at:
+            if (
+                not is_name(token)
+                or (start := token.start_byte) in self.binding_at
+                or in_head(start)
+            ):
                 continue
-            if in_head(token.start_byte):
-                continue
-            if tokens.is_member(at):
-                yield from self._member(at)
-            elif not self._is_label(at):
-                yield self._scopes.resolve(token, tokens.text(at))
+            if not tokens.is_member(at):
+                if not self._is_label(at):
+                    found[start] = self._scopes.resolve(token, tokens.text(at))
+            elif not tokens.is_member(at - 2) or tokens.text(at - 3) == b"::":
+                owner = found.get(tokens.all[at - 2].start_byte)
+                if owner and (member := self._member(token, owner)):
+                    found[start] = member
+        return found
 
-    def _member(self, at: int) -> Iterator[Reference]:
+    def _member(self, name: Node, owner: Reference) -> Reference | None:
         """One of `this`, or of a class or module of this file. Other members are not followed."""
-        tokens, scopes, semantics = self._tokens, self._scopes, self._semantics
-        token, text = tokens.all[at], tokens.text(at)
-        if not is_name(tokens.all[at - 2]) or tokens.text(at - 3) in (b".", b"?."):
-            return
-        owner = scopes.resolve(tokens.all[at - 2], tokens.text(at - 2))
+        scopes, semantics, text = self._scopes, self._semantics, self._file.text_of(name)
         if semantics.is_self(owner):
-            bodies = (
-                scope for scope in scopes.around(token) if scope.type in semantics.member_scopes
-            )
-            found = Reference(token, Variable(None, text))
-            if body := next(bodies, None):
-                start = body.parent if owner.text == b"super" else body
-                found = scopes.resolve(token, text, start)
-            yield semantics.member(self._file, token, found)
-        elif owner.bindings and (body := owner.bindings[-1].binder.child_by_field_name("body")):
-            own = [b for b in scopes.declared_in(owner.bindings[-1].binder, text) if b.is_member]
-            if members := own or scopes.declared_in(body, text):
-                yield Reference(token, members[0].variable, tuple(members))
+            around = scopes.around(name) if semantics.member_scopes else ()
+            found = Reference(name, Variable(None, text))
+            if body := next((s for s in around if s.type in semantics.member_scopes), None):
+                found = scopes.resolve(name, text, body.parent if owner.text == b"super" else body)
+            return semantics.member(self._file, name, found)
+        binder = owner.bindings[-1].binder if owner.bindings else None
+        if not binder or not (body := binder.child_by_field_name("body")):
+            return None
+        own = [binding for binding in scopes.declared_in(binder, text) if binding.is_member]
+        members = own or scopes.declared_in(body, text)
+        return Reference(name, members[0].variable, tuple(members)) if members else None
 
     def _is_label(self, at: int) -> bool:
         """Whether it is a key, a field, or the name of an argument."""

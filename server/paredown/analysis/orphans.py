@@ -74,6 +74,7 @@ def inert_definitions(subject: Subject, can_go: Callable[[Node], bool]) -> Menti
         (use.start, definition)
         for use in names.used_in(span)
         for binding in use.bindings
+        if not span[0] <= binding.start < span[1]
         for definition in definitions(binding)
     )
 

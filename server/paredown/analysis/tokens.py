@@ -35,9 +35,10 @@ class Tokens:
             elif node.end_byte > node.start_byte:
                 self.all.append(node)
         self._starts = [token.start_byte for token in self.all]
+        self._texts = [file.text[token.start_byte : token.end_byte] for token in self.all]
 
     def text(self, index: int) -> bytes:
-        return self._file.text_of(self.all[index]) if 0 <= index < len(self.all) else b""
+        return self._texts[index] if 0 <= index < len(self._texts) else b""
 
     def is_member(self, index: int) -> bool:
         """Whether the token follows a dot, or the like."""
