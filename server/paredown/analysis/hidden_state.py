@@ -81,10 +81,13 @@ class HiddenState:
         return self._def_use.reach(call) is Reach.ANYTHING and not self._def_use.is_query(call)
 
     def _leads_out(self, step: Step, call: Call) -> bool:
-        """Whether it is foreign, or calls a helper in a step that calls a foreign function."""
+        """Whether it is foreign, or calls a helper that may run foreign code.
+
+        A class of the file may inherit such code. A function must call more than constructors.
+        """
         if self._def_use.calls_a_helper(call) and self._def_use.reach(call) is not Reach.NOTHING:
             foreign = filter(self.is_foreign, self._def_use.of(step).calls)
-            return not all(map(self.constructs, foreign))
+            return self.constructs(call) or not all(map(self.constructs, foreign))
         return self.is_foreign(call)
 
     def _call_reaches(self, step: Step, call: Call) -> bool:

@@ -72,7 +72,7 @@ def signatures(file: ParsedFile) -> tuple[ByName, ByName]:
     """The functions of a file, and its calls."""
     defined: ByName = {}
     called: ByName = {}
-    for listed in file.queried(frozenset(file.language.lists)):
+    for listed in file.nodes(file.language.lists):
         if not (owner := listed.parent):
             continue
         if listed == owner.child_by_field_name("parameters"):

@@ -85,10 +85,6 @@ def is_bare(file: ParsedFile, call: Node) -> bool:
     return bare_call(file.statement_of(call)) == call
 
 
-def constructs(file: ParsedFile, call: Node) -> bool:
-    return last_name(file, call)[:1].isupper()
-
-
 def arguments_of(file: ParsedFile, call: Node) -> list[Node]:
     listed = field(call, "arguments")
     return file.items(listed) if listed.type == "argument_list" else [listed]
@@ -148,14 +144,6 @@ def is_check_call(file: ParsedFile, node: Node | None) -> bool:
 def expects_error(file: ParsedFile, statement: Node) -> bool:
     """`with pytest.raises(...)` and its relatives."""
     return any(_EXPECTING.fullmatch(last_name(file, c)) for c in contexts(file, statement))
-
-
-def is_check(file: ParsedFile, statement: Node) -> bool:
-    return (
-        statement.type == "assert_statement"
-        or is_check_call(file, bare_call(statement))
-        or expects_error(file, statement)
-    )
 
 
 def string_value(file: ParsedFile, node: Node) -> bytes:
