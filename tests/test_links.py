@@ -8,9 +8,6 @@ from tests.projects import REPOSITORY
 
 EXTENSION = REPOSITORY / "vscode-extension/README.md"
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted(REPOSITORY.glob("docs/**/*.md")), EXTENSION]
-NOT_WRITTEN_YET = {
-    REPOSITORY / f"docs/dev/{name}.md" for name in ("architecture", "glossary", "analysis")
-}
 
 
 def prose(page):
@@ -28,7 +25,7 @@ def leads_somewhere(page, link):
     folder = REPOSITORY if page == EXTENSION else page.parent
     target = (folder / path).resolve() if path else page
     if not target.exists():
-        return target in NOT_WRITTEN_YET
+        return False
     return not anchor or anchor in anchors(target)
 
 

@@ -1,8 +1,6 @@
 """Starts a job in its own process, and hears its events."""
 
 import contextlib
-import subprocess
-import sys
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,6 +9,7 @@ from paredown.core import jsontext
 from paredown.core.errors import UNGUARDED, system_error
 from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.requests import Request
+from paredown.jobs.spawning import spawn
 
 
 def unguarded(request: Request) -> Request:
@@ -22,16 +21,7 @@ class JobProcess:
     """A running job. It ends, and cleans up after itself, if this process dies."""
 
     def __init__(self, request: Request) -> None:
-        # -P keeps the project off the job's import path. Its own session keeps a terminal's
-        # Ctrl-C from reaching it before we can say what that means.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "paredown.jobs"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=-1,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        self._process = spawn()
         self._send(jsontext.encode(request))
 
     def events(self) -> Iterator[Event]:

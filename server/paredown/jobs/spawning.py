@@ -1,0 +1,36 @@
+"""Starts the process of a job, which waits for its request on standard input."""
+
+import atexit
+import subprocess
+import sys
+
+_spares: list["subprocess.Popen[bytes]"] = []
+
+
+def spawn_ahead() -> None:
+    """Start the next job's process now, so that it loads while its request is being made."""
+    _spares.append(_spawned())
+    atexit.register(_end_the_spares)
+
+
+def spawn() -> "subprocess.Popen[bytes]":
+    return _spares.pop() if _spares else _spawned()
+
+
+def _spawned() -> "subprocess.Popen[bytes]":
+    # -P keeps the project off the job's import path. Its own session keeps a terminal's
+    # Ctrl-C from reaching it before we can say what that means.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "paredown.jobs"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=-1,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
+
+
+def _end_the_spares() -> None:
+    for process in _spares:
+        with process:
+            process.kill()
