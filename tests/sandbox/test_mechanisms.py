@@ -13,6 +13,7 @@ from paredown.sandbox.attempts import UNNAMED, refused_paths
 from paredown.sandbox.confinement import ProcessStart
 from paredown.sandbox.policy import Policy, Rules
 from paredown.sandbox.snapshot import take_snapshot
+from paredown.sandbox.undo import UndoLog
 from paredown.sandbox.workspace import Workspace
 
 CHANGES = {
@@ -82,6 +83,19 @@ def run(project, guard, *command):
         guard.start(workspace, start).wait()
     guard.release(workspace)
     return workspace.log_tail().splitlines()[-1], list(map(str, refused))
+
+
+def test_a_backup_that_failed_halfway_does_not_spoil_the_next(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    os.mkfifo(folder / "pipe")
+    (file := tmp_path / "file").write_text("old")
+    log = UndoLog(tmp_path / "log")
+    with pytest.raises(OSError, match="pipe"):
+        log.save(str(folder))
+    log.save(str(file))
+    file.write_text("new")
+    log.roll_back()
+    assert file.read_text() == "old"
 
 
 def test_every_way_to_change_a_file_is_refused_and_seen_and_no_other(project, guard):

@@ -108,6 +108,24 @@ def test_a_candidate_may_add_to_a_tool_s_cache_but_not_take_from_it(project, hom
     assert (run.status, (home / ".npm/package").read_text()) == (0, "fetched"), run.log
 
 
+@pytest.mark.parametrize("written", ["new", "notes"])
+def test_a_baseline_may_go_on_to_create_a_file_but_not_to_change_one(
+    project, home, mechanism, written
+):
+    project.commit(
+        {"check.sh": f"set -e\ngrep -q fig fruit\necho done >~/{written}\n", "fruit": "fig\n"}
+    )
+    run = project.write({"fruit": "pear\n"}).run("change", "--", "sh", "check.sh")
+    assert contents(home) == {"notes": "ten years"}
+    if written == "new":
+        assert (run.status, b"+pear" in run.output) == (0, True), run.log
+    else:
+        assert (run.status, f"could not be used: it would write to {home}/notes" in run.log) == (
+            1,
+            True,
+        )
+
+
 def test_a_job_that_is_killed_outright_has_its_last_run_undone(project, home, mechanism):
     project.write({"../user/.cache/app/last": "old", "input": "boom\n"})
     held = project.lasting("held")

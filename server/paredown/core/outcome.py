@@ -76,6 +76,8 @@ class Outcome(Struct, frozen=True):
     exit_status: int | None = None
     reached: frozenset[tuple[str, int]] = frozenset()
     """The lines of the code under test that ran, if they were asked for."""
+    was_refused: bool = False
+    """Whether the write guard ended it."""
 
     @property
     def summary(self) -> str:

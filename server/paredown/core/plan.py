@@ -78,7 +78,7 @@ class RunPlan:
     hang_after: float | None = None
     """With --hang: when to note where the run is stuck."""
     is_original: bool = False
-    """Whether this is the user's own code, for whose writes the guard makes room."""
+    """Whether no file is edited. For such a run's writes the guard makes room."""
     network: bool = True
 
     # What to observe, where the runner can

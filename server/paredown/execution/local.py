@@ -110,12 +110,13 @@ class LocalExecutor:
             if not refused:
                 return record
             slot.close_server()  # it may live on with the error
-            self.confinement.widen(refused)
+            self.confinement.widen(refused, plan.is_original)
             if not self.confinement.is_outdated(slot.workspace):
                 break
-        if plan.is_original:
+        if plan.is_original and plan.side is Side.CURRENT:
             raise needs_to_write(refused[0], self.confinement.name)
-        return Record(Ending(None, f"it would {refused[0]}, outside its copy"), record.log)
+        ending = Ending(None, f"it would {refused[0]}, outside its copy")
+        return Record(ending, record.log, was_refused=True)
 
     def _record(self, slot: RunSlot, plan: RunPlan) -> Record:
         adapter = self.adapter

@@ -136,6 +136,8 @@ class Record:
     """Those of the runner's plugins that would draw a seed of their own."""
     seconds: float = 0
     """Without building."""
+    was_refused: bool = False
+    """Whether the write guard ended it."""
 
     @property
     def target(self) -> Test | None:
@@ -155,7 +157,8 @@ class Record:
         if test is None:
             kind, detail = self._why_nothing_ran()
             stops = (entry.failure for entry in self.uncollected if kind is Kind.DID_NOT_BUILD)
-            return Outcome(kind, next(stops, None), detail=detail, exit_status=self.ending.status)
+            failure, status = next(stops, None), self.ending.status
+            return Outcome(kind, failure, (), detail, "", status, was_refused=self.was_refused)
         kind, failure, detail = self._verdict_on(test)
         earlier = [(t.function, r) for t in self.tests[:-1] for r in t.failures]
         later = [(None, r) for r in test.failures if failure and r.phase != failure.phase]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
+from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
 from paredown.sandbox import processes
@@ -37,7 +38,7 @@ class Confinement:
     def expect(self, plan: RunPlan) -> None:
         """Set the policy for a run. Runs that overlap must agree on it."""
         if self.policy:
-            self.policy.is_learning = plan.is_original
+            self.policy.is_learning = plan.is_original and plan.side is Side.CURRENT
             self.policy.set_network(plan.network, self.is_monitored)
 
     def translated(self, overlay: Overlay) -> Overlay:
@@ -52,7 +53,7 @@ class Confinement:
         """Around one run. Afterwards the list holds what that run was refused."""
         yield []
 
-    def widen(self, refused: list[Attempt]) -> None:
+    def widen(self, refused: list[Attempt], is_original: bool) -> None:
         """Make room for those of them that can do no harm. Workspaces may then be outdated."""
 
     def is_outdated(self, workspace: Workspace) -> bool:

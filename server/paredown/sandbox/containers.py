@@ -69,7 +69,7 @@ class Containers(Sandbox):
         self._program, self._dialect = program, _dialect_of(engine)
         note_engine(scratch, engine)
 
-    def widen(self, refused: list[Attempt]) -> None:
+    def widen(self, refused: list[Attempt], is_original: bool) -> None:
         """Its paths are the image's, and not this machine's."""
 
     def spawn(self, cell: Cell, start: ProcessStart) -> "Popen[bytes]":

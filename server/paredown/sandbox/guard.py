@@ -147,9 +147,9 @@ class Guard(Confinement):
                 cell.refused, cell.changes = [], []
                 cell.undo.roll_back()
 
-    def widen(self, refused: list[Attempt]) -> None:
+    def widen(self, refused: list[Attempt], is_original: bool) -> None:
         for attempt in refused:
-            self.policy.widen(attempt, self.has_views)
+            self.policy.widen(attempt, self.has_views, is_original)
 
     def release(self, workspace: Workspace) -> None:
         if cell := self._cells.pop(workspace, None):

@@ -134,15 +134,20 @@ class Policy:
             )
         return []
 
-    def widen(self, attempt: Attempt, has_views: bool) -> None:
-        """Make room for what was refused, if that can do no harm."""
+    def widen(self, attempt: Attempt, has_views: bool, is_original: bool) -> None:
+        """Make room for what was refused, if that can do no harm.
+
+        On a baseline the original gets further than it does today. There it is given what is
+        nobody's data, but no view of a real file, which candidates could then lose their way to.
+        """
         with self._lock:
             rules, path = self.rules, attempt.target
+            is_permitted = self._permits(attempt) or (is_original and self._can_undo(attempt))
             if self._begins_a_cache(attempt):
                 os.makedirs(path, exist_ok=True)
                 writable = rules.writable | set(filter(os.path.isdir, self._caches))
                 self.rules = replace(rules, writable=writable, revision=rules.revision + 1)
-            elif attempt.verb not in _FINAL and path != UNNAMED and self._permits(attempt):
+            elif attempt.verb not in _FINAL and path != UNNAMED and is_permitted:
                 entry = self._view_for(attempt) if has_views else self._can_undo(attempt) and path
                 if entry and not within(path, rules.writable | rules.throwaway):
                     others = {other for other in rules.throwaway if not within(other, [entry])}

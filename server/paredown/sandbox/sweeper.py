@@ -33,7 +33,8 @@ def main(job: int) -> None:
         for scratch in scratch_folders_of(job):
             Strays(scratch).kill()
             for cell in scratch.glob("cell-*"):
-                restore(cell)
+                with contextlib.suppress(OSError):
+                    restore(cell)
     sweep()
 
 

@@ -30,6 +30,7 @@ class UndoLog:
         with self._lock:
             if not self.covers(path):
                 old = self._folder / str(len(self._saved))
+                remove(old)  # an earlier copy may have failed halfway
                 if exists := os.path.lexists(path):
                     copy(path, old)
                 self._folder.mkdir(parents=True, exist_ok=True)
@@ -56,17 +57,25 @@ class UndoLog:
 
 
 def restore(folder: Path) -> None:
-    """Undo what a log has noted in its folder, the last change first. Its job may have died."""
+    """Undo what a log has noted in its folder, the last change first. Its job may have died.
+
+    An error is raised only once all else has been put back.
+    """
     notes = [*folder.glob(f"*{_CHANGED}"), *folder.glob(f"*{_MADE}")]
-    for note in sorted(notes, key=lambda note: -int(note.stem)):
-        path, old = os.readlink(note), note.with_suffix("")
-        if note.suffix == _MADE:
-            remove(path)
-        elif os.path.lexists(old):
-            remove(path)
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            shutil.move(old, path)
-        note.unlink()
+    with contextlib.ExitStack() as undoing:
+        for note in sorted(notes, key=lambda note: int(note.stem)):
+            undoing.callback(_undo, note)
+
+
+def _undo(note: Path) -> None:
+    path, old = os.readlink(note), note.with_suffix("")
+    if note.suffix == _MADE:
+        remove(path)
+    elif os.path.lexists(old):
+        remove(path)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        shutil.move(old, path)
+    note.unlink()
 
 
 def _is_same(path: str, old: Path | None) -> bool:

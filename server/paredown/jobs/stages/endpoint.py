@@ -57,11 +57,14 @@ def ask(url: str, token: str, question: object, seconds: float, cancel: Cancel) 
 async def _post(url: str, token: str, question: object) -> list[str]:
     base, body = httpx.URL(url), b""
     address = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    headers = {"Content-Type": "application/json"}
+    headers |= {"Authorization": f"Bearer {token}"} if token else {}
     async with (
         # No proxy of the environment gets to see the code or the token.
         httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(), timeout=None) as client,
-        client.stream("POST", address, json=question, headers=headers) as response,
+        client.stream(
+            "POST", address, content=jsontext.encode(question), headers=headers
+        ) as response,
     ):
         if response.status_code != httpx.codes.OK:
             raise NoAnswer(f"HTTP status {response.status_code}")

@@ -29,7 +29,7 @@ def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
         return find_baseline(session, plan.of(version), state.baselines, outcome_of)
 
     with ThreadPoolExecutor(1) as pool:
-        look = pool.submit(baseline_where, lambda p: job.engine.outcomes.of(p, session.cancelled))
+        look = pool.submit(baseline_where, partial(_outcome_on_baseline, job))
         if not session.runs_may_overlap(plan):
             look.result()
         if isinstance(steady := settle_flakiness(job, state), Restart):
@@ -47,6 +47,19 @@ def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
             raise state.reproducer.cannot_say_no(words, state.first.outcome)
     session.local.prepare(replace(plan.of(version), plain=True), session.cancelled)
     return replace(steady.with_gate(gate), plan=plan, baseline=baseline)
+
+
+def _outcome_on_baseline(job: Job, plan: RunPlan) -> Outcome:
+    """A run that passes may write where the failing one never came to."""
+    outcome = job.engine.outcomes.of(plan, job.session.cancelled)
+    if outcome.was_refused and not job.cluster:  # its workers' guards would not learn from this
+        outcome = job.session.run(replace(plan, is_original=True)).outcome()
+    if outcome.was_refused:
+        job.progress.notice(
+            f"A baseline could not be used: {outcome.detail}. If runs may change that for good, "
+            "pass --allow-write."
+        )
+    return outcome
 
 
 def _worst_outcome(job: Job, sampling: Sampling, plan: RunPlan) -> Outcome:
