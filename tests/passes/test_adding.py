@@ -48,9 +48,28 @@ def test_a_go_subtest_brings_its_function_and_its_table():
     ]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_python_test_comes_alone_and_then_with_its_helpers_renamed(newline):
+    fixture = "@pytest.fixture\ndef db%s():\n%s    return 1\n"
+    test = '@pytest.mark.usefixtures("db%s")\ndef test_a%s():\n    assert 0  # why\n'
+    original = "\n\n".join(["import pytest\n", fixture % ("", "    noise()\n"), test % ("", "")])
+    alone = [test % ("", "_minimal")]
+    together = [fixture % ("_minimal", ""), test % ("_minimal", "_minimal")]
+    assert ways("test_a.py", original, "test_a[1]", newline) == [
+        ("test_a_minimal", "\n\n".join([original, *added]).replace("\n", newline))
+        for added in (alone, together)
+    ]
+
+
 @pytest.mark.parametrize(
     ("path", "original", "test", "names"),
     [
+        (
+            "test_a.py",
+            "class Base:\n    def test_a(self): ...\nclass TestB(Base):\n    noise\n    b = 2\n",
+            "TestB::test_a",
+            ["TestB::test_a_minimal", "TestBMinimal::test_a"],
+        ),
         (
             "a.rs",
             "mod tests {\n    #[test]\n    fn adds() {}\n    fn adds_minimal() {}\n}\n",

@@ -372,8 +372,8 @@ class Semantics:
     """How the variable of a loop is declared without the loop."""
     over_values = Pattern(rb"\s*(?P<variable>[^;]+?)\s+(?:in|:)\s")
     """Matches the head of a loop through the values of a collection, from after its bracket."""
-    added_suffix = b"Minimal"
-    """For the name of a test that is added beside its original."""
+    blank_lines_at_top = 1
+    """How many stand between two definitions at the top of a file."""
 
     def unnamed_imports(self, file: ParsedFile) -> list[Node]:
         """Those that do not say which names they supply, and yet must go with the last of them."""
@@ -405,11 +405,13 @@ class Semantics:
         """Whether a value has by itself the type that a declaration gives it."""
         return False
 
-    def ways_to_add(
-        self, file: ParsedFile, reduced: ParsedFile, test: str
-    ) -> Iterable[tuple[str, bytes]] | None:
-        """The reduced test's new name, and the file with it added. None to copy its declaration."""
-        return None
+    def added_suffix(self, name: bytes) -> bytes:
+        """For the name of a test or a helper that is added beside its original."""
+        return b"Minimal"
+
+    def copied_with_test(self, file: ParsedFile, reduced: ParsedFile) -> list[Node]:
+        """The reduced test's statement and its helpers, where no group holds them all."""
+        return []
 
     def can_be_added_alone(self, declared: Declaration) -> bool:
         return True

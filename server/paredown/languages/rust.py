@@ -85,13 +85,15 @@ class Rust(Semantics):
     tripwire = b"if true { panic!() }"
     tests_share_files = True
     declaration = b"let %b = %b;"
-    added_suffix = b"_minimal"
 
     mark = "let _ = ::std::fs::create_dir(PATH);"
     marked_functions = kinds("function_item")
     heading = Pattern(rb"#!\[")
     links = Pattern(rb"(?:pub\S*\s+)?use\s|extern\s+crate")
     facades = ("mod", "lib")
+
+    def added_suffix(self, name: bytes) -> bytes:
+        return b"_minimal"
 
     def adjusted(self, file: ParsedFile, binding: Binding) -> Binding | None:
         """Inside a pattern, a capital names a variant."""

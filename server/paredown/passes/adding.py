@@ -2,14 +2,18 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
 from paredown.analysis.discovery import declarations
-from paredown.analysis.model import Declaration
+from paredown.analysis.layout import layout_of
+from paredown.analysis.model import Binding, Declaration, FoundTest, Reference
+from paredown.analysis.names import names_of
 from paredown.analysis.semantics import semantics_of
-from paredown.core.version import Patch, Source
+from paredown.analysis.subject import Subject
+from paredown.core.encoding import for_display
+from paredown.core.version import Patch, Source, Span
 from paredown.syntax.parsed import ParsedFile, ancestors
 from paredown.syntax.repair import with_prefixes
 
@@ -17,23 +21,27 @@ from paredown.syntax.repair import with_prefixes
 def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:
     """The new test's name and the new text of `file`.
 
-    First the test alone. Then each group around it, which brings its reduced hooks and helpers.
+    First the test alone. Then with its reduced hooks and helpers: inside each group around it, or
+    beside it under new names.
     """
-    semantics = semantics_of(file)
-    if (own := semantics.ways_to_add(file, reduced, test)) is not None:
-        yield from own
-        return
+    semantics, names = semantics_of(file), test.partition("[")[0].split("::")
     target = smaller = _named(reduced, test)
     original = _named(file, target.found.name) if target else None
     while original and smaller and target:
         rename = _renaming(file, reduced, smaller)
         if rename and semantics.can_be_added_alone(smaller):
-            yield _added(file, _statement(file, original), reduced, smaller, rename, target)
+            new, text = _added(file, _statement(file, original), reduced, smaller, rename, target)
+            # An inherited test runs under the name of its subclass.
+            parts = (*names[:-1], new.parts[-1]) if semantics.has_exact_names else new.parts
+            yield "::".join(parts), text
         original, smaller = original.parent, smaller.parent
+    yield from _with_renamed_helpers(file, reduced, names)
 
 
 def _named(file: ParsedFile, name: str) -> Declaration | None:
     """By its name in the source, or that of one of its cases in a run."""
+    if semantics_of(file).has_exact_names:
+        return next(iter(layout_of(Subject(file, tests=(name.partition("[")[0],))).running), None)
     tests = [d for d in declarations(file) if d.is_test]
     spelled = (d for d in tests if d.found.name == name)
     running = (
@@ -57,16 +65,26 @@ def _renaming(file: ParsedFile, reduced: ParsedFile, declared: Declaration) -> P
     node = declared.name_node
     name = reduced.text_of(node)
     if node.type in reduced.language.strings:
-        at, marks = reduced.language.string_parts(node)[0][1], (b" (minimal%b)", b" %d")
+        at = reduced.language.string_parts(node)[0][1]
     elif name.startswith(b"`"):
-        at, marks = node.end_byte - 1, (b" (minimal%b)", b" %d")
+        at = node.end_byte - 1
     elif declared.found.parts[-1].startswith("${"):
         return None
     else:
-        at, marks = node.end_byte, (semantics_of(file).added_suffix + b"%b", b"%d")
-    suffixes = (marks[0] % (marks[1] % n if n > 1 else b"") for n in itertools.count(1))
+        return Patch(*node.byte_range, (_new_identifier(file, name),))
     stem = reduced.text[node.start_byte : at]
-    return Patch(at, at, (next(suffix for suffix in suffixes if stem + suffix not in file.text),))
+    return Patch(node.start_byte, at, (_unused(file, stem, b" (minimal)", b" (minimal %d)"),))
+
+
+def _new_identifier(file: ParsedFile, name: bytes) -> bytes:
+    suffix = semantics_of(file).added_suffix(name)
+    return _unused(file, name, suffix, suffix + b"%d")
+
+
+def _unused(file: ParsedFile, stem: bytes, suffix: bytes, numbered: bytes) -> bytes:
+    """The stem with its suffix, or with the first numbered one that the file does not have."""
+    suffixes = itertools.chain([suffix], (numbered % n for n in itertools.count(2)))
+    return next(stem + ending for ending in suffixes if stem + ending not in file.text)
 
 
 def _added(
@@ -76,21 +94,61 @@ def _added(
     copied: Declaration,
     rename: Patch,
     target: Declaration,
-) -> tuple[str, bytes]:
+) -> tuple[FoundTest, bytes]:
+    """The copy of the target, and the text of `file` with `copied` after `beside`."""
     statement = _statement(reduced, copied)
-    start = with_prefixes(reduced, statement).start_byte
-    outside = [Patch(0, start), Patch(statement.end_byte, len(reduced.text))]
-    lines = Source.original(reduced.text).patched([*outside, rename]).text.splitlines()
-    end = file.line_end(beside.end_byte - 1)
-    rest_of_line = file.text[beside.end_byte : end].rstrip(b"\r\n")
-    is_comment = file.line_of(beside.end_byte - 1) in file.comments
-    at = beside.end_byte + (len(rest_of_line) if is_comment or not rest_of_line.strip() else 0)
-    head = file.text[:at] + file.newline * 2 + (file.indent(beside.start_byte) or b"")
-    text = head + file.newline.join(lines) + file.text[at:]
+    line = file.line_of(beside.end_byte - 1)
+    start, end = file.line_span(line)
+    end = start + len(file.text[start:end].rstrip(b"\r\n"))
+    ends_the_line = line in file.comments or not file.text[beside.end_byte : end].strip()
+    at = end if ends_the_line else beside.end_byte
+    text = file.text[:at] + _copy(file, reduced, statement, [rename]) + file.text[at:]
 
-    def in_copy(parsed: ParsedFile, offset: int) -> list[Declaration]:
+    def declared_from(parsed: ParsedFile, offset: int) -> list[Declaration]:
         return [d for d in declarations(parsed) if d.found.start >= offset]
 
-    number = in_copy(reduced, start).index(target)
+    number = declared_from(reduced, with_prefixes(reduced, statement).start_byte).index(target)
     new = ParsedFile(file.path, Source.original(text), file.language)
-    return in_copy(new, len(head))[number].found.name, text
+    return declared_from(new, at)[number].found, text
+
+
+def _with_renamed_helpers(
+    file: ParsedFile, reduced: ParsedFile, names: Sequence[str]
+) -> Iterator[tuple[str, bytes]]:
+    """Copies the test and its helpers to the end of the file, each under a new name."""
+    statements = semantics_of(file).copied_with_test(file, reduced)
+    if not statements:
+        return
+    index = names_of(reduced)
+    bound = (b for s in statements for b in index.bound_in(s.byte_range) if b.scope == reduced.root)
+    renamed = {binding.text: _new_identifier(file, binding.text) for binding in bound}
+    mentions: list[Binding | Reference] = [*index.bindings, *index.references]
+    renames = {
+        name.start: Patch(*_inside(reduced, name.node), (renamed[name.text],))
+        for name in mentions
+        if name.text in renamed and not name.variable.is_member
+    }
+    spelled = {for_display(old, reduced.text): new for old, new in renamed.items()}
+    if names[0] in spelled:
+        copies = b"".join(_copy(file, reduced, s, renames.values()) for s in statements)
+        at = len(file.text.rstrip(b"\r\n"))
+        new_name = "::".join([for_display(spelled[names[0]], reduced.text), *names[1:]])
+        yield new_name, file.text[:at] + copies + file.text[at:]
+
+
+def _inside(file: ParsedFile, name: Node) -> Span:
+    """A name without its quotes, if it has any."""
+    language = file.language
+    return language.string_parts(name)[0] if name.type in language.strings else name.byte_range
+
+
+def _copy(
+    file: ParsedFile, reduced: ParsedFile, statement: Node, renames: Iterable[Patch]
+) -> bytes:
+    """A statement of `reduced`, after blank lines and with the line ends of `file`."""
+    start = with_prefixes(reduced, statement).start_byte
+    outside = [Patch(0, start), Patch(statement.end_byte, len(reduced.text))]
+    lines = reduced.source.patched([*outside, *renames]).text.splitlines()
+    blank_lines = semantics_of(file).blank_lines_at_top if statement.parent == reduced.root else 1
+    margin = file.newline * (blank_lines + 1) + (reduced.indent(start) or b"")
+    return margin + file.newline.join(lines)

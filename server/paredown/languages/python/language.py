@@ -8,13 +8,12 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from paredown.analysis.model import Binding, Call, CaseTable, Reach, Reference
+from paredown.analysis.model import Binding, Call, CaseTable, Declaration, Reach, Reference
 from paredown.analysis.patterns import Pattern
 from paredown.analysis.semantics import CodeLanguage, Semantics, binders, fields
 from paredown.core.encoding import to_text
 from paredown.core.version import Span
 from paredown.languages.python import (
-    adding,
     annotations,
     cases,
     collection,
@@ -111,6 +110,7 @@ class Python(Semantics):
     tidying_passes = (signatures.base_classes, signatures.decorators, tidying.leftovers)
     detail_passes = (helpers.called_once, tidying.small_parts)
     support_passes = (tidying.leftovers,)
+    blank_lines_at_top = 2
 
     mark = '__import__("os").access(PATH, 0) or __import__("io").FileIO(PATH, "a").close();'
     marked_functions = kinds("function_definition")
@@ -147,7 +147,6 @@ class Python(Semantics):
     other_safeguards = staticmethod(settings_that_guard)
     infeasible = staticmethod(signatures.fixed_parameters)
     inlinable = staticmethod(variables.inlinable)
-    ways_to_add = staticmethod(adding.ways_to_add)
     is_annotation = staticmethod(annotations.is_annotation)
     removal = staticmethod(annotations.removal)
     lookup_tables = staticmethod(lookups.large_tables)
@@ -243,6 +242,23 @@ class Python(Semantics):
 
     def can_stand_for(self, file: ParsedFile, value: Node, use: Node) -> bool:
         return substitution.can_stand_for(value, use)
+
+    def added_suffix(self, name: bytes) -> bytes:
+        return b"_MINIMAL" if name.isupper() else b"Minimal" if name[:1].isupper() else b"_minimal"
+
+    def copied_with_test(self, file: ParsedFile, reduced: ParsedFile) -> list[Node]:
+        """The tests that are left, and each other statement that has changed, but no import."""
+        present = set(map(file.text_of, file.items(file.root)))
+        return [
+            statement
+            for statement in reduced.items(reduced.root)
+            if statement.type not in self.imports
+            and (reduced.text_of(statement) not in present or shapes.is_test(reduced, statement))
+        ]
+
+    def can_be_added_alone(self, declared: Declaration) -> bool:
+        """A class comes with `copied_with_test`, since its bases may have changed too."""
+        return declared.is_test
 
     def is_note(self, statement: Node) -> bool:
         return shapes.is_docstring(statement) or annotations.is_bare_declaration(statement)
