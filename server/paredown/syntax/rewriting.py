@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Edit, Nature
-from paredown.syntax.parsed import ParsedFile, covered_by
+from paredown.syntax.parsed import ParsedFile, covered_by, within
 from paredown.syntax.repair import whole_lines
 
 _WIDEST = 100
@@ -21,6 +21,17 @@ def cut(file: ParsedFile, span: Span, kind: str, nature: Nature = Nature.CUT) ->
 def leaving(node: Node, part: Span) -> list[Patch]:
     """Patches that leave only `part` of a node."""
     return [Patch(node.start_byte, part[0]), Patch(part[1], node.end_byte)]
+
+
+def copy_of(span: Span, patches: Iterable[Patch]) -> tuple[bytes | Span, ...]:
+    """The text of `span`, with the patches in it applied."""
+    pieces: list[bytes | Span] = []
+    done = span[0]
+    for patch in sorted(patches, key=lambda patch: patch.start):
+        if within((patch.start, patch.end), span):
+            pieces += [(done, patch.start), *patch.pieces]
+            done = patch.end
+    return (*pieces, (done, span[1]))
 
 
 def hoisted(file: ParsedFile, wrapper: Node, block: Node) -> list[Patch]:

@@ -175,6 +175,11 @@ def test_a_function_that_only_passes_a_call_on_gives_way_to_it():
     check("a.py", before, raises(ValueError, "base 2: '12'"), 'int("12", 2)\n', max_calls=80)
 
 
+def test_a_function_takes_its_named_arguments_with_it():
+    before = "def f(a, b):\n    return int(a, b)\n\nf(b=2, a='12')\n"
+    check("a.py", before, raises(ValueError, "base 2: '12'"), "int('12', 2)\n", max_calls=60)
+
+
 def test_a_typedef_gives_way_to_its_type():
     before = "typedef char *text_t;\ntext_t spy;\n"
 

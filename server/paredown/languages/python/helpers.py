@@ -6,15 +6,16 @@ from tree_sitter import Node
 
 from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
 from paredown.analysis.names import names_of
+from paredown.analysis.signatures import Bracket, parameter_name, value_for
 from paredown.analysis.subject import Subject
-from paredown.core.version import Patch, Span
+from paredown.core.version import Patch
 from paredown.languages.python import shapes
 from paredown.languages.python.names import bindings_of, mentions_in, uses_of
 from paredown.languages.python.shapes import FUNCTION, field
 from paredown.languages.python.substitution import can_stand_for
 from paredown.syntax.edit import Batch, Nature, Odds
-from paredown.syntax.parsed import ParsedFile, descendants, enclosing, holds, within
-from paredown.syntax.rewriting import code_lines, stays_readable
+from paredown.syntax.parsed import ParsedFile, descendants, enclosing, holds
+from paredown.syntax.rewriting import code_lines, copy_of, stays_readable
 
 _UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
 
@@ -44,7 +45,7 @@ def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
 
     result = steps[-1].named_children[0] if returns else None
     if result and len(steps) == 1:
-        patch = Patch(*call.byte_range, _copy(result.byte_range, substitutions))
+        patch = Patch(*call.byte_range, copy_of(result.byte_range, substitutions))
         return patch if can_stand_for(result, call) and stays_readable(file, [patch]) else None
 
     statement = file.statement_of(call)
@@ -61,7 +62,7 @@ def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
     if result:  # `return` gives way to the caller's `x =`
         prefix = (statement.start_byte, call.start_byte)
         substitutions.append(Patch(steps[-1].start_byte, result.start_byte, (prefix,)))
-    return Patch(*statement.byte_range, _copy(span, substitutions))
+    return Patch(*statement.byte_range, copy_of(span, substitutions))
 
 
 def _names_clash(file: ParsedFile, helper: Node, call: Node, substitutions: list[Patch]) -> bool:
@@ -80,16 +81,16 @@ def _names_clash(file: ParsedFile, helper: Node, call: Node, substitutions: list
 
 def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> list[Patch] | None:
     """Patches that put each argument where its parameter is used."""
+    function = Bracket(file, field(helper, "parameters"), shapes.parameters_of(file, helper))
+    given = Bracket(file, field(call, "arguments"), shapes.arguments_of(file, call))
+    values = [value_for(given, function, at) for at in range(len(function.items))]
+    if sum(value is not None for value in values) != len(given.items):
+        return None
     patches, effects = [], 0
-    given = shapes.match_arguments(file, helper, call)
-    for parameter in shapes.parameters_of(file, helper) if given is not None else ():
+    for parameter, argument in zip(function.items, values, strict=True):
         name = shapes.parameter_name(parameter)
-        uses = uses_of(file, name)
-        source = given.get(parameter, parameter) if given else parameter
-        value = (
-            field(source, "value") if source == parameter or "keyword" in source.type else source
-        )
-        if value == parameter or len(bindings_of(file, name)) > 1:
+        uses, value = uses_of(file, name), argument or parameter.child_by_field_name("value")
+        if not (value and parameter_name(file, parameter)) or len(bindings_of(file, name)) > 1:
             return None
         if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
             if len(uses) != 1 or not is_evaluated_once(file, uses[0], helper):
@@ -101,15 +102,4 @@ def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> l
         if not all(can_stand_for(value, use) for use in uses):
             return None
         patches += [Patch(*use.byte_range, (value.byte_range,)) for use in uses]
-    return None if given is None else patches
-
-
-def _copy(span: Span, patches: list[Patch]) -> tuple[bytes | Span, ...]:
-    """The text of `span`, with the patches in it applied."""
-    pieces: list[bytes | Span] = []
-    done = span[0]
-    for patch in sorted(patches, key=lambda patch: patch.start):
-        if within((patch.start, patch.end), span):
-            pieces += [(done, patch.start), *patch.pieces]
-            done = patch.end
-    return (*pieces, (done, span[1]))
+    return patches

@@ -153,20 +153,6 @@ def string_value(file: ParsedFile, node: Node) -> bytes:
     return file.text[node.children[0].end_byte : node.children[-1].start_byte]
 
 
-def match_arguments(file: ParsedFile, function: Node, call: Node) -> dict[Node, Node] | None:
-    """Each parameter's argument, where it has one. None if stars make that uncertain."""
-    parameters, arguments = parameters_of(file, function), arguments_of(file, call)
-    if any(re.match(rb"[*/]", file.text_of(node)) for node in (*parameters, *arguments)):
-        return None
-    positional = [argument for argument in arguments if argument.type != "keyword_argument"]
-    keywords = {file.text_of(field(a, "name")): a for a in arguments if a not in positional}
-    matched = dict(zip(parameters, positional, strict=False))
-    for parameter in parameters:
-        if keyword := keywords.get(file.text_of(parameter_name(parameter))):
-            matched[parameter] = keyword
-    return matched if len(matched) == len(arguments) else None
-
-
 def is_docstring(statement: Node) -> bool:
     return statement.type == "string" and all(
         part.type != "interpolation" for part in statement.named_children

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.analysis.model import Inlinable
+from paredown.analysis.signatures import parameter_name, signatures, value_for
 from paredown.analysis.spelling import WORD, defined_by, occurrences
-from paredown.core.version import Patch, Span
+from paredown.core.version import Patch
 from paredown.passes.inlining import in_place_of, inlined
 from paredown.passes.inputs.context import Input, sparing
-from paredown.passes.parameters import as_one, parameter_name, parameter_removals, signatures
+from paredown.passes.parameters import as_one, parameter_removals
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.parsed import ParsedFile, ancestors, holds
+from paredown.syntax.rewriting import copy_of
 
 _VALUE_FIELDS = ("right", "rhs", "value")
 _AROUND_A_VALUE = ("return_statement", "expression_statement")
@@ -62,15 +64,17 @@ def functions(it: Input) -> Iterator[Batch]:
         )
         if not body or holds(definition, call):
             continue
-        names = (parameter_name(file, parameter) for parameter in signature.items)
-        given = dict(zip(names, calls[0].items, strict=False))
-        pieces: list[bytes | Span] = []
-        at = body.start_byte
-        for word in WORD.finditer(file.text, *body.byte_range):
-            if word[0] in given and file.text[word.start() - 1] not in b".$\"'":
-                pieces += (at, word.start()), given[word[0]].byte_range
-                at = word.end()
-        patch = in_place_of(file, call, body, (*pieces, (at, body.end_byte)))
+        given = {
+            parameter_name(file, parameter): value.byte_range
+            for at, parameter in enumerate(signature.items)
+            if (value := value_for(calls[0], signature, at))
+        }
+        substitutions = (
+            Patch(*word.span(), (given[word[0]],))
+            for word in WORD.finditer(file.text, *body.byte_range)
+            if word[0] in given and file.text[word.start() - 1] not in b".$\"'"
+        )
+        patch = in_place_of(file, call, body, copy_of(body.byte_range, substitutions))
         yield Batch("functions", [sparing(file.rewrite("called", [patch], removed=[definition]))])
 
 
