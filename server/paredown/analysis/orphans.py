@@ -15,7 +15,7 @@ from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.version import Span
-from paredown.syntax.parsed import ParsedFile, between, covered_by, outermost_first
+from paredown.syntax.parsed import ParsedFile, between, covered_by, outermost_first, undecorated
 
 _POSITIONAL = ("array_pattern", "expression_list")
 
@@ -122,7 +122,7 @@ def _is_inert(subject: Subject, binding: Binding) -> bool:
     if binding.role is Role.IMPORT:
         return not may_be_used_unnamed(file, binding) and not is_passed_on(subject, binding)
     if binding.role is Role.DEFINITION:
-        is_whole = binder in (statement, statement.child_by_field_name("definition"))
+        is_whole = binder in (statement, undecorated(statement))
         is_plain = is_whole and not layout_of(subject).is_other_test(statement)
     else:
         value = semantics.value_of(binding)

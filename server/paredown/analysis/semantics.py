@@ -26,7 +26,7 @@ from paredown.analysis.subject import Pass, Subject
 from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.language import Language, kinds
-from paredown.syntax.parsed import ParsedFile, descendants, enclosing
+from paredown.syntax.parsed import ParsedFile, descendants, enclosing, right_side
 from paredown.syntax.repair import with_prefixes
 
 
@@ -130,8 +130,7 @@ class Semantics:
         binder = binding.binder
         if binder == binding.scope or binder.type in self.loops:
             return None
-        parts = map(binder.child_by_field_name, ("value", "right", "rhs"))
-        return next(filter(None, parts), None)
+        return right_side(binder)
 
     def assigned(self, file: ParsedFile, assignment: Node) -> Node | None:
         """What one of the `assignments` writes to."""

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar, cast
 
 from tree_sitter import Node
 
 from paredown.analysis.observations import Effect, Observations, Strictness
 from paredown.core.version import Place, Span
 from paredown.syntax.edit import Batch
+from paredown.syntax.facts import Facts
 from paredown.syntax.parsed import ParsedFile
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Subject:
+class Subject(Facts):
     """All that a pass sees."""
 
     file: ParsedFile
@@ -26,16 +24,6 @@ class Subject:
     """The names of its tests that run, in order."""
     wanted: frozenset[bytes] = frozenset()
     """The words that other files use, and so may be looking for in this one."""
-
-    def fact(self, find: Callable[["Subject"], T]) -> T:
-        """`find(self)`, worked out once."""
-        if find not in self._facts:
-            self._facts[find] = find(self)
-        return cast(T, self._facts[find])
-
-    @cached_property
-    def _facts(self) -> dict[object, object]:
-        return {}
 
     @cached_property
     def failing_spans(self) -> list[Span]:

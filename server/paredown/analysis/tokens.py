@@ -1,6 +1,7 @@
 """A file as a row of tokens. Calls are read from it, since a macro's arguments have no tree."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,8 +10,8 @@ from tree_sitter import Node
 from paredown.analysis.model import Call
 from paredown.analysis.semantics import semantics_of
 from paredown.core.version import Span
-from paredown.syntax.language import kinds
-from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.language import Language, kinds
+from paredown.syntax.parsed import ParsedFile, leaves
 
 _KEYWORD_NAMES = kinds("this self super")
 _CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b"]]": b"[["}
@@ -19,21 +20,8 @@ _CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b"]]": b"[["}
 class Tokens:
     def __init__(self, file: ParsedFile) -> None:
         self._file, self._semantics = file, semantics_of(file)
-        self.all: list[Node] = []
+        self.all = list(_tokens_in(file.root, file.language))
         """A string is one, followed by the tokens of any code in it."""
-        pending = [file.root]
-        while pending:
-            node = pending.pop()
-            if node.type in file.language.strings:
-                self.all.append(node)
-                code = file.language.string_parts(node)[1]
-                pending += [child for child in node.children[::-1] if child.byte_range in code]
-            elif node.type in file.language.comments:
-                continue
-            elif node.child_count:
-                pending += node.children[::-1]
-            elif node.end_byte > node.start_byte:
-                self.all.append(node)
         self._starts = [token.start_byte for token in self.all]
         self._texts = [file.text[token.start_byte : token.end_byte] for token in self.all]
 
@@ -123,6 +111,17 @@ def tokens_of(file: ParsedFile) -> Tokens:
 
 def is_name(token: Node) -> bool:
     return "identifier" in token.type or token.type in _KEYWORD_NAMES
+
+
+def _tokens_in(node: Node, language: Language) -> Iterator[Node]:
+    for leaf in leaves(node, language.strings | language.comments):
+        if leaf.type in language.strings:
+            yield leaf
+            code = language.string_parts(leaf)[1]
+            for child in (child for child in leaf.children if child.byte_range in code):
+                yield from _tokens_in(child, language)
+        elif leaf.type not in language.comments and leaf.end_byte > leaf.start_byte:
+            yield leaf
 
 
 def _opening(call: Call) -> int:

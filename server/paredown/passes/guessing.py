@@ -13,7 +13,7 @@ from paredown.analysis.semantics import semantics_of
 from paredown.analysis.slice import Extent, flow_of, unneeded
 from paredown.analysis.subject import Subject
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
-from paredown.syntax.parsed import ancestors, covered_by, holds, overlap
+from paredown.syntax.parsed import ancestors, covered_by, holds, overlap, undecorated
 from paredown.syntax.rewriting import outermost
 
 _NEVER_TRACED = ("pass_statement", "global_statement", "nonlocal_statement")
@@ -84,7 +84,7 @@ def _never_ran(subject: Subject) -> list[Edit]:
     bodies = {f: body for f in file.nodes(functions) if (body := f.child_by_field_name("body"))}
     in_function, found = covered_by(body.byte_range for body in bodies.values()), []
     for statement in file.statements if subject.is_traced else ():
-        body = bodies.get(statement.child_by_field_name("definition") or statement)
+        body = bodies.get(undecorated(statement))
         is_code = body or (
             in_function(statement.start_byte) and statement.type not in _NEVER_TRACED
         )

@@ -20,7 +20,15 @@ from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Batch, Edit, Odds
-from paredown.syntax.parsed import ParsedFile, between, covered_by, enclosing, holds, overlap
+from paredown.syntax.parsed import (
+    ParsedFile,
+    between,
+    covered_by,
+    enclosing,
+    holds,
+    overlap,
+    undecorated,
+)
 from paredown.syntax.repair import whole_lines
 from paredown.syntax.rewriting import stays_readable
 
@@ -162,7 +170,7 @@ def _runs_just_before(file: ParsedFile, source: Node, statement: Node) -> bool:
 
 
 def _defines(file: ParsedFile, statement: Node) -> bool:
-    binder = statement.child_by_field_name("definition") or statement
+    binder = undecorated(statement)
     bound = names_of(file).bound_in(statement.byte_range)
     return any(b.role is Role.DEFINITION and b.binder == binder for b in bound)
 

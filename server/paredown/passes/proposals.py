@@ -7,9 +7,8 @@ from itertools import accumulate
 from paredown.core.encoding import encode_like
 from paredown.core.version import INSERTED, Patch, Source
 from paredown.diff.matching import Matcher
+from paredown.passes.inputs.text import TOKEN
 from paredown.syntax.edit import Edit, Key, Nature
-
-_PIECE = re.compile(rb"[\w\x80-\xff]+|[ \t]+|\r\n|(?s:.)")
 
 
 def edit_towards(path: str, source: Source, proposal: str) -> Edit | None:
@@ -23,7 +22,7 @@ def edit_towards(path: str, source: Source, proposal: str) -> Edit | None:
 
 
 def _patches(old: bytes, new: bytes) -> Iterator[Patch]:
-    ours, theirs = _PIECE.findall(old), _PIECE.findall(new)
+    ours, theirs = TOKEN.findall(old), TOKEN.findall(new)
     offsets = [0, *accumulate(map(len, ours))]
     for change, first, last, start, end in Matcher(ours, theirs).get_opcodes():
         text, at = b"".join(theirs[start:end]), offsets[first]

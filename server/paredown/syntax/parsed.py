@@ -3,36 +3,27 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, TypeVar, cast
 
 from tree_sitter import Node
 
 from paredown.core.version import INSERTED, Patch, Source, Span
 from paredown.syntax.edit import Edit, Key, Nature
+from paredown.syntax.facts import Facts
 from paredown.syntax.grammars import nodes_of_types, tree_of
 from paredown.syntax.language import Language
 from paredown.syntax.lines import LineIndex
 from paredown.syntax.nesting import is_too_deep
 
-T = TypeVar("T")
 
-
-class ParsedFile(LineIndex):
+class ParsedFile(LineIndex, Facts):
     def __init__(self, path: str, source: Source, language: Language) -> None:
         super().__init__(source.text)
         self.path = path
         self.source = source
         self.language = language
-        self._facts: dict[object, Any] = {}
-
-    def fact(self, find: Callable[["ParsedFile"], T]) -> T:
-        """`find(self)`, worked out once."""
-        if find not in self._facts:
-            self._facts[find] = find(self)
-        return cast(T, self._facts[find])
 
     # The tree
 
@@ -106,14 +97,8 @@ class ParsedFile(LineIndex):
     @cached_property
     def tokens(self) -> int:
         """A string counts as one; comments and the filler of an empty block do not count."""
-        count, pending = 0, [self.root] if self.language.grammar else []
-        while pending:
-            node = pending.pop()
-            if node.child_count and node.type not in self.language.strings:
-                pending += node.children
-            elif not node.is_extra and self.text_of(node) != self.language.empty_block:
-                count += 1
-        return count
+        found = leaves(self.root, self.language.strings) if self.language.grammar else ()
+        return sum(not n.is_extra and self.text_of(n) != self.language.empty_block for n in found)
 
     # Statements
 
@@ -223,6 +208,17 @@ def descendants(node: Node) -> Iterator[Node]:
         pending += reversed(node.named_children)
 
 
+def leaves(node: Node, whole: Container[str]) -> Iterator[Node]:
+    """Its tokens in source order. A node whose type is in `whole` counts as one."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.child_count and node.type not in whole:
+            pending += reversed(node.children)
+        else:
+            yield node
+
+
 def ancestors(node: Node) -> Iterator[Node]:
     parent = node.parent
     while parent:
@@ -267,6 +263,16 @@ def between(node: Node, outer: Node) -> Iterator[Node]:
 def named_children(node: Node | None) -> list[Node]:
     """Its named children, without comments."""
     return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def right_side(node: Node) -> Node | None:
+    """The value in an assignment or a declaration."""
+    return next(filter(None, map(node.child_by_field_name, ("value", "right", "rhs"))), None)
+
+
+def undecorated(statement: Node) -> Node:
+    """A function or a class without its decorators; any other statement as it is."""
+    return statement.child_by_field_name("definition") or statement
 
 
 def outermost_first(node: Node) -> tuple[int, int, int]:

@@ -18,7 +18,7 @@ from paredown.core.encoding import for_display, to_text
 from paredown.languages.python import shapes
 from paredown.languages.python.names import family, module_of, uses_of
 from paredown.languages.python.shapes import CLASS, FUNCTION, field
-from paredown.syntax.parsed import ParsedFile, enclosing, holds
+from paredown.syntax.parsed import ParsedFile, enclosing, holds, undecorated
 
 _CALLED_BY_THE_RUNNER = re.compile(
     rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__(?!version)\w+__"
@@ -55,7 +55,7 @@ def has_foreign_base(file: ParsedFile, cls: Node) -> bool:
 
 def is_used_implicitly(subject: Subject, statement: Node) -> bool:
     """A hook, an automatic fixture, what a decorator registers, or a setting for a base class."""
-    file, node = subject.file, shapes.definition(statement)
+    file, node = subject.file, undecorated(statement)
     if any(_CALLED_BY_THE_RUNNER.fullmatch(b.text) for b in _offered_by(file, statement)):
         return True
     marks = shapes.decorators(statement)
@@ -91,7 +91,7 @@ def acts_when_defined(subject: Subject, statement: Node) -> bool:
 
     So does a method that a base class of another file may call.
     """
-    file, names, node = subject.file, names_of(subject.file), shapes.definition(statement)
+    file, names, node = subject.file, names_of(subject.file), undecorated(statement)
     in_function = enclosing(statement, FUNCTION) is not None
     if in_function and statement.type == "decorated_definition":
         return True

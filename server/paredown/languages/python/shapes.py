@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from paredown.syntax.parsed import ParsedFile, descendants
+from paredown.syntax.parsed import ParsedFile, descendants, undecorated
 
 FUNCTION, CLASS = "function_definition", "class_definition"
 LOOPS = frozenset({"for_statement", "while_statement"})
@@ -35,11 +35,6 @@ def field(node: Node, name: str) -> Node:
     return node.child_by_field_name(name) or node
 
 
-def definition(statement: Node) -> Node:
-    """The function or class, without its decorators."""
-    return statement.child_by_field_name("definition") or statement
-
-
 def decorated(node: Node) -> Node:
     """The function or class, with its decorators."""
     return node.parent if node.parent and node.parent.type == "decorated_definition" else node
@@ -50,7 +45,7 @@ def decorators(node: Node) -> list[Node]:
 
 
 def name_of(file: ParsedFile, statement: Node) -> bytes:
-    node = definition(statement)
+    node = undecorated(statement)
     return file.text_of(field(node, "name")) if node.type in (FUNCTION, CLASS) else b""
 
 
@@ -130,7 +125,7 @@ def is_test(file: ParsedFile, statement: Node) -> bool:
     if statement.type == "if_statement":
         inner = (item for block in file.blocks_of(statement) for item in file.items(block))
         return all(is_test(file, item) for item in inner)
-    node, name = definition(statement), name_of(file, statement)
+    node, name = undecorated(statement), name_of(file, statement)
     if node.type == CLASS:
         members = file.items(field(node, "body"))
         return name.startswith(b"Test") or any(is_test(file, member) for member in members)

@@ -10,7 +10,7 @@ from paredown.core.version import Span
 from paredown.passes.inputs import text
 from paredown.passes.inputs.context import Input
 from paredown.syntax.edit import Batch, Odds
-from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.parsed import ParsedFile, leaves
 from paredown.syntax.rewriting import cut
 
 _SHORT = 20
@@ -90,9 +90,10 @@ def tokens(it: Input) -> Iterator[Batch]:
     file = it.file
     if not it.must_parse or file.language.is_data:
         return
-    leaves = _leaves(file)
+    found = leaves(file.root, file.language.strings)
+    spans = [node.byte_range for node in found if file.text_of(node).strip() and not node.is_extra]
     for width in range(1, _MOST_TOKENS_AT_ONCE + 1):
-        runs = zip(leaves, leaves[width - 1 :], strict=False)
+        runs = zip(spans, spans[width - 1 :], strict=False)
         patches = (text.apart(file, _with_space(file, first[0], last[1])) for first, last in runs)
         edits = [file.rewrite(f"{width} tokens", [patch]) for patch in patches]
         yield Batch("tokens", edits, Odds.ALONE)
@@ -110,17 +111,6 @@ def _needless_space(file: ParsedFile, lines: list[Span]) -> list[Span]:
         if line[0] >= first and is_needless and not file.text[slice(*line)].strip():
             spans.append(line)
     return sorted(spans)
-
-
-def _leaves(file: ParsedFile) -> list[Span]:
-    found, pending = [], [file.root]
-    while pending:
-        node = pending.pop()
-        if node.child_count and node.type not in file.language.strings:
-            pending += reversed(node.children)
-        elif file.text_of(node).strip() and not node.is_extra:
-            found.append(node.byte_range)
-    return found
 
 
 def _with_space(file: ParsedFile, start: int, end: int) -> Span:

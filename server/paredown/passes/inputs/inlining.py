@@ -12,10 +12,9 @@ from paredown.passes.inlining import in_place_of, inlined
 from paredown.passes.inputs.context import Input, sparing
 from paredown.passes.parameters import as_one, parameter_removals
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
-from paredown.syntax.parsed import ParsedFile, ancestors, holds
+from paredown.syntax.parsed import ParsedFile, ancestors, holds, right_side
 from paredown.syntax.rewriting import copy_of
 
-_VALUE_FIELDS = ("right", "rhs", "value")
 _AROUND_A_VALUE = ("return_statement", "expression_statement")
 
 
@@ -44,7 +43,7 @@ def _inlined(file: ParsedFile, block: Node, statement: Node) -> Edit | None:
 
 def _value_of(name: Node, statement: Node) -> Node | None:
     for node in ancestors(name):
-        value = next(filter(None, map(node.child_by_field_name, _VALUE_FIELDS)), None)
+        value = right_side(node)
         if value or node == statement:
             return value
     return None
