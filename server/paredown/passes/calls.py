@@ -16,7 +16,7 @@ from paredown.core.version import Span
 from paredown.passes import structure
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.rewriting import cut, leaving
+from paredown.syntax.rewriting import cut
 
 _MANY = 5
 """A call with so many arguments probably takes any number."""
@@ -34,7 +34,7 @@ def arguments(subject: Subject) -> Iterator[Batch]:
     for tree in file.nodes(file.language.token_lists):
         is_listing = tokens.text(tokens.index(tree.start_byte)) in (b"[", b"{")
         if is_listing and tree.parent and tree.parent.type != "attribute":
-            yield Batch("elements", structure.between_commas(file, tree))
+            yield Batch("elements", structure.item_removals(file, tree))
 
 
 def _seemingly_optional(file: ParsedFile, call: Call) -> list[Node]:
@@ -75,8 +75,8 @@ def unwrapping(subject: Subject) -> Iterator[Batch]:
     for call in _calls(subject) if not semantics_of(file).compiled else ():
         whole = call.arguments.parent or call.arguments
         parts = semantics_of(file).unwrapped(file, call)
-        for part in _inner_call(file, call, whole) if parts is None else parts:
-            edits.append(file.rewrite(f"unwrap {whole.descendant_count}", leaving(whole, part)))
+        parts = _inner_call(file, call, whole) if parts is None else parts
+        edits += structure.unwrapped(file, whole, parts)
     yield Batch("calls around a value", sorted(edits, key=lambda e: e.spans[0][0]), Odds.ALONE)
 
 

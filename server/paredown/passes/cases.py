@@ -13,7 +13,7 @@ from paredown.analysis.slice import flow_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.version import Patch
-from paredown.syntax.edit import Batch, Edit, Nature, Odds
+from paredown.syntax.edit import Batch, Edit, Nature, Odds, by_halves
 from paredown.syntax.parsed import ParsedFile, holds
 from paredown.syntax.rewriting import hoisted
 
@@ -28,8 +28,7 @@ def unknown_rows(subject: Subject) -> Iterator[Batch]:
             subject, table.generator
         ):
             # By halves: with no row left, nothing fails.
-            yield Batch("rows", edits[len(edits) // 2 :], Odds.LIKELY)
-            yield Batch("rows", edits[: len(edits) // 2], Odds.LIKELY)
+            yield from by_halves("rows", edits)
         elif _ends_the_test(subject, table):
             counts = {-(-len(edits) >> shift) for shift in range(1, len(edits).bit_length() + 1)}
             tails = [_joined(edits[-count:]) for count in sorted(counts, reverse=True)]

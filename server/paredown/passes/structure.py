@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tree_sitter import Node
 
 from paredown.analysis.observations import Strictness
 from paredown.analysis.subject import Subject
-from paredown.syntax.edit import Batch, Edit, Nature, Odds
+from paredown.core.version import Span
+from paredown.syntax.edit import Batch, Edit, Nature, Odds, by_halves
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, descendants
 from paredown.syntax.repair import brackets_of
@@ -29,8 +30,12 @@ def statements(subject: Subject) -> Iterator[Batch]:
         if len(items) > 1 or file.text_of(block) != language.empty_block:
             yield Batch("statements", [file.removal(item) for item in items])
         for item in items:
-            clauses = [child for child in item.named_children if child.type in language.clauses]
-            yield Batch("clauses", [file.removal(clause) for clause in clauses])
+            yield clauses_of(file, item)
+
+
+def clauses_of(file: ParsedFile, statement: Node) -> Batch:
+    clauses = (child for child in statement.named_children if child.type in file.language.clauses)
+    return Batch("clauses", [file.removal(clause) for clause in clauses])
 
 
 def hoisting(subject: Subject) -> Iterator[Batch]:
@@ -61,8 +66,7 @@ def elements(subject: Subject) -> Iterator[Batch]:
         if subject.strictness is Strictness.CRASH and _holds_records(file, collection):
             # By halves, so that it is never emptied: correct code may refuse an empty input.
             edits = [file.removal(item, nature=Nature.DATA) for item in items]
-            yield Batch("elements", edits[len(edits) // 2 :], Odds.LIKELY)
-            yield Batch("elements", edits[: len(edits) // 2], Odds.LIKELY)
+            yield from by_halves("elements", edits)
         else:
             yield Batch("elements", [file.removal(item) for item in items])
 
@@ -90,13 +94,22 @@ def _words_in_values(file: ParsedFile, item: Node) -> set[bytes]:
 def listed(subject: Subject) -> Iterator[Batch]:
     """Arguments, parameters, imported names and the like."""
     file = subject.file
-    for parent in heaviest_first(file.nodes(file.language.lists)):
-        yield Batch("arguments and names", [file.removal(item) for item in removable(file, parent)])
-    for parent in heaviest_first(file.nodes(file.language.token_lists)):
-        yield Batch("arguments and names", between_commas(file, parent))
+    for types in file.language.lists, file.language.token_lists:
+        for parent in heaviest_first(file.nodes(types)):
+            yield Batch("arguments and names", item_removals(file, parent))
 
 
-def between_commas(file: ParsedFile, parent: Node) -> list[Edit]:
+def item_removals(file: ParsedFile, parent: Node) -> list[Edit]:
+    """One for each item of a list, but not for the only one where nothing would be left of it."""
+    language = file.language
+    if parent.type not in language.lists:
+        return _between_commas(file, parent) if parent.type in language.token_lists else []
+    items = file.items(parent)
+    needs_one = not brackets_of(parent) and parent.type not in language.vanish_when_empty
+    return [] if needs_one and len(items) == 1 else [file.removal(item) for item in items]
+
+
+def _between_commas(file: ParsedFile, parent: Node) -> list[Edit]:
     """Each item with the comma after it; the last one, with that before it."""
     children = parent.children[1:-1] if brackets_of(parent) else parent.children
     commas = [at for at, child in enumerate(children[:-1]) if file.text_of(child) == b","]
@@ -106,14 +119,6 @@ def between_commas(file: ParsedFile, parent: Node) -> list[Edit]:
     starts = [children[at].start_byte for at in (first, *(comma + 1 for comma in commas))]
     spans = [*pairwise(starts), (children[commas[-1]].start_byte, children[-1].end_byte)]
     return [cut(file, span, "item") for span in spans]
-
-
-def removable(file: ParsedFile, parent: Node) -> list[Node]:
-    """Its items, but not the only one where nothing would be left of the list."""
-    items, language = file.items(parent), file.language
-    is_bare = parent.type in language.lists and not brackets_of(parent)
-    needs_one = is_bare and parent.type not in language.vanish_when_empty
-    return [] if needs_one and len(items) == 1 else items
 
 
 def optional_parts(subject: Subject) -> Iterator[Batch]:
@@ -141,12 +146,8 @@ def unwrapping(subject: Subject) -> Iterator[Batch]:
     for call in file.nodes(file.language.calls):
         if call.parent and call.parent.type in file.language.wrappers and brackets_of(call):
             continue  # `if (a)` needs its brackets
-        edits = [
-            file.rewrite(f"value {number} of {size}", leaving(call, value.byte_range))
-            for size in [call.descendant_count]
-            for number, value in enumerate(values_in(file, call))
-        ]
-        yield Batch("calls", edits, Odds.ALONE)
+        values = [value.byte_range for value in values_in(file, call)]
+        yield Batch("calls", unwrapped(file, call, values), Odds.ALONE)
 
 
 def values_in(file: ParsedFile, node: Node) -> list[Node]:
@@ -167,12 +168,16 @@ def operands(subject: Subject) -> Iterator[Batch]:
     """An operand in place of its operation."""
     file = subject.file
     for operation in file.nodes(file.language.operations):
-        edits = [
-            file.rewrite(f"operand {number} of {size}", leaving(operation, operand.byte_range))
-            for size in [operation.descendant_count]
-            for number, operand in enumerate(file.items(operation))
-        ]
-        yield Batch("operands", edits, Odds.ALONE)
+        parts = [operand.byte_range for operand in file.items(operation)]
+        yield Batch("operands", unwrapped(file, operation, parts), Odds.ALONE)
+
+
+def unwrapped(file: ParsedFile, whole: Node, parts: Sequence[Span]) -> list[Edit]:
+    """For each part, the edit that puts it in place of the whole expression."""
+    return [
+        file.rewrite(f"part {number} of {whole.descendant_count}", leaving(whole, part))
+        for number, part in enumerate(parts)
+    ]
 
 
 def lines(subject: Subject) -> Iterator[Batch]:

@@ -74,3 +74,9 @@ class Batch:
     edits: Sequence[Edit]
     """In source order."""
     odds: Odds = Odds.UNKNOWN
+
+
+def by_halves(label: str, edits: Sequence[Edit]) -> list[Batch]:
+    """The later half, and then the earlier: so no candidate has all of these edits."""
+    half = len(edits) // 2
+    return [Batch(label, edits[half:], Odds.LIKELY), Batch(label, edits[:half], Odds.LIKELY)]

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from paredown.passes.inputs.context import Input, spares, sparing
 from paredown.passes.inputs.text import apart
-from paredown.passes.structure import between_commas, optional_in, removable
+from paredown.passes.structure import clauses_of, item_removals, optional_in
 from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.parsed import ParsedFile
@@ -58,8 +58,7 @@ def items(it: Input) -> Iterator[Batch]:
                 yield from in_blocks(file.path, file.source, starts, node.type)
                 yield Batch("elements", [file.removal(item) for item in found])
         if language.clauses and node.type not in language.blocks:
-            clauses = [child for child in node.named_children if child.type in language.clauses]
-            yield Batch("clauses", [file.removal(clause) for clause in clauses])
+            yield clauses_of(file, node)
 
 
 def _is_container(file: ParsedFile, node: Node) -> bool:
@@ -125,12 +124,10 @@ def _comment_cut(file: ParsedFile, comment: Node) -> Edit:
 
 def parts(it: Input) -> Iterator[Batch]:
     """Attributes, annotations and modifiers; then arguments, parameters and imported names."""
-    file, language = it.file, it.language
+    file = it.file
     optional = [part for node in it.walk() for part in optional_in(file, node)]
     optional.sort(key=lambda node: node.start_byte)
     yield Batch("optional parts", [file.removal(part) for part in optional])
     for node in it.walk():
-        if node.type in language.lists:
-            yield Batch("arguments", [file.removal(item) for item in removable(file, node)])
-        elif node.type in language.token_lists:
-            yield Batch("arguments", between_commas(file, node))
+        if edits := item_removals(file, node):
+            yield Batch("arguments", edits)

@@ -8,7 +8,7 @@ from paredown.analysis.observations import Strictness
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import narrow
 from paredown.core.version import INSERTED, Patch, Span
-from paredown.syntax.edit import Batch, Edit, Key, Nature, Odds
+from paredown.syntax.edit import Batch, Edit, Key, Nature, Odds, by_halves
 
 Cells = Sequence[tuple[Hashable, Span]]
 """The cells of one record, each under the name of its column."""
@@ -57,9 +57,8 @@ class Sheet:
         edits = [self._cut([span], key, Nature.DATA) for span, key in rows]
         if self._strictness is not Strictness.CRASH:
             yield Batch("rows", edits)
-        elif half := len(edits) // 2:  # never emptied: correct code may refuse an empty input
-            yield Batch("rows", edits[half:], Odds.LIKELY)
-            yield Batch("rows", edits[:half], Odds.LIKELY)
+        elif len(edits) > 1:  # never emptied: correct code may refuse an empty input
+            yield from by_halves("rows", edits)
 
     def _key(self, span: Span, kind: str) -> Key:
         return Key(self._file.path, self._file.source.origins[span[0] * self._width], kind)
