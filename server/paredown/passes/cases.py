@@ -12,10 +12,9 @@ from paredown.analysis.semantics import semantics_of
 from paredown.analysis.slice import flow_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
-from paredown.core.version import Patch
 from paredown.syntax.edit import Batch, Edit, Nature, Odds, by_halves
 from paredown.syntax.parsed import ParsedFile, holds
-from paredown.syntax.rewriting import hoisted
+from paredown.syntax.rewriting import unrolled
 
 _LEAVES = re.compile(rb"\b(?:break|continue|next)\b")
 
@@ -61,11 +60,11 @@ def unread_cells(subject: Subject) -> Iterator[Batch]:
 def only_round(subject: Subject) -> Iterator[Batch]:
     """A loop over one row becomes a declaration and its body."""
     for table in tables_of(subject):
-        if len(table.items) == 1 and (edit := _unrolled(subject.file, table)):
+        if len(table.items) == 1 and (edit := _without_loop(subject.file, table)):
             yield Batch("loops", [edit], Odds.ALONE)
 
 
-def _unrolled(file: ParsedFile, table: CaseTable) -> Edit | None:
+def _without_loop(file: ParsedFile, table: CaseTable) -> Edit | None:
     loop, row, semantics = table.generator, table.items[0], semantics_of(file)
     opener = loop.children[1] if loop.children[1].type == "(" else loop.children[0]
     if not semantics.declaration or opener.type not in ("for", "("):
@@ -80,15 +79,8 @@ def _unrolled(file: ParsedFile, table: CaseTable) -> Edit | None:
     if not is_plain or keys_or_pairs or _LEAVES.search(file.text_of(loop)):
         return None
     before, middle, after = semantics.declaration.split(b"%b")
-    pieces = (
-        before,
-        header.span("variable"),
-        middle,
-        row.byte_range,
-        after + file.newline + indent,
-    )
-    first, *rest = hoisted(file, loop, blocks[0])
-    patches = [Patch(first.start, first.end, pieces), *rest]
+    declaration = (before, header.span("variable"), middle, row.byte_range, after)
+    patches = unrolled(file, loop, blocks[0], [declaration])
     if holds(loop, row):
         return file.rewrite("only round", patches, nature=Nature.SAME)
     home, names = file.statement_of(row), names_of(file)

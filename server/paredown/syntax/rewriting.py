@@ -53,6 +53,16 @@ def hoisted(file: ParsedFile, wrapper: Node, block: Node) -> list[Patch]:
     ]
 
 
+def unrolled(
+    file: ParsedFile, loop: Node, body: Node, declarations: Iterable[Sequence[bytes | Span]]
+) -> list[Patch]:
+    """Patches that leave the body of a loop, after a line for each of these declarations."""
+    line_break = file.newline + (file.indent(loop.start_byte) or b"")
+    pieces = tuple(piece for line in declarations for piece in (*line, line_break))
+    head, *rest = hoisted(file, loop, body)
+    return [head._replace(pieces=pieces), *rest]
+
+
 def code_lines(file: ParsedFile, span: Span) -> list[int]:
     """The starts of the lines that begin in `span`, but not inside a string."""
     strings = file.nodes(file.language.strings)

@@ -12,7 +12,7 @@ from paredown.languages.python.names import mentions_in
 from paredown.languages.python.shapes import field
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.parsed import ParsedFile, descendants, within
-from paredown.syntax.rewriting import hoisted
+from paredown.syntax.rewriting import unrolled
 
 Assignments = list[tuple[Span, bytes | Span]]
 _WRITTEN_OUT = ("list", "tuple", "expression_list")
@@ -29,14 +29,9 @@ def one_round(subject: Subject) -> Iterator[Batch]:
         only = _only_round(file, loop)
         if assignments := only or _failing_round(subject, loop):
             same = only or rounds_are_independent(subject, loop)
-            lines = (
-                (target, b" = ", value, file.newline + indent) for target, value in assignments
-            )
-            head, *rest = hoisted(file, loop, body)
-            head = head._replace(pieces=tuple(piece for line in lines for piece in line))
-            edit = file.rewrite(
-                "one round", [head, *rest], nature=Nature.SAME if same else Nature.CUT
-            )
+            lines = ((target, b" = ", value) for target, value in assignments)
+            patches = unrolled(file, loop, body, lines)
+            edit = file.rewrite("one round", patches, nature=Nature.SAME if same else Nature.CUT)
             yield Batch("a loop's other rounds", [edit], Odds.ALONE)
         iterable = field(loop, "right")
         listed = iterable.type in ("list", "tuple") and not only and _holds_failure(subject, loop)
