@@ -18,7 +18,7 @@ from paredown.syntax.parsed import ParsedFile, descendants, overlap
 
 WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _NAME_FIELDS = ("name", "declarator", "left", "lhs", "pattern", "property", "definition")
-_NAME = re.compile(r"(?:\w+_)?(?:identifier(?:_pattern)?|name)|constant|word|primitive_type")
+_NAME = re.compile(r"(?:\w+_)?(?:identifier(?:_pattern)?|name)|constant|word")
 _IMPORT = re.compile("import|use_declaration")
 _DEFINING = re.compile(
     "declar|definition|assignment|_item$|_spec(?:ifier|_list)?$|_def$|enumerator|^export_statement"
@@ -68,8 +68,14 @@ def defined_by(file: ParsedFile, statement: Node) -> Iterator[Node]:
                 yield from filter(_is_name, node.named_children)
 
 
-def _is_name(node: Node) -> bool:
+def is_identifier(node: Node) -> bool:
+    """Whether it is a name, by the types that any grammar gives to one."""
     return bool(_NAME.fullmatch(node.type))
+
+
+def _is_name(node: Node) -> bool:
+    """A `typedef` may also define a type that its grammar takes for a built-in one."""
+    return is_identifier(node) or node.type == "primitive_type"
 
 
 def _bodies_that_define(node: Node) -> list[Node]:

@@ -47,6 +47,12 @@ class ParsedFile(LineIndex, Facts):
         language = self.language
         return language.has_table and self.parses and language.compiles(self.text)
 
+    def is_as_valid_as(self, before: "ParsedFile") -> bool:
+        """Whether it parses and compiles, as far as an earlier version does."""
+        if not (before.language.has_table and before.parses):
+            return True
+        return self.is_sound if before.is_sound else self.parses
+
     @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
         nodes = defaultdict(list)

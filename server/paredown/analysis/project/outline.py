@@ -11,12 +11,11 @@ from tree_sitter import Node
 
 from paredown.analysis.project.marking import regions
 from paredown.analysis.semantics import Semantics, semantics_of
-from paredown.analysis.spelling import defined_by
+from paredown.analysis.spelling import defined_by, is_identifier
 from paredown.core.encoding import to_bytes
 from paredown.core.version import Span
-from paredown.syntax.parsed import ParsedFile, descendants
+from paredown.syntax.parsed import ParsedFile, descendants, outermost_first
 
-_IDENTIFIER = re.compile(r".*identifier(?:_pattern)?|name|constant|word|variable_name")
 _WORD = re.compile(rb"\w+")
 _CLASS = re.compile("class|struct|interface|enum|trait|record|object_declaration")
 _EXPORTED = re.compile(rb"(?:module\.)?exports\.(\w+)\s*=")
@@ -139,7 +138,7 @@ def outline(file: ParsedFile, entered: Collection[int]) -> list[Piece]:
             pieces.append(
                 piece := piece.adopt(node, PieceKind.CODE, function, numbers[block] in entered)
             )
-        if piece and _IDENTIFIER.fullmatch(node.type) and not node.named_child_count:
+        if piece and is_identifier(node) and not node.named_child_count:
             dot = b"." if file.text.endswith(b".", 0, node.start_byte) else b""
             piece.words |= {file.text_of(node), dot + file.text_of(node)}
             if dot and not _PLAIN_CALL.match(file.text, node.end_byte):
@@ -162,6 +161,15 @@ def is_spare_clause(node: Node) -> bool:
     return node != next(n for n in node.parent.named_children if n.type == node.type)
 
 
+def link_items(file: ParsedFile, node: Node) -> list[Node]:
+    """The items in a node that an import or an export could lose one by one, in source order."""
+    lists = (file.language.collections | file.language.lists.keys()) - {"arguments"}
+    types = semantics_of(file).link_items
+    parents = (inner for inner in descendants(node) if inner.type in lists) if types else ()
+    items = (item for parent in parents for item in file.items(parent) if item.type in types)
+    return sorted(items, key=outermost_first)
+
+
 def _kind(file: ParsedFile, statement: Node) -> PieceKind:
     semantics, text = semantics_of(file), file.text_of(statement).rstrip()
     if semantics.is_note(statement):
@@ -178,14 +186,10 @@ def _imported(statement: Piece) -> list[Piece]:
     file = statement.file
     if statement.kind in (PieceKind.NOTE, PieceKind.HEADING):
         return []
-    lists = (file.language.collections | file.language.lists.keys()) - {"arguments"}
-    for node in descendants(statement.node):
-        parent = node.parent
-        is_listed = parent and parent.type in lists and node in file.items(parent)
-        if is_listed and node.type in statement.semantics.link_items:
-            words = set(re.findall(rb"\w+", file.text_of(node))) - {b"as", b"type"}
-            name = statement.adopt(node, PieceKind.IMPORT, statement.function, statement.ran)
-            name.defines = name.words = words
+    for node in link_items(file, statement.node):
+        words = set(re.findall(rb"\w+", file.text_of(node))) - {b"as", b"type"}
+        name = statement.adopt(node, PieceKind.IMPORT, statement.function, statement.ran)
+        name.defines = name.words = words
     own = b" ".join(file.text[start:end] for start, end in statement.own_spans)
     statement.words = set(re.findall(rb"\w+", own))
     if not statement.children:

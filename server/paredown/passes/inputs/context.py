@@ -42,10 +42,7 @@ class Input:
         return is_trusted and self.file.parses
 
     def admits(self, candidate: ParsedFile) -> bool:
-        """Whether it parses and compiles, as far as this version does."""
-        if not self.must_parse:
-            return True
-        return candidate.is_sound if self.file.is_sound else candidate.parses
+        return not self.must_parse or candidate.is_as_valid_as(self.file)
 
     @cached_property
     def failing(self) -> list[Span]:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from paredown.analysis.keep import Keep, KeepSet
 from paredown.analysis.names import left_undefined
 from paredown.analysis.observations import Strictness
-from paredown.analysis.project.outline import is_spare_clause
+from paredown.analysis.project.outline import is_spare_clause, link_items
 from paredown.analysis.project.protection import ProjectKeepSet
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Pass, Subject
@@ -52,7 +52,7 @@ class SourceRules:
     def dead(self, file: ParsedFile) -> list[Node]:
         """The statements and parts that are all dead. One may hold others."""
         parts = [
-            *_imported_names(file),
+            *link_items(file, file.root),
             *filter(semantics_of(file).is_annotation, file.nodes(["type"])),
             *file.nodes(["pair"]),
             *filter(is_spare_clause, file.nodes(file.language.clauses)),
@@ -151,12 +151,6 @@ def _is_in_a_scripts_function(file: ParsedFile, node: Node) -> bool:
     semantics = semantics_of(file)
     is_inside = enclosing(node, *semantics.marked_functions) is not None
     return is_inside and not semantics.compiled and not semantics.is_docstring(node)
-
-
-def _imported_names(file: ParsedFile) -> list[Node]:
-    lists = file.nodes(file.language.collections | file.language.lists.keys())
-    names = semantics_of(file).link_items
-    return [item for parent in lists for item in file.items(parent) if item.type in names]
 
 
 def _comments(file: ParsedFile, is_crowded: bool) -> list[Node]:

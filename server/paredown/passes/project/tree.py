@@ -50,7 +50,7 @@ class FileTree:
         for path, own in by_path.items():
             file = self.file(version, path)
             sources[path] = source = apply_edits(file, own)
-            if file.is_sound and not ParsedFile(path, source, file.language).is_sound:
+            if not ParsedFile(path, source, file.language).is_as_valid_as(file):
                 return None
         return version.with_files(sources)
 
