@@ -36,13 +36,21 @@ def signatures(file: ParsedFile) -> tuple[ByName, ByName]:
         if not (owner := listed.parent):
             continue
         if listed == owner.child_by_field_name("parameters"):
-            own = [p for p in file.items(listed) if not _RECEIVER.fullmatch(file.text_of(p))]
             if name := _function_name(file, owner, listed):
-                defined.setdefault(name, []).append(Bracket(file, listed, own))
+                defined.setdefault(name, []).append(
+                    Bracket(file, listed, parameters_of(file, owner))
+                )
         elif listed == owner.child_by_field_name("arguments"):
             name = _callee(file, owner, listed)
             called.setdefault(name, []).append(Bracket(file, listed, file.items(listed)))
     return defined, called
+
+
+def parameters_of(file: ParsedFile, function: Node) -> list[Node]:
+    """Without `self`."""
+    listed = function.child_by_field_name("parameters")
+    found = file.items(listed) if listed else []
+    return found[1:] if found and _RECEIVER.fullmatch(file.text_of(found[0])) else found
 
 
 def _function_name(file: ParsedFile, function: Node, listed: Node) -> bytes:

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from paredown.analysis.evaluation import is_evaluated_once, would_be_captured
 from paredown.analysis.model import CaseTable
 from paredown.analysis.names import names_of
+from paredown.analysis.signatures import parameters_of
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import for_display
 from paredown.core.version import Patch
@@ -72,9 +73,7 @@ def inlined_case(subject: Subject) -> Iterator[Batch]:
         test = running_tests(subject)[-1]
         direct = b"indirect" not in table.options and subject.wanted.isdisjoint(table.columns)
         cells = _cells(file, table, table.rows[0]) if direct and len(table.rows) == 1 else None
-        parameters = {
-            file.text_of(shapes.parameter_name(p)): p for p in shapes.parameters_of(file, test)
-        }
+        parameters = {file.text_of(shapes.parameter_name(p)): p for p in parameters_of(file, test)}
         if cells and all(column in parameters for column in table.columns):
             bound = [parameters[column] for column in table.columns]
             edits = [

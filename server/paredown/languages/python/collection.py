@@ -12,6 +12,7 @@ from paredown.analysis.layout import layout_of
 from paredown.analysis.model import Binding, Reach, Role
 from paredown.analysis.names import names_of
 from paredown.analysis.semantics import semantics_of
+from paredown.analysis.signatures import parameters_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.encoding import for_display, to_text
@@ -139,7 +140,7 @@ def spare_parts(subject: Subject, test: Node, is_dropped: Callable[[int], bool])
     """Conditions for skipping, and fixtures that do nothing unless they are used."""
     file = subject.file
     yield from (m for m in shapes.decorators(test) if shapes.last_name(file, m).startswith(b"skip"))
-    for parameter in shapes.parameters_of(file, test):
+    for parameter in parameters_of(file, test):
         name = shapes.parameter_name(parameter)
         if all(is_dropped(use.start_byte) for use in uses_of(file, name)):
             requests = names_of(file).used_in(name.byte_range)
@@ -150,7 +151,7 @@ def spare_parts(subject: Subject, test: Node, is_dropped: Callable[[int], bool])
 
 
 def _only_builds_a_value(file: ParsedFile, fixture: Node) -> bool:
-    if fixture.type != FUNCTION or shapes.parameters_of(file, fixture):
+    if fixture.type != FUNCTION or parameters_of(file, fixture):
         return False
     body, semantics = field(fixture, "body"), semantics_of(file)
     if any(holds(body, target) and target.type != "identifier" for target in targets(file)):

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
 from paredown.analysis.names import names_of
-from paredown.analysis.signatures import Bracket, parameter_name, value_for
+from paredown.analysis.signatures import Bracket, parameter_name, parameters_of, value_for
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
 from paredown.languages.python import shapes
@@ -81,7 +81,7 @@ def _names_clash(file: ParsedFile, helper: Node, call: Node, substitutions: list
 
 def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> list[Patch] | None:
     """Patches that put each argument where its parameter is used."""
-    function = Bracket(file, field(helper, "parameters"), shapes.parameters_of(file, helper))
+    function = Bracket(file, field(helper, "parameters"), parameters_of(file, helper))
     given = Bracket(file, field(call, "arguments"), shapes.arguments_of(file, call))
     values = [value_for(given, function, at) for at in range(len(function.items))]
     if sum(value is not None for value in values) != len(given.items):

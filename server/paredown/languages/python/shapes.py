@@ -85,13 +85,6 @@ def arguments_of(file: ParsedFile, call: Node) -> list[Node]:
     return file.items(listed) if listed.type == "argument_list" else [listed]
 
 
-def parameters_of(file: ParsedFile, function: Node) -> list[Node]:
-    """Without `self`."""
-    listed = function.child_by_field_name("parameters")
-    found = file.items(listed) if listed else []
-    return found[1:] if found and file.text_of(found[0]) in (b"self", b"cls") else found
-
-
 def parameter_name(parameter: Node) -> Node:
     return next((n for n in descendants(parameter) if n.type == "identifier"), parameter)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.analysis.names import names_of
+from paredown.analysis.signatures import parameters_of
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
 from paredown.languages.python import shapes
@@ -27,7 +28,7 @@ def decorators(subject: Subject) -> Iterator[Batch]:
     for node in file.nodes([FUNCTION, CLASS]):
         marks = shapes.decorators(node)
         supplying = [mark for mark in reversed(marks) if _supplies_a_mock(file, mark)]
-        parameters = dict(zip(supplying, shapes.parameters_of(file, node), strict=False))
+        parameters = dict(zip(supplying, parameters_of(file, node), strict=False))
         edits = [
             file.removal(mark, *([parameters[mark]] if mark in parameters else []))
             for mark in marks
@@ -94,7 +95,7 @@ def fixed_parameters(subject: Subject) -> Iterator[Node]:
     for function in file.nodes([FUNCTION]):
         name = shapes.name_of(file, function)
         is_special = name.startswith(b"__") and name != b"__init__"
-        for parameter in shapes.parameters_of(file, function):
+        for parameter in parameters_of(file, function):
             if is_special or file.text_of(shapes.parameter_name(parameter)) in columns:
                 yield parameter
 
@@ -139,7 +140,7 @@ def _required_here(file: ParsedFile, call: Node) -> int | None:
         function = next((m for m in members if shapes.name_of(file, m) == b"__init__"), None)
     if not function or function.type != FUNCTION or shapes.decorators(function):
         return None
-    declared = shapes.parameters_of(file, function)
+    declared = parameters_of(file, function)
     if any(parameter.type == "list_splat_pattern" for parameter in declared):
         return None
     return sum(parameter.type in ("identifier", "typed_parameter") for parameter in declared)

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from paredown.analysis.model import Binding, Inlinable, Role
 from paredown.analysis.names import names_of
+from paredown.analysis.signatures import parameters_of
 from paredown.analysis.subject import Subject
 from paredown.languages.python import shapes
 from paredown.languages.python.collection import has_foreign_base, running_classes
@@ -36,7 +37,7 @@ def inlinable(subject: Subject, binding: Binding, plain: Inlinable | None) -> In
 def _fixture(file: ParsedFile, function: Node, request: Node) -> Inlinable | None:
     """A fixture's value, if it takes nothing, has no options, and only returns that."""
     statement, steps = shapes.decorated(function), file.items(field(function, "body"))
-    plain = not shapes.parameters_of(file, function) and not shapes.calls_in(statement.children[0])
+    plain = not parameters_of(file, function) and not shapes.calls_in(statement.children[0])
     returns = len(steps) == 1 and steps[0].type in ("return_statement", "yield")
     listed = request.parent is not None and request.parent.type == "parameters"
     if not (plain and returns and steps[0].named_children and listed):
