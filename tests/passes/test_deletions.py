@@ -249,6 +249,11 @@ def test_the_assertion_still_says_what_was_expected(check_):
     check(f"def test_it():\n    $0{check_}\n", contains("f(x)"), after)
 
 
+def test_a_member_that_is_named_as_expected_is_the_expected_side():
+    code = "def test_it():\n    %sassert case.expected == f([%s])\n"
+    check(code % ("$0", "1, 2"), contains("f([", "2"), code % ("", "2"))
+
+
 @pytest.mark.parametrize(
     ("start", "newline", "word"),
     [

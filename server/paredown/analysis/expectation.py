@@ -15,9 +15,9 @@ from paredown.analysis.tokens import is_name, tokens_of
 from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, all_but, ancestors, holds, overlap, within
 
-NAMED_AS_EXPECTED = re.compile(
-    rb"(?i)[\w.]*(?:expect|want|golden)\w*|(?:\w+\.)?(?:exp|out(?:put)?)"
-)
+PLAINLY_EXPECTED = re.compile(rb"(?i)[\w.]*(?:expect|want|golden)\w*")
+NAMED_AS_EXPECTED = re.compile(PLAINLY_EXPECTED.pattern + rb"|(?:\w+\.)?(?:exp|out(?:put)?)")
+"""Also the names that say so only by the custom of tables of cases."""
 _JUST_FAILS = re.compile(
     rb"(?:\w+\.)?[fF]ail\w*|(?:t|tb|b|f)\.(?:Error|Fatal)f?|panic|unreachable|FAIL"
 )

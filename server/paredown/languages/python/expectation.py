@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from paredown.analysis.expectation import PLAINLY_EXPECTED
 from paredown.analysis.names import names_of
 from paredown.analysis.subject import Subject
 from paredown.core.version import Span
@@ -13,7 +14,6 @@ from paredown.languages.python.names import mentions_in, names_import, uses_of
 from paredown.languages.python.shapes import field
 from paredown.syntax.parsed import ParsedFile, ancestors
 
-_NAMED_AS_EXPECTED = re.compile(rb"\w*(?:expect|want|golden)\w*", re.IGNORECASE)
 _ONE_OPERAND = re.compile(rb"assert(?:True|False|IsNone|IsNotNone|_)|ok_")
 
 
@@ -51,9 +51,7 @@ def _in_condition(file: ParsedFile, node: Node) -> Iterator[Span]:
 def _in_check_call(file: ParsedFile, call: Node) -> Iterator[Span]:
     name, arguments = shapes.last_name(file, call), shapes.arguments_of(file, call)
     if not shapes.is_check_call(file, call):  # a helper of the test's own
-        named = (
-            a for a in arguments if _NAMED_AS_EXPECTED.fullmatch(file.text_of(field(a, "name")))
-        )
+        named = (a for a in arguments if PLAINLY_EXPECTED.fullmatch(file.text_of(field(a, "name"))))
         yield from (span for argument in named for span in _with_definition(file, argument))
         return
     yield field(field(call, "function"), "attribute").byte_range
@@ -72,7 +70,7 @@ def _expected_of(file: ParsedFile, left: Node, right: Node) -> Iterator[Span]:
     """Most people write it on the right, but a literal or a telling name gives it away."""
 
     def looks_expected(node: Node) -> bool:
-        return shapes.is_literal(node) or bool(_NAMED_AS_EXPECTED.fullmatch(file.text_of(node)))
+        return shapes.is_literal(node) or bool(PLAINLY_EXPECTED.fullmatch(file.text_of(node)))
 
     return _with_definition(file, left if looks_expected(left) > looks_expected(right) else right)
 
