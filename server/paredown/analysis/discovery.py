@@ -95,11 +95,7 @@ def _start(node: Node, language: Language) -> int:
     """Where a declaration starts, with its decorators or attributes."""
     if node.parent and node.parent.child_by_field_name("definition") == node:
         return node.parent.start_byte
-    start, before = node.start_byte, node.prev_named_sibling
-    while language.prefixes and before and (before.is_extra or before.type in language.prefixes):
-        start = start if before.is_extra else before.start_byte
-        before = before.prev_named_sibling
-    return start
+    return language.with_prefixes(node).start_byte
 
 
 @cache

@@ -20,7 +20,6 @@ from paredown.analysis.subject import Subject
 from paredown.core.version import Span
 from paredown.syntax.edit import Edit, Nature
 from paredown.syntax.parsed import all_but, overlap, within
-from paredown.syntax.repair import with_prefixes
 
 
 def protect(subject: Subject) -> KeepSet:
@@ -39,7 +38,8 @@ def _free(subject: Subject) -> list[Span]:
     free = [node.byte_range for node in notes(file)]
     if (layout := layout_of(subject)).is_known:
         free += (
-            (with_prefixes(file, node).start_byte, node.end_byte) for node in unneeded(subject)
+            (file.language.with_prefixes(node).start_byte, node.end_byte)
+            for node in unneeded(subject)
         )
         free += [edit.spans[0] for edit in other_cases(subject)] + independent_cases(subject)
         free += (

@@ -24,7 +24,6 @@ from paredown.syntax.parsed import (
     outermost_first,
     overlap,
 )
-from paredown.syntax.repair import with_prefixes
 
 
 class Phase(Enum):
@@ -179,7 +178,7 @@ class Layout:
             hook = self._hook(node) if phase is Phase.LOADING else None
             inner = self._blocks_to_open(node, phase, hook)
             edges = [at for part in inner for at in part.byte_range]
-            edges = [with_prefixes(self._file, node).start_byte, *edges, node.end_byte]
+            edges = [self._file.language.with_prefixes(node).start_byte, *edges, node.end_byte]
             step = Step(
                 node, tuple(zip(edges[::2], edges[1::2], strict=True)), parent, hook or phase
             )

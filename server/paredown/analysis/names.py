@@ -13,7 +13,6 @@ from paredown.analysis.tokens import is_name, tokens_of
 from paredown.core.encoding import for_display
 from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, covered_by
-from paredown.syntax.repair import with_prefixes
 
 _LABELS = ("property_identifier", "field_identifier", "statement_identifier")
 
@@ -139,7 +138,7 @@ def with_attributes(file: ParsedFile, gone: Sequence[Span]) -> list[Span]:
 
 def _attribute_starts(file: ParsedFile) -> dict[Span, int]:
     items = file.statements if file.language.prefixes else []
-    return {item.byte_range: with_prefixes(file, item).start_byte for item in items}
+    return {item.byte_range: file.language.with_prefixes(item).start_byte for item in items}
 
 
 def _start(reference: Reference) -> int:

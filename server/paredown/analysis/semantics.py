@@ -27,7 +27,6 @@ from paredown.core.version import Patch, Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.language import Language, kinds
 from paredown.syntax.parsed import ParsedFile, descendants, enclosing, right_side
-from paredown.syntax.repair import with_prefixes
 
 
 def binders(**roles: str) -> Mapping[str, tuple[tuple[str, Role], ...]]:
@@ -317,7 +316,9 @@ class Semantics:
     def is_used_implicitly(self, subject: Subject, statement: Node) -> bool:
         """Whether the runner or a framework uses a definition without naming it."""
         file = subject.file
-        return bool(self.framework_uses.match(file.text, with_prefixes(file, statement).start_byte))
+        return bool(
+            self.framework_uses.match(file.text, file.language.with_prefixes(statement).start_byte)
+        )
 
     def acts_when_defined(self, subject: Subject, statement: Node) -> bool:
         """Whether a definition may be there for an effect, as a subclass that registers itself."""

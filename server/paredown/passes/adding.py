@@ -15,7 +15,6 @@ from paredown.analysis.subject import Subject
 from paredown.core.encoding import for_display
 from paredown.core.version import Patch, Source, Span
 from paredown.syntax.parsed import ParsedFile, ancestors
-from paredown.syntax.repair import with_prefixes
 
 
 def ways_to_add(file: ParsedFile, reduced: ParsedFile, test: str) -> Iterator[tuple[str, bytes]]:
@@ -107,7 +106,9 @@ def _added(
     def declared_from(parsed: ParsedFile, offset: int) -> list[Declaration]:
         return [d for d in declarations(parsed) if d.found.start >= offset]
 
-    number = declared_from(reduced, with_prefixes(reduced, statement).start_byte).index(target)
+    number = declared_from(reduced, reduced.language.with_prefixes(statement).start_byte).index(
+        target
+    )
     new = ParsedFile(file.path, Source.original(text), file.language)
     return declared_from(new, at)[number].found, text
 
@@ -146,7 +147,7 @@ def _copy(
     file: ParsedFile, reduced: ParsedFile, statement: Node, renames: Iterable[Patch]
 ) -> bytes:
     """A statement of `reduced`, after blank lines and with the line ends of `file`."""
-    start = with_prefixes(reduced, statement).start_byte
+    start = reduced.language.with_prefixes(statement).start_byte
     outside = [Patch(0, start), Patch(statement.end_byte, len(reduced.text))]
     lines = reduced.source.patched([*outside, *renames]).text.splitlines()
     blank_lines = semantics_of(file).blank_lines_at_top if statement.parent == reduced.root else 1

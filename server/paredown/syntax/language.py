@@ -85,6 +85,19 @@ class Language:
         """Whether its node types are listed. If not, a tree is only a hint at where to cut."""
         return bool(self.blocks or self.collections)
 
+    def with_prefixes(self, node: Node) -> Node:
+        """The first of the attributes that stand before a node; the node, if there are none."""
+        if node.type in self.prefixes:
+            return node
+        before = node
+        while self.prefixes and (previous := before.prev_named_sibling):
+            before = previous
+            if before.type in self.prefixes:
+                node = before
+            elif before.type not in self.comments:
+                break
+        return node
+
 
 def kinds(names: str) -> frozenset[str]:
     return frozenset(names.split())

@@ -41,7 +41,7 @@ def brackets_of(node: Node) -> tuple[Node, Node] | None:
 
 def whole_lines(file: ParsedFile, first: Node, last: Node) -> Span | None:
     """The lines of `first` to `last` with their comments, if nothing else stands on them."""
-    first = with_prefixes(file, first)
+    first = file.language.with_prefixes(first)
     indent = file.indent(first.start_byte)
     if indent is None:
         return None
@@ -65,20 +65,6 @@ def _fills_line(file: ParsedFile, comment: Node, line_end: int) -> bool:
 
 def _comments_by_last_line(file: ParsedFile) -> dict[int, Node]:
     return {file.line_of(node.end_byte - 1): node for node in file.comments.values()}
-
-
-def with_prefixes(file: ParsedFile, node: Node) -> Node:
-    """The first of the attributes that stand before a node; the node itself, if there are none."""
-    language, before = file.language, node
-    if node.type in language.prefixes:
-        return node
-    while language.prefixes and (previous := before.prev_named_sibling):
-        before = previous
-        if before.type in language.prefixes:
-            node = before
-        elif before.type not in language.comments:
-            break
-    return node
 
 
 def _removing(file: ParsedFile, nodes: set[Node]) -> Iterator[Patch]:
@@ -179,10 +165,10 @@ def _from_block(
     elif span := whole_lines(file, run[0], run[-1]):
         lines.append(span)
     else:
-        start, end = with_prefixes(file, run[0]).start_byte, run[-1].end_byte
+        start, end = file.language.with_prefixes(run[0]).start_byte, run[-1].end_byte
         follows = before and file.line_of(before.end_byte - 1) == file.line_of(start)
         if after and (not follows or file.line_of(after.start_byte) == file.line_of(end - 1)):
-            yield Patch(start, with_prefixes(file, after).start_byte)
+            yield Patch(start, file.language.with_prefixes(after).start_byte)
         elif before:
             yield Patch(before.end_byte, end)
         else:
@@ -200,11 +186,11 @@ def _from_list(file: ParsedFile, parent: Node, items: list[Node], gone: set[Node
     patches = []
     needs_comma = len(kept) == 1 and parent.type in file.language.comma_when_single
     for run, before, after in _runs(items, gone):
-        first, last = with_prefixes(file, run[0]), run[-1]
+        first, last = file.language.with_prefixes(run[0]), run[-1]
         lines = whole_lines(file, first, last) if first.start_byte > parent.start_byte else None
         has_comma = file.text_of(last.next_sibling) == b","
         if after:
-            end = with_prefixes(file, after).start_byte
+            end = file.language.with_prefixes(after).start_byte
             patches.append(Patch(*lines or (first.start_byte, end)))
         elif lines and has_comma:
             patches.append(Patch(*lines))
