@@ -10,11 +10,10 @@ from tree_sitter import Node
 from paredown.analysis.model import Call
 from paredown.analysis.semantics import semantics_of
 from paredown.core.version import Span
-from paredown.syntax.language import Language, kinds
+from paredown.syntax.language import OPENER_OF, Language, kinds
 from paredown.syntax.parsed import ParsedFile, leaves
 
 _KEYWORD_NAMES = kinds("this self super")
-_CLOSERS = {b")": b"(", b"]": b"[", b"}": b"{", b"]]": b"[["}
 
 
 class Tokens:
@@ -81,9 +80,9 @@ class Tokens:
                 if not self.is_member(at):
                     break
                 at -= 2
-            elif self.text(at) in _CLOSERS and (names or arguments.type != "token_tree"):
+            elif self.text(at) in OPENER_OF and (names or arguments.type != "token_tree"):
                 on_result = on_result or self.text(at) == b")"
-                at = self._before_generics(self._opener(at, _CLOSERS[self.text(at)]) - 1)
+                at = self._before_generics(self._opener(at, OPENER_OF[self.text(at)]) - 1)
             elif self.text(at) in (b"?", b"!", b"await") and names:
                 at -= 2 if self.text(at - 1) == b"." else 1
             else:

@@ -10,6 +10,7 @@ from paredown.analysis.subject import Subject
 from paredown.core.version import Patch, Span
 from paredown.passes.structure import LONG
 from paredown.syntax.edit import Batch, Odds
+from paredown.syntax.language import OPENER_OF
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.rewriting import cut
 
@@ -26,7 +27,6 @@ _ATOM = re.compile(
 )
 _LINE_BREAK = re.compile(rb"(?:\r\n?|\n|\\n)[ \t]*")
 _WORD_BREAK = re.compile(rb"[\s,;&|]|\\[nt]")
-_OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 
 
 @dataclass
@@ -114,7 +114,7 @@ def _atoms(file: ParsedFile, string: Node) -> list[_Atom]:
             if match["open"] and len(open_groups) < _DEEPEST:
                 open_groups.append((match["tag"] or match[0], len(atoms) - 1))
             elif match["close"]:
-                _close_group(atoms, open_groups, match["end_tag"] or _OPENER_OF[match[0]])
+                _close_group(atoms, open_groups, match["end_tag"] or OPENER_OF[match[0]])
         at = atoms[-1].end
     return atoms
 

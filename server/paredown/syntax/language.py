@@ -7,6 +7,9 @@ from tree_sitter import Node
 
 from paredown.core.version import Span
 
+OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{", b"]]": b"[["}
+"""The brackets that no language uses as operators."""
+
 
 @dataclass(frozen=True, eq=False)
 class Language:

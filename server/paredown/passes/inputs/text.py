@@ -8,6 +8,7 @@ from itertools import pairwise
 from paredown.core.version import Patch, Span
 from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Odds
+from paredown.syntax.language import OPENER_OF
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.rewriting import cut
 
@@ -18,7 +19,6 @@ TOKEN = re.compile(rb"(?s)\r\n|[\w\x80-\xff]+|[ \t]+|.")
 WORD_BYTE = re.compile(rb"[\w\x80-\xff]")
 _CLOSES = re.compile(rb"[)\]}{]|</|(?:end|fi|done|esac|else)\b")
 _BRACKET = re.compile(rb"[()\[\]{}]")
-_OPENER_OF = {b")": b"(", b"]": b"[", b"}": b"{"}
 
 
 def pieces(file: ParsedFile, edges: Sequence[int], kind: str) -> Iterator[Batch]:
@@ -71,9 +71,9 @@ def brackets(file: ParsedFile, span: Span) -> Iterator[Batch]:
     pairs: list[Span] = []
     opened: list[re.Match[bytes]] = []
     for bracket in _BRACKET.finditer(file.text, *span):
-        if bracket[0] not in _OPENER_OF:
+        if bracket[0] not in OPENER_OF:
             opened.append(bracket)
-        elif opened and opened[-1][0] == _OPENER_OF[bracket[0]]:
+        elif opened and opened[-1][0] == OPENER_OF[bracket[0]]:
             pairs.append((opened.pop().start(), bracket.start()))
     pairs.sort()
     unwrapped = [[apart(file, (a, a + 1)), apart(file, (b, b + 1))] for a, b in pairs]
