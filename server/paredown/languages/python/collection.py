@@ -12,13 +12,14 @@ from paredown.analysis.layout import layout_of
 from paredown.analysis.model import Binding, Reach, Role
 from paredown.analysis.names import names_of
 from paredown.analysis.semantics import semantics_of
+from paredown.analysis.signatures import parameters_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.encoding import for_display, to_text
 from paredown.languages.python import shapes
 from paredown.languages.python.names import family, module_of, uses_of
 from paredown.languages.python.shapes import CLASS, FUNCTION, field
-from paredown.syntax.parsed import ParsedFile, enclosing, holds
+from paredown.syntax.parsed import ParsedFile, enclosing, holds, undecorated
 
 _CALLED_BY_THE_RUNNER = re.compile(
     rb"(?:setUp|tearDown)(?:Class|Module|TestData)?|async(?:SetUp|TearDown)|__(?!version)\w+__"
@@ -55,7 +56,7 @@ def has_foreign_base(file: ParsedFile, cls: Node) -> bool:
 
 def is_used_implicitly(subject: Subject, statement: Node) -> bool:
     """A hook, an automatic fixture, what a decorator registers, or a setting for a base class."""
-    file, node = subject.file, shapes.definition(statement)
+    file, node = subject.file, undecorated(statement)
     if any(_CALLED_BY_THE_RUNNER.fullmatch(b.text) for b in _offered_by(file, statement)):
         return True
     marks = shapes.decorators(statement)
@@ -91,7 +92,7 @@ def acts_when_defined(subject: Subject, statement: Node) -> bool:
 
     So does a method that a base class of another file may call.
     """
-    file, names, node = subject.file, names_of(subject.file), shapes.definition(statement)
+    file, names, node = subject.file, names_of(subject.file), undecorated(statement)
     in_function = enclosing(statement, FUNCTION) is not None
     if in_function and statement.type == "decorated_definition":
         return True
@@ -139,7 +140,7 @@ def spare_parts(subject: Subject, test: Node, is_dropped: Callable[[int], bool])
     """Conditions for skipping, and fixtures that do nothing unless they are used."""
     file = subject.file
     yield from (m for m in shapes.decorators(test) if shapes.last_name(file, m).startswith(b"skip"))
-    for parameter in shapes.parameters_of(file, test):
+    for parameter in parameters_of(file, test):
         name = shapes.parameter_name(parameter)
         if all(is_dropped(use.start_byte) for use in uses_of(file, name)):
             requests = names_of(file).used_in(name.byte_range)
@@ -150,7 +151,7 @@ def spare_parts(subject: Subject, test: Node, is_dropped: Callable[[int], bool])
 
 
 def _only_builds_a_value(file: ParsedFile, fixture: Node) -> bool:
-    if fixture.type != FUNCTION or shapes.parameters_of(file, fixture):
+    if fixture.type != FUNCTION or parameters_of(file, fixture):
         return False
     body, semantics = field(fixture, "body"), semantics_of(file)
     if any(holds(body, target) and target.type != "identifier" for target in targets(file)):

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from paredown.syntax.parsed import ParsedFile, descendants
+from paredown.syntax.parsed import ParsedFile, descendants, undecorated
 
 FUNCTION, CLASS = "function_definition", "class_definition"
 LOOPS = frozenset({"for_statement", "while_statement"})
@@ -35,11 +35,6 @@ def field(node: Node, name: str) -> Node:
     return node.child_by_field_name(name) or node
 
 
-def definition(statement: Node) -> Node:
-    """The function or class, without its decorators."""
-    return statement.child_by_field_name("definition") or statement
-
-
 def decorated(node: Node) -> Node:
     """The function or class, with its decorators."""
     return node.parent if node.parent and node.parent.type == "decorated_definition" else node
@@ -50,7 +45,7 @@ def decorators(node: Node) -> list[Node]:
 
 
 def name_of(file: ParsedFile, statement: Node) -> bytes:
-    node = definition(statement)
+    node = undecorated(statement)
     return file.text_of(field(node, "name")) if node.type in (FUNCTION, CLASS) else b""
 
 
@@ -90,13 +85,6 @@ def arguments_of(file: ParsedFile, call: Node) -> list[Node]:
     return file.items(listed) if listed.type == "argument_list" else [listed]
 
 
-def parameters_of(file: ParsedFile, function: Node) -> list[Node]:
-    """Without `self`."""
-    listed = function.child_by_field_name("parameters")
-    found = file.items(listed) if listed else []
-    return found[1:] if found and file.text_of(found[0]) in (b"self", b"cls") else found
-
-
 def parameter_name(parameter: Node) -> Node:
     return next((n for n in descendants(parameter) if n.type == "identifier"), parameter)
 
@@ -130,7 +118,7 @@ def is_test(file: ParsedFile, statement: Node) -> bool:
     if statement.type == "if_statement":
         inner = (item for block in file.blocks_of(statement) for item in file.items(block))
         return all(is_test(file, item) for item in inner)
-    node, name = definition(statement), name_of(file, statement)
+    node, name = undecorated(statement), name_of(file, statement)
     if node.type == CLASS:
         members = file.items(field(node, "body"))
         return name.startswith(b"Test") or any(is_test(file, member) for member in members)
@@ -151,20 +139,6 @@ def string_value(file: ParsedFile, node: Node) -> bytes:
     if node.type != "string":
         return b""
     return file.text[node.children[0].end_byte : node.children[-1].start_byte]
-
-
-def match_arguments(file: ParsedFile, function: Node, call: Node) -> dict[Node, Node] | None:
-    """Each parameter's argument, where it has one. None if stars make that uncertain."""
-    parameters, arguments = parameters_of(file, function), arguments_of(file, call)
-    if any(re.match(rb"[*/]", file.text_of(node)) for node in (*parameters, *arguments)):
-        return None
-    positional = [argument for argument in arguments if argument.type != "keyword_argument"]
-    keywords = {file.text_of(field(a, "name")): a for a in arguments if a not in positional}
-    matched = dict(zip(parameters, positional, strict=False))
-    for parameter in parameters:
-        if keyword := keywords.get(file.text_of(parameter_name(parameter))):
-            matched[parameter] = keyword
-    return matched if len(matched) == len(arguments) else None
 
 
 def is_docstring(statement: Node) -> bool:
