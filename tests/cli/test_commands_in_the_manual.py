@@ -32,7 +32,7 @@ RUN_ELSEWHERE = (
     *("scripts/example", "scripts/build", "pipx install", "pip install"),  # test_installation.py
     "code --install-extension",  # tests/editor
     *("scripts/test", "scripts/setup-runners", ".venv/bin/python -m tests.benchmarks"),  # are tests
-    "PAREDOWN_ACCEPT=1 scripts/corpus",  # tests/corpus
+    "PAREDOWN_ACCEPT=1 ",  # tests/corpus
 )
 OURS = [
     pytest.param(command, marks=[pytest.mark.heavy] * ("--cluster" in command))

@@ -39,14 +39,15 @@ def test_it_goes_cold_where_a_preloaded_module_hid_a_lost_import(project):
 
 
         def test_it():
-            {}assert calc.HOOKS[0](21) == 42
+            {}assert calc.HOOKS[0]({}) == 42
     """
     files = {"plugin.py": "import calc\ncalc.HOOKS = [calc.double]\nping = int\n"}
-    project.regress(
-        {**files, "test_it.py": source.format("assert 1\n            plugin.ping()\n            ")}
+    steps = "".join(
+        f"{step}\n            " for step in ("assert 1", "n = 21", "n += plugin.ping()")
     )
+    project.regress({**files, "test_it.py": source.format(steps, "n")})
     run = project.minimize("test_it.py")
-    assert run.text == text(source.format(""))
+    assert run.text == text(source.format("", 21))
     assert not run.report["warm"]
     assert "disagrees with a plain run" in run.log
 

@@ -296,6 +296,7 @@ class DefUse:
             call
             for call in effects.calls
             if self.reach(call) is not Reach.NOTHING and not self.calls_a_helper(call)
+            if not (effects.checks and self._only_builds_a_value(step, call))
         ]
         if not acting:
             effects.changes |= self._acts_without_a_call(step, effects)
@@ -308,6 +309,16 @@ class DefUse:
             for call in unsure
         )
         effects.changes |= bool(unsure if effects.checks else acting)
+
+    def _only_builds_a_value(self, step: Step, call: Call) -> bool:
+        """Whether it is a constructor in the step's own text, and is handed no object."""
+        if call.on_result or not self._semantics.constructors.fullmatch(call.path):
+            return False
+        uses = self._names.used_in(call.span)
+        is_handed = (
+            self._is_shared(use) or self.is_given(use) or self.helpers(use) for use in uses
+        )
+        return step.overlaps(call.span) and not any(is_handed)
 
     def _acts_without_a_call(self, step: Step, effects: Effects) -> bool:
         if any(self._subject.showed(Effect.MAY_STORE, span) for span in step.spans):

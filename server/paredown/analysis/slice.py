@@ -100,7 +100,9 @@ class Slice:
         effects = self.def_use.of(step)
         yield from ((_Need.VALUE, value) for value in effects.reads)
         if step.phase is not Phase.TEAR_DOWN:
-            yield from ((_Need.OBJECT, value) for value in effects.shares)
+            # To take a fixture as a parameter is not yet to look at it.
+            taken = effects.writes if step.is_open and step.phase is Phase.LOADING else set()
+            yield from ((_Need.OBJECT, value) for value in effects.shares - taken)
         for span in step.spans if self._semantics.extensions else ():
             yield from ((_Need.METHOD, name) for name in _MEMBER.findall(self._file.text, *span))
 
