@@ -44,11 +44,7 @@ def hoisted(file: ParsedFile, wrapper: Node, block: Node) -> list[Patch]:
     start, end = lines
     return [
         Patch(wrapper.start_byte, start + len(inner)),
-        *(
-            Patch(line + len(outer), line + len(inner))
-            for line in code_lines(file, (start + 1, end))
-            if file.text.startswith(inner, line)
-        ),
+        *reindented(file, lines, inner, outer),
         Patch(end, max(end, file.line_end(wrapper.end_byte - 1))),
     ]
 
@@ -63,7 +59,18 @@ def unrolled(
     return [head._replace(pieces=pieces), *rest]
 
 
-def code_lines(file: ParsedFile, span: Span) -> list[int]:
+def reindented(file: ParsedFile, span: Span, old: bytes, new: bytes) -> list[Patch]:
+    """Patches that change the margin `old` to `new` on each line of `span` after its first."""
+    kept = len(new) if old.startswith(new) else 0
+    added = (new[kept:],) if new[kept:] else ()
+    return [
+        Patch(line + kept, line + len(old), added)
+        for line in _code_lines(file, (span[0] + 1, span[1]))
+        if file.text.startswith(old, line)
+    ]
+
+
+def _code_lines(file: ParsedFile, span: Span) -> list[int]:
     """The starts of the lines that begin in `span`, but not inside a string."""
     strings = file.nodes(file.language.strings)
     in_string = covered_by((node.start_byte + 1, node.end_byte) for node in strings)

@@ -15,7 +15,7 @@ from paredown.languages.python.shapes import FUNCTION, field
 from paredown.languages.python.substitution import can_stand_for
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.parsed import ParsedFile, descendants, enclosing, holds
-from paredown.syntax.rewriting import code_lines, copy_of, stays_readable
+from paredown.syntax.rewriting import copy_of, reindented, stays_readable
 
 _UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
 
@@ -54,11 +54,7 @@ def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
     if indent is None or inner is None or not (statement == call or assigned):
         return None
     span = (steps[0].start_byte, steps[-1].end_byte)
-    substitutions += [
-        Patch(line, line + len(inner), (indent,))
-        for line in code_lines(file, span)
-        if file.text.startswith(inner, line)
-    ]
+    substitutions = [*reindented(file, span, inner, indent), *substitutions]
     if result:  # `return` gives way to the caller's `x =`
         prefix = (statement.start_byte, call.start_byte)
         substitutions.append(Patch(steps[-1].start_byte, result.start_byte, (prefix,)))

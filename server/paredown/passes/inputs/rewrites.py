@@ -13,7 +13,7 @@ from paredown.passes.inputs.text import would_join
 from paredown.passes.structure import hoists, values_in
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.parsed import ParsedFile
-from paredown.syntax.rewriting import code_lines, heaviest_first
+from paredown.syntax.rewriting import heaviest_first, reindented
 
 _MOST_HEIRS, _MOST_LOOKED_AT = 4, 300
 _EXPRESSION = re.compile("_expression$|_operator$|comprehension|^lambda$|_function$|_literal$")
@@ -79,19 +79,18 @@ def _lifted(file: ParsedFile, outer: Node, inner: Node, ending: bytes) -> Edit:
     end = inner.start_byte + len(file.text_of(inner).rstrip())
     outer_end = outer.start_byte + len(file.text_of(outer).rstrip())
     patches = [Patch(outer.start_byte, inner.start_byte), Patch(end, outer_end, (ending,))]
-    if (shift := _margin(file, inner) - _margin(file, outer)) > 0:
-        lines = code_lines(file, (inner.start_byte + 1, end))
-        patches += (
-            Patch(at, at + shift) for at in lines if not file.text[at : at + shift].strip(b" \t")
-        )
+    margin = _margin(file, inner)
+    if (shift := len(margin) - len(_margin(file, outer))) > 0:
+        patches += reindented(file, (inner.start_byte, end), margin[:shift], b"")
     kind = f"{outer.type} as {inner.type} {file.key(inner.byte_range, '').origin}"
     return file.rewrite(kind, patches)
 
 
-def _margin(file: ParsedFile, node: Node) -> int:
+def _margin(file: ParsedFile, node: Node) -> bytes:
+    """The indentation of its line, with spaces for the dashes of list entries."""
     start = file.line_start(node.start_byte)
     margin = _ENTRY_MARGIN.match(file.text, start, node.start_byte)
-    return len(margin[0]) if margin else 0
+    return margin[0].replace(b"-", b" ") if margin else b""
 
 
 def _is_statement(it: Input, node: Node) -> bool:
