@@ -6,11 +6,13 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from paredown.analysis.semantics import semantics_of
-from paredown.syntax.parsed import ParsedFile, enclosing
+from paredown.analysis.spelling import is_identifier
+from paredown.syntax.parsed import ParsedFile, descendants, enclosing
 
 _SPREAD = re.compile("splat|spread|rest_|separator|variadic")
 _RECEIVER = re.compile(rb"(?:&(?:mut )?)?self|cls")
 _NAME_BEFORE = re.compile(rb"(\w+)(?:<.*>)?\s*(?:=|<-|:)?\s*(?:async\s*)?(?:function\s*)?$")
+_WORD = re.compile(rb"\$?[\w\x80-\xff]+")
 _NAME_FIELDS = ("name", "pattern", "declarator", "left")
 _CLASSES = ("class_definition", "class_declaration", "class")
 _LONGEST_HEAD = 100
@@ -83,17 +85,27 @@ def _class_name(file: ParsedFile, node: Node, field: str) -> bytes:
     return next(iter(re.findall(rb"(?!extends\b)\b\w+", file.text_of(part))), b"")
 
 
-def parameter_name(file: ParsedFile, parameter: Node) -> bytes:
-    """Empty if it is a pattern, or takes any number of arguments."""
+def parameter_name(parameter: Node) -> Node:
+    """The first name that it declares."""
+    declarator = _declarator(parameter)
+    return next(filter(is_identifier, descendants(declarator)), declarator)
+
+
+def takes_one_value(file: ParsedFile, parameter: Node) -> bool:
+    """Whether it names one argument: it is no pattern, and does not take any number of them."""
+    name = parameter_name(parameter)
+    is_bare = name.start_byte == _declarator(parameter).start_byte
+    return bool(is_bare and _WORD.fullmatch(file.text_of(name))) and not _SPREAD.search(
+        parameter.type
+    )
+
+
+def _declarator(parameter: Node) -> Node:
+    """A parameter without its type and default, as far as the grammar sets those apart."""
     node = parameter
     while inner := next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None):
         node = inner
-    name = re.split(rb"[\s:=?]", file.text_of(node))[0]
-    return (
-        name
-        if re.fullmatch(rb"\$?[\w\x80-\xff]+", name) and not _SPREAD.search(parameter.type)
-        else b""
-    )
+    return node
 
 
 def argument_for(call: Bracket, function: Bracket, at: int) -> Node | None:
@@ -104,9 +116,13 @@ def argument_for(call: Bracket, function: Bracket, at: int) -> Node | None:
     if semantics.overloads:
         return given[at] if len(given) == len(function.items) else None
     labels = [a.child_by_field_name(semantics.labels.get(a.type, "")) for a in given]
-    name = parameter_name(function.file, function.items[at])
+    name = function.file.text_of(parameter_name(function.items[at]))
     for argument, label in zip(given, labels, strict=True):
-        if label and file.text_of(label) == name:
+        if (
+            label
+            and file.text_of(label) == name
+            and takes_one_value(function.file, function.items[at])
+        ):
             return argument
     is_plain = not any(labels[: at + 1]) and not any(
         _SPREAD.search(a.type) for a in given[: at + 1]

@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from paredown.analysis.names import names_of
 from paredown.analysis.semantics import has_scopes, semantics_of
-from paredown.analysis.signatures import Bracket, ByName, argument_for, parameter_name, signatures
+from paredown.analysis.signatures import (
+    Bracket,
+    ByName,
+    argument_for,
+    parameter_name,
+    signatures,
+    takes_one_value,
+)
 from paredown.analysis.subject import Subject
 from paredown.syntax.edit import Batch, Edit, Nature, Odds
 from paredown.syntax.parsed import ParsedFile
@@ -55,8 +62,9 @@ def _is_unused(function: Bracket, at: int) -> bool:
     file, parameter = function.file, function.items[at]
     if has_scopes(file):
         return not any(map(names_of(file).uses, names_of(file).bound_in(parameter.byte_range)))
-    if not (name := parameter_name(file, parameter)):
+    if not takes_one_value(file, parameter):
         return False
+    name = file.text_of(parameter_name(parameter))
     rest = (function.listed.end_byte, file.statement_of(function.listed).end_byte)
     return not re.compile(rb"(?<![\w.])%b(?![\w\x80-\xff])" % re.escape(name)).search(
         file.text, *rest

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from paredown.analysis.evaluation import is_evaluated_once, would_be_captured
 from paredown.analysis.model import CaseTable
 from paredown.analysis.names import names_of
-from paredown.analysis.signatures import parameters_of
+from paredown.analysis.signatures import parameter_name, parameters_of
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import for_display
 from paredown.core.version import Patch
@@ -73,7 +73,7 @@ def inlined_case(subject: Subject) -> Iterator[Batch]:
         test = running_tests(subject)[-1]
         direct = b"indirect" not in table.options and subject.wanted.isdisjoint(table.columns)
         cells = _cells(file, table, table.rows[0]) if direct and len(table.rows) == 1 else None
-        parameters = {file.text_of(shapes.parameter_name(p)): p for p in parameters_of(file, test)}
+        parameters = {file.text_of(parameter_name(p)): p for p in parameters_of(file, test)}
         if cells and all(column in parameters for column in table.columns):
             bound = [parameters[column] for column in table.columns]
             edits = [
@@ -127,7 +127,7 @@ def _without_idle_columns(
     """For a case too long to be written into the test."""
     header = table.options[b"argnames"]
     for number, parameter in enumerate(parameters if len(parameters) > 2 else ()):
-        if not uses_of(file, shapes.parameter_name(parameter)):
+        if not uses_of(file, parameter_name(parameter)):
             column = re.escape(table.columns[number])
             pattern = (
                 rb"""["']?\b%s\b["']?\s*,\s*""" if header.type != "string" else rb"\b%s\s*,\s*"
@@ -153,7 +153,7 @@ def _as_assignments(
         return
     patches: list[Patch] = []
     for parameter, cell in zip(parameters, cells, strict=True):
-        name = shapes.parameter_name(parameter)
+        name = parameter_name(parameter)
         uses, rebound = uses_of(file, name), len(bindings_of(file, name)) > 1
         direct = [Patch(*use.byte_range, (cell.byte_range,)) for use in uses]
         once = len(uses) == 1 and shapes.is_literal(cell) and can_stand_for(cell, uses[0])

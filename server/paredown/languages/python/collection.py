@@ -12,7 +12,7 @@ from paredown.analysis.layout import layout_of
 from paredown.analysis.model import Binding, Reach, Role
 from paredown.analysis.names import names_of
 from paredown.analysis.semantics import semantics_of
-from paredown.analysis.signatures import parameters_of
+from paredown.analysis.signatures import parameter_name, parameters_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.encoding import for_display, to_text
@@ -141,7 +141,7 @@ def spare_parts(subject: Subject, test: Node, is_dropped: Callable[[int], bool])
     file = subject.file
     yield from (m for m in shapes.decorators(test) if shapes.last_name(file, m).startswith(b"skip"))
     for parameter in parameters_of(file, test):
-        name = shapes.parameter_name(parameter)
+        name = parameter_name(parameter)
         if all(is_dropped(use.start_byte) for use in uses_of(file, name)):
             requests = names_of(file).used_in(name.byte_range)
             own = [binding.binder for request in requests for binding in request.bindings]

@@ -6,7 +6,13 @@ from tree_sitter import Node
 
 from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
 from paredown.analysis.names import names_of
-from paredown.analysis.signatures import Bracket, parameter_name, parameters_of, value_for
+from paredown.analysis.signatures import (
+    Bracket,
+    parameter_name,
+    parameters_of,
+    takes_one_value,
+    value_for,
+)
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
 from paredown.languages.python import shapes
@@ -84,9 +90,9 @@ def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> l
         return None
     patches, effects = [], 0
     for parameter, argument in zip(function.items, values, strict=True):
-        name = shapes.parameter_name(parameter)
+        name = parameter_name(parameter)
         uses, value = uses_of(file, name), argument or parameter.child_by_field_name("value")
-        if not (value and parameter_name(file, parameter)) or len(bindings_of(file, name)) > 1:
+        if not (value and takes_one_value(file, parameter)) or len(bindings_of(file, name)) > 1:
             return None
         if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
             if len(uses) != 1 or not is_evaluated_once(file, uses[0], helper):

@@ -12,7 +12,7 @@ from paredown.analysis.graph import reachable
 from paredown.analysis.model import Binding, Reference, Role, Variable
 from paredown.analysis.names import names_of
 from paredown.analysis.scopes import scopes_of
-from paredown.analysis.signatures import parameters_of
+from paredown.analysis.signatures import parameter_name, parameters_of
 from paredown.core.encoding import to_text
 from paredown.languages.python import shapes
 from paredown.languages.python.shapes import CLASS, FUNCTION, field
@@ -177,7 +177,7 @@ def _requests_for_fixtures(file: ParsedFile) -> Iterator[Reference]:
     ]
     for function in file.nodes([FUNCTION]):
         if shapes.is_test(file, function) or shapes.is_fixture(file, function):
-            nodes = map(shapes.parameter_name, parameters_of(file, function))
+            nodes = map(parameter_name, parameters_of(file, function))
             mentions += [(node, file.text_of(node)) for node in nodes]
     for node, text in (mention for mention in mentions if mention[1] in fixtures):
         cls = enclosing(node, CLASS)

@@ -85,10 +85,6 @@ def arguments_of(file: ParsedFile, call: Node) -> list[Node]:
     return file.items(listed) if listed.type == "argument_list" else [listed]
 
 
-def parameter_name(parameter: Node) -> Node:
-    return next((n for n in descendants(parameter) if n.type == "identifier"), parameter)
-
-
 def contexts(file: ParsedFile, statement: Node) -> list[Node]:
     """The managers of a `with` statement."""
     if statement.type != "with_statement":

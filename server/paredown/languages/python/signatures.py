@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.analysis.names import names_of
-from paredown.analysis.signatures import parameters_of
+from paredown.analysis.signatures import parameter_name, parameters_of
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
 from paredown.languages.python import shapes
@@ -96,7 +96,7 @@ def fixed_parameters(subject: Subject) -> Iterator[Node]:
         name = shapes.name_of(file, function)
         is_special = name.startswith(b"__") and name != b"__init__"
         for parameter in parameters_of(file, function):
-            if is_special or file.text_of(shapes.parameter_name(parameter)) in columns:
+            if is_special or file.text_of(parameter_name(parameter)) in columns:
                 yield parameter
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.analysis.model import Inlinable
-from paredown.analysis.signatures import parameter_name, signatures, value_for
+from paredown.analysis.signatures import parameter_name, signatures, takes_one_value, value_for
 from paredown.analysis.spelling import WORD, defined_by, occurrences
 from paredown.core.version import Patch
 from paredown.passes.inlining import in_place_of, inlined
@@ -64,9 +64,9 @@ def functions(it: Input) -> Iterator[Batch]:
         if not body or holds(definition, call):
             continue
         given = {
-            parameter_name(file, parameter): value.byte_range
+            file.text_of(parameter_name(parameter)): value.byte_range
             for at, parameter in enumerate(signature.items)
-            if (value := value_for(calls[0], signature, at))
+            if takes_one_value(file, parameter) and (value := value_for(calls[0], signature, at))
         }
         substitutions = (
             Patch(*word.span(), (given[word[0]],))
