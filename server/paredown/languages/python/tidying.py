@@ -1,6 +1,7 @@
 """Small things that say nothing once their surroundings have gone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -8,7 +9,7 @@ from tree_sitter import Node
 from paredown.analysis.names import names_of
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
-from paredown.languages.python import shapes
+from paredown.languages.python import annotations, shapes
 from paredown.languages.python.collection import running_tests
 from paredown.languages.python.shapes import FUNCTION, field
 from paredown.languages.python.substitution import can_stand_for
@@ -74,17 +75,12 @@ def _unused_targets(subject: Subject) -> Iterator[Edit]:
 def _annotations(subject: Subject) -> Iterator[Edit]:
     """Cuts of annotations. A test's own mean nothing; others may be what the project reads."""
     file, tests = subject.file, running_tests(subject)
-    for node in file.nodes(["type"]):
-        owner, function = node.parent, enclosing(node, FUNCTION, shapes.CLASS)
-        marker = node.prev_sibling
-        if not (owner and marker and marker.prev_sibling and marker.type in (":", "->")):
-            continue
-        if owner.type == "assignment" and not (
-            owner.child_by_field_name("right") and (not function or function.type == FUNCTION)
-        ):
-            continue
-        nature = Nature.SAME if function in tests or owner.type == "assignment" else Nature.CUT
-        yield cut(file, (marker.prev_sibling.end_byte, node.end_byte), "annotation", nature)
+    for node in filter(annotations.is_optional, file.nodes(["type"])):
+        is_of_variable = node.parent is not None and node.parent.type == "assignment"
+        is_idle = is_of_variable or enclosing(node, FUNCTION) in tests
+        yield replace(
+            annotations.removal(file, node), nature=Nature.SAME if is_idle else Nature.CUT
+        )
 
 
 def _short_lists(file: ParsedFile) -> Iterator[Edit]:
