@@ -35,6 +35,18 @@ def check_of(path, name, marked):
             "\tpanic(0);\n\tif f() != 2 {",
         ),
         (
+            "a_test.go",
+            "TestA",
+            "package a\nfunc TestA(t *testing.T) {\n\tif f() != 2 {\n\t\t$0log.Fatal(1)\n\t}\n}\n",
+            "\tpanic(0);\n\tif f() != 2 {",
+        ),
+        (
+            "a_test.go",
+            "TestA",
+            "package a\nfunc TestA(t *testing.T) {\n\tif a {\n\t\t$0assert.Error(t, f())\n\t}\n}\n",
+            "\t\tpanic(0);\n\t\tassert.Error",
+        ),
+        (
             "ATest.java",
             "ATest::a",
             "class ATest {\n @Test void a() {\n  $0assertEquals(2, f());\n }\n}\n",

@@ -13,14 +13,16 @@ from paredown.analysis.semantics import has_scopes, semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import is_name, tokens_of
 from paredown.core.version import Span
-from paredown.syntax.parsed import ParsedFile, all_but, ancestors, holds, overlap, within
+from paredown.syntax.parsed import ParsedFile, all_but, ancestors, enclosing, holds, overlap, within
 
 PLAINLY_EXPECTED = re.compile(rb"(?i)[\w.]*(?:expect|want|golden)\w*")
 NAMED_AS_EXPECTED = re.compile(PLAINLY_EXPECTED.pattern + rb"|(?:\w+\.)?(?:exp|out(?:put)?)")
 """Also the names that say so only by the custom of tables of cases."""
 _JUST_FAILS = re.compile(
-    rb"(?:\w+\.)?[fF]ail\w*|(?:t|tb|b|f)\.(?:Error|Fatal)f?|panic|unreachable|FAIL"
+    rb"(?:\w+\.)*(?:[fF]ail(?:f|[A-Z]\w*)?|Fatal(?:f|ln)?|(?:t|tt|tb|b|f|T)\.Errorf?)"
+    rb"|panic|unreachable|stop|FAIL"
 )
+_THROWS = re.compile(rb"(?:raise|throw)\b")
 _COMPARISONS = (b"==", b"===", b"!=", b"!==", b"<=", b">=")
 
 
@@ -51,12 +53,10 @@ def _around_checked_values(subject: Subject) -> list[Span]:
             continue
         head = (names[-1].end_byte, head[1]) if names else head  # `it("a", () => expect(…))`
         check = _check_in(file, head)
-        if check and just_fails(check):
+        if (check and just_fails(check)) or fails_outright(file, statement):
             spans += [head, *_condition(file, statement)] if is_failing else []
         elif check and (is_failing or check.span[0] == statement.start_byte):
             spans += _around_actual(file, head, _actual(file, check))
-        elif is_failing and file.text_of(statement).startswith(b"throw "):
-            spans += [head, *_condition(file, statement)]
     named = [span for part in spans for span in _definitions(file, part)]
     return [*spans, *named, *_in_rows(subject)] if spans else []
 
@@ -83,9 +83,20 @@ def just_fails(call: Call) -> bool:
     return bool(_JUST_FAILS.fullmatch(call.path))
 
 
+def fails_outright(file: ParsedFile, statement: Node) -> bool:
+    """Whether it fails whenever it is reached, so that the `if` around it is the check."""
+    calls = tokens_of(file).calls(file.header(statement))
+    is_failure = any(call.span[0] == statement.start_byte and just_fails(call) for call in calls)
+    return is_failure or bool(_THROWS.match(file.text, statement.start_byte))
+
+
+def if_around(statement: Node) -> Node | None:
+    return enclosing(statement, "if_statement", "if_expression")
+
+
 def _condition(file: ParsedFile, statement: Node) -> Iterator[Span]:
     """What is expected by the `if` that leads to a statement."""
-    branch = next((n for n in ancestors(statement) if n.type.startswith("if_")), None)
+    branch = if_around(statement)
     if branch and (condition := branch.child_by_field_name("condition")):
         yield branch.children[0].byte_range
         yield from _around_actual(file, condition.byte_range, _compared(file, condition.byte_range))

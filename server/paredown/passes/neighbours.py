@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from paredown.analysis.expectation import expectation
+from paredown.analysis.expectation import expectation, fails_outright, if_around
 from paredown.analysis.observations import Observations
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
@@ -19,16 +19,13 @@ from paredown.passes.inputs import input_rules
 from paredown.passes.order import passes_for
 from paredown.passes.rules import FileRules, subject_of
 from paredown.syntax.edit import Batch, Edit, Key, Odds
-from paredown.syntax.parsed import ParsedFile, ancestors, overlap
+from paredown.syntax.parsed import ParsedFile, overlap
 from paredown.syntax.rewriting import cut
 
 _MOST_TOKENS, _MOST_LETTERS = 300, 60
 """A longer text is not tried without each of them."""
 _IN_A_STRING = re.compile(rb"\\.|(?:\w|[^\x00-\x7f])+|.", re.DOTALL)
 _SIGN = re.compile(rb"-(?=[\d.])")
-_FAILS_OUTRIGHT = re.compile(
-    rb"(?:raise|throw|panic|unreachable|stop)\b|[\w.]*\b(?:fail|Fail|FailNow|Errorf?|Fatalf?)\("
-)
 
 
 @dataclass(frozen=True)
@@ -128,10 +125,8 @@ class FailingCheck:
 
 def _deciding(file: ParsedFile, statement: Node) -> Node:
     """The statement that makes a check: for `t.Errorf(...)`, the `if` around it."""
-    if not _FAILS_OUTRIGHT.match(file.text_of(statement)):
-        return statement
-    conditions = (n for n in ancestors(statement) if n.type in ("if_statement", "if_expression"))
-    return file.statement_of(next(conditions, statement))
+    branch = if_around(statement) if fails_outright(file, statement) else None
+    return file.statement_of(branch) if branch else statement
 
 
 def _small_cuts(subject: Subject) -> Iterator[Edit]:
