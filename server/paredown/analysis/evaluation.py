@@ -16,12 +16,34 @@ _BRANCHING = re.compile("conditional_expression|ternary|boolean_operator|elvis|^
 _SHORT_CIRCUITS = ("&&", "||", "??")
 
 
-def is_evaluated_once(file: ParsedFile, use: Node, scope: Node) -> bool:
+def can_be_evaluated_at(
+    file: ParsedFile, value: Node, use: Node, scope: Node, following: Node | None = None
+) -> bool:
+    """Whether a value that is evaluated once for `scope` gives the same if it moves to `use`.
+
+    One that may have effects can move only to the start of `following`, which runs right after it.
+    """
+    if is_fixed(file, value):
+        return True
+    if not _is_evaluated_once(file, use, scope):
+        return False
+    return semantics_of(file).is_literal(value) or (
+        following is not None and _is_evaluated_first(file, use, following)
+    )
+
+
+def is_fixed(file: ParsedFile, value: Node) -> bool:
+    """Whether it is a literal that nothing can change, and so is the same anywhere."""
+    semantics = semantics_of(file)
+    return semantics.is_constant(value) and semantics.is_literal(value)
+
+
+def _is_evaluated_once(file: ParsedFile, use: Node, scope: Node) -> bool:
     """Whether no loop or function stands between the two."""
     return not any(_repeats(file, outer, use) for outer in between(use, scope))
 
 
-def is_evaluated_first(file: ParsedFile, use: Node, statement: Node) -> bool:
+def _is_evaluated_first(file: ParsedFile, use: Node, statement: Node) -> bool:
     """Whether the statement always reaches `use`, and before anything that has an effect."""
     if not holds(statement, use):
         return False

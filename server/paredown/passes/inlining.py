@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from paredown.analysis.assignments import targets
-from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
+from paredown.analysis.evaluation import can_be_evaluated_at, is_fixed, would_be_captured
 from paredown.analysis.expectation import NAMED_AS_EXPECTED
 from paredown.analysis.layout import layout_of
 from paredown.analysis.model import Binding, Inlinable, Role
@@ -111,7 +111,7 @@ def _can_move(subject: Subject, found: Inlinable, use: Node) -> bool:
     fits = semantics.can_stand_for(file, value, use)
     if not (_is_plain_move(file, found, use) if fits is None else fits):
         return False
-    if fits and semantics.is_constant(value) and semantics.is_literal(value):
+    if fits and is_fixed(file, value):
         return True
     function = enclosing(use, *semantics.functions)
     mentioned = names_of(file).used_in(value.byte_range)
@@ -120,16 +120,12 @@ def _can_move(subject: Subject, found: Inlinable, use: Node) -> bool:
         return False
     if value.type == "identifier":
         return all(len(name.bindings) <= 1 for name in mentioned)
-    statement = file.statement_of(use)
-    is_beside = statement.parent == found.removed[0].parent
-    if not is_evaluated_once(file, use, (statement.parent if is_beside else function) or file.root):
-        return False
     if travels and function != layout_of(subject).test_around(use):
         return False
-    return semantics.is_literal(value) or (
-        _runs_just_before(file, found.removed[0], statement)
-        and is_evaluated_first(file, use, statement)
-    )
+    source, statement = found.removed[0], file.statement_of(use)
+    scope = (statement.parent if statement.parent == source.parent else function) or file.root
+    following = statement if _runs_just_before(file, source, statement) else None
+    return can_be_evaluated_at(file, value, use, scope, following)
 
 
 def _is_plain_move(file: ParsedFile, found: Inlinable, use: Node) -> bool:
@@ -160,7 +156,8 @@ def _is_plain_move(file: ParsedFile, found: Inlinable, use: Node) -> bool:
 
 def _runs_just_before(file: ParsedFile, source: Node, statement: Node) -> bool:
     """Whether `source` is the statement before, or the last to run before the test begins."""
-    assert source.parent and statement.parent
+    if not (source.parent and statement.parent):
+        return False
     later = [other for other in file.items(source.parent) if other.start_byte > source.start_byte]
     if source.parent == statement.parent:
         return later[:1] == [statement]

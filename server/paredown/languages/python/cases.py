@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
-from paredown.analysis.evaluation import is_evaluated_once, would_be_captured
+from paredown.analysis.evaluation import can_be_evaluated_at, would_be_captured
 from paredown.analysis.model import CaseTable
 from paredown.analysis.names import names_of
 from paredown.analysis.signatures import parameter_name, parameters_of
@@ -156,8 +156,8 @@ def _as_assignments(
         name = parameter_name(parameter)
         uses, rebound = uses_of(file, name), len(bindings_of(file, name)) > 1
         direct = [Patch(*use.byte_range, (cell.byte_range,)) for use in uses]
-        once = len(uses) == 1 and shapes.is_literal(cell) and can_stand_for(cell, uses[0])
-        once = once and (shapes.is_constant(cell) or is_evaluated_once(file, uses[0], test))
+        once = len(uses) == 1 and can_stand_for(cell, uses[0])
+        once = once and can_be_evaluated_at(file, cell, uses[0], test)
         if not uses or (once and not rebound and stays_readable(file, patches + direct)):
             patches += direct
         else:

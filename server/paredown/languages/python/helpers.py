@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
+from paredown.analysis.evaluation import can_be_evaluated_at, is_fixed, would_be_captured
 from paredown.analysis.names import names_of
 from paredown.analysis.signatures import (
     Bracket,
@@ -94,13 +94,11 @@ def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> l
         uses, value = uses_of(file, name), argument or parameter.child_by_field_name("value")
         if not (value and takes_one_value(file, parameter)) or len(bindings_of(file, name)) > 1:
             return None
-        if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
-            if len(uses) != 1 or not is_evaluated_once(file, uses[0], helper):
+        if value.type != "identifier" and (uses or not is_fixed(file, value)):
+            effects += not shapes.is_literal(value)
+            is_only = len(uses) == 1 and effects <= 1
+            if not (is_only and can_be_evaluated_at(file, value, uses[0], helper, first)):
                 return None
-            if not shapes.is_literal(value):
-                effects += 1
-                if effects > 1 or not is_evaluated_first(file, uses[0], first):
-                    return None
         if not all(can_stand_for(value, use) for use in uses):
             return None
         patches += [Patch(*use.byte_range, (value.byte_range,)) for use in uses]
