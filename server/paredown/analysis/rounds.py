@@ -1,5 +1,6 @@
-"""Whether the rounds of a loop need each other."""
+"""Whether the rounds of a loop need each other, and whether one can stand without the loop."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -14,7 +15,18 @@ from paredown.analysis.slice import flow_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
 from paredown.core.version import Span
-from paredown.syntax.parsed import holds
+from paredown.syntax.parsed import ParsedFile, holds
+
+_JUMP = re.compile(rb"(?:break|continue)\b")
+
+
+def body_to_unroll(file: ParsedFile, loop: Node) -> Node | None:
+    """A loop's body, if it can stand in the loop's place: there is no `else`, and no jump."""
+    blocks, tokens = file.blocks_of(loop), tokens_of(file).inside(loop.byte_range)
+    if len(blocks) != 1 or not file.items(blocks[0]) or file.indent(loop.start_byte) is None:
+        return None
+    jumps = any(token.type == "next" or _JUMP.match(file.text_of(token)) for token in tokens)
+    return None if jumps else blocks[0]
 
 
 def rounds_are_independent(subject: Subject, loop: Node) -> bool:

@@ -7,7 +7,7 @@ from paredown.analysis.cases import entries, row_removal, tables_of, unsettled_t
 from paredown.analysis.layout import Phase
 from paredown.analysis.model import CaseTable
 from paredown.analysis.names import names_of
-from paredown.analysis.rounds import rounds_are_independent
+from paredown.analysis.rounds import body_to_unroll, rounds_are_independent
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.slice import flow_of
 from paredown.analysis.subject import Subject
@@ -15,8 +15,6 @@ from paredown.analysis.tokens import tokens_of
 from paredown.syntax.edit import Batch, Edit, Nature, Odds, by_halves
 from paredown.syntax.parsed import ParsedFile, holds
 from paredown.syntax.rewriting import unrolled
-
-_LEAVES = re.compile(rb"\b(?:break|continue|next)\b")
 
 
 def unknown_rows(subject: Subject) -> Iterator[Batch]:
@@ -70,17 +68,16 @@ def _without_loop(file: ParsedFile, table: CaseTable) -> Edit | None:
     if not semantics.declaration or opener.type not in ("for", "("):
         return None
     header = semantics.over_values.match(file.text, opener.end_byte)
-    blocks, indent = file.blocks_of(loop), file.indent(loop.start_byte)
-    if not (header and blocks and file.items(blocks[0])) or indent is None:
+    if not (header and (body := body_to_unroll(file, loop))):
         return None
-    source = file.text[header.end() : blocks[0].start_byte]
+    source = file.text[header.end() : body.start_byte]
     is_plain = re.fullmatch(rb"[\w$]+\s*\)?\s*", source) or (source and holds(loop, row))
     keys_or_pairs = re.search(rb"Object\.|\.(?:entries|enumerate|iter)\(", source)
-    if not is_plain or keys_or_pairs or _LEAVES.search(file.text_of(loop)):
+    if not is_plain or keys_or_pairs:
         return None
     before, middle, after = semantics.declaration.split(b"%b")
     declaration = (before, header.span("variable"), middle, row.byte_range, after)
-    patches = unrolled(file, loop, blocks[0], [declaration])
+    patches = unrolled(file, loop, body, [declaration])
     if holds(loop, row):
         return file.rewrite("only round", patches, nature=Nature.SAME)
     home, names = file.statement_of(row), names_of(file)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.analysis.rounds import rounds_are_independent
+from paredown.analysis.rounds import body_to_unroll, rounds_are_independent
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import for_display, to_bytes
 from paredown.core.version import Span
 from paredown.languages.python.names import mentions_in
 from paredown.languages.python.shapes import field
 from paredown.syntax.edit import Batch, Nature, Odds
-from paredown.syntax.parsed import ParsedFile, descendants, within
+from paredown.syntax.parsed import ParsedFile, within
 from paredown.syntax.rewriting import unrolled
 
 Assignments = list[tuple[Span, bytes | Span]]
@@ -22,9 +22,7 @@ def one_round(subject: Subject) -> Iterator[Batch]:
     """A loop's only round, or the one that failed, in place of the loop."""
     file = subject.file
     for loop in file.nodes(["for_statement"]):
-        body, indent = field(loop, "body"), file.indent(loop.start_byte)
-        jumps = any(n.type in ("break_statement", "continue_statement") for n in descendants(body))
-        if indent is None or jumps or len(file.blocks_of(loop)) > 1:
+        if not (body := body_to_unroll(file, loop)):
             continue
         only = _only_round(file, loop)
         if assignments := only or _failing_round(subject, loop):
