@@ -12,7 +12,7 @@ from paredown.analysis.observations import Observations, Strictness
 from paredown.analysis.semantics import has_scopes, semantics_of
 from paredown.analysis.subject import Subject
 from paredown.core.version import Version
-from paredown.languages.registry import language_of, parse
+from paredown.languages.registry import parse
 from paredown.passes.order import passes_for
 from paredown.syntax.edit import Batch, Edit, Key
 from paredown.syntax.parsed import ParsedFile
@@ -72,12 +72,6 @@ class FileRules:
     def keep_sets(self) -> Mapping[str, KeepSet]:
         return {path: protect(self.subject(self.original, path)) for path in self.paths}
 
-    @cached_property
-    def compiled(self) -> frozenset[str]:
-        """The paths whose original compiles here. Others may be written for a newer interpreter."""
-        texts = self.original.sources
-        return frozenset(p for p in self.paths if language_of(p).compiles(texts[p].text))
-
 
 class FileMoves:
     def __init__(self, rules: FileRules, version: Version) -> None:
@@ -109,12 +103,10 @@ class FileMoves:
         if guard.undefined_name(edits):
             return None
         source = apply_edits(file, [*edits, *(guard.orphans(edits) if sweep else ())])
-        if path in self._rules.compiled and not file.language.compiles(source.text):
-            return None
         edited = parse(path, source)
         while edited.parses and (fix_ups := semantics_of(file).fix_ups(file, edited)):
             edited = parse(path, apply_edits(edited, fix_ups))
-        if file.parses and not edited.parses:
+        if not edited.is_as_valid_as(file):
             return None
         return self._version.with_files({path: edited.source})
 
