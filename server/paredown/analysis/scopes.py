@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
 from paredown.analysis.model import Binding, Reference, Role, Variable
 from paredown.analysis.semantics import semantics_of
-from paredown.analysis.tokens import is_name, tokens_of
+from paredown.analysis.tokens import is_name, tokens_in
 from paredown.syntax.parsed import ParsedFile, outermost_first
 
 _NOT_BOUND = ("type", "key", "right", "value", "parameters", "size", "condition", "path")
@@ -62,8 +62,7 @@ class Scopes:
                 for name in (name for holder in _parts(binder, part) for name in _names_in(holder)):
                     yield self._binding(name, binder, role)
         for statement in file.nodes(semantics.imports):
-            names = semantics.imported(file, statement)
-            for text, name in _last_words(file, statement) if names is None else names:
+            for text, name in imported_names(file, statement):
                 yield Binding(text, name, statement, Role.IMPORT, self.innermost(statement))
 
     def _binding(self, name: Node, binder: Node, role: Role) -> Binding:
@@ -112,12 +111,17 @@ def _names_in(pattern: Node) -> Iterator[Node]:
             pending += [child for child in node.named_children if child not in others]
 
 
+def imported_names(file: ParsedFile, statement: Node) -> Iterable[tuple[bytes, Node]]:
+    """The names that an import binds, each with its node."""
+    names = semantics_of(file).imported(file, statement)
+    return _last_words(file, statement) if names is None else names
+
+
 def _last_words(file: ParsedFile, statement: Node) -> Iterator[tuple[bytes, Node]]:
     """Of each item of an import. A wildcard binds `*`, which nothing uses."""
-    tokens = tokens_of(file)
-    first, last = map(tokens.index, statement.byte_range)
-    for at in range(first, last):
-        token, text = tokens.all[at], tokens.text(at)
-        ends_a_name = at == last - 1 or tokens.text(at + 1) in _AFTER_IMPORTED
-        if ends_a_name and (is_name(token) or text == b"*"):
-            yield tokens.text(at - 3) if text == b"self" else text, token
+    tokens = list(tokens_in(statement, file.language))
+    texts = list(map(file.text_of, tokens))
+    for at, (token, text) in enumerate(zip(tokens, texts, strict=True)):
+        ends_a_name = at == len(tokens) - 1 or texts[at + 1] in _AFTER_IMPORTED
+        if ends_a_name and (is_name(token) or token.type == "name" or text == b"*"):
+            yield texts[at - 3] if text == b"self" else text, token

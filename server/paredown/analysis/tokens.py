@@ -19,7 +19,7 @@ _KEYWORD_NAMES = kinds("this self super")
 class Tokens:
     def __init__(self, file: ParsedFile) -> None:
         self._file, self._semantics = file, semantics_of(file)
-        self.all = list(_tokens_in(file.root, file.language))
+        self.all = list(tokens_in(file.root, file.language))
         """A string is one, followed by the tokens of any code in it."""
         self._starts = [token.start_byte for token in self.all]
         self._texts = [file.text[token.start_byte : token.end_byte] for token in self.all]
@@ -112,13 +112,13 @@ def is_name(token: Node) -> bool:
     return "identifier" in token.type or token.type in _KEYWORD_NAMES
 
 
-def _tokens_in(node: Node, language: Language) -> Iterator[Node]:
+def tokens_in(node: Node, language: Language) -> Iterator[Node]:
     for leaf in leaves(node, language.strings | language.comments):
         if leaf.type in language.strings:
             yield leaf
             code = language.string_parts(leaf)[1]
             for child in (child for child in leaf.children if child.byte_range in code):
-                yield from _tokens_in(child, language)
+                yield from tokens_in(child, language)
         elif leaf.type not in language.comments and leaf.end_byte > leaf.start_byte:
             yield leaf
 

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from paredown.analysis.project.marking import regions
+from paredown.analysis.scopes import imported_names
 from paredown.analysis.semantics import Semantics, semantics_of
 from paredown.analysis.spelling import defined_by, is_identifier
 from paredown.core.encoding import to_bytes
@@ -193,12 +194,18 @@ def _imported(statement: Piece) -> list[Piece]:
     own = b" ".join(file.text[start:end] for start, end in statement.own_spans)
     statement.words = set(re.findall(rb"\w+", own))
     if not statement.children:
-        last_words = re.findall(rb"(\w+)(?:[./]v\d+)?\W*?(?:[,}]|$)", own.strip())
         is_declaration = "declaration" in statement.node.type and b"=" in own
         declared = _defined(file, statement.node) if is_declaration else set()
-        alias = file.text_of(statement.node.child_by_field_name("name"))
-        statement.defines = declared or ({alias} if _WORD.fullmatch(alias) else set(last_words))
+        loaded = set(_WORD.findall(own)[-1:])  # `require 'json'` binds nothing, but brings `json`
+        statement.defines = declared or _bound_by_import(file, statement.node) or loaded
     return statement.children
+
+
+def _bound_by_import(file: ParsedFile, statement: Node) -> set[bytes]:
+    """The words of its names, since the package at `go-cmp` may be called `cmp`."""
+    imports = [node for node in descendants(statement) if node.type in semantics_of(file).imports]
+    names = (text for node in imports or [statement] for text, _ in imported_names(file, node))
+    return {word for name in names for word in _WORD.findall(name)}
 
 
 def _defined(file: ParsedFile, statement: Node) -> set[bytes]:
