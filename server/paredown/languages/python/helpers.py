@@ -4,9 +4,15 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from paredown.analysis.evaluation import is_evaluated_first, is_evaluated_once, would_be_captured
+from paredown.analysis.evaluation import can_be_evaluated_at, is_fixed, would_be_captured
 from paredown.analysis.names import names_of
-from paredown.analysis.signatures import Bracket, parameter_name, parameters_of, value_for
+from paredown.analysis.signatures import (
+    Bracket,
+    parameter_name,
+    parameters_of,
+    takes_one_value,
+    value_for,
+)
 from paredown.analysis.subject import Subject
 from paredown.core.version import Patch
 from paredown.languages.python import shapes
@@ -15,7 +21,7 @@ from paredown.languages.python.shapes import FUNCTION, field
 from paredown.languages.python.substitution import can_stand_for
 from paredown.syntax.edit import Batch, Nature, Odds
 from paredown.syntax.parsed import ParsedFile, descendants, enclosing, holds
-from paredown.syntax.rewriting import code_lines, copy_of, stays_readable
+from paredown.syntax.rewriting import copy_of, reindented, stays_readable
 
 _UNMOVABLE = ("return_statement", "yield", "global_statement", "nonlocal_statement", FUNCTION)
 
@@ -54,11 +60,7 @@ def _in_place(file: ParsedFile, helper: Node, call: Node) -> Patch | None:
     if indent is None or inner is None or not (statement == call or assigned):
         return None
     span = (steps[0].start_byte, steps[-1].end_byte)
-    substitutions += [
-        Patch(line, line + len(inner), (indent,))
-        for line in code_lines(file, span)
-        if file.text.startswith(inner, line)
-    ]
+    substitutions = [*reindented(file, span, inner, indent), *substitutions]
     if result:  # `return` gives way to the caller's `x =`
         prefix = (statement.start_byte, call.start_byte)
         substitutions.append(Patch(steps[-1].start_byte, result.start_byte, (prefix,)))
@@ -88,17 +90,15 @@ def _substitutions(file: ParsedFile, helper: Node, call: Node, first: Node) -> l
         return None
     patches, effects = [], 0
     for parameter, argument in zip(function.items, values, strict=True):
-        name = shapes.parameter_name(parameter)
+        name = parameter_name(parameter)
         uses, value = uses_of(file, name), argument or parameter.child_by_field_name("value")
-        if not (value and parameter_name(file, parameter)) or len(bindings_of(file, name)) > 1:
+        if not (value and takes_one_value(file, parameter)) or len(bindings_of(file, name)) > 1:
             return None
-        if value.type != "identifier" and not (shapes.is_constant(value) and len(uses) < 2):
-            if len(uses) != 1 or not is_evaluated_once(file, uses[0], helper):
+        if value.type != "identifier" and (uses or not is_fixed(file, value)):
+            effects += not shapes.is_literal(value)
+            is_only = len(uses) == 1 and effects <= 1
+            if not (is_only and can_be_evaluated_at(file, value, uses[0], helper, first)):
                 return None
-            if not shapes.is_literal(value):
-                effects += 1
-                if effects > 1 or not is_evaluated_first(file, uses[0], first):
-                    return None
         if not all(can_stand_for(value, use) for use in uses):
             return None
         patches += [Patch(*use.byte_range, (value.byte_range,)) for use in uses]
