@@ -471,6 +471,21 @@ def test_a_loop_that_declares_one_test_is_unrolled():
     )
 
 
+@pytest.mark.parametrize(
+    "step, stays",
+    [("use(rows.next())", False), ("use('break')", False), ("if (use()) continue", True)],
+)
+def test_only_a_jump_keeps_a_loop_from_being_unrolled(step, stays):
+    code = (
+        "const flags = ['-a', $1'-b'];\nfor (const flag of flags) {\n"
+        f"  {step};\n  it(`takes ${{flag}}`, () => {{\n"
+        "    $0expect(parse(flag)).toBe(1);\n  });\n}\n"
+    )
+    rules = rules_for("a.js", code.encode(), strictness=Strictness.FULL)
+    result, _ = reduced(rules, contains("parse(flag)", step))
+    assert ("for (" in result) == stays
+
+
 def test_a_test_that_is_one_expression_keeps_what_it_expects():
     code = "it('a', () => expect(f([%s])).toEqual([3, 4]));\n"
     check("a.js", "$0" + code % "1, 2", contains("2"), code % "2", max_calls=6)

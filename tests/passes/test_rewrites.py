@@ -216,6 +216,20 @@ def test_annotations_and_idle_names_go():
     )
 
 
+def test_a_parameter_keeps_its_default_when_its_annotation_goes():
+    check(
+        before="""
+            def test_it(limit: int = 1):
+                $0go(limit, limit)
+        """,
+        fails_when=contains("go(limit, limit)", "1"),
+        after="""
+            def test_it(limit=1):
+                go(limit, limit)
+        """,
+    )
+
+
 def test_the_lines_of_a_text_go_with_those_that_are_expected_of_them():
     template = 'def test_it():\n    want = dedent("""\\\n{}    """)\n'
     template += '    $0assert render("""\n{}""") == want\n'
