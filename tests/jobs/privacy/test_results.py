@@ -46,7 +46,7 @@ def test_an_inherited_secret_that_is_cut_short(project):
 
         def send(token):
             if token and double(21) != 42:
-                raise ValueError("refused " + reprlib.repr(token))
+                raise ValueError("declined " + reprlib.repr(token))
     """
     test = """
         import client
@@ -58,10 +58,10 @@ def test_an_inherited_secret_that_is_cut_short(project):
     """
     project.env["API_TOKEN"] = TOKEN
     run = project.regress({"client.py": client, "test_a.py": test}).minimize("test_a.py")
-    message = "refused '<env:API_TOKEN[0:12]>...<env:API_TOKEN[21:34]>'"
+    message = "declined '<env:API_TOKEN[0:12]>...<env:API_TOKEN[21:34]>'"
     assert (run.report["failure"]["message"], run.text) == (message, text(test))
     assert pieces_in(project.home, TOKEN) == set()
-    assert "refused" not in (run.out / "journal.jsonl").read_text()
+    assert "declined" not in (run.out / "journal.jsonl").read_text()
     project.env["API_TOKEN"] = "mine"
     assert project.run("replay", run.out, "--yes").status == 0
 
