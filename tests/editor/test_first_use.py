@@ -56,10 +56,8 @@ def test_install_and_go(window, shop, machine):
     assert not any("paredown" in title for title in offered)
     assert not window.messages() and not storage.exists()
 
-    window.palette("Workspaces: Manage Workspace Strictness")
-    window.page.locator(
-        ".workspace-trust-editor .monaco-button", has_text="Strictness"
-    ).first.click()
+    window.palette("Workspaces: Manage Workspace Trust")
+    window.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
     assert "Install one" in window.message("needs Python 3.11 or newer")
     window.keys.press("Escape")
 

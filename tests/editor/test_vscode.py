@@ -248,7 +248,7 @@ def test_two_jobs_at_once_from_the_gutter_and_the_test_explorer(window, open_sho
     window.right_click(sorted(icons.all(), key=lambda icon: icon.bounding_box()["y"])[1], MINIMIZE)
     until(lambda: progress(window))
 
-    window.palette("Testing: Observations on Test Explorer View")
+    window.palette("Testing: Focus on Test Explorer View")
     window.right_click(
         window.page.locator(".test-explorer .label", has_text="test_quantity[11]"), MINIMIZE
     )

@@ -74,7 +74,7 @@ def input_neighbours(version: Version, paths: Sequence[str]) -> Iterator[Version
 
 @dataclass(frozen=True)
 class FailingCheck:
-    """The statement at which a test fails. It must stay, and run, in a version that structure."""
+    """The statement at which a test fails. It must stay, and run, in a version that passes."""
 
     failing: Version
     path: str
