@@ -93,11 +93,11 @@ def parameter_name(parameter: Node) -> Node:
 
 def takes_one_value(file: ParsedFile, parameter: Node) -> bool:
     """Whether it names one argument: it is no pattern, and does not take any number of them."""
+    if _SPREAD.search(parameter.type):
+        return False
     name = parameter_name(parameter)
     is_bare = name.start_byte == _declarator(parameter).start_byte
-    return bool(is_bare and _WORD.fullmatch(file.text_of(name))) and not _SPREAD.search(
-        parameter.type
-    )
+    return is_bare and bool(_WORD.fullmatch(file.text_of(name)))
 
 
 def _declarator(parameter: Node) -> Node:
@@ -111,19 +111,17 @@ def _declarator(parameter: Node) -> Node:
 def argument_for(call: Bracket, function: Bracket, at: int) -> Node | None:
     """The one that fills a parameter, if the call has it and there is no doubt which."""
     file, semantics, given = call.file, semantics_of(call.file), call.items
-    if _SPREAD.search(function.items[at].type):
+    parameter = function.items[at]
+    if _SPREAD.search(parameter.type):
         return None
     if semantics.overloads:
         return given[at] if len(given) == len(function.items) else None
     labels = [a.child_by_field_name(semantics.labels.get(a.type, "")) for a in given]
-    name = function.file.text_of(parameter_name(function.items[at]))
-    for argument, label in zip(given, labels, strict=True):
-        if (
-            label
-            and file.text_of(label) == name
-            and takes_one_value(function.file, function.items[at])
-        ):
-            return argument
+    if takes_one_value(function.file, parameter):
+        name = function.file.text_of(parameter_name(parameter))
+        for argument, label in zip(given, labels, strict=True):
+            if label and file.text_of(label) == name:
+                return argument
     is_plain = not any(labels[: at + 1]) and not any(
         _SPREAD.search(a.type) for a in given[: at + 1]
     )
