@@ -50,7 +50,8 @@ def usage(name, command):
 
 
 def spelling(option):
-    return f"`{' '.join(filter(None, (option.opts[0], option.metavar)))}`"
+    flags = " ".join(filter(None, (option.opts[0], option.metavar))), *option.secondary_opts
+    return ", ".join(f"`{flag}`" for flag in flags)
 
 
 def notes_on(flag):

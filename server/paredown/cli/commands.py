@@ -147,7 +147,7 @@ def _run(kind: Callable[..., Request], given: dict[str, Any], **fields: Any) -> 
     options = {
         name.replace("_", "-"): value
         for name, value in given.items()
-        if not (value is None or value is False or value in ((), []))
+        if value not in (None, (), [])
     }
     form = Format.JSON if json else Format.EVENTS if events else Format.TEXT
     raise typer.Exit(run_job(kind(options=options, **fields), form))

@@ -39,7 +39,7 @@ def _parameter(name: str, option: Option) -> inspect.Parameter:
     enumeration: Any = StrEnum
     kind = enumeration(name, option.choices) if option.choices else option.type
     flag = typer.Option(
-        f"--{name}",
+        f"--{name}/--no-{name}" if option.default is True else f"--{name}",
         help=option.help,
         metavar=option.about.metavar or "|".join(option.choices) or None,
         rich_help_panel=option.heading,
@@ -48,6 +48,6 @@ def _parameter(name: str, option: Option) -> inspect.Parameter:
     return inspect.Parameter(
         name.replace("-", "_"),
         inspect.Parameter.KEYWORD_ONLY,
-        default=False if kind is bool else None,
+        default=None,
         annotation=Annotated[kind, flag],
     )

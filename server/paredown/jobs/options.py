@@ -47,7 +47,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         About("Add the result to its file, or replace the file.", "test file", is_personal=True),
     ] = None
     deeper: Annotated[
-        bool, About("With no baseline, also make a smaller, unverified cut.", "test")
+        bool, _setting("With no baseline, also make a short, unverified version.", "test")
+    ] = True
+    deeper_seconds: Annotated[
+        Seconds | None,
+        _setting("The time for that. Default: as long as the job took, and 10 more.", "test", "S"),
+    ] = None
+    short: Annotated[
+        bool, About("Print and apply the short version, if there is one.", "test")
     ] = False
     nearest_passing: Annotated[
         bool, _setting("Also find the closest version that passes.", "test file")
@@ -219,7 +226,8 @@ class Option(NamedTuple):
 
     @property
     def help(self) -> str:
-        return f"{self.about.help} Default: {self.default}." if self.default else self.about.help
+        default = "on" if self.default is True else self.default
+        return f"{self.about.help} Default: {default}." if default else self.about.help
 
 
 def _rows() -> Iterator[tuple[str, Option]]:

@@ -162,7 +162,12 @@ class Report(Struct, frozen=True, kw_only=True):
     needed: list[Needed] = []
     notes: list[str] = []
     unverified: list[ReducedFile] = []
-    """The deeper cut in `unverified/`, if one was asked for and found."""
+    """The short version in `unverified/`, if there is one."""
+    unproven: int = 0
+    """How many statements of the result stay only because nothing could vouch for their cut."""
+    test_lines_before: int = 0
+    test_lines_after: int = 0
+    """Those of the test itself, without the rest of its file."""
     changes: list[Change] = []
     difference: str | None = None
     """From `passing/` to `files/`, as a unified diff, if there is a passing version."""
