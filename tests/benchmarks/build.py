@@ -80,7 +80,7 @@ def environment(folder: Path, requirements: list[str]) -> Path:
     if not (home / "requirements.txt").exists():
         venv.create(home, clear=True, symlinks=True)
         pip = (sys.executable, "-m", "pip", "--python", home / "bin/python")
-        _run(*pip, "install", "-qq", *requirements)
+        run(*pip, "install", "-qq", *requirements)
         (home / "requirements.txt").write_text(wanted + "\n")
     return home
 
@@ -90,18 +90,24 @@ def commit_all(project: Path, message: str) -> None:
         ignore.write("\n__pycache__/\n.pytest_cache/\n")
     git = ["git", "-C", project, "-c", "commit.gpgsign=no", "-c", "gc.auto=0"]
     git += ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"]
-    _run(*git, "init", "--quiet", "--initial-branch=main")
-    _run(*git, "add", "--all", "--force")
-    _run(*git, "commit", "--quiet", "--no-verify", "--message", message)
+    run(*git, "init", "--quiet", "--initial-branch=main")
+    run(*git, "add", "--all", "--force")
+    run(*git, "commit", "--quiet", "--no-verify", "--message", message)
+
+
+def import_from_src(tree: Path) -> None:
+    with (tree / "conftest.py").open("x") as conftest:
+        conftest.write(SRC_CONFTEST)
 
 
 def _build_trees(case: Case, home: Path) -> None:
     good, project, broken = home / "good", home / "project", home / "broken"
-    _unpack(home.parent, case.package, case.fixed, good)
-    _unpack(home.parent, case.package, case.broken, broken)
+    unpack(home.parent, case.package, case.fixed, good)
+    unpack(home.parent, case.package, case.broken, broken)
     if case.source.startswith("src/"):
-        with (good / "conftest.py").open("x") as conftest:
-            conftest.write(SRC_CONFTEST)
+        import_from_src(good)
+    if case.adds:
+        shutil.copy(Path(__file__).parent / case.adds, good / case.file)
     shutil.copytree(good, project)
     commit_all(project, f"{case.package} {case.fixed}")
     for file in _source_files(project, case.source):
@@ -112,12 +118,12 @@ def _build_trees(case: Case, home: Path) -> None:
     shutil.rmtree(broken)
 
 
-def _unpack(folder: Path, package: str, version: str, target: Path) -> None:
+def unpack(folder: Path, package: str, version: str, target: Path) -> None:
     cache = folder / ".sdists" / f"{package}-{version}"
     if not any(cache.glob("*.tar.gz")):
         pip = (environment(folder, BACK_ENDS) / "bin/python", "-m", "pip")
         options = ("-qq", "--no-deps", "--no-binary", ":all:", "--no-build-isolation")
-        _run(*pip, "download", *options, "--dest", cache, f"{package}=={version}")
+        run(*pip, "download", *options, "--dest", cache, f"{package}=={version}")
     (archive,) = cache.glob("*.tar.gz")
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch, tarfile.open(archive) as tar:
         tar.extractall(scratch, filter="data")
@@ -132,5 +138,5 @@ def _source_files(tree: Path, source: str) -> Iterator[Path]:
             yield path.relative_to(tree)
 
 
-def _run(*command: str | Path) -> None:
-    subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
+def run(*command: str | Path, cwd: Path | None = None) -> None:
+    subprocess.run(command, cwd=cwd, check=True, stdin=subprocess.DEVNULL)

@@ -73,9 +73,12 @@ class Store(Generic[R]):
         for row in rows:
             shown = (name for name in row.__struct_fields__ if name not in ("steps", "conditions"))
             print(*(f"{name}={getattr(row, name)}" for name in shown), flush=True)
-            stored = {old.key: old for old in self.read()} | {row.key: row}
-            ordered = [stored[key] for key in sorted(stored)]
-            self.file.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
+            self.put(row)
+
+    def put(self, row: R) -> None:
+        stored = {old.key: old for old in self.read()} | {row.key: row}
+        ordered = [stored[key] for key in sorted(stored)]
+        self.file.write_bytes(msgspec.json.Encoder().encode_lines(ordered))
 
 
 PEER_ROWS = Store("peers", Row)

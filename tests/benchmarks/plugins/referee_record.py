@@ -16,7 +16,7 @@ def pytest_runtest_makereport(item, call):
         message = re.sub("0x[0-9a-f]+", "0x", str(call.excinfo.value).partition("\n")[0])
         outcomes[item.nodeid] = [call.when, call.excinfo.typename, file, code.co_name, message]
     elif call.when == "call":
-        outcomes[item.nodeid] = ["passed"]
+        outcomes.setdefault(item.nodeid, ["passed"])  # unless a subtest has failed
 
 
 def pytest_sessionfinish():
