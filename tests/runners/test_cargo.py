@@ -175,7 +175,7 @@ def test_only_the_tests_are_laid_over_an_older_file():
         #[cfg(all(test, unix))] mod tests { new!(); }
     """)
     laid = inline.with_tests_of("a.rs", Source.original(today.encode()), old.encode())
-    assert " ".join(laid.decode().split()) == (
+    assert " ".join(laid.text.decode().split()) == (
         "fn f() { 1 } mod m { fn g() { 1 } #[test] fn inner() {} } "
         "#[cfg(all(test, unix))] mod tests { new!(); }"
     )

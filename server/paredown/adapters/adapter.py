@@ -1,22 +1,25 @@
 """What paredown needs to know of a test runner: how it is found, started and read."""
 
+import posixpath
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import ClassVar, Final
 
 from paredown.adapters.launch import Launch
 from paredown.adapters.refusals import refusal
+from paredown.adapters.trimming import trimmed
 from paredown.analysis.model import FoundTest
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
-from paredown.core.outcome import Side
+from paredown.core.outcome import Kind
 from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
+from paredown.gate.signature import UserMatch
 from paredown.languages.tests import find_tests
 from paredown.readers.record import Capture, Record
 from paredown.readers.traces import Site
@@ -98,10 +101,15 @@ class Adapter(ABC):
 
     def overlay(self, plan: RunPlan) -> Overlay:
         """The files that a run has in place of the snapshot's."""
-        version = plan.version
-        baseline = plan.baseline.files if plan.side is Side.BASELINE else {}
+        version, old = plan.version, plan.old_code.files
         modes = {p: WithMode(s.text, s.mode) for p, s in version.sources.items() if s.mode}
-        return {**self.unsaved, **plan.base.files, **baseline, **version.contents, **modes}
+        return {
+            **self.unsaved,
+            **plan.base.files,
+            **old,
+            **version.contents,
+            **modes,
+        }
 
     def resolve(self, plan: RunPlan) -> RunPlan:
         """The plan with its tests spelled as the source does, where users have other spellings."""
@@ -129,8 +137,32 @@ class Adapter(ABC):
     def read(self, capture: Capture, plan: RunPlan) -> Record: ...
 
     def fallback(self, plan: RunPlan, record: Record) -> Version | None:
-        """Other files with which the run should be made again."""
-        return None
+        """Other files with which the run should be made again.
+
+        The other tests may use what old code lacks. They would not run anyway.
+        """
+        is_old = plan.old_code.name or plan.undoes_changes
+        if not (is_old and (outcome := record.outcome()).kind is Kind.DID_NOT_BUILD):
+            return None
+        wanted = self.launch.match, self.launch.exit_code
+        if wanted != (None, None) and not UserMatch(*wanted).objection(plan.version, outcome):
+            return None
+        blamed = frozenset(re.findall(r"\w[\w.-]*\.[a-z]+\b", outcome.detail))
+        version = _without_idle_tests(self, plan.version, blamed)
+        return None if version is plan.version else version
+
+    def without_idle_tests(self, version: Version, blamed: Set[str]) -> Version:
+        """The same version, if there are none. `blamed` has the file names in the error."""
+        if not any(test.name for test in version.tests):
+            return version
+        support = (path for path in self.loaded_with_it if posixpath.basename(path) in blamed)
+        paths = dict.fromkeys([*version.test_files, *support])
+        return trimmed(version, list(paths), self.snapshot.files, self.original)
+
+    @property
+    def loaded_with_it(self) -> Sequence[str]:
+        """The support files that must compile or import for the test to run."""
+        return ()
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         """The case that was the record's target. None if the records say too little."""
@@ -195,3 +227,9 @@ class Adapter(ABC):
             return found
         message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"
         raise bad_input("no-toolchain", message)
+
+
+@lru_cache(maxsize=4)
+def _without_idle_tests(adapter: Adapter, version: Version, blamed: frozenset[str]) -> Version:
+    """One version is tried on several commits, or several times."""
+    return adapter.without_idle_tests(version, blamed)

@@ -8,8 +8,6 @@ import msgspec
 
 from paredown.adapters import cases
 from paredown.adapters.adapter import Adapter
-from paredown.adapters.compiling import without_idle_tests
-from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
@@ -22,8 +20,6 @@ from paredown.sandbox.slot import RunSlot
 class Framework(Adapter):
     cases_keep_order: ClassVar[bool] = True
     """Whether it reports a test's cases in the order of their rows. If not, titles tell."""
-    compiles: ClassVar[bool] = False
-    """Whether one test that does not compile keeps the others from running."""
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         """Every reported test of the file, in order of running. By default, from JUnit XML."""
@@ -54,15 +50,6 @@ class Framework(Adapter):
         for test in record.tests:
             seen.setdefault(test.function, []).append(test.id)
         return replace(record, tests=self._up_to_the_target(record.tests, plan), cases=seen)
-
-    def fallback(self, plan: RunPlan, record: Record) -> Version | None:
-        """Other tests may use what the baseline lacks. They would not run anyway."""
-        if self.compiles and plan.side is Side.BASELINE and record.uncollected:
-            return self.without_idle_tests(plan.version)
-        return None
-
-    def without_idle_tests(self, version: Version) -> Version | None:
-        return without_idle_tests(self, version, [self.launch.file])
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         target = record.target

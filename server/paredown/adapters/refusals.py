@@ -14,7 +14,11 @@ def refusal(runner: str, record: Record, test: TestId, elsewhere: str) -> Paredo
     name = test if len(record.tests) != 1 else record.tests[0].id
     if any(ran.passed for ran in record.tests) and outcome.kind is not Kind.KILLED:
         what = f"{name} passes" if len(record.tests) == 1 else f"Every test of {name} passes"
-        return nothing_to_reduce("passes", f"{what}, so there is no failure to keep. {elsewhere}")
+        return nothing_to_reduce(
+            "passes",
+            f"{what}, so there is no failure to keep. If you have fixed its bug, `paredown test "
+            f"--broken REF` makes a regression test of it; REF is from before the fix. {elsewhere}",
+        )
     if outcome.kind is Kind.KILLED:
         return nothing_to_reduce(
             "killed",

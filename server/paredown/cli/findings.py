@@ -19,6 +19,8 @@ def in_words(finding: Finding) -> str:
 
 def _replayed(replayed: Replayed) -> str:
     wanted = "failed as reported" if replayed.expect == "failure" else "passed"
+    if replayed.broken:
+        wanted = f"passed here, and failed as reported on {replayed.broken},"
     seen = (f"  {times} x {outcome}" for outcome, times in Counter(replayed.outcomes).items())
     start = "As expected" if replayed.ok else "Not as expected"
     runs = counted(replayed.runs, "run")
@@ -41,7 +43,8 @@ def _examined(found: Examined) -> str:
         "Network": has_run and ("open" if found.network else "closed"),
         "Baseline": found.baseline
         or (untried and f"it would try {untried}")
-        or (has_run and "none"),
+        or (has_run and ("today's code" if found.broken else "none")),
+        "Broken": found.broken,
         "Failure": found.failure,
         "Repeats": has_run
         and ("yes" if found.repeats else f"in {found.failure_rate or 0:.0%} of runs"),

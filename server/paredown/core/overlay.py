@@ -23,6 +23,8 @@ class Layer:
 
     name: str = ""
     files: Overlay = field(default_factory=dict, repr=False, compare=False)
+    label: str = field(default="", repr=False, compare=False)
+    """For people: "on HEAD (1a2b3c4)"."""
 
     @classmethod
     def of(cls, files: Overlay) -> "Layer":

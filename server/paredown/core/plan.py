@@ -47,6 +47,10 @@ class RunPlan:
     """Lies between the project and the version."""
     baseline: Layer = field(default_factory=Layer)
     """Turns the project into the baseline. Only that side has it laid."""
+    broken: Layer = field(default_factory=Layer)
+    """Turns it into the code before a fix. Only the current side, which fails, has it laid."""
+    undoes_changes: bool = False
+    """Whether the version itself brings old code back."""
 
     # Which tests
 
@@ -104,6 +108,20 @@ class RunPlan:
     @property
     def uses_worker(self) -> bool:
         return self.warm and not self.plain and self.preceded_by != "suite"
+
+    @property
+    def old_code(self) -> Layer:
+        """The layer of this side."""
+        return self.baseline if self.side is Side.BASELINE else self.broken
+
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return self.base, self.baseline, self.broken
+
+    @property
+    def shows_what_is_needed(self) -> bool:
+        """Whether it is the user's own run, from which the write guard learns."""
+        return self.is_original and (self.side is Side.CURRENT or bool(self.broken.name))
 
     def of(self, version: Version, side: Side = Side.CURRENT) -> "RunPlan":
         """The same run of another version."""

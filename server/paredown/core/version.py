@@ -1,7 +1,7 @@
 """A version of the files under reduction, in which every byte remembers where it came from."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -88,6 +88,13 @@ class Source:
         """The original text between the two ends of a span; the span's own, if those are new."""
         first, last = self.origins[span[0]], self.origins[span[1] - 1]
         return self.unreduced[first : last + 1] if 0 <= first <= last else self.text[slice(*span)]
+
+    def pieces(self) -> Iterator[bytes | Span]:
+        """The text, as new bytes and as spans of the original."""
+        at = 0
+        for first, length in self.origins.runs((0, len(self.text))):
+            yield self.text[at : at + length] if first == INSERTED else (first, first + length)
+            at += length
 
     def cut(self) -> list[Span]:
         """The spans of the original that have gone."""

@@ -113,7 +113,7 @@ class LocalExecutor:
             self.confinement.widen(refused, plan.is_original)
             if not self.confinement.is_outdated(slot.workspace):
                 break
-        if plan.is_original and plan.side is Side.CURRENT:
+        if plan.shows_what_is_needed:
             raise needs_to_write(refused[0], self.confinement.name)
         ending = Ending(None, f"it would {refused[0]}, outside its copy")
         return Record(ending, record.log, was_refused=True)
@@ -122,8 +122,8 @@ class LocalExecutor:
         adapter = self.adapter
         record = adapter.read(self.capture(slot, plan), plan)
         if version := adapter.fallback(plan, record):
-            slot.lay(adapter.overlay(replace(plan, version=version)))
-            record = adapter.read(self.capture(slot, plan), plan)
+            slot.lay(adapter.overlay(smaller := replace(plan, version=version)))
+            record = adapter.read(self.capture(slot, plan), smaller)
         adapter.after_run(slot, plan, record)
         return record
 

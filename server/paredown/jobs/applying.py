@@ -4,15 +4,18 @@ import hashlib
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from paredown.core.encoding import for_display
 from paredown.core.errors import bad_input, not_confirmed
-from paredown.core.outcome import Outcome
+from paredown.core.outcome import Outcome, Side
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
+from paredown.gate.gate import objection_to_baseline
+from paredown.jobs.baseline import broken_code
 from paredown.jobs.control import Control
 from paredown.jobs.events import Added
 from paredown.jobs.project import Project
@@ -32,6 +35,8 @@ def add_test(request: AddTest, control: Control) -> Added:
     report, files = ResultFolder(Path(request.result)).read()
     with open_session(project, control.stop.is_set) as session:
         plan = session.first_plan(Version())
+        if report.broken:
+            plan = replace(plan, broken=broken_code(session, report.broken))
         name, text = _with_test_added(session, plan, report, files[report.files[0].path])
     return Added(name, for_display(text))
 
@@ -89,11 +94,16 @@ def _with_test_added(
         if is_the_reported_failure(
             report, version, outcome, partial(_outcome_of, session, plan.of(version))
         ):
-            return name, text
+            today = plan.of(version, Side.BASELINE)
+            if not report.broken or not objection_to_baseline(
+                outcome := _outcome_of(session, today)
+            ):
+                return name, text
         problem = f"there, {outcome.summary}"
+    does = "catch the bug and pass now" if report.broken else "fail the same way"
     raise not_confirmed(
         "not-added",
-        f"The reduced test does not fail the same way beside the other tests ({problem}), so it "
+        f"The reduced test does not {does} beside the other tests ({problem}), so it "
         f"was not added. Save it as a file of its own: it is in {report.path}.",
     )
 

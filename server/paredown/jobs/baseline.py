@@ -1,15 +1,17 @@
 """Looks for a version of the code on which today's test passes."""
 
 import filecmp
+import os
 import shlex
 import stat
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from paredown.core.errors import bad_input, nothing_to_reduce
+from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Outcome, Side
-from paredown.core.overlay import Layer
+from paredown.core.overlay import Layer, Overlay
 from paredown.core.plan import RunPlan
 from paredown.gate.gate import objection_to_baseline
 from paredown.jobs.project import Project
@@ -17,33 +19,47 @@ from paredown.jobs.session import Session
 from paredown.sandbox.git import Commit, Unavailable
 from paredown.sandbox.snapshot import matcher, take_snapshot
 
-BaselineCandidate = Commit | Path | list[str]
-"""A list is a command."""
+BaselineCandidate = Commit | Path | Layer
+"""As a layer, it is named by the commit's id, the folder or the command."""
 
-
-@dataclass(frozen=True)
-class Baseline:
-    label: str
-    """For people: "on HEAD (1a2b3c4)"."""
-    layer: Layer
-    """Its name is the commit's id, the folder or the command."""
+TODAY = Layer(label="now")
+"""The baseline of --broken."""
 
 
 def baseline_candidates(project: Project, in_git: bool) -> list[BaselineCandidate]:
     """`in_git` says whether `auto` means git."""
     choice, repository = project.options.baseline, project.repository
     if project.baseline_command and project.command:
-        return [project.baseline_command]
+        command = shlex.join(project.baseline_command)
+        return [Layer(command, label=f"with {command}")]
     if choice in ("auto", "none"):
         return (
             [*repository.likely_baselines()] if repository and in_git and choice == "auto" else []
         )
-    if Path(choice).is_absolute() and Path(choice).is_dir():
-        return [Path(choice)]
-    if repository and (commits := repository.commits([choice])):
-        return [*commits]
+    if named := _named(project, choice):
+        return [named]
     message = f"The baseline {choice} is neither a commit nor a folder. Give one, or auto or none."
     raise bad_input("bad-baseline", message)
+
+
+def broken_code(session: Session, choice: str) -> Layer:
+    """The layer of --broken."""
+    if not (named := _named(session.project, choice)):
+        message = f"{choice} is neither a commit nor a folder here. Give --broken one with the bug."
+        raise bad_input("bad-broken", message)
+    try:
+        return _layer(session, named)
+    except Unavailable as why:
+        assert isinstance(named, Commit)
+        raise _unavailable(named, why, "--broken") from None
+
+
+def fails_now(problem: str) -> ParedownError:
+    return nothing_to_reduce(
+        "fails-now",
+        f"With --broken the test must pass on today's code, but it does not ({problem}). Finish "
+        "the fix first; or, to minimize today's failure, leave --broken out.",
+    )
 
 
 def find_baseline(
@@ -51,15 +67,17 @@ def find_baseline(
     plan: RunPlan,
     choices: Sequence[BaselineCandidate],
     outcome_of: Callable[[RunPlan], Outcome],
-) -> Baseline | None:
+) -> Layer | None:
     """The first on which the test passes."""
     problem = "its code is the same as yours"
     for baseline in _distinct(session, choices):
-        outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline.layer))
+        outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline))
         if objection_to_baseline(outcome) is None:
             return baseline
         problem = next(iter(outcome.other_errors), None) or outcome.summary
-    if choices and isinstance(choices[0], list):
+    if plan.broken.name:
+        raise fails_now(problem)
+    if choices and isinstance(choices[0], Layer):
         raise nothing_to_reduce(
             "baseline-fails",
             f"The baseline command does not succeed on the original ({problem}), so it cannot "
@@ -79,42 +97,58 @@ def check_available(session: Session, choices: Sequence[BaselineCandidate]) -> N
     """The search passes over a commit that cannot be read. Say so, where that may be the cause."""
     for choice in (choice for choice in choices if isinstance(choice, Commit)):
         try:
-            _export(session, choice, session.local.scratch / f"commit-{choice.id}")
+            _layer(session, choice)
         except Unavailable as why:
-            raise bad_input(
-                "unavailable-baseline",
-                f"The baseline {choice.name} cannot be tried: {why}. Check it out with "
-                f"`git worktree add --detach DIR {choice.id[:12]}`, and pass --baseline DIR.",
-            ) from None
+            raise _unavailable(choice, why, "--baseline") from None
 
 
-def _distinct(session: Session, choices: Sequence[BaselineCandidate]) -> Iterator[Baseline]:
+def _unavailable(commit: Commit, why: Unavailable, option: str) -> ParedownError:
+    what = "baseline" if option == "--baseline" else "commit"
+    return bad_input(
+        "unavailable-baseline",
+        f"The {what} {commit.name} cannot be tried: {why}. Check it out with "
+        f"`git worktree add --detach DIR {commit.id[:12]}`, and pass {option} DIR.",
+    )
+
+
+def _named(project: Project, choice: str) -> Commit | Path | None:
+    if os.path.isabs(choice) and os.path.isdir(choice):
+        return Path(choice)
+    return next(iter(project.repository.commits([choice])), None) if project.repository else None
+
+
+def _distinct(session: Session, choices: Iterable[BaselineCandidate]) -> Iterator[Layer]:
     """Each candidate as its differences from the project, unless that code was tried already."""
-    tried: list[dict[str, Path | None]] = [{}]
-    for number, choice in enumerate(choices):
-        if isinstance(choice, list):
-            yield Baseline(f"with {shlex.join(choice)}", Layer(shlex.join(choice)))
+    tried: list[Overlay] = [{}]
+    for choice in choices:
+        if isinstance(choice, Layer):
+            yield choice
             continue
-        if isinstance(choice, Path):
-            label = identity = str(choice)
-            folder, paths = choice, _paths_in_folder(session, choice)
-        else:
-            short = choice.id[:7]
-            label = short if choice.id.startswith(choice.name) else f"{choice.name} ({short})"
-            identity, folder = choice.id, session.local.scratch / f"commit-{number}"
-            try:
-                paths = _export(session, choice, folder)
-            except Unavailable:
-                continue
-        ours, unsaved = session.original, session.project.unsaved
-        files = {path: folder / path if _is_file(folder / path) else None for path in paths}
-        overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, ours(p))}
+        try:
+            files = (layer := _layer(session, choice)).files
+        except Unavailable:
+            continue
         if not any(
-            overlay.keys() == other.keys() and all(_same(overlay[p], other[p]) for p in other)
+            files.keys() == other.keys() and all(_same(files[p], other[p]) for p in other)
             for other in tried
         ):
-            tried.append(overlay)
-            yield Baseline(f"on {label}", Layer(identity, overlay))
+            tried.append(files)
+            yield layer
+
+
+def _layer(session: Session, choice: Commit | Path) -> Layer:
+    if isinstance(choice, Path):
+        label = identity = str(choice)
+        folder, paths = choice, _paths_in_folder(session, choice)
+    else:
+        short = choice.id[:7]
+        label = short if choice.id.startswith(choice.name) else f"{choice.name} ({short})"
+        identity, folder = choice.id, Path(tempfile.mkdtemp("-commit", dir=session.local.scratch))
+        paths = _export(session, choice, folder)
+    ours, unsaved = session.original, session.project.unsaved
+    files = {path: folder / path if _is_file(folder / path) else None for path in paths}
+    overlay = {p: f for p, f in files.items() if p in unsaved or not _same(f, ours(p))}
+    return Layer(identity, overlay, f"on {label}")
 
 
 def _export(session: Session, commit: Commit, folder: Path) -> set[str]:
@@ -157,8 +191,8 @@ def _is_file(path: Path) -> bool:
     return path.is_symlink() or path.is_file()
 
 
-def _same(one: Path | None, other: Path | None) -> bool:
-    one, other = (path if path and _is_file(path) else None for path in (one, other))
+def _same(*contents: object) -> bool:
+    one, other = (path if isinstance(path, Path) and _is_file(path) else None for path in contents)
     if one is None or other is None:
         return one is other
     if one.is_symlink() or other.is_symlink():

@@ -17,6 +17,7 @@ from paredown.sandbox.snapshot import matcher
 from paredown.sandbox.windows import split_command
 
 _PATTERNS = frozenset({"match", "keep", "ignore"})
+_OTHER_VERSIONS, _UNNAMED = ("baseline", "broken"), ("auto", "none")
 _LISTS = [name for name, option in OPTIONS.items() if option.type == list[str]]
 _PERSONAL = {name for name, option in OPTIONS.items() if option.about.is_personal}
 
@@ -24,7 +25,14 @@ _PERSONAL = {name for name, option in OPTIONS.items() if option.about.is_persona
 def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     """`given` overrides the configuration nearest to `directory`, at or below `root`."""
     given = _checked(given, "the options", directory)
-    options = msgspec.convert(_configured(directory, root) | given, Options)
+    configured = _configured(directory, root)
+    if given.keys() & _OTHER_VERSIONS:
+        configured = {name: v for name, v in configured.items() if name not in _OTHER_VERSIONS}
+    chosen = configured | given
+    if len(named := [n for n in _OTHER_VERSIONS if chosen.get(n, "auto") not in _UNNAMED]) > 1:
+        message = f"--{named[0]} and --{named[1]} each name the version to compare with. Give one."
+        raise bad_input("bad-option", message)
+    options = msgspec.convert(chosen, Options)
     if (options.model_url and not options.model) or ("model" in given and not options.model_url):
         raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
     needs_image = options.sandbox in ENGINES
@@ -144,8 +152,9 @@ def _paths(options: Options, folder: Path) -> dict[str, Any]:
             raise bad_input("no-such-file", message)
     if options.python and re.search(r"[/\\]|^\.", options.python):
         table["python"] = str(folder / os.path.expanduser(options.python))
-    if options.baseline not in ("auto", "none") and os.path.isdir(folder / options.baseline):
-        table["baseline"] = str(folder / options.baseline)
+    for name, given in ("baseline", options.baseline), ("broken", options.broken or "auto"):
+        if given not in _UNNAMED and os.path.isdir(folder / os.path.expanduser(given)):
+            table[name] = str(folder / os.path.expanduser(given))
     return table
 
 

@@ -8,7 +8,7 @@ import shutil
 from functools import partial
 
 from paredown.adapters.python.interpreter import find_interpreter
-from paredown.core.errors import ParedownError
+from paredown.core.errors import ParedownError, bad_input
 from paredown.engine.engine import Budget
 from paredown.jobs.baseline import baseline_candidates
 from paredown.jobs.control import Control
@@ -22,6 +22,7 @@ from paredown.jobs.requests import Examine
 from paredown.jobs.session import open_session
 from paredown.jobs.stages.confirmation import confirm
 from paredown.jobs.stages.evidence import settle_evidence
+from paredown.jobs.stages.fixing import see_it_pass
 from paredown.jobs.stages.network import settle_network
 from paredown.jobs.stages.preceding import DROP_PRECEDING_TESTS
 from paredown.jobs.stages.reproducing import reproduce
@@ -39,7 +40,10 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
     options, here = project.options, project.root / project.directory
     folder = (project.root / project.file).parent if project.file else here
     python = find_interpreter(options.python, folder, project.root)
-    commits = [c.name for c in baseline_candidates(project, in_git=True) if isinstance(c, Commit)]
+    if "broken" in request.options and not project.file:
+        raise bad_input("usage", "--broken is for a test. Name one, or leave that option out.")
+    choices = baseline_candidates(project, in_git=options.broken is None)
+    commits = [choice.name for choice in choices if isinstance(choice, Commit)]
     found = Examined(root=str(project.root), interpreter=str(python), baselines_to_try=commits)
     if not (project.file or project.command):
         found.copied = _copied(take_snapshot(project.root, options.ignore))
@@ -53,6 +57,7 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
     ):
         start = Start.of(session, request, partial(Reproducer, session), bool(project.file))
         found.runner, found.copied = session.adapter.name, _copied(session.snapshot)
+        found.broken = start.plan.broken.name or None
         found.write_guard = session.local.confinement.name
         found.command = command = session.adapter.command(start.plan)
         found.interpreter = session.adapter.interpreter or shutil.which(command[0]) or command[0]
@@ -69,7 +74,7 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
 
 
 def _rehearse(job: Job, start: Start[Reproducer]) -> _State | Restart:
-    stages = settle_network, *DROP_PRECEDING_TESTS, settle_evidence, confirm
+    stages = see_it_pass, settle_network, *DROP_PRECEDING_TESTS, settle_evidence, confirm
     return through(job, reproduce(job, start), *stages)
 
 
@@ -87,7 +92,7 @@ def _note(job: Job, state: _State, found: Examined) -> None:
     found.network = state.needs_services or job.session.local.confinement.policy is None
     found.failure_rate, found.pinned = round(rate, 2), job.session.adapter.pinned(plan)
     found.failure, found.versions = best.outcome.summary, state.first.record.versions
-    found.baseline = state.baseline.layer.name if state.baseline else None
+    found.baseline = (state.baseline and state.baseline.name) or None
     found.seconds_per_run = round(candidate, 3)
     found.estimated_seconds = round(job.progress.seconds + runs * candidate, 1)
 

@@ -94,6 +94,8 @@ class Replayed(_Event, frozen=True, tag="replayed"):
     matched: int
     command: list[str]
     outcomes: list[str]
+    broken: str | None = None
+    """For a regression test: where it had to fail, beside passing in the project."""
 
 
 class Copied(Struct, frozen=True):
@@ -125,6 +127,7 @@ class Examined(Struct, tag_field="event", tag="examined"):
     pinned: dict[str, str] = {}
     failure: str | None = None
     baseline: str | None = None
+    broken: str | None = None
     seconds_per_run: float | None = None
     estimated_seconds: float | None = None
 

@@ -53,9 +53,9 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         Seconds | None,
         _setting("The time for that. Default: as long as the job took, and 10 more.", "test", "S"),
     ] = None
-    short: Annotated[
-        bool, About("Print and apply the short version, if there is one.", "test")
-    ] = False
+    short: Annotated[bool, About("Print and apply the short version, if there is one.", "test")] = (
+        False
+    )
     nearest_passing: Annotated[
         bool, _setting("Also find the closest version that passes.", "test file")
     ] = False
@@ -73,6 +73,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
             heading="What counts as the failure",
         ),
     ] = "auto"
+    broken: Annotated[
+        str | None,
+        About(
+            "For a test that passes: the commit or folder before the fix, where it must fail.",
+            "test doctor replay",
+            "REF|DIR",
+        ),
+    ] = None
     baseline_command: Annotated[
         str | None, About("A command that must succeed.", "file project doctor", "CMD")
     ] = None

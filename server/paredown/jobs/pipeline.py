@@ -16,6 +16,7 @@ from paredown.jobs.progress import Emit, ProgressReporter
 from paredown.jobs.sampling import check_sampling
 from paredown.jobs.session import open_session
 from paredown.jobs.stages.confirmation import confirm
+from paredown.jobs.stages.fixing import see_it_pass
 from paredown.jobs.stages.network import settle_network
 from paredown.jobs.stages.preceding import DROP_PRECEDING_TESTS
 from paredown.jobs.stages.publishing import open_result, publish
@@ -104,7 +105,7 @@ def _learn(job: Job, start: Start[R], stages: Sequence[Stage[R]]) -> State[R] | 
     limit = deadline + _GRACE_FOR_THE_FIRST_RUN if deadline else float("inf")
     job = job.until(lambda: stop.is_set() or time.monotonic() > limit)
     try:
-        return through(job, reproduce(job, start), settle_network, *stages)
+        return through(job, reproduce(job, start), see_it_pass, settle_network, *stages)
     except Cancelled:
         if stop.is_set():
             raise interrupted() from None

@@ -10,12 +10,13 @@ import msgspec
 
 from paredown.adapters.python.interpreter import has_an_environment
 from paredown.core.errors import bad_input, not_confirmed
-from paredown.core.outcome import Kind, Outcome
+from paredown.core.outcome import Kind, Outcome, Side
 from paredown.core.phrases import listed
 from paredown.core.plan import RunPlan
 from paredown.core.version import Source, Version
 from paredown.gate.gate import objection_to_baseline
 from paredown.gate.sampling import patience
+from paredown.jobs.baseline import broken_code
 from paredown.jobs.configuration import can_be_passed, load_options, problem_with_regex
 from paredown.jobs.control import Control
 from paredown.jobs.events import Notice, Replayed
@@ -51,6 +52,10 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
         if report.kind == "project":
             at_hand = Path(request.directory, request.project or ".").resolve()
             plan = dataclasses.replace(plan, base=links_to(at_hand, report, session.local.scratch))
+        if report.broken and request.expect == "failure":
+            choice = project.options.broken if "broken" in request.options else None
+            plan = dataclasses.replace(plan, broken=broken_code(session, choice or report.broken))
+        plan = dataclasses.replace(plan, undoes_changes=report.kind == "change")
         _check_directory(session, plan)
         secrets = session.privacy.secrets
         command = secrets.conceal(session.adapter.command(plan))
@@ -61,11 +66,16 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
         for _ in range(request.runs or _runs_needed(report)):
             outcomes.append(_run(session, plan))
             matched.append(_is_expected(session, request, report, plan, outcomes[-1]))
+            if matched[-1] and plan.broken.name:
+                today = _run(session, plan.of(version, Side.BASELINE))
+                if objection_to_baseline(today):
+                    outcomes[-1], matched[-1], one_will_do = today, False, False
             if matched[-1] == one_will_do and not request.runs:
                 break
     ok = any(matched) if one_will_do else all(matched)
     summaries = secrets.conceal([outcome.summary for outcome in outcomes])
-    return Replayed(ok, request.expect, len(outcomes), sum(matched), command, summaries)
+    broken = secrets.conceal(plan.broken.name) or None
+    return Replayed(ok, request.expect, len(outcomes), sum(matched), command, summaries, broken)
 
 
 def _runs_needed(report: Report) -> int:
@@ -83,11 +93,14 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
         message = f"{folder.path} is not as it was made: {listed(problems, 1)}."
         raise not_confirmed("mismatch", f"{message} See `paredown check`.")
     report, files = folder.read()
+    if "broken" in request.options and not report.broken:
+        raise bad_input("usage", "This result was made without --broken. Leave that option out.")
     if not request.yes:
+        also = f"It also runs the code of {report.broken}.\n" if report.broken else ""
         raise bad_input(
             "needs-yes",
             f"This would run the result's code, as you, with: {shlex.join(report.command)}\n"
-            "Read its files. If you trust them, pass --yes.",
+            f"{also}Read its files. If you trust them, pass --yes.",
         )
     return report, files
 
@@ -99,7 +112,7 @@ def _to_run(report: Report) -> list[str]:
 
 def _check_runnable(folder: ResultFolder, report: Report) -> None:
     check_revealed(_to_run(report))
-    words = [*report.command, *report.after, report.reduced_test]
+    words = [*report.command, *report.after, report.reduced_test, report.broken or ""]
     if not report.command or not all(map(can_be_passed, words)):
         raise folder.unreadable("it has no command that could be run")
     if problem := problem_with_regex(report.match or ""):

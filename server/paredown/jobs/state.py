@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Generic, Literal, Self, TypeVar
 
 from paredown.core.outcome import Outcome
+from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.sampling import Tally
-from paredown.jobs.baseline import Baseline, BaselineCandidate, baseline_candidates
+from paredown.jobs.baseline import TODAY, BaselineCandidate, baseline_candidates, broken_code
 from paredown.jobs.reproducer import Reproducer
-from paredown.jobs.requests import Aimed
+from paredown.jobs.requests import Aimed, Examine, Minimize
 from paredown.jobs.session import Session
 from paredown.readers.record import Record
 from paredown.results.report import Certificate, ModelFigures, Report, Status
@@ -69,9 +70,10 @@ class Start(Generic[R]):
         project = session.project
         version = project.requested(request)
         originals = {path: version.sources[path].text for path in project.inputs or version.sources}
-        return cls(
-            session.first_plan(version), make(originals), baseline_candidates(project, in_git)
-        )
+        plan, broken = session.first_plan(version), project.options.broken
+        if broken is not None and project.file and isinstance(request, Minimize | Examine):
+            return cls(replace(plan, broken=broken_code(session, broken)), make(originals), [TODAY])
+        return cls(plan, make(originals), baseline_candidates(project, in_git))
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,9 @@ class State(Generic[R]):
     """Each is smaller than those before it, and the last is the best."""
     needs_services: bool = False
     """Then a candidate that has lost a setting could reach another one than the original."""
-    baseline: Baseline | None = None
+    baseline: Layer | None = None
+    seconds_to_pass: float = 0
+    """What the original takes where it passes, if that has been measured."""
     is_stopped: bool = False
     """The budget ended before the searches did."""
     status: Status = "unconfirmed"

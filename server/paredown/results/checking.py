@@ -62,6 +62,8 @@ def _miscounts(report: Report) -> Iterator[str]:
         yield "there are fewer `runs` than `candidates`"
     if (report.evidence == "baseline") != (report.baseline is not None):
         yield "`evidence` and `baseline` disagree"
+    if report.evidence == "fix" and report.broken is None:
+        yield "`evidence` and `broken` disagree"
     if report.fingerprint != tree.fingerprint(marks):
         yield "`fingerprint` is not that of the files listed"
     for path, times in Counter(file.path for file in report.files).items():

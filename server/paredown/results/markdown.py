@@ -37,7 +37,8 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     parts += [f"Run from {where}:", _block(command, "sh")]
     error = f"{failure.type}: {failure.message}".removesuffix(": ")
     raised_in = f" in {_code(failure.raised_in)}" if failure.raised_in else ""
-    parts += [f"It fails{raised_in} with:", _block(error, "text")]
+    fails = "Without the fix, it fails" if report.broken else "It fails"
+    parts += [f"{fails}{raised_in} with:", _block(error, "text")]
     if report.difference:
         parts += ["The nearest version that passes has `-` in place of `+`:"]
         parts += [_block(report.difference, "diff")]

@@ -12,7 +12,7 @@ SCHEMA = 1
 KindName = Literal["test", "file", "change", "project"]
 LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
-Evidence = Literal["baseline", "failure", "match"]
+Evidence = Literal["baseline", "fix", "failure", "match"]
 ChangeKind = Literal[
     "added",
     "changed",
@@ -144,6 +144,8 @@ class Report(Struct, frozen=True, kw_only=True):
     command: list[str] = []
     baseline: str | None = None
     """The commit or folder on which the result passes."""
+    broken: str | None = None
+    """With --broken: the commit or folder on which it fails. It passes on today's code."""
     explanation: str = ""
     """The evidence in plain words."""
     match: str | None = None

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import Popen
 
-from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
 from paredown.sandbox import processes
@@ -38,7 +37,7 @@ class Confinement:
     def expect(self, plan: RunPlan) -> None:
         """Set the policy for a run. Runs that overlap must agree on it."""
         if self.policy:
-            self.policy.is_learning = plan.is_original and plan.side is Side.CURRENT
+            self.policy.is_learning = plan.shows_what_is_needed
             self.policy.set_network(plan.network, self.is_monitored)
 
     def translated(self, overlay: Overlay) -> Overlay:

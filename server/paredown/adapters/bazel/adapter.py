@@ -48,7 +48,6 @@ _LONGEST_LOG = 2**20
 
 
 class Bazel(Framework):
-    compiles = True
     name = "bazel"
     suffixes = (*_JVM, ".py", ".cc", ".cpp", ".cxx")
     support = re.compile(

@@ -19,11 +19,11 @@ from paredown.adapters.launch import Launch
 from paredown.analysis.model import FoundTest
 from paredown.core.encoding import to_text
 from paredown.core.errors import bad_input
-from paredown.core.outcome import HANG, Failure, Frame, Outcome, Side
-from paredown.core.overlay import Overlay
+from paredown.core.outcome import HANG, Failure, Frame, Outcome
+from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
-from paredown.core.version import Version
+from paredown.core.version import Source, Version
 from paredown.languages.registry import parse
 from paredown.readers import libtest
 from paredown.readers.record import Capture, Collected, Record, Test
@@ -54,7 +54,6 @@ class _FirstBuild:
 
 
 class CargoTest(Framework):
-    compiles = True
     name = "cargo"
     suffixes = (".rs",)
     support = re.compile(
@@ -115,7 +114,7 @@ class CargoTest(Framework):
                 )
                 found = next(filter(None, around), None)
                 result = libtest.result_of(ran, package, workspace)
-                result.failure = result.failure and self._placed(result.failure, version)
+                result.failure = result.failure and self._placed(result.failure, plan)
                 function = self._in_file(found.name if found else name)
                 record.tests.append(Test(self._in_file(name), function, results=[result]))
         record.collected = Collected([*map(self._in_file, declared)], 0)
@@ -135,14 +134,30 @@ class CargoTest(Framework):
             raise bad_input("no-toolchain", f"{problem}. Install a toolchain with rustup.")
 
     def overlay(self, plan: RunPlan) -> Overlay:
-        """The baseline has its own code under test, even in the file of the tests."""
-        file, laid, baseline = self.launch.file, super().overlay(plan), plan.baseline.files
-        if plan.side is Side.CURRENT or file not in baseline or not self._holds_code:
+        """Old code has its own code under test, even in the file of the tests."""
+        file, laid = self.launch.file, super().overlay(plan)
+        if file not in plan.old_code.files or not self._holds_code:
             return laid
-        old, today = baseline[file], self.source(plan.version)
-        if not isinstance(old, Path):
-            return {**laid, file: old}
-        return {**laid, file: inline.with_tests_of(file, today, old.read_bytes())}
+        mixed = self._with_old_code(plan)
+        return {**laid, file: mixed.text if mixed else None}
+
+    @property
+    def loaded_with_it(self) -> list[str]:
+        """Its crate's modules of tests or of their helpers."""
+        is_own_crate = self._home.target.flags[0] == "--test"
+        within = r"tests/.+/mod\.rs" if is_own_crate else r"src/.+\.rs"
+        package = re.escape(f"{self._home.package}/".removeprefix("./"))
+        paths = filter(re.compile(package + within).fullmatch, self.snapshot.files)
+        return list(filter(self.support.search, paths))
+
+    def _with_old_code(self, plan: RunPlan) -> Source | None:
+        """None if the file is today's, or is absent."""
+        old = plan.old_code.files.get(self.launch.file) if self._holds_code else None
+        if old is None:
+            return None
+        old = old.text if isinstance(old, WithMode) else old
+        text = old.read_bytes() if isinstance(old, Path) else old
+        return inline.with_tests_of(self.launch.file, self.source(plan.version), text)
 
     @cached_property
     def _home(self) -> manifest.Home:
@@ -202,13 +217,16 @@ class CargoTest(Framework):
             seed(target, slot.shared[_FirstBuild].folder or users, lock)
         return target
 
-    def _placed(self, failure: Failure, version: Version) -> Failure:
+    def _placed(self, failure: Failure, plan: RunPlan) -> Failure:
         """A panic that a test's own line asks for is that test's verdict."""
-        file, source = self.launch.file, self.source(version)
-        parsed = parse(file, source)
+        file, source = self.launch.file, self.source(plan.version)
+        parsed, mixed = parse(file, source), self._with_old_code(plan)
         tests = inline.test_spans(file, source) if self._holds_code else [(0, len(source.text))]
 
         def placed(frame: Frame) -> Frame:
+            if mixed and frame.path == file:
+                line, is_old = inline.line_of(mixed, source, frame.line)
+                return replace(frame, line=line, beside_tests=is_old)
             start, end = parsed.line_span(frame.line) if frame.path == file else (0, 0)
             if start >= end or any(first < end and start < last for first, last in tests):
                 return frame

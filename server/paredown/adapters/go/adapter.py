@@ -2,19 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from paredown.adapters.compiling import (
-    build_and_run,
-    build_failure,
-    versions_in,
-    without_idle_tests,
-)
+from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import Framework
 from paredown.adapters.go import selecting
 from paredown.adapters.launch import Launch
+from paredown.adapters.trimming import trimmed
 from paredown.analysis.model import FoundTest
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import to_text
@@ -43,7 +39,6 @@ _TOP_TEST = re.compile(r"^func (Test\w*)\((?:.*\}\s*$|(?s:.*?)^\})", re.MULTILIN
 
 
 class GoTest(Framework):
-    compiles = True
     name = "go"
     suffixes = ("_test.go",)
     support = re.compile(r"_test\.go$|(?:^|/)testdata/")
@@ -103,8 +98,9 @@ class GoTest(Framework):
         if unfit := _UNFIT.search(record.log):
             raise bad_input("no-toolchain", f"{unfit[0]}. Put a newer go first on PATH.")
 
-    def without_idle_tests(self, version: Version) -> Version | None:
-        return without_idle_tests(self, version, self._built_together, self._idle_tests)
+    def without_idle_tests(self, version: Version, blamed: Set[str]) -> Version:
+        files = self.snapshot.files
+        return trimmed(version, self._built_together, files, self.original, self._idle_tests)
 
     @property
     def _built_together(self) -> list[str]:

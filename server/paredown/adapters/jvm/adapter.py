@@ -3,7 +3,7 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -13,11 +13,12 @@ from paredown.adapters.framework import Framework
 from paredown.adapters.jvm.builds import Servers, has_begun
 from paredown.adapters.jvm.worker import JavaWorker, Recipe, Unfit
 from paredown.adapters.launch import Launch
+from paredown.analysis.graph import reachable
 from paredown.core.encoding import to_bytes, to_text
 from paredown.core.errors import bad_input
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
-from paredown.core.version import Version
+from paredown.core.version import Source, Version
 from paredown.readers.jvm.names import Names
 from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture, Record
@@ -69,7 +70,6 @@ class _Learnt:
 
 
 class JUnit(Framework):
-    compiles = True
     suffixes = (".java", ".kt")
     support = SUPPORT
     can_be_warm = os.name == "posix"
@@ -165,6 +165,26 @@ class JUnit(Framework):
         if record.collected is None and _NO_JAVA.search(record.log):
             message = f"{self.name} finds no Java. Install a JDK, or correct JAVA_HOME."
             raise bad_input("no-toolchain", message)
+
+    def without_idle_tests(self, version: Version, blamed: Set[str]) -> Version:
+        """All test sources are compiled together, so those that it does not lead to are emptied."""
+        if not any(test.name for test in version.tests):
+            return version
+        version = super().without_idle_tests(version, blamed)
+        paths = (p for p in self.snapshot.files if p.endswith(self.suffixes) and SUPPORT.search(p))
+        names = {p: os.fsencode(PurePosixPath(p).stem) for p in paths if p not in version.files}
+
+        def named_in(path: str) -> list[str]:
+            words = set(re.findall(rb"\w+", version.contents.get(path) or self.original(path)))
+            return [other for other, name in names.items() if name in words]
+
+        needed = reachable([self.launch.file, *version.test_files], named_in)
+        idle = [  # a framework may find the others by itself
+            path
+            for path in names.keys() - needed.keys()
+            if PurePosixPath(path).name in blamed or b"@Test" in self.original(path)
+        ]
+        return version.with_files(dict.fromkeys(idle, Source.original(b""))) if idle else version
 
     def gist(self, log: str) -> str:
         """What is worth keeping of the output."""

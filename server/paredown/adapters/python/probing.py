@@ -63,4 +63,4 @@ def _state_of_the_code(adapter: Adapter, plan: RunPlan) -> str:
         for path, source in plan.version.files.items()
         if not (is_test_file(path) or path.endswith("conftest.py") or path == adapter.launch.file)
     }
-    return Version(code).key.hex() + plan.baseline.name
+    return Version(code).key.hex() + plan.old_code.name

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from paredown.adapters.adapter import Adapter, ImportRoots
 from paredown.adapters.launch import Launch
@@ -55,6 +55,11 @@ class Pytest(Adapter):
     def has_a_suite(self) -> bool:
         return any(is_test_file(path) and path != self.launch.file for path in self.snapshot.files)
 
+    @property
+    def loaded_with_it(self) -> list[str]:
+        paths = (str(folder / "conftest.py") for folder in PurePosixPath(self.launch.file).parents)
+        return [path for path in paths if path in self.snapshot.files]
+
     def command(self, plan: RunPlan) -> list[str]:
         here = self.launch.directory
         names = [str(TestId(os.path.relpath(test.file, here), test.name)) for test in plan.tests]
@@ -74,7 +79,7 @@ class Pytest(Adapter):
         return ImportRoots({path: starting_with(own, [*lines, "# paredown: keep-end"])})
 
     def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:
-        slot.lay(self.overlay(plan.of(plan.version)))
+        slot.lay(self.overlay(plan))
         if not self._worker(slot, plan).gets_ready(slot.limits):
             slot.close_server()
 

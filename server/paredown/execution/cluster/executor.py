@@ -17,10 +17,9 @@ import distributed
 from paredown.adapters.adapter import Adapter
 from paredown.core.errors import Cancelled, ParedownError, system_error
 from paredown.core.outcome import Outcome
-from paredown.core.overlay import Layer
 from paredown.core.plan import Cancel, RunPlan
 from paredown.execution.cluster import worker
-from paredown.execution.cluster.messages import PackedPlan, Shipment, whole
+from paredown.execution.cluster.messages import PackedPlan, Shipment, whole_layer
 from paredown.execution.local import LocalExecutor
 from paredown.readers.record import Record
 
@@ -116,8 +115,8 @@ class ClusterExecutor:
                     case "no project", address:
                         self._send(worker.receive, self._shipment, workers=[address])
                     case "no layer", _:
-                        for layer in (plan.base, plan.baseline):
-                            self._send(worker.receive_layer, Layer(layer.name, whole(layer.files)))
+                        for layer in plan.layers:
+                            self._send(worker.receive_layer, whole_layer(layer))
                     case "unfit", words:
                         raise _unfit(words)
         raise _lost()

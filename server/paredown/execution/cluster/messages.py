@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.launch import Launch
-from paredown.core.origins import INSERTED
 from paredown.core.outcome import Outcome
 from paredown.core.overlay import Layer, Overlay, WithMode
 from paredown.core.plan import RunPlan
@@ -41,6 +40,7 @@ class Shipment:
                     archive.add(file, path, recursive=False, filter=_leading_to(links.get(path)))
         launch = replace(adapter.launch, python=adapter.interpreter or adapter.launch.python)
         tree, unsaved = packed.getvalue(), whole(adapter.unsaved)
+        first = replace(first, broken=whole_layer(first.broken))
         return cls(launch, adapter.name, tree, snapshot.shared, unsaved, first, failure)
 
 
@@ -62,10 +62,8 @@ class PackedPlan:
     def of(cls, plan: RunPlan, own: Callable[[str], bytes]) -> "PackedPlan":
         """`own` reads a file of the project."""
         files = {p: _edited(s, own(p)) if s else None for p, s in plan.version.files.items()}
-        base, baseline = Layer(plan.base.name), Layer(plan.baseline.name)
-        return cls(
-            replace(plan, version=Version({}, plan.tests), base=base, baseline=baseline), files
-        )
+        bare = _with_layers(plan, lambda layer: Layer(layer.name))
+        return cls(replace(bare, version=Version({}, plan.tests)), files)
 
     def unpacked(self, own: Callable[[str], bytes], layers: Mapping[str, Layer]) -> RunPlan:
         def source(path: str, edited: _Edited) -> Source:
@@ -74,8 +72,11 @@ class PackedPlan:
 
         plan = self.plan
         version = plan.version.with_files({p: e and source(p, e) for p, e in self.files.items()})
-        base, baseline = layers[plan.base.name], layers[plan.baseline.name]
-        return replace(plan, version=version, base=base, baseline=baseline)
+        return replace(_with_layers(plan, lambda layer: layers[layer.name]), version=version)
+
+
+def whole_layer(layer: Layer) -> Layer:
+    return Layer(layer.name, whole(layer.files))
 
 
 def whole(overlay: Overlay) -> Overlay:
@@ -84,16 +85,13 @@ def whole(overlay: Overlay) -> Overlay:
 
 
 def _edited(source: Source, own: bytes) -> _Edited:
-    pieces: list[bytes | Span] = []
-    at = 0
-    for first, length in source.origins.runs((0, len(source.text))):
-        pieces.append(
-            source.text[at : at + length] if first == INSERTED else (first, first + length)
-        )
-        at += length
-    return _Edited(
-        tuple(pieces), source.mode, None if source.unreduced == own else source.unreduced
-    )
+    unreduced = None if source.unreduced == own else source.unreduced
+    return _Edited(tuple(source.pieces()), source.mode, unreduced)
+
+
+def _with_layers(plan: RunPlan, change: Callable[[Layer], Layer]) -> RunPlan:
+    base, baseline, broken = map(change, plan.layers)
+    return replace(plan, base=base, baseline=baseline, broken=broken)
 
 
 def _read(file: Path) -> WithMode:

@@ -47,7 +47,7 @@ def run(job: str, packed: PackedPlan | None) -> Reply | None:
     address, remote = get_worker().address, _jobs.get(job)
     if remote is None:
         return "no project", address
-    if packed and not {packed.plan.base.name, packed.plan.baseline.name} <= remote.layers.keys():
+    if packed and any(layer.name not in remote.layers for layer in packed.plan.layers):
         return "no layer", address
     try:
         return remote.run(packed)

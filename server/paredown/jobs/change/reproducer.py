@@ -10,12 +10,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from paredown.core.outcome import Outcome
+from paredown.core.overlay import Layer
 from paredown.core.version import Source, Version
 from paredown.diff.files import File, FileDifference
 from paredown.diff.git_patch import patch
 from paredown.diff.hunks import merged
 from paredown.diff.partial import PartialPatch, distance, weight
-from paredown.jobs.baseline import Baseline
 from paredown.jobs.change.places import changes
 from paredown.jobs.progress import ProgressView
 from paredown.jobs.reproducer import Reproducer
@@ -31,7 +31,7 @@ class Difference:
 
     files: Sequence[FileDifference]
     today: PartialPatch
-    baseline: Baseline
+    baseline: Layer
     failure: ReportedFailure
     """With today's lines."""
 
@@ -103,7 +103,7 @@ class PatchReproducer(Reproducer):
     def _ends(self, old: File | None, new: File | None) -> tuple[File | None, File | None]:
         """Where tests share a file with the code, runs have today's. The patch is without them."""
         file = self.session.project.file
-        real = self.whole and self.whole.baseline.layer.files.get(file)
+        real = self.whole and self.whole.baseline.files.get(file)
         if not (old and new and old.path == file and isinstance(real, Path)):
             return old, new
         before = real.read_bytes()

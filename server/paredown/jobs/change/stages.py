@@ -12,7 +12,7 @@ from paredown.core.version import Version
 from paredown.diff.partial import Part, PartialPatch, PartialRules, distance
 from paredown.gate.gate import Verdict
 from paredown.gate.signature import Signature
-from paredown.jobs.baseline import Baseline, check_available
+from paredown.jobs.baseline import check_available
 from paredown.jobs.change.differences import differences, is_private
 from paredown.jobs.change.places import TodaysSignature
 from paredown.jobs.change.reproducer import Difference, PatchReproducer
@@ -52,10 +52,10 @@ def _begin(session: Session, request: FindChange) -> Start[PatchReproducer]:
 
 def _reduce(job: Job, state: _State) -> _State:
     baseline, today, gate = _public_baseline(job, state), state.best.version, state.best.gate
-    plan = replace(state.plan, baseline=baseline.layer)
+    plan = replace(state.plan, baseline=baseline)
     laid = job.session.adapter.overlay(plan.of(today, Side.BASELINE))
     out = job.project.path_of(job.options.out) if job.options.out else None
-    paths = (path for path in baseline.layer.files if not (out and path.startswith(f"{out}/")))
+    paths = (path for path in baseline.files if not (out and path.startswith(f"{out}/")))
     found = differences(job.session, {path: laid[path] for path in paths})
 
     is_kept = matcher(job.options.keep)
@@ -70,23 +70,24 @@ def _reduce(job: Job, state: _State) -> _State:
     start = Accepted(rules.here, state.best.outcome, gate, tally=state.best.tally)
     job.progress.view = reproducer.view(rules.here)
 
-    state = replace(state, reproducer=reproducer, history=(start,))
+    plan = replace(state.plan, undoes_changes=True)
+    state = replace(state, plan=plan, reproducer=reproducer, history=(start,))
     state = search(job, state, "hunks", rules.by_hunks, distance)
     if not state.is_stopped and (suspects := _suspects(job, rules, state.best.version)):
         state = search(job, state, "lines", rules.keeping_only(suspects), distance)
     return search(job, state, "lines", rules, distance)
 
 
-def _public_baseline(job: Job, state: _State) -> Baseline:
+def _public_baseline(job: Job, state: _State) -> Layer:
     """Private files are today's in every run, and so are in neither the patch nor `files/`."""
     if not (baseline := state.baseline):
         check_available(job.session, state.baselines)
         raise nothing_to_reduce("no-baseline", _why_there_is_no_baseline(job))
-    best, whole = state.best, baseline.layer.files
+    best, whole = state.best, baseline.files
     if not (private := sorted(p for p in whole if is_private(job.session, p, whole[p]))):
         return baseline
     public = {path: content for path, content in whole.items() if path not in private}
-    layer = Layer(f"{baseline.layer.name}, less private files", public)
+    layer = Layer(f"{baseline.name}, less private files", public, baseline.label)
     sampler, names = job.sampler(replace(state.plan, baseline=layer)), listed(private, _MOST_NAMED)
     if best.gate.ask_baseline(
         best.version, sampler, Verdict(best.outcome, None, best.tally)
@@ -98,7 +99,7 @@ def _public_baseline(job: Job, state: _State) -> Baseline:
             f"ignores, or what may hold a secret. If others may see that, pass {keeps}.",
         )
     job.progress.notice(f"Left out of the change as private: {names}.")
-    return replace(baseline, layer=layer)
+    return layer
 
 
 def _suspects(job: Job, rules: PartialRules, partial: Version) -> frozenset[Part]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from paredown.core.outcome import Outcome
+from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
 from paredown.gate.gate import Gate, objection_to_baseline
 from paredown.gate.sampling import Sampling, patience
-from paredown.jobs.baseline import Baseline, find_baseline
+from paredown.jobs.baseline import find_baseline
 from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import settle_flakiness
 from paredown.jobs.state import R, Restart, State
@@ -25,7 +26,7 @@ def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
     def holds(canary: Version, gate: Gate) -> bool:
         return job.judge(plan, canary, gate).objection is None
 
-    def baseline_where(outcome_of: Callable[[RunPlan], Outcome]) -> Baseline | None:
+    def baseline_where(outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
         return find_baseline(session, plan.of(version), state.baselines, outcome_of)
 
     with ThreadPoolExecutor(1) as pool:
@@ -40,7 +41,7 @@ def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
     if baseline and gate.sampling:  # one pass may have been luck
         baseline = baseline_where(partial(_worst_outcome, job, gate.sampling))
     if baseline:
-        gate, plan = gate.with_baseline(), replace(plan, baseline=baseline.layer)
+        gate, plan = gate.with_baseline(), replace(plan, baseline=baseline)
     for words in fooled:
         # An empty input may well fail, if the baseline is there to say no to it.
         if job.project.file or holds(canaries[words], gate):

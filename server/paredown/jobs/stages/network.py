@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from paredown.core.outcome import Kind, Side
 from paredown.gate.signature import Signature
 from paredown.jobs.job import Job
 from paredown.jobs.stages.confirmation import plain_plan
@@ -25,13 +26,20 @@ def _needs_services(job: Job, state: State[R]) -> bool:
     if is_unused or job.session.adapter.launch.in_image:
         return False
     job.progress.doing("trying it with no network")
-    if _fails_offline(job, state):
+    if _fails_offline(job, state) and _passes_offline(job, state):
         return False
     job.progress.notice(
         "It needs a service, so candidates can reach the network. Every statement that sets the "
         "environment, a setting or a patch stays."
     )
     return True
+
+
+def _passes_offline(job: Job, state: State[R]) -> bool:
+    """After a fix it gets further, perhaps to a service."""
+    offline = replace(plain_plan(job, state.plan), network=False)
+    today = offline.of(state.best.version, Side.BASELINE)
+    return not today.broken.name or job.session.run(today).outcome().kind is Kind.PASSED
 
 
 def _fails_offline(job: Job, state: State[R]) -> bool:

@@ -12,6 +12,7 @@ from paredown.core.test_id import TestId
 from paredown.gate.gate import Gate
 from paredown.gate.signature import Signature, UserMatch
 from paredown.jobs.job import Job
+from paredown.jobs.stages.fixing import does_not_catch
 from paredown.jobs.stages.flakiness import too_seldom
 from paredown.jobs.stages.surveying import survey, with_timeout
 from paredown.jobs.state import Accepted, R, Restart, Start, State, Survey
@@ -105,6 +106,8 @@ def _look_again(job: Job, plan: RunPlan, first: Survey, is_seed_pinned: bool) ->
     passed = any(test.passed for test in first.record.tests)
     if not passed and first.outcome.kind not in (Kind.PASSED, Kind.FAILED):
         return None
+    if plan.broken.name and not plan.broken.files:  # whatever made it fail would do so today too
+        return None
     may_need_others = passed and bool(plan.tests)
 
     def after_others(run: RunPlan, plan: RunPlan) -> _Sighting | None:
@@ -166,7 +169,8 @@ def _fails_only_plainly(job: Job, plan: RunPlan, warm: Survey) -> bool:
 def _refusal(job: Job, plan: RunPlan, first: Survey) -> ParedownError:
     outcome = first.outcome
     if outcome.kind is not Kind.FAILED:
-        return job.session.adapter.refusal(first.record, plan)
+        usual = job.session.adapter.refusal(first.record, plan)
+        return does_not_catch(job, plan, outcome, usual) if plan.broken.name else usual
     options = "--match or --exit-code" if _user_match(job) else "--hang"
     return nothing_to_reduce(
         "no-match",

@@ -33,5 +33,5 @@ def with_timeout(job: Job, state: State[R]) -> State[R]:
     if job.options.timeout is not None or job.options.hang:
         return state
     crowding = max(1, job.options.jobs / (os.cpu_count() or 1))
-    seconds = _SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * state.latest.seconds
+    seconds = _SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * max(state.latest.seconds, state.seconds_to_pass)
     return replace(state, plan=replace(state.plan, timeout=seconds * crowding))

@@ -82,7 +82,7 @@ class Archive:
             self._resumed.check_tools(tools)
         if self._publisher and not self.journal.is_outdated:
             return
-        job = sealed(ResumeManifest.of(self._request, self._session, tools, state.plan.seed))
+        job = sealed(ResumeManifest.of(self._request, self._session, tools, state.plan))
         if self._publisher:
             (staged := self._publisher.path / STAGED).mkdir()
             self.journal.rewrite(self._publisher.path / JOURNAL, staged / JOURNAL, job)

@@ -14,6 +14,7 @@ from msgspec import Struct
 from paredown.core.encoding import to_bytes, to_text
 from paredown.core.errors import bad_input
 from paredown.core.phrases import listed
+from paredown.core.plan import RunPlan
 from paredown.engine.journal import read_job, unreadable
 from paredown.jobs.options import Options
 from paredown.jobs.privacy.files import secrets_to_reveal
@@ -61,13 +62,18 @@ class ResumeManifest(Struct):
 
     @classmethod
     def of(
-        cls, request: Aimed, session: Session, tools: dict[str, str], seed: int
+        cls, request: Aimed, session: Session, tools: dict[str, str], plan: RunPlan
     ) -> "ResumeManifest":
         secrets, taken = session.privacy.secrets, time.time_ns()
         prints = {name: mark for name, mark, _ in _prints(session, private=False)}
         asked, options = _asked(request, session), secrets.conceal(_options(session.project))
+        if plan.broken.name:  # HEAD moves when the fix is committed
+            asked["options"]["broken"] = options["broken"] = secrets.conceal(plan.broken.name)
+            options.pop("baseline", None)
+            asked["options"].pop("baseline", None)
         private = _Private(_private_digest(session), taken)
-        return cls(request.directory, asked, options, secrets.digests, tools, seed, prints, private)
+        env, seed = secrets.digests, plan.seed
+        return cls(request.directory, asked, options, env, tools, seed, prints, private)
 
     @classmethod
     def read(cls, folder: Path) -> "ResumeManifest":
@@ -171,8 +177,8 @@ def _prints(
 
     snapshots: dict[str, Snapshot] = {"": session.snapshot}
     options = session.project.options
-    if (baseline := Path(options.baseline)).is_absolute():
-        snapshots[f"{baseline}/"] = take_snapshot(baseline, options.ignore)
+    for folder in filter(Path.is_absolute, map(Path, (options.baseline, options.broken or ""))):
+        snapshots[f"{folder}/"] = take_snapshot(folder, options.ignore)
     for prefix, snapshot in snapshots.items():
         files = sorted(
             (stamp.size, p, stamp) for p, stamp in snapshot.files.items() if is_wanted(p)

@@ -54,10 +54,11 @@ def report_on(
     steps = (after - before for before, after in pairwise(savings))
     tallies = [accepted.tally for accepted in history if accepted.tally]
     candidates, runs = progress.counts()
+    broken = state.plan.broken.name or None
     system = {platform.system(): platform.machine(), "paredown": __version__}
     return Report(
         status=state.status,
-        evidence=result.gate.evidence,
+        evidence="fix" if broken and result.gate.has_baseline else result.gate.evidence,
         failure=reported_failure(version, result.outcome),
         files=reduced_files(contents, reproducer.original),
         candidates=candidates,
@@ -71,7 +72,8 @@ def report_on(
         after=[str(test) for test in tests[:-1]],
         directory=project.directory,
         command=adapter.command(state.plan.with_tests(tests)),
-        baseline=state.baseline.layer.name if state.baseline else None,
+        baseline=state.baseline.name if state.baseline and not broken else None,
+        broken=broken,
         explanation=_explanation(state),
         match=options.match,
         exit_code=options.exit_code,
@@ -135,6 +137,7 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         command=list(map(case, command)) if report.test else secrets.conceal(command),
         match=secrets.conceal(report.match),
         baseline=secrets.conceal(report.baseline),
+        broken=secrets.conceal(report.broken),
         explanation=secrets.conceal(report.explanation),
         needed=[replace(n, without=secrets.conceal(n.without)) for n in report.needed],
         notes=secrets.conceal(report.notes),
@@ -189,6 +192,8 @@ def reduced_files(
 
 
 def _explanation(state: State[R]) -> str:
+    if state.baseline and state.plan.broken.name:
+        return f"It fails {state.plan.broken.label}, and passes now."
     if state.baseline:
         return f"It passes {state.baseline.label}, and fails now."
     how = "as you described" if state.best.gate.evidence == "match" else "as the original does"
