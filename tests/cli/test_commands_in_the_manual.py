@@ -77,6 +77,8 @@ def shell(project):
 def test_it_works(project, shell, command):
     for word in TOOLS.keys() & command.split():
         need(TOOLS[word])
+    if "--broken" in command:
+        project.commit({}).write({"calc.py": GOOD})
     if "--install-completion" in command:
         project.env["HOME"] = str(project.home)
         assert shell(command).returncode == 0

@@ -31,7 +31,10 @@ def test_options():
     shown = [option for c in commands for option in c.params if not option.hidden]
     flags = {flag for option in shown for flag in option.opts if flag.startswith("--")}
     manual = "".join(page.read_text() for page in REPOSITORY.glob("docs/*.md"))
-    assert set(re.findall(r"(?<=`)--[\w-]+", manual)) <= flags | NOT_OPTIONS_OF_A_COMMAND
+    negations = {flag for option in shown for flag in option.secondary_opts}
+    assert (
+        set(re.findall(r"(?<=`)--[\w-]+", manual)) <= flags | negations | NOT_OPTIONS_OF_A_COMMAND
+    )
     assert {flag[2:] for flag in flags} ^ OPTIONS.keys() == {
         "json",
         "events",
