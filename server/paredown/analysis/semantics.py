@@ -173,6 +173,8 @@ class Semantics:
     gives_last_value = False
     """A function's last expression is its result."""
     copies_arguments = False
+    names_keep_alive = False
+    """An object ends as soon as no variable holds it."""
 
     def is_argument_list(self, node: Node) -> bool:
         return node.type in _ARGUMENT_LISTS

@@ -31,6 +31,7 @@ class Cpp(CSemantics):
     functions = kinds("function_definition lambda_expression")
     assignments = fields("assignment_expression.left update_expression.argument")
     accessors = (b".", b"::", b"->")
+    names_keep_alive = True
 
     checks = Pattern(rb"(?:EXPECT|ASSERT)_(?!CALL).*|FAIL|ADD_FAILURE|assert")
     inert = Pattern(rb"std\.(?:string|vector|to_string|min|max)|printf|SCOPED_TRACE|Eq|ElementsAre")

@@ -11,8 +11,10 @@ from paredown.analysis.model import Binding, CaseTable, Role
 from paredown.analysis.patterns import Pattern
 from paredown.analysis.safeguards import REAL_THINGS
 from paredown.analysis.semantics import USUAL_CHECKS, Semantics, binders, fields
+from paredown.analysis.stores import without_newly_dead
 from paredown.analysis.subject import Subject
 from paredown.languages.common import CODE, lists, quoted
+from paredown.syntax.edit import Edit
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, enclosing, named_children
 
@@ -123,6 +125,10 @@ class JavaScript(Semantics):
             binding = replace(binding, scope=enclosing(binder, *self.functions) or file.root)
         is_required = _REQUIRED.match(file.text_of(binder.child_by_field_name("value")))
         return replace(binding, role=Role.IMPORT) if is_required else binding
+
+    def fix_ups(self, before: ParsedFile, after: ParsedFile) -> list[Edit]:
+        """TypeScript may be set to refuse a variable that nothing reads."""
+        return without_newly_dead(before, after)
 
     def is_loop(self, file: ParsedFile, node: Node) -> bool:
         callee = node.child_by_field_name("function") if node.type == "call_expression" else None

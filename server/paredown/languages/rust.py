@@ -58,6 +58,7 @@ class Rust(Semantics):
     functions = kinds("function_item closure_expression")
     assignments = fields("assignment_expression.left compound_assignment_expr.left")
     variable_declarations = kinds("let_declaration")
+    names_keep_alive = True
     imports = kinds("use_declaration")
     extensions = fields("impl_item.type")
     names_in_strings = Pattern(rb"(?<!\{)\{([A-Za-z_]\w*)[:}]")

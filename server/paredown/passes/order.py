@@ -12,6 +12,7 @@ from paredown.analysis.semantics import Semantics, has_scopes, semantics_of
 from paredown.analysis.subject import Pass, Subject
 from paredown.core.version import Span
 from paredown.passes import (
+    bindings,
     calls,
     cases,
     coupled,
@@ -63,6 +64,7 @@ def _on_tests(semantics: Semantics) -> Sequence[Pass]:
         _feasible(parameters.unused_parameters),
         structure.hoisting,
         *semantics.tidying_passes,
+        bindings.unread_names,
         inlining.used_once,
         *semantics.detail_passes,
         coupled.lowered_index,

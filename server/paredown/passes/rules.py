@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from paredown.analysis.acts import Act, act_of
 from paredown.analysis.guard import EditGuard, protect
 from paredown.analysis.keep import KeepSet
 from paredown.analysis.observations import Observations, Strictness
@@ -72,6 +73,10 @@ class FileRules:
     def keep_sets(self) -> Mapping[str, KeepSet]:
         return {path: protect(self.subject(self.original, path)) for path in self.paths}
 
+    @cached_property
+    def acts(self) -> Mapping[str, Act]:
+        return {path: act_of(self.subject(self.original, path)) for path in self.paths}
+
 
 class FileMoves:
     def __init__(self, rules: FileRules, version: Version) -> None:
@@ -94,13 +99,15 @@ class FileMoves:
         """Why this one edit is never run."""
         guard = self._guards[edit.path]
         name = guard.undefined_name([edit])
+        if self._rules.acts[edit.path].is_lost(self._subjects[edit.path].file, [edit]):
+            return "it is the call under test"
         return guard.objection(edit) or (name and f"`{name}` would be undefined")
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> Version | None:
         """The version with these edits of one file; None if it could not work."""
         path = edits[0].path
         file, guard = self._subjects[path].file, self._guards[path]
-        if guard.undefined_name(edits):
+        if guard.undefined_name(edits) or self._rules.acts[path].is_lost(file, edits):
             return None
         source = apply_edits(file, [*edits, *(guard.orphans(edits) if sweep else ())])
         edited = parse(path, source)

@@ -67,6 +67,7 @@ class Python(Semantics):
     accessors = (b".",)
     hoists = True
     assigning_declares = True
+    names_keep_alive = True
     initializers = (b"__init__",)
 
     checks = Pattern(
