@@ -123,6 +123,21 @@ def test_a_crash_belongs_to_the_test_that_caused_it(module):
         assert (hang.kind, hang.failure.frames[-1].function) == (Kind.KILLED, "Spin")
 
 
+def test_a_panic_that_was_recovered_and_printed_is_noted(module):
+    source = """
+        package app
+
+        import ("runtime/debug"; "testing")
+
+        func TestRecovers(t *testing.T) {
+            defer func() { recover(); debug.PrintStack() }()
+            panic("oh")
+        }
+    """
+    with runner_for(module.write({FILE: source}), FILE) as go:
+        assert go.run("TestRecovers").outcome().side_errors == ("panic",)
+
+
 def test_code_that_does_not_compile_is_refused_with_the_compilers_words(module):
     module.write({"app/app_test.go": CRASHES.replace("os.Exit(3)", "")})
     run = module.minimize("app/app_test.go::TestPanic")

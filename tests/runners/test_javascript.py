@@ -89,6 +89,12 @@ def test_only_a_test_that_ran_passes(runs):
     assert runs.outcome("passes", runs.head + BODY + "(").kind is Kind.DID_NOT_BUILD
 
 
+def test_an_error_that_is_only_printed_is_noted(runs):
+    body = "test('a', () => { try { half(3); } catch (e) { console.error(e.stack); } });"
+    assert runs.outcome("a", runs.head + body).side_errors == ("RangeError",)
+    assert runs.outcome("throws").side_errors == ()
+
+
 def test_an_edit_is_seen_by_the_next_run(runs):
     name = f"{ODD}::a.b"
     first = runs.outcome(name).failure

@@ -14,7 +14,6 @@ const BUTTONS_IN_A_MESSAGE = 2;
 
 const TEST_COMMANDS = {
   "paredown.minimizeTest": "paredown.minimize",
-  "paredown.regressionTest": "paredown.minimizeRegression",
   "paredown.whichChange": "paredown.findChange",
   "paredown.exportProject": "paredown.export",
 };

@@ -54,6 +54,8 @@ class Adapter(ABC):
     can_be_warm: ClassVar[bool] = False
     worker_sees_deletions: ClassVar[bool] = False
     """Whether a warm run notices that a source file has gone."""
+    worker_prints_more: ClassVar[bool] = False
+    """Whether a warm run shows output of the tests that a copy's first run does not."""
     forks: ClassVar[bool] = False
     """Whether its worker forks for each run. The tests of such runs take turns."""
     runs_at_project_path: ClassVar[bool] = False
@@ -124,6 +126,10 @@ class Adapter(ABC):
     def import_roots(self, roots: Sequence[str]) -> ImportRoots:
         """`roots` are on Python's path only because the project is installed."""
         return ImportRoots()
+
+    def type_check(self, plan: RunPlan) -> RunPlan | None:
+        """The plan that checks the test's types, if the project does so and its runner does not."""
+        return None
 
     def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:  # noqa: B027
         """Start a worker ahead of the slot's first run."""

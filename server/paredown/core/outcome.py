@@ -14,6 +14,8 @@ HANG = "Hang"
 class Side(Enum):
     CURRENT = "current"
     BASELINE = "baseline"
+    TYPES = "types"
+    """The test is not run, but put to the project's type checker."""
 
 
 class Kind(Enum):
@@ -78,6 +80,8 @@ class Outcome(Struct, frozen=True):
     """The lines of the code under test that ran, if they were asked for."""
     was_refused: bool = False
     """Whether the write guard ended it."""
+    side_errors: tuple[str, ...] = ()
+    """Those that did not fail the test: logged, printed, or lost in another thread."""
 
     @property
     def summary(self) -> str:

@@ -6,7 +6,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from paredown.core.errors import Cancelled
@@ -15,6 +16,7 @@ from paredown.core.plan import RunPlan
 from paredown.core.version import Version
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate, Verdict
+from paredown.gate.scruples import Scruples
 from paredown.search.search import Candidate, Search
 
 T = TypeVar("T")
@@ -107,7 +109,9 @@ class Engine:
             self._verdicts[candidate.version.key] = verdict
             judged(candidate, verdict, was_known)
 
-        def start(candidate: Candidate, number: int, dropped: threading.Event) -> _Trial | None:
+        def start(
+            scruples: Scruples, candidate: Candidate, number: int, dropped: threading.Event
+        ) -> _Trial | None:
             if gate.sampling:
                 source = self.outcomes.series(plan, ended.is_set, number)
             else:
@@ -118,17 +122,32 @@ class Engine:
                     raise Cancelled
                 return source(version, side)
 
+            def execute_further(further: RunPlan) -> Outcome:
+                if dropped.is_set():
+                    raise Cancelled
+                return self.outcomes.of(further, ended.is_set)
+
+            def ask_project() -> Verdict:
+                verdict = gate.ask_project(candidate.version, execute, number)
+                scruple = partial(scruples.about_run, verdict.outcome, candidate.only_cuts)
+                return replace(verdict, objection=verdict.objection or scruple())
+
             def judge() -> Verdict:
-                return gate.ask_baseline(candidate.version, execute, run.result())
+                verdict = gate.ask_baseline(candidate.version, execute, run.result())
+                scruple = partial(scruples.about_version, candidate.version, execute_further)
+                return replace(verdict, objection=verdict.objection or scruple())
 
             if not self._can_afford(cost(candidate)) or (
                 gate.sampling and not gate.sampling.rule(number)
             ):
                 return None
-            run = runs.submit(gate.ask_project, candidate.version, execute, number)
+            run = runs.submit(ask_project)
             return _Trial(run, verdicts.submit(judge))
 
-        line, baseline_agreed = _Line(search, start, self._jobs, self._sampled + 1), True
+        def line_of(search: Search, scruples: Scruples) -> _Line:
+            return _Line(search, partial(start, scruples), self._jobs, self._sampled + 1)
+
+        line, baseline_agreed = line_of(search, gate.scruples), True
         try:
             while next_up := line.take():
                 candidate, trial = next_up
@@ -141,7 +160,8 @@ class Engine:
                     search = search.rejected(candidate)
                     continue
 
-                following = _Line(search.accepted(candidate), start, self._jobs, self._sampled + 1)
+                scruples = gate.scruples.after(verdict.outcome)
+                following = line_of(search.accepted(candidate), scruples)
                 if overlap and self._can_afford(cost(candidate) + 1) and not trial.verdict.done():
                     (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)

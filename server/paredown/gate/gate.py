@@ -1,11 +1,12 @@
 """Decides whether a candidate still shows the bug."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from paredown.core.outcome import Execute, Kind, Outcome, Side
 from paredown.core.version import Version
 from paredown.gate.sampling import EveryTime, Quota, Sampling, Tally, patience
+from paredown.gate.scruples import Scruples
 from paredown.gate.signature import Signature, UserMatch
 from paredown.gate.statistics import passes_to_tell_apart
 
@@ -30,6 +31,7 @@ class Gate:
     has_baseline: bool = False
     sampling: Sampling | None = None
     """Where one run proves nothing. Each call of an `Execute` must then be a new run."""
+    scruples: Scruples = field(default_factory=Scruples)
 
     @property
     def evidence(self) -> Literal["baseline", "failure", "match"]:

@@ -22,7 +22,7 @@ _QUOTED = re.compile(r"""(?<!\w)[br]?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`|‘[^’\n
 _WORD = re.compile(r"\w+")
 _SPELLING = re.compile(r"\\(?:x\w\w|u\w{4}|.)|\b(?:None|True|False|nan|nil|undefined)\b")
 _COMPARISONS = [
-    r"(?s)\bleft: (.*?)\n +right: (.*)",
+    r"(?s)\bleft: (.*?)[,\n] +right: (.*)",
     r"(?is)\bexpected:? ?(.*?)[,;\s]+(?:but )?(?:was|got|received|actual|found)\b:?(.*)",
     r"(?is)(?:\bgot\b:?| = )(.*?)[,;\s]+(?:but )?(?:want|wanted|expected)\b:?(.*)",
     r"(?m)^(?:.*?assert )?(.*?) (?:===?|!==?|[<>]=?|(?:not )?in|is(?: not)?(?= [A-Z])|vs\.?) (.*)",

@@ -5,8 +5,10 @@ from collections import Counter
 from pathlib import Path
 
 from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.test_id import TestId
 from paredown.readers.messages import headed
 from paredown.readers.nested import Raised
+from paredown.readers.record import Capture, Entry, Record, Result, Test, entries
 from paredown.readers.traces import Site, node
 
 _OVERFLOW = "Maximum call stack size exceeded"
@@ -17,6 +19,10 @@ _FROM_THE_ENGINE = re.compile(
 )
 _MISSING = re.compile(r"undefined|null")
 _TURNS_OF_A_CYCLE = 3
+
+
+class _TypeErrors(Entry, tag="types"):
+    errors: list[str]
 
 
 def describe(raised: Raised, site: Site) -> Failure:
@@ -32,6 +38,15 @@ def describe(raised: Raised, site: Site) -> Failure:
         is_assertion=is_assertion,
         is_crash=tripped and not is_assertion,
     )
+
+
+def read_types(capture: Capture, test: TestId) -> Record:
+    """If the file was checked at all, it passes, and the objections are its side errors."""
+    record = Record(capture.ending, capture.log_tail)
+    for entry in entries(capture.files.get("record", ""), _TypeErrors):
+        record.tests = [Test(test, test, True, [Result("passed", "call", "")])]
+        record.side_errors = [Site(capture.root, capture.temp).normalize(e) for e in entry.errors]
+    return record
 
 
 def leaks(record: str, root: Path, copy: Path) -> list[str]:

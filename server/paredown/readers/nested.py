@@ -22,6 +22,7 @@ from paredown.readers.record import (
     entries,
 )
 from paredown.readers.traces import Site, plain
+from paredown.readers.traces.side_errors import printed_errors
 
 
 class Raised(Struct):
@@ -62,6 +63,7 @@ def read_nested(
         Record(capture.ending, plain(capture.log_tail)),
         capture.ending.status == 0,
     )
+    record.side_errors = printed_errors(plain(capture.log))
     for entry in entries(capture.files.get("record", ""), Tools | _Ended | Uncollected | _Finished):
         match entry:
             case Tools():

@@ -20,6 +20,7 @@ from paredown.readers.record import (
     entries,
 )
 from paredown.readers.traces import Site, plain, python
+from paredown.readers.traces.side_errors import printed_errors
 
 
 class Parameters(Struct):
@@ -49,6 +50,16 @@ class _Session(Entry, tag="session"):
     seed_options: tuple[str, ...]
 
 
+class _SideError(Entry, tag="error"):
+    type: str
+
+
+class _Printed(Entry, tag="printed"):
+    """What the runner kept from the log."""
+
+    text: str
+
+
 class _Collected(Entry, tag="collected"):
     names: list[str]
     chosen: int
@@ -61,7 +72,7 @@ class _Started(Entry, tag="test"):
 
 
 _AboutTests = _Collected | Uncollected | _Started | Result | Parameterized
-_AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses
+_AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses | _SideError | _Printed
 
 
 @dataclass
@@ -76,7 +87,7 @@ class ProbeRecord(Record):
         stack = python.dumped(
             plain(capture.files.get("stack", "")), Site(capture.root, capture.temp)
         )
-        record = cls(capture.ending, log, stack)
+        record = cls(capture.ending, log, stack, side_errors=printed_errors(plain(capture.log)))
         for entry in entries(capture.files.get("record", ""), _AnyEntry):
             record._add(entry)
         return record
@@ -99,6 +110,10 @@ class ProbeRecord(Record):
             case _Started():
                 test, function = map(TestId.parse, (entry.name, entry.function))
                 self.tests.append(Test(test, function, entry.is_target))
+            case _SideError():
+                self.side_errors.append(entry.type)
+            case _Printed():
+                self.side_errors += printed_errors(plain(entry.text))
             case Result():
                 for started in self.tests[-1:]:
                     started.results.append(entry)

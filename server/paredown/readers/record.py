@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ from paredown.sandbox.processes import Ending
 
 CRASHES = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP", "SIGSYS")
 _SKIPS = ("skipped", "xfailed", "xpassed")
+_MOST_REPEATS = 20
 
 
 def signal_name(number: int) -> str:
@@ -138,6 +140,7 @@ class Record:
     """Without building."""
     was_refused: bool = False
     """Whether the write guard ended it."""
+    side_errors: list[str] = field(default_factory=list)
 
     @property
     def target(self) -> Test | None:
@@ -169,8 +172,14 @@ class Record:
         ]
         ran = self.lines.ran if self.lines else {}
         reached = frozenset((path, line) for path, lines in ran.items() for line in lines)
-        status = self.ending.status
-        return Outcome(kind, failure, tuple(errors), detail, str(test.id), status, reached)
+        status, aside = self.ending.status, self._counted_side_errors()
+        return Outcome(
+            kind, failure, tuple(errors), detail, str(test.id), status, reached, side_errors=aside
+        )
+
+    def _counted_side_errors(self) -> tuple[str, ...]:
+        counts = sorted(Counter(self.side_errors).items())
+        return tuple(error for error, count in counts for _ in range(min(count, _MOST_REPEATS)))
 
     def _verdict_on(self, test: Test) -> tuple[Kind, Failure | None, str]:
         exceeded, status = self.ending.exceeded, self.ending.status

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import Protocol
 
 from paredown.core.version import INSERTED, Version
-from paredown.syntax.edit import Batch, Edit, Key, Odds
+from paredown.syntax.edit import Batch, Edit, Key, Nature, Odds
 
 _FEW = 4
 """Up to this many edits of unknown odds go one by one: too many are needed for halving to pay."""
@@ -37,6 +37,8 @@ class Candidate:
     last_lap: bool
     batch: Key | None = None
     """The first edit of its batch, which is tried last and so names the batch across versions."""
+    only_cuts: bool = False
+    """Whether it takes something away, and leaves what is expected as it was."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Search:
                 seen.add(version.key)
                 keys = frozenset(edit.key for edit in edits)
                 refuted.add(keys)
-                yield Candidate(version, batch.label, keys, last_lap, batch.edits[0].key)
+                cuts = any(edit.nature is Nature.CUT for edit in edits)
+                yield Candidate(version, batch.label, keys, last_lap, batch.edits[0].key, cuts)
 
         for batch in (batch for batch in moves.batches() if batch.edits):
             batches.append(batch)

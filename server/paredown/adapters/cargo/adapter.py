@@ -27,6 +27,7 @@ from paredown.core.version import Source, Version
 from paredown.languages.registry import parse
 from paredown.readers import libtest
 from paredown.readers.record import Capture, Collected, Record, Test
+from paredown.readers.traces.side_errors import printed_errors
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.snapshot import BuildFolders
@@ -104,6 +105,7 @@ class CargoTest(Framework):
         if (errors := libtest.build_errors(log)) is not None:
             record.uncollected = build_failure(errors, workspace, self.launch.match)
             return record
+        record.side_errors = printed_errors(log)
         declared = {found.name: found for found in self.declarations(version)}
         elsewhere = manifest.outer_modules(to_text(self.source(version).text))
         for ran in libtest.tests_in(log):

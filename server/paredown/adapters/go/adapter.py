@@ -22,6 +22,7 @@ from paredown.readers.go.events import GoTestRun, Stream
 from paredown.readers.go.failures import TIMED_OUT, failure_of
 from paredown.readers.record import Capture, Collected, Record, Result, Test
 from paredown.readers.traces import go
+from paredown.readers.traces.side_errors import printed_errors
 from paredown.readers.traces.site import Site
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
@@ -85,6 +86,7 @@ class GoTest(Framework):
             record.stack = go.frames(stream.other, site)
 
         record.tests = self._tests(stream, plan, site)
+        record.side_errors = printed_errors("".join(test.output for test in stream.tests))
         known = self.declared_ids(version)
         record.collected = Collected([*(test.id for test in record.tests), *known], 0)
         return record

@@ -4,6 +4,7 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from paredown.adapters.javascript.package import (
 from paredown.adapters.launch import Launch
 from paredown.adapters.titles import Choice, all_were_skipped, choices, refuse_hangs
 from paredown.core.errors import bad_input
+from paredown.core.outcome import Side
+from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.probes import PROBES
-from paredown.readers.javascript import describe, leaks
+from paredown.readers.javascript import describe, leaks, read_types
 from paredown.readers.nested import read_nested
 from paredown.readers.record import Capture, Record
 from paredown.readers.traces import Site
@@ -89,10 +92,33 @@ class JavaScriptAdapter(Framework):
         }
         for name in ("FORCE_COLOR", "NODE_TEST_CONTEXT", "UPDATE_SNAPSHOT"):
             env.pop(name, None)
-        command = [node, *self.node_options, *self.arguments(slot, plan)]
+        if plan.side is Side.TYPES:
+            configurations = (workspace.root / path for path in self._type_configurations)
+            checker = JAVASCRIPT_PROBES / "type-checker.cjs", self.program(slot, "typescript")
+            command = [node, *map(str, (*checker, *configurations))]
+        else:
+            command = [node, *self.node_options, *self.arguments(slot, plan)]
         slot.write_order(self.pattern(self.choices(plan), plan.broad))
         cwd = workspace.root / self.directory
         return call_worker(slot, plan, command, cwd, env, self.code_in(slot), self.helpers)
+
+    def type_check(self, plan: RunPlan) -> RunPlan | None:
+        is_typed = self.launch.file.endswith(("ts", "tsx")) or any(
+            re.search(rb'"checkJs"\s*:\s*true', self.original(path))
+            for path in self._type_configurations
+        )
+        if not (is_typed and self._type_configurations and self.installed("typescript")):
+            return None
+        warm = os.name == "posix" and not self.launch.in_image
+        todays = replace(plan, side=Side.TYPES, broken=Layer())
+        return replace(todays, warm=warm, timeout=None, preceded_by=None)
+
+    @cached_property
+    def _type_configurations(self) -> list[str]:
+        """The plainly named first, and then the nearest. The first that has the file counts."""
+        found = [path for p in self.packages for path in sorted(p.folder.glob("tsconfig*.json"))]
+        found.sort(key=lambda path: path.name != "tsconfig.json")
+        return [path.relative_to(self.launch.root).as_posix() for path in found]
 
     def choices(self, plan: RunPlan) -> list[Choice]:
         return choices(self.declarations(plan.version), self.selection(plan))
@@ -142,6 +168,11 @@ class JavaScriptAdapter(Framework):
         words = [] if folder == "." else ["-C", folder]
         words += [f"{name}={value}" for name, value in self.script.variables.items()]
         return ["env", *words, *command] if words else command
+
+    def read(self, capture: Capture, plan: RunPlan) -> Record:
+        if plan.side is Side.TYPES:
+            return read_types(capture, plan.tests[-1])
+        return super().read(capture, plan)
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         text, site = (

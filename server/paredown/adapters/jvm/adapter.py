@@ -73,6 +73,7 @@ class JUnit(Framework):
     suffixes = (".java", ".kt")
     support = SUPPORT
     can_be_warm = os.name == "posix"
+    worker_prints_more = True
     manifests: ClassVar[tuple[str, ...]]
     """The files that make a folder a module."""
     program: ClassVar[str]

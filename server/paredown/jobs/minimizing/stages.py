@@ -20,8 +20,8 @@ from paredown.jobs.minimizing.scope import rules_for, support_files
 from paredown.jobs.requests import Minimize
 from paredown.jobs.session import Session
 from paredown.jobs.stages.confirmation import holds_plainly
-from paredown.jobs.stages.consulting import search_and_consult
 from paredown.jobs.stages.evidence import settle_evidence
+from paredown.jobs.stages.faithfulness import search_faithfully, settle_scruples
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
 from paredown.jobs.stages.publishing import applying, publish
@@ -119,7 +119,7 @@ def _reduce(job: Job, state: _State, name: str, paths: list[str]) -> _State:
     rules = rules_for(job.session, state, paths)
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
-    state = search_and_consult(job, state, name, rules, size)
+    state = search_faithfully(job, state, name, rules)
     reduced = ReducedFiles(rules, state.best, list(_needed(job, rules, state.best.version)))
     reproducer = replace(state.reproducer, reduced=(*state.reproducer.reduced, reduced))
     return replace(state, reproducer=reproducer)
@@ -149,6 +149,6 @@ KIND = JobKind(
     "test",
     _begin,
     learn=[check_passing],
-    reduce=[_gather_files, settle_evidence, _reduce_tests, _reduce_support],
+    reduce=[_gather_files, settle_evidence, settle_scruples, _reduce_tests, _reduce_support],
     finish=[_cut_deeper, find_nearest_passing, certify, applying(_apply)],
 )

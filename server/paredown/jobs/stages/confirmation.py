@@ -54,7 +54,7 @@ def holds_plainly(job: Job, plan: RunPlan, accepted: Accepted) -> bool:
         return gate.ask_baseline(version, execute, replace(verdict, tally=None)).objection is None
     if gate.has_baseline and job.session.runs_may_overlap(plan):
         with ThreadPoolExecutor(2) as pool:
-            runs = {side: pool.submit(execute, version, side) for side in Side}
+            runs = {s: pool.submit(execute, version, s) for s in (Side.CURRENT, Side.BASELINE)}
         if gate.judge(version, lambda _, side: runs[side].result()).objection is None:
             return True
         # Starting up side by side may be what went wrong.

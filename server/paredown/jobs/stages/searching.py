@@ -21,7 +21,7 @@ def search(
     """Shrink the best version. Once the state is stopped, this does nothing."""
     if state.is_stopped:
         return state
-    gate = state.best.gate
+    gate = replace(state.best.gate, scruples=state.best.gate.scruples.after(state.best.outcome))
 
     def accept(version: Version, verdict: Verdict) -> None:
         nonlocal state

@@ -38,6 +38,10 @@ export default class Reporter {
     }
   }
 
+  onUserConsoleLog({ content }) {
+    process.stdout.write(content);
+  }
+
   // Vitest 3 calls both of these; earlier versions call the first, and later ones the second.
   onFinished() {
     if (parseInt(this.vitest.version ?? "1") < 3) this.onTestRunEnd();

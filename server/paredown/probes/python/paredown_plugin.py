@@ -15,6 +15,7 @@ from io import FileIO
 from os import getpid
 from os.path import join
 from typing import IO, Any
+from warnings import WarningMessage
 
 import _pytest.capture
 import paredown_failures as failures
@@ -43,6 +44,7 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "no_header": True,
     "no_summary": True,
 }
+_MOST_PRINTED = 1_000_000
 _seed_options: list[str] = []
 _capture_numbers = itertools.count()
 
@@ -171,7 +173,15 @@ class Run:
             self._error = {"failure": failure, "text": failures.full_text(error)}
         self._compared = ""
 
+    def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:
+        """pytest makes warnings of the exceptions of threads and finalizers."""
+        if (name := warning_message.category.__name__).endswith("ExceptionWarning"):
+            self._write("error", type=name)
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        printed = report.capstdout + report.capstderr if report.when == "teardown" else ""
+        if "Traceback" in printed:
+            self._write("printed", text=failures.show(printed[-_MOST_PRINTED:], str))
         subtest = getattr(report, "context", None)
         if report.passed and (report.when != "call" or subtest):
             return

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import json
+import logging
 import os
 from collections.abc import Iterator
 from io import FileIO
@@ -45,7 +46,7 @@ class Watch:
 
     @contextlib.contextmanager
     def over_the_tests(self) -> Iterator[None]:
-        with open(join(OUTPUT, "stack"), "wb") as stack:
+        with open(join(OUTPUT, "stack"), "wb") as stack, self._noting_logged_errors():
             faulthandler.enable(stack)
             if self._dump_after:
                 faulthandler.dump_traceback_later(self._dump_after, file=stack)
@@ -58,6 +59,22 @@ class Watch:
                 self.write("lines", **seen)
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
+
+    @contextlib.contextmanager
+    def _noting_logged_errors(self) -> Iterator[None]:
+        """No handler would hear them all, and one more would change what is printed."""
+        call_handlers = logging.Logger.callHandlers
+
+        def noting(logger: logging.Logger, record: logging.LogRecord) -> None:
+            if isinstance(record.exc_info, tuple) and record.exc_info[0]:
+                self.write("error", type=record.exc_info[0].__name__)
+            elif (record.levelno or 0) >= logging.ERROR:
+                self.write("error", type="a logged error")
+            call_handlers(logger, record)
+
+        logging.Logger.callHandlers = noting  # type: ignore[method-assign,assignment]
+        yield
+        logging.Logger.callHandlers = call_handlers  # type: ignore[method-assign]
 
     def write_uses(self, **more: object) -> None:
         if self._opened:
