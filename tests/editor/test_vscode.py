@@ -240,6 +240,21 @@ def test_all_that_a_result_offers(window, open_shop):
     assert shop.file.with_name("test_cart_minimal.py").read_text() == reduced
 
 
+def test_a_regression_test_is_made_from_the_fix(window, open_shop):
+    shop = open_shop()
+    commit_all(shop.root)
+    shop.fix()
+    window.go_to(line_of(BULK))
+    window.right_click(window.cursor(), "Minimize as a regression test…")
+    window.page.wait_for_selector(".quick-input-title:has-text('Minimize as a regression test')")
+    assert window.page.locator(".quick-input-box input").input_value() == "HEAD"
+    window.keys.press("Enter")
+    assert re.search(r"It fails on HEAD \(\w+\), and passes now", window.message("37 → "))
+    window.click_button("Add to file")
+    window.message("It passes, and fails without the fix.")
+    assert "def test_bulk_order_minimal():" in window.whole_text()
+
+
 def test_two_jobs_at_once_from_the_gutter_and_the_test_explorer(window, open_shop):
     shop = open_shop(name="test_explored.py", git=False)
     shop.hold()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.editor.shop import TESTS, line_of
+from tests.editor.shop import BUG, TESTS, commit_all, line_of
 from tests.lsp.client import until
 
 
@@ -71,3 +71,36 @@ async def test_a_fix_counts_only_if_the_original_passes_too(client, shop, job):
     message = await client.message("Not fixed yet.")
     assert "The reduced test passes. The original fails: " in message and "2 == 3" in message
     assert [each.range.start.line for each in client.diagnostics[uri]] == [line_of("items) == 2")]
+
+
+async def test_a_confirmed_fix_leads_to_a_regression_test(client, shop):
+    commit_all(shop.root)
+    uri, line = client.open(shop.file), line_of("def test_bulk_order")
+    client.settings = {"baseline": "HEAD~1"}
+    await client.ending(first := await client.minimize(uri, line))
+    correct = (shop.root / "shop.py").read_text().replace(*reversed(BUG))
+    client.open(shop.root / "shop.py", correct)  # the fix is not even saved
+    client.answer = "HEAD"
+    await client.command("paredown.confirmFix", job=first)
+    job = (await until(lambda: client.updates[-1], lambda update: update["job"] != first))["job"]
+    assert client.questions[0].startswith("Minimize test_bulk_order as a regression test?")
+    end = await client.ending(job)
+    assert end["report"]["evidence"] == "fix"
+    assert "It fails on HEAD" in end["progress"]["message"]
+    titles = (await client.lens_titles(uri))[line]
+    assert {"Add to file", "Minimize failing test", "Confirm the fix"} & {*titles} == {
+        "Add to file"
+    }
+
+    await client.command("paredown.apply", job=job, mode="add")
+    await client.message("It passes, and fails without the fix.")
+    assert "def test_bulk_order_minimal():" in client.texts[uri]
+
+
+async def test_a_passing_test_that_misses_the_bug_is_refused(client, shop):
+    shop.fix()
+    actions = await client.actions(client.open(shop.file), line_of("def test_notes"))
+    (argument,) = (action := actions["Minimize as a regression test…"]).arguments
+    job = (await client.command(action.command, **argument, broken="HEAD"))["job"]
+    assert (await client.ending(job, "failed"))["error"]["code"] == "not-caught"
+    await client.message('--broken is "Minimize as a regression test…"')

@@ -14,6 +14,7 @@ const BUTTONS_IN_A_MESSAGE = 2;
 
 const TEST_COMMANDS = {
   "paredown.minimizeTest": "paredown.minimize",
+  "paredown.regressionTest": "paredown.minimizeRegression",
   "paredown.whichChange": "paredown.findChange",
   "paredown.exportProject": "paredown.export",
 };

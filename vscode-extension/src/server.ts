@@ -61,6 +61,17 @@ const middleware: Middleware = {
     },
   },
   async executeCommand(command, args, next) {
+    const [argument] = args as [{ broken?: string }?];
+    if (command === "paredown.minimizeRegression" && !argument?.broken) {
+      const typed = await vscode.window.showInputBox({
+        title: "Minimize as a regression test",
+        prompt: "The commit or folder that has the bug. It is HEAD if the fix is not committed.",
+        value: "HEAD",
+        ignoreFocusOut: true,
+      });
+      const broken = typed?.trim();
+      return broken ? ((await next(command, [{ ...argument, broken }])) as unknown) : null;
+    }
     const answer = (await next(command, args)) as { markdown?: string } | null;
     if (answer?.markdown) {
       await vscode.env.clipboard.writeText(answer.markdown);

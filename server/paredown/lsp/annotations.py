@@ -127,7 +127,7 @@ class Annotations:
             function = outline.defining(job.test) if job.test else None
             if job.running:
                 running.setdefault(function, []).append(job)
-            elif job.kind.is_an_input or (function and job.test in failing):
+            elif job.kind.is_an_input or (function and (job.test in failing or job.is_for_a_fix)):
                 finished[function] = [job]
         return finished | running
 

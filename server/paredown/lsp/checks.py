@@ -32,12 +32,12 @@ class Checks:
     async def run(self, job: Minimization) -> None:
         self._editor.tell(f"The reduced test {_verdict(await self._run_reduced(job))}")
 
-    async def confirm_fix(self, job: Minimization) -> None:
+    async def confirm_fix(self, job: Minimization) -> bool:
         reduced = await self._run_reduced(job)
         names = [*map(without_file, job.result().after), job.test]
         results = await self._run_in_place(self._documents.get(job.source.uri), names)
         original = [result for result in results if result.name == job.test]
-        if _passed(reduced) and _passed(original):
+        if is_fixed := _passed(reduced) and _passed(original):
             self._editor.tell(f"Fixed: both the reduced test and the original {job.test} pass.")
         else:
             self._editor.tell(
@@ -45,6 +45,7 @@ class Checks:
                 f"The original {_verdict(original)}",
                 types.MessageType.Warning,
             )
+        return is_fixed
 
     async def _run_reduced(self, job: Minimization) -> list[TestResult]:
         target = await self._runner.target(job.source, self._documents.unsaved())

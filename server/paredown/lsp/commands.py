@@ -53,6 +53,12 @@ def register_commands(
     async def at_test(command: protocol.AtATest) -> _Answer:
         return {"job": (await starter.at_test(command)).id}
 
+    async def minimize_regression(command: protocol.MinimizeRegression) -> _Answer:
+        if not command.broken:
+            editor.in_background(starter.ask_for_the_bug(command))
+            return None
+        return {"job": (await starter.as_regression(command, command.broken)).id}
+
     async def minimize_file(command: protocol.MinimizeFile) -> _Answer:
         if command.command is None and command.reader is None:
             editor.in_background(starter.ask_about(command.uri))
@@ -98,9 +104,14 @@ def register_commands(
         editor.in_background(checks.run(test_job(command.job)))
 
     async def confirm_fix(command: protocol.ConfirmFix) -> None:
-        editor.in_background(checks.confirm_fix(test_job(command.job)))
+        async def confirm(job: Minimization) -> None:
+            if await checks.confirm_fix(job) and not job.is_for_a_fix:
+                await starter.offer_a_regression_test(job)
+
+        editor.in_background(confirm(test_job(command.job)))
 
     register(protocol.MinimizeTest, at_test)
+    register(protocol.MinimizeRegression, minimize_regression)
     register(protocol.FindChangeCommand, at_test)
     register(protocol.ExportProjectCommand, at_test)
     register(protocol.MinimizeFile, minimize_file)

@@ -19,11 +19,12 @@ from paredown.jobs.options import OPTIONS
 from paredown.lsp.documents import Document
 from paredown.lsp.lens_refresh import LensRefresh
 from paredown.lsp.positions import edits_between
-from paredown.lsp.protocol import UPDATE, UPDATES_CAPABILITY, Update, to_json
+from paredown.lsp.protocol import REGRESSION, UPDATE, UPDATES_CAPABILITY, Update, to_json
 from paredown.lsp.settings import SECTION
 
 # VS Code would draw `[text](command:...)` as a link that runs it, and `$(name)` as an icon.
 _MARKUP = re.compile(r"(?<=\])(?=\((?:https?|command|file):)|(?<=\$)(?=\([\w~-]+\))", re.IGNORECASE)
+_ACTIONS = {"broken": f'"{REGRESSION}"'}
 
 
 def as_text(words: str) -> str:
@@ -58,7 +59,10 @@ class Editor:
     def refuse(self, message: str) -> None:
         """A job's remedies name command-line options, so this adds the settings to use."""
         options = [name for name in re.findall(r" --([a-z-]+)", message) if name in OPTIONS]
-        hints = [f"--{name} is the setting {SECTION}.{name}" for name in dict.fromkeys(options)]
+        hints = [
+            f"--{name} is {_ACTIONS.get(name, f'the setting {SECTION}.{name}')}"
+            for name in dict.fromkeys(options)
+        ]
         self.tell(f"{message} ({'; '.join(hints)}.)" if hints else message, types.MessageType.Error)
 
     async def agrees(self, warning: str, answer: str) -> bool:

@@ -83,6 +83,11 @@ class Minimization:
         return self.kind.show is None
 
     @property
+    def is_for_a_fix(self) -> bool:
+        """Whether its test passes on today's code."""
+        return bool(self.report.broken if self.report else self.request.options.get("broken"))
+
+    @property
     def running(self) -> bool:
         return self.report is None and self.refusal is None
 

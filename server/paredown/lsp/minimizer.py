@@ -41,7 +41,7 @@ class Minimizer:
     def start(self, job: Minimization) -> Minimization:
         """Asked again for what is being done already, it gives the job that runs."""
         for other in self.jobs_for(job.source.path):
-            if other.running and (other.kind, other.test) == (job.kind, job.test):
+            if other.running and _subject(other) == _subject(job):
                 return other
         self._jobs[job.id] = job
         for old in [each for each in self._jobs.values() if not each.running][:-_MOST_REMEMBERED]:
@@ -73,8 +73,8 @@ class Minimizer:
             message = f"The job broke off: {error}. Your files are unchanged; try again."
             job.hear(Failed.of(system_error("internal", message)))
         if job.report and job.test:
-            failed = [TestResult(job.test, "failed")]
-            await self._failures.learn(job.source, failed, whole_file=False)
+            today = [TestResult(job.test, "passed" if job.is_for_a_fix else "failed")]
+            await self._failures.learn(job.source, today, whole_file=False)
         elif job.refusal and job.refusal.code == "passes" and not job.kind.is_an_input:
             await self._failures.forget(job.source, job.test)
         self._view().draw(job)
@@ -118,6 +118,10 @@ class Minimizer:
             await asyncio.sleep(_TICK_SECONDS)
             running = (each.source.path for each in self._jobs.values() if each.running)
             self._editor.refresh_lenses.once_drawn(running)
+
+
+def _subject(job: Minimization) -> object:
+    return job.kind, job.test, job.request.options.get("broken")
 
 
 def _key(uri: str) -> Path | str:

@@ -8,11 +8,13 @@ from paredown.lsp.editor import as_text
 from paredown.lsp.minimization import Minimization
 from paredown.lsp.outline import Function
 from paredown.lsp.protocol import (
+    REGRESSION,
     Apply,
     BugReport,
     ConfirmFix,
     ExportProjectCommand,
     FindChangeCommand,
+    MinimizeRegression,
     MinimizeTest,
     NearestPassing,
     Position,
@@ -36,6 +38,7 @@ def minimize(
 def investigations(uri: str, function: Function) -> list[types.Command]:
     position = Position(function.name_line, 0)
     return [
+        MinimizeRegression(uri, position).titled(REGRESSION),
         FindChangeCommand(uri, position).titled("Which change broke this?"),
         ExportProjectCommand(uri, position).titled("Export minimal project…"),
     ]
@@ -69,7 +72,7 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
         (can_be_saved(job), Save(job.id).titled("Save as new file")),
         (True, report),
         (is_a_test, Run(job.id).titled("Run it")),
-        (is_a_test, ConfirmFix(job.id).titled("Confirm the fix")),
+        (is_a_test and not job.is_for_a_fix, ConfirmFix(job.id).titled("Confirm the fix")),
         (not job.report.difference, NearestPassing(job.id).titled("Nearest passing")),
     ]
     return [command for applies, command in offered if applies] + resume

@@ -11,6 +11,7 @@ from paredown.results.report import KindName, Report
 
 UPDATES_CAPABILITY = "paredownUpdates"
 UPDATE = "paredown/update"
+REGRESSION = "Minimize as a regression test…"
 
 
 class Command(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +36,11 @@ class AtATest(Command, frozen=True):
 
 class MinimizeTest(AtATest, frozen=True):
     name = "paredown.minimize"
+
+
+class MinimizeRegression(AtATest, frozen=True):
+    name = "paredown.minimizeRegression"
+    broken: str | None = None
 
 
 class FindChangeCommand(AtATest, frozen=True):

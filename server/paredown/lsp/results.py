@@ -36,7 +36,9 @@ class Results:
             added.name
         )
         where = present.path.name + (f", line {function.name_line + 1}" if function else "")
-        self._editor.tell(f"Added {added.name} to {where}. It fails there the same way.")
+        is_fixed = job.is_for_a_fix
+        does = "passes, and fails without the fix" if is_fixed else "fails there the same way"
+        self._editor.tell(f"Added {added.name} to {where}. It {does}.")
 
     async def replace(self, job: Minimization, *, ask: bool) -> None:
         if not (job.result() and job.has_a_diff and job.source.is_shown):

@@ -1,6 +1,7 @@
 """Turns what the user points at into a job."""
 
 import asyncio
+import os
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,8 +18,10 @@ from paredown.lsp.outline import Outliner
 from paredown.lsp.unfinished import Unfinished, to_offer
 from paredown.sandbox.windows import split_command
 
+_BEFORE_A_FIX = ("HEAD", "HEAD~1")
 _REQUESTS: dict[type, type[requests.Minimize | requests.FindChange | requests.ExportProject]] = {
     protocol.MinimizeTest: requests.Minimize,
+    protocol.MinimizeRegression: requests.Minimize,
     protocol.FindChangeCommand: requests.FindChange,
     protocol.ExportProjectCommand: requests.ExportProject,
 }
@@ -40,7 +43,8 @@ class Starter:
         self._choices = choices
         minimizer.on_crash = lambda: editor.in_background(self.offer_to_resume())
 
-    async def at_test(self, command: protocol.AtATest) -> Minimization:
+    async def at_test(self, command: protocol.AtATest, **options: str | None) -> Minimization:
+        """An option that is None undoes the user's setting."""
         source, unsaved = self._documents.get(command.uri), self._documents.unsaved()
         name = without_file(command.test) if command.test else None
         line = command.position.line if command.position and not name else None
@@ -49,11 +53,31 @@ class Starter:
             file=str(source.path),
             directory=str(self._documents.start_folder(source.path)),
             buffers=unsaved,
+            options=options,
             name=name,
             line=None if line is None else line + 1,
         )
         test = name or (function.name if function else "")
         return self._minimizer.start(Minimization(source, test, request))
+
+    async def as_regression(self, command: protocol.AtATest, broken: str) -> Minimization:
+        """A folder is found from the workspace's."""
+        file = self._documents.get(command.uri).path
+        folder = (self._documents.workspace_folder(file) or file.parent) / broken
+        broken = str(folder) if os.path.isdir(folder) else broken
+        return await self.at_test(command, broken=broken, baseline=None)
+
+    async def ask_for_the_bug(self, command: protocol.AtATest, question: str = "") -> None:
+        """For an editor that has no dialogue of its own, and after a fix has been confirmed."""
+        question += "Which commit has the bug? It is HEAD if the fix is not committed."
+        answer = await self._editor.choose(question, [*_BEFORE_A_FIX, "Cancel"])
+        if answer in _BEFORE_A_FIX:
+            await self.as_regression(command, answer)
+
+    async def offer_a_regression_test(self, job: Minimization) -> None:
+        if any((folder / ".git").exists() for folder in job.source.path.parents):
+            command = protocol.MinimizeRegression(job.source.uri, test=job.test)
+            await self.ask_for_the_bug(command, f"Minimize {job.test} as a regression test? ")
 
     def on_file(self, command: protocol.MinimizeFile) -> Minimization:
         source, reader = self._documents.any_file(command.uri), command.reader
