@@ -18,7 +18,7 @@ GENERIC = ("syntax", "analysis", "passes", "diff", "search")
 EXCEPTIONS = {
     "jobs/configuration.py": {"python"},  # the option --python
     "lsp/settings.py": {"python"},
-    "jobs/export/installed.py": {"python", ".py"},  # reads the environment of --python
+    "jobs/installed.py": {"python", ".py"},  # reads the environment of --python
     "jobs/privacy/spellings.py": {"python"},  # how `repr` spells a secret
     "jobs/export/selection.py": {".gradle"},  # a folder, and no suffix
     "sandbox/bytecode.py": {".py"},

@@ -11,6 +11,7 @@ import pytest
 
 from tests.clusters import cluster
 from tests.projects import BUGGY, GOOD, REPOSITORY
+from tests.runners.test_environments import environment
 from tests.stand_ins import fake_endpoint, stand_in
 from tests.toolchains import need
 
@@ -77,6 +78,9 @@ def shell(project):
 def test_it_works(project, shell, command):
     for word in TOOLS.keys() & command.split():
         need(TOOLS[word])
+    if "old-venv" in command:
+        (environment(project.home / "old-venv") / "doubling.py").write_text(GOOD)
+        project.write({"calc.py": f"{BUGGY}try: from doubling import *\nexcept ImportError: pass"})
     if "--broken" in command:
         project.commit({}).write({"calc.py": GOOD})
     if "--install-completion" in command:

@@ -96,3 +96,34 @@ def test_added_and_deleted_modules_are_as_they_were_on_the_baseline(project):
     assert (
         project.write({"new.py": BUGGY}).minimize("test_calc.py").report["evidence"] == "baseline"
     )
+
+
+@pytest.mark.parametrize("mark", ["v1.0.0", "the test's last change"])
+def test_a_release_or_the_tests_last_change_is_tried_past_the_recent_commits(project, mark):
+    is_new = mark == "v1.0.0"
+    project.commit({"calc.py": GOOD} | ({} if is_new else {"test_calc.py": NOISY_TEST}))
+    good = project.git("rev-parse", "HEAD")
+    project.git("tag", mark if is_new else "wip")
+    project.commit({"calc.py": BUGGY}).git("tag", "v1.1.0")
+    for _ in range(17):
+        project.git("commit", "--allow-empty", "--message=Nothing")
+    project.commit({"test_calc.py": f"# A change to its file, but not to it.\n{text(NOISY_TEST)}"})
+    report = project.minimize("test_calc.py").report
+    assert report["explanation"] == f"It passes on {mark} ({good[:7]}), and fails now."
+
+
+def test_what_only_other_tests_import_hides_no_baseline_and_is_not_blamed(project):
+    half = "\n\ndef half(n):\n    return n // 2\n"
+    fixture = "import pytest\nfrom calc import half\n@pytest.fixture\ndef two(): return half(4)"
+    neighbour = "\n\ndef test_half(two):\n    assert half(4) == two\n"
+    tests = text(NOISY_TEST).replace("import double", "import double, half") + neighbour
+    project.commit({"calc.py": f"import os\n\n\n{GOOD}", "test_calc.py": NOISY_TEST})
+    project.write({"calc.py": f"{half}import os\n\n\n{BUGGY}", "conftest.py": fixture})
+    run = project.write({"test_calc.py": tests}).minimize("test_calc.py", "--baseline", "HEAD")
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
+
+    out = project.home / "change"
+    run = project.run("change", "test_calc.py", "--out", out, out=out)
+    assert [change["kind"] for change in run.report["changes"]] == ["changed"]
+    assert b"half" not in run.output
+    assert project.run("replay", out, "--yes").status == 0

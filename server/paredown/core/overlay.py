@@ -25,6 +25,10 @@ class Layer:
     files: Overlay = field(default_factory=dict, repr=False, compare=False)
     label: str = field(default="", repr=False, compare=False)
     """For people: "on HEAD (1a2b3c4)"."""
+    python: Path | None = field(default=None, repr=False)
+    """The interpreter that runs it, if not the project's."""
+    import_roots: tuple[str, ...] = field(default=(), repr=False)
+    """Where that is to find the project's modules, whether or not they are installed for it."""
 
     @classmethod
     def of(cls, files: Overlay) -> "Layer":

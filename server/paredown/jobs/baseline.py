@@ -7,8 +7,10 @@ import stat
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from paredown.adapters.python.interpreter import named_interpreter
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Outcome, Side
 from paredown.core.overlay import Layer, Overlay
@@ -16,6 +18,7 @@ from paredown.core.plan import RunPlan
 from paredown.gate.gate import objection_to_baseline
 from paredown.jobs.project import Project
 from paredown.jobs.session import Session
+from paredown.languages.tests import find_tests
 from paredown.sandbox.git import Commit, Unavailable
 from paredown.sandbox.snapshot import matcher, take_snapshot
 
@@ -54,6 +57,21 @@ def broken_code(session: Session, choice: str) -> Layer:
         raise _unavailable(named, why, "--broken") from None
 
 
+def other_environment(session: Session, plan: RunPlan, choice: str) -> Layer:
+    """The layer of --baseline-python."""
+    from paredown.jobs.installed import Installed  # start-up time counts
+
+    project, adapter = session.project, session.adapter
+    if project.file and not adapter.interpreter:
+        message = f"--baseline-python is of no use with {adapter.name}. Give --baseline a commit."
+        raise bad_input("usage", message)
+    if adapter.launch.in_image:
+        return Layer(choice, label=f"with {choice}", python=Path(choice))
+    python = named_interpreter(choice, "--baseline-python")
+    roots = Installed(project, list(session.snapshot.files), adapter.command(plan)).roots
+    return Layer(str(python), label=f"with {python}", python=python, import_roots=tuple(roots))
+
+
 def fails_now(problem: str) -> ParedownError:
     return nothing_to_reduce(
         "fails-now",
@@ -70,13 +88,23 @@ def find_baseline(
 ) -> Layer | None:
     """The first on which the test passes."""
     problem = "its code is the same as yours"
-    for baseline in _distinct(session, choices):
+    is_open = session.project.options.baseline == "auto" and any(
+        isinstance(choice, Commit) for choice in choices
+    )
+    older = _older_candidates(session, plan, choices) if is_open else ()
+    for baseline in _distinct(session, chain(choices, older)):
         outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline))
         if objection_to_baseline(outcome) is None:
             return baseline
         problem = next(iter(outcome.other_errors), None) or outcome.summary
     if plan.broken.name:
         raise fails_now(problem)
+    if choices and isinstance(choices[0], Layer) and choices[0].python:
+        raise nothing_to_reduce(
+            "baseline-fails",
+            f"It does not pass {choices[0].label} either ({problem}). Give --baseline-python an "
+            "environment in which it does, with the test's runner and all that it imports.",
+        )
     if choices and isinstance(choices[0], Layer):
         raise nothing_to_reduce(
             "baseline-fails",
@@ -115,6 +143,22 @@ def _named(project: Project, choice: str) -> Commit | Path | None:
     if os.path.isabs(choice) and os.path.isdir(choice):
         return Path(choice)
     return next(iter(project.repository.commits([choice])), None) if project.repository else None
+
+
+def _older_candidates(
+    session: Session, plan: RunPlan, tried: Sequence[BaselineCandidate]
+) -> Iterator[Commit]:
+    """Looking for these takes time, so it waits until the recent commits have failed."""
+    repository, file = session.project.repository, session.project.file
+    assert repository
+    known = {choice.id for choice in tried if isinstance(choice, Commit)}
+    commits = repository.releases()
+    if file and (text := repository.committed(file)):
+        name = plan.tests[-1].name
+        for test in [found for found in find_tests(file, text) if found.name == name][-1:]:
+            first, last = (text.count(b"\n", 0, at) + 1 for at in (test.start, test.end - 1))
+            commits += repository.last_change(file, first, last)
+    yield from repository.newest_first([c for c in commits if c.id not in known])
 
 
 def _distinct(session: Session, choices: Iterable[BaselineCandidate]) -> Iterator[Layer]:

@@ -17,7 +17,7 @@ from paredown.sandbox.snapshot import matcher
 from paredown.sandbox.windows import split_command
 
 _PATTERNS = frozenset({"match", "keep", "ignore"})
-_OTHER_VERSIONS, _UNNAMED = ("baseline", "broken"), ("auto", "none")
+_OTHER_VERSIONS, _UNNAMED = ("baseline", "broken", "baseline-python"), ("auto", "none")
 _LISTS = [name for name, option in OPTIONS.items() if option.type == list[str]]
 _PERSONAL = {name for name, option in OPTIONS.items() if option.about.is_personal}
 
@@ -29,7 +29,10 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     if given.keys() & _OTHER_VERSIONS:
         configured = {name: v for name, v in configured.items() if name not in _OTHER_VERSIONS}
     chosen = configured | given
-    if len(named := [n for n in _OTHER_VERSIONS if chosen.get(n, "auto") not in _UNNAMED]) > 1:
+    named = [name for name in _OTHER_VERSIONS if chosen.get(name, "auto") not in _UNNAMED]
+    if named == ["baseline-python"] and "baseline-command" in chosen:
+        named.append("baseline-command")
+    if len(named) > 1:
         message = f"--{named[0]} and --{named[1]} each name the version to compare with. Give one."
         raise bad_input("bad-option", message)
     options = msgspec.convert(chosen, Options)
@@ -152,6 +155,9 @@ def _paths(options: Options, folder: Path) -> dict[str, Any]:
             raise bad_input("no-such-file", message)
     if options.python and re.search(r"[/\\]|^\.", options.python):
         table["python"] = str(folder / os.path.expanduser(options.python))
+    other = options.baseline_python
+    if other and (os.path.dirname(other) or os.path.isdir(folder / other)):
+        table["baseline-python"] = str(folder / os.path.expanduser(other))
     for name, given in ("baseline", options.baseline), ("broken", options.broken or "auto"):
         if given not in _UNNAMED and os.path.isdir(folder / os.path.expanduser(given)):
             table[name] = str(folder / os.path.expanduser(given))

@@ -42,8 +42,10 @@ def examine(request: Examine, emit: Emit, control: Control) -> Examined:
     python = find_interpreter(options.python, folder, project.root)
     if "broken" in request.options and not project.file:
         raise bad_input("usage", "--broken is for a test. Name one, or leave that option out.")
-    choices = baseline_candidates(project, in_git=options.broken is None)
+    choices = baseline_candidates(project, in_git=not (options.broken or options.baseline_python))
     commits = [choice.name for choice in choices if isinstance(choice, Commit)]
+    if project.repository and commits and options.baseline == "auto":
+        commits += [release.name for release in project.repository.releases()]
     found = Examined(root=str(project.root), interpreter=str(python), baselines_to_try=commits)
     if not (project.file or project.command):
         found.copied = _copied(take_snapshot(project.root, options.ignore))

@@ -81,6 +81,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
             "REF|DIR",
         ),
     ] = None
+    baseline_python: Annotated[
+        str | None,
+        _setting(
+            "The interpreter, or its environment's folder, with which the same code passes.",
+            "test file change doctor",
+            "ENV",
+        ),
+    ] = None
     baseline_command: Annotated[
         str | None, About("A command that must succeed.", "file project doctor", "CMD")
     ] = None

@@ -8,6 +8,7 @@ from functools import partial
 
 from paredown.core.errors import Cancelled, interrupted, nothing_to_reduce
 from paredown.core.outcome import Side
+from paredown.core.overlay import Layer
 from paredown.engine.engine import Budget
 from paredown.jobs.control import Control
 from paredown.jobs.events import Finished, Started
@@ -134,4 +135,6 @@ def _prepare(job: Job, start: Start[R]) -> None:
         )
     session.local.prepare(plan, session.cancelled)
     if start.baselines and not session.snapshot.is_large:  # else only once it is needed
+        if isinstance(known := start.baselines[0], Layer):  # it may have its own interpreter
+            plan = replace(plan, baseline=known)
         session.local.prepare(plan.of(plan.version, Side.BASELINE), session.cancelled)

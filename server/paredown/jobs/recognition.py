@@ -20,7 +20,9 @@ def is_the_reported_failure(
     wanted, seen = report.failure, reported_failure(placed, outcome)
     if outcome.failure is None or seen.phase != wanted.phase or not fits(wanted.type, seen.type):
         return False
-    if _function(seen) != _function(wanted) and version.files.keys() == _reduced(report):
+    # A change's failure is placed in today's files, whose functions may have other names.
+    is_comparable = report.kind != "change" and version.files.keys() == _reduced(report)
+    if is_comparable and _function(seen) != _function(wanted):
         return False
     if fits(wanted.message, seen.message):
         return True

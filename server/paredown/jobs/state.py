@@ -10,7 +10,13 @@ from paredown.core.plan import RunPlan
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.sampling import Tally
-from paredown.jobs.baseline import TODAY, BaselineCandidate, baseline_candidates, broken_code
+from paredown.jobs.baseline import (
+    TODAY,
+    BaselineCandidate,
+    baseline_candidates,
+    broken_code,
+    other_environment,
+)
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.requests import Aimed, Examine, Minimize
 from paredown.jobs.session import Session
@@ -73,6 +79,8 @@ class Start(Generic[R]):
         plan, broken = session.first_plan(version), project.options.broken
         if broken is not None and project.file and isinstance(request, Minimize | Examine):
             return cls(replace(plan, broken=broken_code(session, broken)), make(originals), [TODAY])
+        if (other := project.options.baseline_python) is not None and not project.is_reduced_whole:
+            return cls(plan, make(originals), [other_environment(session, plan, other)])
         return cls(plan, make(originals), baseline_candidates(project, in_git))
 
 

@@ -63,7 +63,7 @@ def job_commands(job: Minimization, *, copies: bool) -> list[types.Command]:
     if job.kind.show:
         changes = enumerate(job.report.changes[:_CHANGES_LISTED])
         places = [Show(job.id, n).titled(as_text(wording.place(each))) for n, each in changes]
-        shown = Show(job.id).titled(job.kind.show)
+        shown = Show(job.id).titled("Show the packages" if job.report.packages else job.kind.show)
         return [*places, shown, report, *resume]
     is_a_test = job.kind.is_a_test
     offered = [

@@ -40,10 +40,10 @@ class Settings:
         options = {
             name: value for name, value in (await self._read(uri)).items() if name in _OPTIONS
         }
-        python = options.get("python")
-        if isinstance(python, str) and os.path.dirname(python):
-            python = python.replace("${workspaceFolder}", str(folder))
-            options["python"] = str(folder / os.path.expanduser(python))
+        for name in "python", "baseline-python":
+            if isinstance(python := options.get(name), str) and os.path.dirname(python):
+                python = python.replace("${workspaceFolder}", str(folder))
+                options[name] = str(folder / os.path.expanduser(python))
         return options
 
     async def _read(self, uri: str | None) -> dict[str, Any]:

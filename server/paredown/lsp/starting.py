@@ -65,7 +65,8 @@ class Starter:
         file = self._documents.get(command.uri).path
         folder = (self._documents.workspace_folder(file) or file.parent) / broken
         broken = str(folder) if os.path.isdir(folder) else broken
-        return await self.at_test(command, broken=broken, baseline=None)
+        others = dict.fromkeys(("baseline", "baseline-python"))
+        return await self.at_test(command, broken=broken, **others)
 
     async def ask_for_the_bug(self, command: protocol.AtATest, question: str = "") -> None:
         """For an editor that has no dialogue of its own, and after a fix has been confirmed."""

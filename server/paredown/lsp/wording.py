@@ -6,7 +6,7 @@ from pathlib import Path
 from paredown.core.phrases import counted, listed
 from paredown.lsp.minimization import Minimization
 from paredown.results.report import Change, Report
-from paredown.results.summary import failure_of
+from paredown.results.summary import failure_of, packages_in_brief
 
 _LONGEST_MESSAGE = 160
 _PLACES_NAMED = 3
@@ -62,6 +62,8 @@ def summary(job: Minimization) -> str:
     if report.changes:
         places = listed([place(change) for change in report.changes], _PLACES_NAMED)
         return f"{name_of(job)} was broken by {places}.{caveat} {failure(report)}"
+    if report.packages is not None:
+        return f"{name_of(job)}: {packages_in_brief(report.packages)}.{caveat} {report.explanation}"
     if job.kind.is_a_tree:
         caveat += f" The project is in {Path(report.path, 'files')}."
     if report.difference:

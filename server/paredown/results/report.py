@@ -86,6 +86,16 @@ class Change(Struct, frozen=True):
     old_path: str | None = None
 
 
+class ChangedPackage(Struct, frozen=True):
+    """A package, or Python itself. A version is None where it is not installed."""
+
+    name: str
+    before: str | None
+    after: str | None
+    imported: bool
+    """Whether the test imports it, directly or not."""
+
+
 class Sampled(Struct, frozen=True):
     """How a failure that comes and goes was judged."""
 
@@ -143,7 +153,7 @@ class Report(Struct, frozen=True, kw_only=True):
     """Where the command runs, relative to the project root."""
     command: list[str] = []
     baseline: str | None = None
-    """The commit or folder on which the result passes."""
+    """The commit, folder or interpreter with which the result passes."""
     broken: str | None = None
     """With --broken: the commit or folder on which it fails. It passes on today's code."""
     explanation: str = ""
@@ -171,6 +181,8 @@ class Report(Struct, frozen=True, kw_only=True):
     test_lines_after: int = 0
     """Those of the test itself, without the rest of its file."""
     changes: list[Change] = []
+    packages: list[ChangedPackage] | None = None
+    """For `change --baseline-python`: all that differ, those that are imported first."""
     difference: str | None = None
     """From `passing/` to `files/`, as a unified diff, if there is a passing version."""
     deleted: list[str] = []

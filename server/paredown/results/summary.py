@@ -7,7 +7,7 @@ from typing import NamedTuple
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.phrases import counted, listed
 from paredown.results.folder import PATCH
-from paredown.results.report import ReducedFile, Report
+from paredown.results.report import ChangedPackage, ReducedFile, Report
 
 _MOST_FILES, _MOST_NAMES, _MOST_PLACES, _MOST_SUPPORT_LINES = 100, 5, 10, 50
 _LEFT_OUT = {
@@ -84,7 +84,21 @@ def _of_inputs(report: Report, read: Read) -> Summary:
     return Summary(", ".join(sizes), shown, whole=shown[0].data if is_one_text else None)
 
 
+def packages_in_brief(packages: Sequence[ChangedPackage]) -> str:
+    suspects = [package for package in packages if package.imported] or packages
+    return listed(list(map(_upgrade, suspects)), _MOST_NAMES) or "no package's version differs"
+
+
+def _upgrade(package: ChangedPackage) -> str:
+    return f"{package.name} {package.before or 'absent'} -> {package.after or 'absent'}"
+
+
 def _of_a_change(report: Report, read: Read) -> Summary:
+    if (packages := report.packages) is not None:
+        lines = (_upgrade(p) + ("\n" if p.imported else " (not imported)\n") for p in packages)
+        text = "".join(lines)
+        table = Overview("What differs between the two environments", text or "nothing", "text")
+        return Summary(packages_in_brief(packages), overview=table, whole=text.encode())
     places = [f"{change.path}:{change.line} ({change.kind})" for change in report.changes]
     overview = Overview("The change that brings it", for_display(patch := read(PATCH)), "diff")
     return Summary(listed(places, _MOST_PLACES), overview=overview, whole=patch)

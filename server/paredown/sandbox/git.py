@@ -1,6 +1,6 @@
 """Reads a git repository, without letting git write to it, fetch, or run a hook or a filter.
 
-Only plumbing is used, so that not even the index is refreshed.
+Only plumbing and `log` are used, so that not even the index is refreshed.
 """
 
 import filecmp
@@ -18,6 +18,7 @@ from paredown.core.overlay import Overlay
 _SUBMODULE = b"160000"
 _NAMES_OF_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _OLDER = (1, 2, 4, 8, 16)
+_RELEASE, _RELEASES_BACK = re.compile(r"\d[._]\d|(?:^|[/@_-])[vr]?\d+$"), (1, 2, 4)
 _REDIRECTING = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_CONFIG"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
@@ -84,6 +85,31 @@ class Repository:
             if base := _git(self.root, "merge-base", "HEAD", branch.id).decode().strip():
                 line.insert(1, Commit(f"the merge base with {branch.name}", base))
         return [c for at, c in enumerate(line) if all(c.id != other.id for other in line[:at])]
+
+    def releases(self) -> list[Commit]:
+        """The latest that led to HEAD, and a few more at doubling distances."""
+        order = ("--sort=-version:refname", "--sort=-creatordate", "--format=%(refname:strip=2)")
+        tags = os.fsdecode(_git(self.root, "for-each-ref", "--merged=HEAD", *order, "refs/tags"))
+        found = self.commits(f"refs/tags/{tag}" for tag in tags.split() if _RELEASE.search(tag))
+        distinct = list({commit.id: commit for commit in found}.values())
+        chosen = (commit for at, commit in enumerate(distinct, 1) if at in _RELEASES_BACK)
+        return [Commit(commit.name.removeprefix("refs/tags/"), commit.id) for commit in chosen]
+
+    def committed(self, path: str) -> bytes:
+        """As HEAD stores it. Empty if it does not."""
+        return _git(self.root, "cat-file", "blob", f"HEAD:{path}")
+
+    def last_change(self, path: str, first: int, last: int) -> list[Commit]:
+        """The commit that last changed these lines of HEAD's file, if git can tell."""
+        inert = ("--no-patch", "--no-textconv", "--no-ext-diff", "--no-show-signature")
+        lines = f"-L{first},{last}:{path}"
+        found = _git(self.root, "log", "-1", "--format=%H", *inert, lines, "HEAD").split()[:1]
+        return [Commit("the test's last change", os.fsdecode(each)) for each in found]
+
+    def newest_first(self, commits: Iterable[Commit]) -> list[Commit]:
+        by_id = {commit.id: commit for commit in reversed(list(commits))}
+        found = _git(self.root, "rev-list", "--no-walk", *by_id, "--") if by_id else b""
+        return [by_id[each] for each in os.fsdecode(found).split()]
 
     def paths_changed_since(self, commit: Commit) -> set[str]:
         """Untracked files too. It may include a file that was only touched."""

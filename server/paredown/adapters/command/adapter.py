@@ -16,6 +16,7 @@ from paredown.adapters.command.hangs import call_and_probe
 from paredown.adapters.command.notes import first_in_xml, gather_reports, jvm_modules, r_notes
 from paredown.adapters.command.words import moved, with_input
 from paredown.adapters.launch import Launch
+from paredown.adapters.python.interpreter import importing_from
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import HANG, Failure, Kind, Side
 from paredown.core.overlay import Overlay
@@ -69,10 +70,13 @@ class CommandAdapter(Adapter):
         launch, workspace = self.launch, slot.workspace
         copy, cwd = str(slot.root), workspace.root / launch.directory
         words = [moved(word, self.snapshot, copy) for word in self._words(plan)]
-        env = self._variables | {
-            name: moved(self._variables[name], self.snapshot, copy)
-            for name in {*_SEARCH_PATHS, *launch.variables} & self._variables.keys()
+        other = plan.old_code.python
+        variables = tools.variables(launch, other) if other else self._variables
+        env = variables | {
+            name: moved(variables[name], self.snapshot, copy)
+            for name in {*_SEARCH_PATHS, *launch.variables} & variables.keys()
         }
+        env = importing_from(env, slot.root, plan.old_code.import_roots)
         env = tools.in_workspace(env, launch, workspace) | {"PAREDOWN_COPY": copy}
         cwd.mkdir(parents=True, exist_ok=True)
         self._lay_beside_the_script(plan.version, cwd)
@@ -132,6 +136,8 @@ class CommandAdapter(Adapter):
         words = (plan.side is Side.BASELINE and launch.baseline_command) or launch.command
         if launch.inputs:
             words = with_input(words, os.path.relpath(launch.inputs[0], launch.directory))
+        if other := plan.old_code.python:
+            return [*plan.prefix, *tools.in_environment(words, other)]
         return [*plan.prefix, *tools.with_python(words, self._python)]
 
     def _lay_beside_the_script(self, version: Version, cwd: Path) -> None:

@@ -56,6 +56,16 @@ def with_python(command: Sequence[str], python: Path | None) -> list[str]:
     return [str(python), *command[1:]] if python and is_python else list(command)
 
 
+def in_environment(command: Sequence[str], python: Path) -> list[str]:
+    """With that environment's program in the place of another's, however it is spelled."""
+    program, *arguments = command
+    own = python.with_name(Path(program).name or python.name)
+    if Path(program).parent.name in ("bin", "Scripts") and own.is_file():
+        program = str(own)
+    is_python = re.fullmatch(r"(?:python[\d.]*|py)(?:\.exe)?", own.name)
+    return [str(python) if is_python else program, *arguments]
+
+
 def variables(launch: Launch, python: Path | None) -> dict[str, str]:
     env = environment(python) if python else dict(os.environ)
     env.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from paredown.adapters.launch import Launch
@@ -24,14 +24,18 @@ def interpreter_for(launch: Launch) -> Path:
     return find_interpreter(launch.python, (launch.root / launch.file).parent, launch.root)
 
 
-def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
+def named_interpreter(given: str, option: str = "--python") -> Path:
     """Links are never resolved: a virtual environment's python is one."""
+    found = _python_in(Path(given)) if Path(given).is_dir() else shutil.which(given)
+    if not found or not _is_python(found):
+        message = f"{given} is not a Python interpreter. Give the path of one with {option}."
+        raise bad_input("no-interpreter", message)
+    return Path(found).absolute()
+
+
+def find_interpreter(given: str | None, test_folder: Path, root: Path) -> Path:
     if given:
-        found = _python_in(Path(given)) if Path(given).is_dir() else shutil.which(given)
-        if not found or not _is_python(found):
-            message = f"{given} is not a Python interpreter. Give the path of one with --python."
-            raise bad_input("no-interpreter", message)
-        return Path(found).absolute()
+        return named_interpreter(given)
 
     folders = folders_up_to(root, test_folder)
     active = next(_active_environments(), None)
@@ -59,6 +63,12 @@ def environment(python: Path) -> dict[str, str]:
         if os.name == "nt":  # its libraries and its programs
             variables["PATH"] = f"{prefix / 'Library/bin'};{prefix / 'Scripts'};{variables['PATH']}"
     return {**env, **variables, "UV_NO_SYNC": "1"}
+
+
+def importing_from(env: dict[str, str], root: Path, folders: Iterable[str]) -> dict[str, str]:
+    """With these folders of the project ahead of all that is installed."""
+    path = [*filter(None, [env.get("PYTHONPATH")]), *(str(root / folder) for folder in folders)]
+    return env | ({"PYTHONPATH": os.pathsep.join(path)} if path else {})
 
 
 def folders_up_to(root: Path, folder: Path) -> list[Path]:

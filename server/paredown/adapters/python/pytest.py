@@ -11,7 +11,7 @@ from paredown.adapters.launch import Launch
 from paredown.adapters.python import cases, refusals
 from paredown.adapters.python.conventions import is_test_file, support_pattern
 from paredown.adapters.python.forking import ForkingWorker
-from paredown.adapters.python.interpreter import environment, interpreter_for
+from paredown.adapters.python.interpreter import environment, importing_from, interpreter_for
 from paredown.adapters.python.preload import Preload
 from paredown.adapters.python.probing import common_order, with_probes
 from paredown.analysis.project.marking import starting_with
@@ -117,7 +117,9 @@ class Pytest(Adapter):
 
     def _order(self, slot: RunSlot, plan: RunPlan) -> dict[str, object]:
         """For paredown_plugin.py."""
-        preload, case = slot.shared[Preload], None if plan.by_name else plan.case
+        case = None if plan.by_name else plan.case
+        # What is learnt today would load today's packages into another environment.
+        preload = Preload() if plan.old_code.python else slot.shared[Preload]
         # With one job, only the start-up of two runs may overlap.
         take_turns = self.launch.jobs == 1 and self.can_be_warm and not self.launch.in_image
         return common_order(self, plan) | {
@@ -147,9 +149,11 @@ class Pytest(Adapter):
         """Its command, directory and environment."""
         launch, cache = self.launch, slot.workspace.temp / "pytest-cache"
         cwd = slot.root / launch.directory
-        command = [str(self._python), "-m", module, "-p", "paredown_plugin"]
+        python = plan.old_code.python or self._python
+        command = [str(python), "-m", module, "-p", "paredown_plugin"]
         command += ["-o", f"cache_dir={cache}", *options]
         if plan.preceded_by != "suite":
             command.append(os.path.relpath(slot.root / launch.file, cwd))
-        env = {**environment(self._python), **launch.variables}
+        env = {**environment(python), **launch.variables}
+        env = importing_from(env, slot.root, plan.old_code.import_roots)
         return command, cwd, with_probes(env, launch, slot.workspace, slot.root)

@@ -13,6 +13,7 @@ from paredown.adapters.python.conventions import support_pattern
 from paredown.adapters.python.interpreter import (
     environment,
     has_module,
+    importing_from,
     interpreter_for,
 )
 from paredown.adapters.python.probing import PYTHON_PROBES, common_order, with_probes
@@ -56,10 +57,11 @@ class Unittest(Framework):
             "script": self._script,
         }
         slot.write_order(order)
-        env = with_probes(
-            {**environment(self._python), **launch.variables}, launch, workspace, workspace.root
-        )
-        return call_worker(slot, plan, [str(self._python), str(_DRIVER)], cwd, env, loaded={})
+        python = plan.old_code.python or self._python
+        env = {**environment(python), **launch.variables}
+        env = importing_from(env, workspace.root, plan.old_code.import_roots)
+        env = with_probes(env, launch, workspace, workspace.root)
+        return call_worker(slot, plan, [str(python), str(_DRIVER)], cwd, env, loaded={})
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         return ProbeRecord.of(capture)

@@ -76,7 +76,7 @@ class PackedPlan:
 
 
 def whole_layer(layer: Layer) -> Layer:
-    return Layer(layer.name, whole(layer.files))
+    return replace(layer, files=whole(layer.files))
 
 
 def whole(overlay: Overlay) -> Overlay:

@@ -20,7 +20,7 @@ from paredown.jobs.change.places import changes
 from paredown.jobs.progress import ProgressView
 from paredown.jobs.reproducer import Reproducer
 from paredown.results.folder import PATCH
-from paredown.results.report import Report, ReportedFailure
+from paredown.results.report import ChangedPackage, Report, ReportedFailure
 
 _SHA256_DIGITS = 64
 
@@ -40,6 +40,8 @@ class Difference:
 class PatchReproducer(Reproducer):
     whole: Difference | None = None
     """None until a baseline has been found."""
+    packages: list[ChangedPackage] | None = None
+    """In its place, where the baseline is another environment."""
 
     def canaries(self, version: Version) -> Mapping[str, Version]:
         """The baseline's passing shows that the copy is what runs, and that the gate can say no."""
@@ -69,10 +71,14 @@ class PatchReproducer(Reproducer):
         return ProgressView(weight(self.whole.files, version), lines, before)
 
     def attachments(self, version: Version) -> dict[str, bytes]:
+        if self.packages is not None:
+            return {}
         ends = (self._ends(one.there, one.with_parts(parts)) for one, parts in self._left(version))
         return {PATCH: b"".join(patch(old, new, self._hash) for old, new in ends)}
 
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:
+        if self.packages is not None:
+            return replace(report, packages=self.packages)
         if not self.whole:
             return replace(
                 report, status="unconfirmed", explanation="No baseline was found in time."

@@ -14,12 +14,14 @@ from paredown.gate.gate import Verdict
 from paredown.gate.signature import Signature
 from paredown.jobs.baseline import check_available
 from paredown.jobs.change.differences import differences, is_private
+from paredown.jobs.change.packages import changed_packages
 from paredown.jobs.change.places import TodaysSignature
 from paredown.jobs.change.reproducer import Difference, PatchReproducer
 from paredown.jobs.job import Job, JobKind
 from paredown.jobs.project import Project
 from paredown.jobs.requests import FindChange
 from paredown.jobs.session import Session
+from paredown.jobs.stages.confirmation import plain_plan
 from paredown.jobs.stages.evidence import settle_evidence
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.searching import search
@@ -34,6 +36,8 @@ _State = State[PatchReproducer]
 def _project_of(request: FindChange) -> Project:
     project = Project.of(request)
     options = project.options
+    if options.baseline_python is not None:
+        return project
     if options.baseline == "none" or options.baseline_command:
         message = "`change` compares files with a baseline. Give --baseline a commit or folder."
         raise bad_input("usage", message)
@@ -51,6 +55,8 @@ def _begin(session: Session, request: FindChange) -> Start[PatchReproducer]:
 
 
 def _reduce(job: Job, state: _State) -> _State:
+    if state.baseline and state.baseline.python:
+        return _compare_environments(job, state)
     baseline, today, gate = _public_baseline(job, state), state.best.version, state.best.gate
     plan = replace(state.plan, baseline=baseline)
     laid = job.session.adapter.overlay(plan.of(today, Side.BASELINE))
@@ -76,6 +82,13 @@ def _reduce(job: Job, state: _State) -> _State:
     if not state.is_stopped and (suspects := _suspects(job, rules, state.best.version)):
         state = search(job, state, "lines", rules.keeping_only(suspects), distance)
     return search(job, state, "lines", rules, distance)
+
+
+def _compare_environments(job: Job, state: _State) -> _State:
+    job.progress.doing("listing the packages")
+    plan, version = plain_plan(job, state.plan), state.best.version
+    packages = changed_packages(job.session, plan.of(version, Side.BASELINE), plan.of(version))
+    return replace(state, reproducer=replace(state.reproducer, packages=packages))
 
 
 def _public_baseline(job: Job, state: _State) -> Layer:
@@ -119,8 +132,9 @@ def _suspects(job: Job, rules: PartialRules, partial: Version) -> frozenset[Part
 
 def _why_there_is_no_baseline(job: Job) -> str:
     message = (
-        "It passes on none of the recent commits, so no change since then broke it. "
-        "If it passed on an older one, name that with --baseline."
+        "It passes on none of the recent commits and releases that were tried. If it passed on "
+        "another, name that with --baseline. If an upgrade may have broken it, name the old "
+        "environment with --baseline-python."
     )
     if job.project.file:
         message += (

@@ -9,8 +9,8 @@ from msgspec import structs
 from paredown.analysis.observations import Strictness
 from paredown.core.outcome import Outcome
 from paredown.core.version import Version
-from paredown.jobs.export.installed import Installed, resolves_dependencies
 from paredown.jobs.export.selection import Selection
+from paredown.jobs.installed import Installed, resolves_dependencies
 from paredown.jobs.progress import ProgressView, line_count
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.storing.reporting import only_its_tests, reported_failure

@@ -10,12 +10,12 @@ from paredown.analysis.settings import FILE_OF_SETTINGS
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.jobs.export.cuts import Cut, Cuts
-from paredown.jobs.export.installed import Installed
 from paredown.jobs.export.reproducer import ProjectReproducer
 from paredown.jobs.export.selection import Selection
 from paredown.jobs.export.strictness import compares, consumed, frames_of, strictness_for
 from paredown.jobs.export.watching import Seen, watch
 from paredown.jobs.export.withholding import withhold
+from paredown.jobs.installed import Installed
 from paredown.jobs.job import Job, JobKind
 from paredown.jobs.minimizing.scope import rules_for
 from paredown.jobs.project import Project

@@ -13,6 +13,7 @@ from os.path import dirname, exists, isabs, join, normpath, realpath, relpath
 
 ORIGINAL = os.environ.get("PAREDOWN_ORIGINAL", "")
 COPY = os.environ.get("PAREDOWN_COPY", "")
+_WORKSPACE = os.environ.get("PAREDOWN_WORKSPACE", "")
 _HERE = dirname(__file__)
 _ELSEWHERE = tuple(
     join(folder, "")
@@ -83,4 +84,8 @@ if COPY:
 if ORIGINAL and COPY and ORIGINAL != COPY:  # in a sandbox, the copy stands in the project's place
     sys.path[:] = [in_copy(entry) for entry in sys.path]
     sys.meta_path.insert(0, _Redirect())
+if COPY and _WORKSPACE and exists(join(_WORKSPACE, "packages")):
+    import paredown_packages
+
+    paredown_packages.watch(join(_WORKSPACE, "packages"))
 _run_the_sitecustomize_that_this_one_hides()

@@ -1,6 +1,6 @@
 import sys
 
-from paredown.jobs.export.installed import Installed
+from paredown.jobs.installed import Installed
 from paredown.jobs.project import Project
 from paredown.jobs.requests import ExportProject
 from paredown.manifests.ecosystems import PYTHON
