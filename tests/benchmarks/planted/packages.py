@@ -31,6 +31,8 @@ class Package(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     needs: list[str] = []
     removes: list[str] = []
     adds: dict[str, str] = {}
+    most: int | None = None
+    """How many bugs its tests allow, where that is known. It saves the search for another."""
 
     @property
     def language(self) -> str:

@@ -54,6 +54,7 @@ class LongTest(NamedTuple):
 
 def plant(package: Package, count: int, folder: Path) -> list[Bug]:
     """Those of the first `count` seeds; fewer if the tests allow no more."""
+    count = min(count, package.most or count)
     records = (folder / f"{package.id}-{seed}/case.json" for seed in range(count))
     bugs = [msgspec.json.decode(each.read_bytes(), type=Bug) for each in records if each.exists()]
     if len(bugs) < count:
