@@ -1,6 +1,7 @@
 """--broken: the test passes now, and fails on the code before the fix."""
 
 import json
+import socket
 
 import pytest
 
@@ -120,3 +121,19 @@ def test_the_doctor_tries_both_sides(fixed):
     found = json.loads(fixed.run("doctor", TARGET, "--broken", "HEAD", "--json").output)
     assert (found["ok"], found["broken"]) == (True, fixed.git("rev-parse", "HEAD"))
     assert found["failure"] == "AssertionError: assert 0 == 42"
+
+
+@pytest.mark.heavy
+def test_on_a_cluster(fixed):
+    fixed.write({"calc.py": GOOD + HALF, "test_calc.py": WITH_A_NEW_NEIGHBOUR})
+    run = fixed.minimize(TARGET, "--broken", "HEAD", "--cluster", "local", "--jobs", "2")
+    assert run.text.endswith("def test_double():\n    assert double(21) == 42\n")
+    assert run.report["evidence"] == "fix"
+
+
+def test_what_it_needs_only_past_the_bug_is_allowed_for(fixed):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"    socket.create_connection({server.getsockname()}).close()\n"
+        fixed.write({"test_calc.py": f"import socket\n{text(NOISY_TEST)}{connect}"})
+        run = fixed.minimize(TARGET, "--broken", "HEAD")
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "fix")
