@@ -137,3 +137,23 @@ def test_what_it_needs_only_past_the_bug_is_allowed_for(fixed):
         fixed.write({"test_calc.py": f"import socket\n{text(NOISY_TEST)}{connect}"})
         run = fixed.minimize(TARGET, "--broken", "HEAD")
     assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "fix")
+
+
+def test_one_case_is_followed_beside_such_a_test(fixed):
+    source = """
+        import pytest
+        from calc import double, half
+
+        def test_half():
+            assert half(4) == 2
+
+        class TestCalc:
+            @pytest.mark.parametrize("n", [1, 21, 3])
+            def test_double(self, n):
+                assert double(n) == n * 2
+    """
+    fixed.write({"calc.py": GOOD + HALF, "test_calc.py": source})
+    run = fixed.minimize("test_calc.py::TestCalc", "--broken", "HEAD")
+    assert run.report["test"] == "test_calc.py::TestCalc::test_double[21]"
+    assert run.report["failure"]["message"] == "assert 0 == (21 * 2)"
+    assert "half" not in run.text

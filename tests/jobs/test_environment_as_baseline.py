@@ -39,7 +39,7 @@ def upgraded(project):
 
 def test_a_test_is_reduced_against_it(upgraded):
     run = upgraded.minimize(TARGET, "--baseline-python", "../old")
-    python = upgraded.root / "../old/bin/python"
+    python = upgraded.home / "old/bin/python"
     assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
     assert f"It passes with {python}, and fails now." in run.log
     assert upgraded.run("check", run.out).status == 0

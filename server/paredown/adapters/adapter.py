@@ -154,8 +154,7 @@ class Adapter(ABC):
         if wanted != (None, None) and not UserMatch(*wanted).objection(plan.version, outcome):
             return None
         blamed = frozenset(re.findall(r"\w[\w.-]*\.[a-z]+\b", outcome.detail))
-        version = _without_idle_tests(self, plan.version, blamed)
-        return None if version is plan.version else version
+        return _without_idle_tests(self, plan.version, blamed)
 
     def without_idle_tests(self, version: Version, blamed: Set[str]) -> Version:
         """The same version, if there are none. `blamed` has the file names in the error."""
@@ -219,6 +218,17 @@ class Adapter(ABC):
         """The test of this name, if the source spells it so."""
         return next((each for each in self.declarations(version) if each.name == test.name), None)
 
+    def sources_of(self, version: Version, test: TestId) -> list[TestId]:
+        """The declared tests that a case, a group or a computed title may stem from."""
+        if test.file != self.launch.file or not test.name or self.declared(version, test):
+            return [test]
+        return [
+            own
+            for found in self.declarations(version)
+            if (own := TestId(test.file, found.name)).is_within(test)
+            or re.match("::".join(found.patterns) + r"(?:$|\[|/|::)", test.name)
+        ] or [test]
+
     def declared_ids(self, version: Version) -> list[TestId]:
         return [TestId(self.launch.file, found.name) for found in self.declarations(version)]
 
@@ -236,6 +246,10 @@ class Adapter(ABC):
 
 
 @lru_cache(maxsize=4)
-def _without_idle_tests(adapter: Adapter, version: Version, blamed: frozenset[str]) -> Version:
+def _without_idle_tests(
+    adapter: Adapter, version: Version, blamed: frozenset[str]
+) -> Version | None:
     """One version is tried on several commits, or several times."""
-    return adapter.without_idle_tests(version, blamed)
+    whole = version.with_tests(own for t in version.tests for own in adapter.sources_of(version, t))
+    alone = adapter.without_idle_tests(whole, blamed)
+    return None if alone is whole else alone.with_tests(version.tests)

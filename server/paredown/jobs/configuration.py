@@ -157,7 +157,7 @@ def _paths(options: Options, folder: Path) -> dict[str, Any]:
         table["python"] = str(folder / os.path.expanduser(options.python))
     other = options.baseline_python
     if other and (os.path.dirname(other) or os.path.isdir(folder / other)):
-        table["baseline-python"] = str(folder / os.path.expanduser(other))
+        table["baseline-python"] = os.path.normpath(folder / os.path.expanduser(other))
     for name, given in ("baseline", options.baseline), ("broken", options.broken or "auto"):
         if given not in _UNNAMED and os.path.isdir(folder / os.path.expanduser(given)):
             table[name] = str(folder / os.path.expanduser(given))

@@ -17,7 +17,7 @@ from paredown.core.overlay import Overlay
 
 _SUBMODULE = b"160000"
 _NAMES_OF_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_OLDER = (1, 2, 4, 8, 16)
+_OLDER, _MOST_SEARCHED = (1, 2, 4, 8, 16), 2000
 _RELEASE, _RELEASES_BACK = re.compile(r"\d[._]\d|(?:^|[/@_-])[vr]?\d+$"), (1, 2, 4)
 _REDIRECTING = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_CONFIG"),
@@ -100,10 +100,11 @@ class Repository:
         return _git(self.root, "cat-file", "blob", f"HEAD:{path}")
 
     def last_change(self, path: str, first: int, last: int) -> list[Commit]:
-        """The commit that last changed these lines of HEAD's file, if git can tell."""
+        """The commit that last changed these lines of HEAD's file, unless it is very old."""
         inert = ("--no-patch", "--no-textconv", "--no-ext-diff", "--no-show-signature")
         lines = f"-L{first},{last}:{path}"
-        found = _git(self.root, "log", "-1", "--format=%H", *inert, lines, "HEAD").split()[:1]
+        since = ["HEAD", *(f"^{end.id}" for end in self.commits([f"HEAD~{_MOST_SEARCHED}"])), "--"]
+        found = _git(self.root, "log", "-1", "--format=%H", *inert, lines, *since).split()[:1]
         return [Commit("the test's last change", os.fsdecode(each)) for each in found]
 
     def newest_first(self, commits: Iterable[Commit]) -> list[Commit]:

@@ -19,6 +19,7 @@ from urllib.parse import unquote
 
 _COPY = os.path.join(os.environ["PAREDOWN_COPY"], "")
 _ORIGINAL = os.environ.get("PAREDOWN_ORIGINAL", "")
+_IN_EVERY_TEST = "_pytest.assertion.rewrite"
 
 
 class _Census:
@@ -51,7 +52,7 @@ def watch(folder: str) -> None:
 
     def importing(name: str, *arguments: Any, **named: Any) -> Any:
         """No finder is asked for a module that the runner has loaded already."""
-        if arguments[3:] in ((), (0,)):
+        if arguments[3:] in ((), (0,)) and name != _IN_EVERY_TEST:
             census.find_spec(name)
         return usual(name, *arguments, **named)
 
