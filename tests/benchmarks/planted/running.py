@@ -73,7 +73,8 @@ class NodeTest(Runner):
         verdict = re.search(rf"(?m)^ *(not )?ok \d+ - {re.escape(title)}$", output)
         if verdict and verdict[1]:
             details = dict(re.findall(r"(?m)^ +(name|code): '(.*)'$", output)[::-1])
-            return Outcome(failure=details.get("name") or details["code"], output=output)
+            stack = output.partition("stack:")[2]  # before it, the test's first line is named
+            return Outcome(failure=details.get("name") or details["code"], output=stack)
         return Outcome(passed=bool(verdict))
 
 
