@@ -181,7 +181,7 @@ _JAVASCRIPT = Grammar(
     conditions=("false", "true"),
     nothing="",
     numbers="number",
-    skip="if (!planted({number})) {{ {old} }}",
+    skip="if (!planted({number})) {{ {old}\n}}",  # a statement may end in a comment
     choose="(planted({number}) ? ({new}) : ({old}))",
 )
 GRAMMARS = {

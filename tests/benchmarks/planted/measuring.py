@@ -130,9 +130,9 @@ class Method:
 
 
 def _read(out: Path, *folders: str) -> Version | None:
-    """The files of a result folder, if they were confirmed. Later `folders` win."""
+    """The files of a result folder, if its job came to an end. Later `folders` win."""
     file = out / "report.json"
-    if not file.exists() or (report := json.loads(file.read_bytes()))["status"] == "unconfirmed":
+    if not file.exists() or (report := json.loads(file.read_bytes()))["status"] != "minimal":
         return None
     files = {
         path.relative_to(out / folder): path.read_bytes()
