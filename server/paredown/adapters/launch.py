@@ -29,6 +29,8 @@ class Launch:
     """The test's. A command has none."""
     command: Sequence[str] = ()
     baseline_command: Sequence[str] = ()
+    runner_args: Sequence[str] = ()
+    """Those of --runner-arg, for every run and for the command that the user is shown."""
     python: str | None = None
     inputs: Sequence[str] = ()
     """The files that `paredown file` reduces. `{}` in a command stands for the first."""
@@ -52,6 +54,12 @@ class Launch:
     def in_image(self) -> bool:
         """Whether the toolchain is a container's, and so cannot be looked for here."""
         return self.isolation.sandbox in ENGINES
+
+    def runner_args_around(self, *separators: str) -> tuple[list[str], list[str]]:
+        """The runner's own, and the rest, from the first of these words on."""
+        words = list(self.runner_args)
+        at = next((at for at, word in enumerate(words) if word in separators), len(words))
+        return words[:at], words[at:]
 
     def folder_with(self, *names: str) -> PurePosixPath | None:
         """The nearest one around the test's file that has a file of one of these names."""

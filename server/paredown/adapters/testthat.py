@@ -52,7 +52,8 @@ class Testthat(Framework):
         # Without NOT_CRAN, snapshots are skipped. New ones go to the copy, and leave with the run.
         env = {"NOT_CRAN": "true", **self.launch.env, "PAREDOWN_OUTPUT": str(workspace.output)}
         cwd = workspace.root / (self._package or self.launch.directory)
-        return call_worker(slot, plan, [rscript, str(_DRIVER)], cwd, env, self.code_in(slot))
+        command = [rscript, *self.launch.runner_args, str(_DRIVER)]
+        return call_worker(slot, plan, command, cwd, env, self.code_in(slot))
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         text, site = self.source(plan.version).text, Site(capture.root, capture.temp)
@@ -90,7 +91,7 @@ class Testthat(Framework):
         )
         loading = f', package = pkgload::pkg_name({package}), load_package = "source"'
         options = f"{loading if self._package else ''}, stop_on_failure = TRUE"
-        return ["Rscript", "-e", f"testthat::test_file({file}{options})"]
+        return ["Rscript", *self.launch.runner_args, "-e", f"testthat::test_file({file}{options})"]
 
     @cached_property
     def _package(self) -> str | None:

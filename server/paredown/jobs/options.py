@@ -141,6 +141,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     runner: Annotated[
         str | None, _setting("The test runner, if not the one that is found.", LEARNING, "NAME")
     ] = None
+    runner_arg: Annotated[
+        list[str],
+        _setting(
+            "Give the test runner this argument, such as `-race` or `--features=tls`.",
+            "test change project doctor replay",
+            "ARG",
+        ),
+    ] = []
     language: Annotated[
         str | None, About("That of the first file, if not its suffix's.", "file", "NAME")
     ] = None

@@ -42,6 +42,9 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     report = revealed(report, secrets_to_reveal(_to_run(report), project))
     _check_runnable(folder, report)
     project = dataclasses.replace(project, command=[] if report.test else report.command)
+    if "runner-arg" not in request.options:
+        options = msgspec.structs.replace(project.options, runner_arg=report.runner_args)
+        project = dataclasses.replace(project, options=options)
     modes = {file.path: MODES[file.type] for file in report.files if report.kind == "change"}
     sources = {path: Source.original(text, modes.get(path)) for path, text in files.items()}
     version = Version({**sources, **dict.fromkeys(report.deleted)}, report.tests)
@@ -97,9 +100,10 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
         raise bad_input("usage", "This result was made without --broken. Leave that option out.")
     if not request.yes:
         also = f"It also runs the code of {report.broken}.\n" if report.broken else ""
+        words = [*report.command, *(w for w in report.runner_args if w not in report.command)]
         raise bad_input(
             "needs-yes",
-            f"This would run the result's code, as you, with: {shlex.join(report.command)}\n"
+            f"This would run the result's code, as you, with: {shlex.join(words)}\n"
             f"{also}Read its files. If you trust them, pass --yes.",
         )
     return report, files
@@ -107,13 +111,13 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
 
 def _to_run(report: Report) -> list[str]:
     words = [*report.after, report.reduced_test] if report.test else report.command
-    return [*words, report.match or ""]
+    return [*words, *report.runner_args, report.match or ""]
 
 
 def _check_runnable(folder: ResultFolder, report: Report) -> None:
     check_revealed(_to_run(report))
     words = [*report.command, *report.after, report.reduced_test, report.broken or ""]
-    if not report.command or not all(map(can_be_passed, words)):
+    if not report.command or not all(map(can_be_passed, [*words, *report.runner_args])):
         raise folder.unreadable("it has no command that could be run")
     if problem := problem_with_regex(report.match or ""):
         raise folder.unreadable(f"its `match` is not a regular expression: {problem}")

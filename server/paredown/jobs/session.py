@@ -96,6 +96,7 @@ def _launch_of(project: Project) -> Launch:
         file=project.file,
         command=project.command,
         baseline_command=project.baseline_command,
+        runner_args=options.runner_arg if project.file else (),
         python=options.python or options.default_python,
         inputs=project.inputs,
         variables=options.variables,

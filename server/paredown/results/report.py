@@ -152,6 +152,8 @@ class Report(Struct, frozen=True, kw_only=True):
     directory: str = "."
     """Where the command runs, relative to the project root."""
     command: list[str] = []
+    runner_args: list[str] = []
+    """Those of its words that were given with --runner-arg."""
     baseline: str | None = None
     """The commit, folder or interpreter with which the result passes."""
     broken: str | None = None

@@ -72,7 +72,8 @@ class Bazel(Framework):
         return {f"bazel-{name}": WORKSPACES for name in links}
 
     def command(self, plan: RunPlan) -> list[str]:
-        return ["bazel", "test", self._label, *self._selecting(None, plan.tests)]
+        options = [*self.launch.runner_args, *self._selecting(None, plan.tests)]
+        return ["bazel", "test", self._label, *options]
 
     def resolve(self, plan: RunPlan) -> RunPlan:
         return plan.with_tests(self._names(plan.version).in_full(plan.tests))
@@ -86,6 +87,7 @@ class Bazel(Framework):
             self.tool("bazel", "Install it, or Bazelisk under that name."),
             f"--output_base={base}",
             "test",
+            *self.launch.runner_args,
             *_OPTIONS,
             f"--disk_cache={slot.scratch / SHARED / 'bazel-cache'}",
             # Bazel keeps the time, since only it knows when the build is over.

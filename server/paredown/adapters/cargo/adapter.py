@@ -193,7 +193,9 @@ class CargoTest(Framework):
         features = ",".join(
             dict.fromkeys([*self._home.features, *(self._own_features if broad else ())])
         )
-        flags = [*self._home.target.flags, *(["--features", features] if features else []), "--"]
+        for_cargo, for_tests = self.launch.runner_args_around("--")
+        flags = [*self._home.target.flags, *(["--features", features] if features else [])]
+        flags += [*for_cargo, *(for_tests or ["--"])]
         if not all(test.name for test in tests):
             return [*flags, self._prefix]
         text, found = self.source(version).text, [self.declared(version, test) for test in tests]

@@ -56,7 +56,8 @@ class GoTest(Framework):
         package = posixpath.relpath(self._package, here if inside else module)
         elsewhere = [] if inside else ["-C", posixpath.relpath(module, here)]
         package = package if package.startswith(".") else f"./{package}"
-        return ["go", *elsewhere, "test", *self._flags(None, plan.tests), package]
+        flags = self._flags(None, plan.tests)
+        return ["go", *elsewhere, "test", *flags, package, *self.launch.runner_args]
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
         program = self.tool("go", "Install it from https://go.dev/dl, or add it to PATH.")
@@ -68,8 +69,10 @@ class GoTest(Framework):
             slot.call([program, "version"], root / self._package, env)
         # With no timer waiting, the runtime reports a deadlock at once.
         steady = ["-json", "-count=1", "-shuffle=off", f"-timeout={plan.hang_after or 0}s"]
-        command = [program, "test", *steady, *self._flags(plan.version, self.selection(plan))]
-        return build_and_run(slot, [*command, "."], root / self._package, env, _BUILT)
+        flags = self._flags(plan.version, self.selection(plan))
+        for_go, for_tests = self.launch.runner_args_around("-args", "--args")
+        command = [program, "test", ".", *for_go, *steady, *flags, *for_tests]
+        return build_and_run(slot, command, root / self._package, env, _BUILT)
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         version = plan.version
@@ -147,7 +150,9 @@ class GoTest(Framework):
         """A finding of vet would keep the test from running."""
         filters = dict.fromkeys(f for test in tests for f in self._filters(version, test))
         tags = selecting.build_tags(self.source(version).text)
-        own_tags = "-tags" in self.launch.env.get("GOFLAGS", "")
+        own_tags = "-tags" in " ".join(
+            [self.launch.env.get("GOFLAGS", ""), *self.launch.runner_args]
+        )
         tagged = [f"-tags={','.join(tags)}"] if tags and not own_tags else []
         return ["-vet=off", *tagged, "-run", "|".join(filters) or "^$"]
 

@@ -125,7 +125,7 @@ class JUnit(Framework):
         program = os.path.relpath(wrapper, here) if wrapper else self.program
         top = os.path.relpath(self.top, here)
         program = f"./{program}" if program == self.wrapper else program
-        return [program] if top == "." else [program, option, top]
+        return [program, *([] if top == "." else [option, top]), *self.launch.runner_args]
 
     # The adapter
 

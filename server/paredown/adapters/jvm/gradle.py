@@ -72,6 +72,7 @@ class Gradle(JUnit):
         order = slot.write_order(wishes)
         command = [
             *self.executable(slot),
+            *self.launch.runner_args,
             *_OPTIONS,
             "--daemon" if warm else "--no-daemon",
             # In a registry of its own, a daemon is neither the user's nor used by the user.

@@ -81,14 +81,15 @@ class Maven(JUnit):
         before = _reports(module)
         command = [
             *self.executable(slot),
+            *self.launch.runner_args,
             "--batch-mode",
             *(["-X"] if warm else []),
             *(f"-D{setting}" for setting in _PROPERTIES),
             *(f"-D{plugin}.skip=true" for plugin in _SKIPPED.split()),
             *self._selecting(tests),
         ]
-        env = _with_options(self.launch.env, "MAVEN_OPTS", "-XX:TieredStopAtLevel=1")
-        env = _with_options(env, "JAVA_TOOL_OPTIONS", f'"-Djava.io.tmpdir={workspace.temp}"')
+        temp = f'"-Djava.io.tmpdir={workspace.temp}"'
+        env = _with_options(self.launch.env, "JAVA_TOOL_OPTIONS", temp)
         ending = build_and_test(slot, command, workspace.root / self.top, env, plan.hang_after)
         for number, (_, report) in enumerate(sorted(_reports(module) - before)):
             text = _NOISE.sub(b"", report.read_bytes())

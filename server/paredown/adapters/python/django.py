@@ -32,7 +32,8 @@ class Django(Unittest):
     @cached_property
     def _script(self) -> list[str]:
         script = self._script_file
-        return [os.path.relpath(script, self.launch.directory), *_SCRIPTS[script.name]]
+        arguments = [*_SCRIPTS[script.name], *self.launch.runner_args]
+        return [os.path.relpath(script, self.launch.directory), *arguments]
 
     @cached_property
     def _script_file(self) -> Path:

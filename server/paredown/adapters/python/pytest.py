@@ -65,7 +65,8 @@ class Pytest(Adapter):
         names = [str(TestId(os.path.relpath(test.file, here), test.name)) for test in plan.tests]
         seeds = [f"{option}={plan.seed}" for option in plan.seed_options]
         in_order = [_KEEP_ORDER[option] for option in plan.seed_options if len(names) > 1]
-        return [str(self._python), "-m", "pytest", *seeds, *in_order, *names]
+        options = [*self.launch.runner_args, *seeds, *in_order]
+        return [str(self._python), "-m", "pytest", *options, *names]
 
     def import_roots(self, roots: Sequence[str]) -> ImportRoots:
         """A few lines in conftest.py put them on the path."""
@@ -150,7 +151,7 @@ class Pytest(Adapter):
         launch, cache = self.launch, slot.workspace.temp / "pytest-cache"
         cwd = slot.root / launch.directory
         python = plan.old_code.python or self._python
-        command = [str(python), "-m", module, "-p", "paredown_plugin"]
+        command = [str(python), "-m", module, "-p", "paredown_plugin", *launch.runner_args]
         command += ["-o", f"cache_dir={cache}", *options]
         if plan.preceded_by != "suite":
             command.append(os.path.relpath(slot.root / launch.file, cwd))

@@ -61,7 +61,9 @@ class Unittest(Framework):
         env = {**environment(python), **launch.variables}
         env = importing_from(env, workspace.root, plan.old_code.import_roots)
         env = with_probes(env, launch, workspace, workspace.root)
-        return call_worker(slot, plan, [str(python), str(_DRIVER)], cwd, env, loaded={})
+        return call_worker(
+            slot, plan, [str(python), *self._flags, str(_DRIVER)], cwd, env, loaded={}
+        )
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         return ProbeRecord.of(capture)
@@ -71,7 +73,10 @@ class Unittest(Framework):
         return str(self._python)
 
     def command(self, plan: RunPlan) -> list[str]:
-        start, labels = [str(self._python), "-m", "unittest"], self._labels(plan.tests)
+        start, labels = (
+            [str(self._python), *self._flags, "-m", "unittest"],
+            self._labels(plan.tests),
+        )
         folder = os.path.relpath(self._top, self.launch.directory)
         if folder == ".":
             return [*plan.prefix, *start, *labels]
@@ -101,6 +106,11 @@ class Unittest(Framework):
     @cached_property
     def _python(self) -> Path:
         return interpreter_for(self.launch)
+
+    @property
+    def _flags(self) -> Sequence[str]:
+        """Python's, such as `-Werror`. None of unittest's own bears on how a test ends."""
+        return () if self._script else self.launch.runner_args
 
     @cached_property
     def _script(self) -> list[str]:

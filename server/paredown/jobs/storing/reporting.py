@@ -72,6 +72,7 @@ def report_on(
         after=[str(test) for test in tests[:-1]],
         directory=project.directory,
         command=adapter.command(state.plan.with_tests(tests)),
+        runner_args=list(adapter.launch.runner_args),
         baseline=state.baseline.name if state.baseline and not broken else None,
         broken=broken,
         explanation=_explanation(state),
@@ -126,7 +127,12 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         function, bracket, rest = test.partition("[")
         return f"{secrets.conceal_in_code(function)}{bracket}{secrets.conceal(rest)}"
 
-    command, failure = report.command, report.failure
+    def word(text: str) -> str:
+        return (
+            case(text) if report.test and text not in report.runner_args else secrets.conceal(text)
+        )
+
+    failure = report.failure
     kind, message = secrets.conceal_in_code(failure.type), secrets.conceal(failure.message)
     return replace(
         report,
@@ -134,7 +140,8 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         test=case(report.test),
         reduced_test=case(report.reduced_test),
         after=list(map(case, report.after)),
-        command=list(map(case, command)) if report.test else secrets.conceal(command),
+        command=list(map(word, report.command)),
+        runner_args=secrets.conceal(report.runner_args),
         match=secrets.conceal(report.match),
         baseline=secrets.conceal(report.baseline),
         broken=secrets.conceal(report.broken),
@@ -148,7 +155,7 @@ def concealed(report: Report, secrets: Secrets) -> Report:
 
 def revealed(report: Report, secrets: Secrets) -> Report:
     """What it takes to run it. The failure keeps its blanks, which fit anybody's secrets."""
-    names = ("test", "reduced_test", "after", "command", "match")
+    names = ("test", "reduced_test", "after", "command", "runner_args", "match")
     fields = {name: secrets.reveal(getattr(report, name)) for name in names}
     return replace(report, **fields)
 
