@@ -44,6 +44,7 @@ def key_of(plan):
     """Unlike the plan's own key, it is the same on every machine, and with or without a worker."""
     flags = ("by_name", "plain", "preceded_by", "shuffled", "survey", "trace", "until_failure")
     asked = [(name, True) for name in flags if getattr(plan, name)]
+    asked += ["caught"] if plan.caught_errors else []
     asked += [word for word in plan.baseline.name.split()[:1] if word.startswith("blend-")]
     what = (sorted(plan.version.contents.items()), tuple(map(str, plan.tests)), plan.side.value)
     return hashlib.sha256(repr((*what, asked)).encode()).hexdigest()[:16]

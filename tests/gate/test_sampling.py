@@ -2,7 +2,7 @@ import itertools
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import beta, binom
 
@@ -37,7 +37,9 @@ def test_the_arithmetic_is_scipy_s(count, rate, risk):
     failures, runs = count
     assert upper_tail(failures, runs, rate) == pytest.approx(binom.sf(failures - 1, runs, rate))
     assert lower_bound(*count, risk) == pytest.approx(beta.ppf(risk, failures, runs - failures + 1))
-    enough = [k for k in range(1, runs + 1) if binom.sf(k - 1, runs, rate) <= risk][:1]
+    tails = binom.sf(range(runs), runs, rate)
+    assume(risk != pytest.approx(min(tails, key=lambda tail: abs(tail - risk))))  # rounding decides
+    enough = [k for k, tail in enumerate(tails, 1) if tail <= risk][:1]
     assert [failures_needed(runs, rate, risk)] == (enough or [None])
 
 

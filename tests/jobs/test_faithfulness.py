@@ -89,6 +89,13 @@ BUS = """
             traceback.print_exc()
 
 
+    def swallowed(handler):
+        try:
+            handler()["ok"].real
+        except Exception:
+            pass
+
+
     def threaded(handler):
         thread = threading.Thread(target=lambda: handler()["ok"])
         thread.start()
@@ -107,7 +114,7 @@ BUS = """
 @pytest.mark.parametrize(
     ("runner", "way"),
     [
-        *(("pytest", way) for way in ("logged", "printed", "threaded", "finalized")),
+        *(("pytest", way) for way in ("logged", "printed", "swallowed", "threaded", "finalized")),
         ("unittest", "threaded"),
     ],
 )

@@ -56,12 +56,12 @@ def body_left(path, body, fails=lambda _: True, title="it", **options):
     ],
 )
 def test_the_last_command_on_what_is_checked_stays(path, body, after):
-    assert body_left(path, body, contains("1)", body.rpartition(" | ")[2])) == after
+    assert body_left(path, body, contains(body.rpartition(" | ")[2])) == after
 
 
 def test_the_call_that_the_title_names_stays_in_place_of_the_last():
     body = "c = Cart() | c.add(1) | c.remove_item(1) | c.save() | n = c.size() | assert n == 0"
-    assert body_left("test_a.py", body, contains("size", "1)"), title="removing_an_item") == (
+    assert body_left("test_a.py", body, contains("size"), title="removing_an_item") == (
         "c = Cart() | c.remove_item(1) | assert c.size() == 0"
     )
 
@@ -78,6 +78,20 @@ def test_a_check_with_an_input_of_its_own_is_itself_the_act():
     assert (
         body_left("test_a.py", body, contains("render('a')")) == "assert Env().render('a') == 'b'"
     )
+
+
+def test_a_number_is_not_made_another_by_losing_an_operand():
+    body = "n = b.cap(); | b.fit(9 - b.len()); | b.fit(n + 1); | assert_eq!(b.cap(), n);"
+    body = f"let b = Buf::new(); | let {body}"
+    left = body_left("tests/a.rs", body, lambda code: code.count("fit(") == 2)
+    assert left == body.replace("n + 1", "n")
+
+
+def test_an_if_whose_condition_crashes_keeps_its_verdict():
+    code = (
+        b'package a\n\nfunc TestA(t *testing.T) {\n$0\tif Sum() != 1 {\n\t\tt.Error("no")\n\t}\n}\n'
+    )
+    assert reduced(rules_for("a_test.go", code))[0].encode() == code.replace(b"$0", b"")
 
 
 @pytest.mark.parametrize("strictness", [Strictness.BASELINE, Strictness.FULL])

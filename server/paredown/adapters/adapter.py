@@ -56,6 +56,7 @@ class Adapter(ABC):
     """Whether a warm run notices that a source file has gone."""
     worker_prints_more: ClassVar[bool] = False
     """Whether a warm run shows output of the tests that a copy's first run does not."""
+    sees_caught_errors: ClassVar[bool] = False
     forks: ClassVar[bool] = False
     """Whether its worker forks for each run. The tests of such runs take turns."""
     runs_at_project_path: ClassVar[bool] = False

@@ -26,15 +26,22 @@ _SHORTEST_STEM = 5
 
 @dataclass(frozen=True)
 class Act:
-    names: tuple[Span, ...] = ()
-    """Where the original makes that call. Any one of these places will do."""
+    calls: tuple[tuple[Span, Span], ...] = ()
+    """The name and the arguments of each such call in the original. Any one of them will do."""
 
     def is_lost(self, file: ParsedFile, edits: Sequence[Edit]) -> bool:
-        if not (left := [span for name in self.names if (span := file.source.now(name))]):
+        """A call that is left without arguments may do nothing, and so counts as lost."""
+        now = file.source.now
+        if not (left := [(name, now(given)) for old, given in self.calls if (name := now(old))]):
             return False
         cuts = (edit for edit in edits if edit.nature is not Nature.SAME)
         is_gone = covered_by(span for edit in cuts for span in edit.spans)
-        return all(is_gone(start) for start, _ in left)
+
+        def is_emptied(given: Span | None) -> bool:
+            values = [t for t in tokens_of(file).inside(given) if t.is_named] if given else []
+            return bool(values) and all(is_gone(value.start_byte) for value in values)
+
+        return all(is_gone(name[0]) or is_emptied(given) for name, given in left)
 
 
 def act_of(subject: Subject) -> Act:
@@ -72,7 +79,8 @@ def act_of(subject: Subject) -> Act:
     )
     named = [call for call in calls if _is_named_in(title, call) and not aside(call.span[0])]
     chosen = {call.name for call in named[-1:] or _last_command(file, calls, failing)}
-    return Act(tuple(call.names[-1].byte_range for call in calls if call.name in chosen))
+    acts = (call for call in calls if call.name in chosen)
+    return Act(tuple((call.names[-1].byte_range, call.arguments.byte_range) for call in acts))
 
 
 def _variables(file: ParsedFile, statement: Node) -> set[Variable]:

@@ -57,8 +57,16 @@ def _around_checked_values(subject: Subject) -> list[Span]:
             spans += [head, *_condition(file, statement)] if is_failing else []
         elif check and (is_failing or check.span[0] == statement.start_byte):
             spans += _around_actual(file, head, _actual(file, check))
+        elif is_failing:  # in the condition of an `if` that is the check
+            spans += _verdicts_in(file, statement)
     named = [span for part in spans for span in _definitions(file, part)]
     return [*spans, *named, *_in_rows(subject)] if spans else []
+
+
+def _verdicts_in(file: ParsedFile, branch: Node) -> Iterator[Span]:
+    for inner in (item for block in file.blocks_of(branch) for item in file.items(block)):
+        if if_around(inner) in (branch, *branch.named_children) and fails_outright(file, inner):
+            yield from (inner.byte_range, *_condition(file, inner))
 
 
 def _in_rows(subject: Subject) -> Iterator[Span]:

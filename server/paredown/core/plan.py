@@ -91,6 +91,8 @@ class RunPlan:
     """The files that the run uses, and the versions of its tools."""
     trace: Literal["tests", "project"] | None = None
     """The lines of that code which run."""
+    caught_errors: bool = False
+    """Also the side errors that are caught in silence."""
 
     @cached_property
     def key(self) -> bytes:

@@ -50,6 +50,16 @@ class Blends:
                 yield Alteration(path, steps, bool(setting), words_in(text))
 
 
+def is_one_spot(old: bytes, new: bytes) -> bool:
+    """Whether they differ in one line alone: it has come or gone, or changed in one place."""
+    before, after = split(old, LINES), split(new, LINES)
+    steps = [step for hunk in hunks(before, after) for step in hunk]
+    if len(steps) != 1 or not (steps[0].old and steps[0].new):
+        return len(steps) == 1
+    lines = before[steps[0].old.start], after[steps[0].new.start]
+    return len(hunks(*(line.split() for line in lines))) == 1
+
+
 def words_in(text: bytes) -> frozenset[bytes]:
     """So that `SHIPPING`, `setShipping` and `free_shipping` have one in common."""
     return frozenset(word.lower() for word in _WORD.findall(text))

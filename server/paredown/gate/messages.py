@@ -26,6 +26,7 @@ _COMPARISONS = [
     r"(?is)\bexpected:? ?(.*?)[,;\s]+(?:but )?(?:was|got|received|actual|found)\b:?(.*)",
     r"(?is)(?:\bgot\b:?| = )(.*?)[,;\s]+(?:but )?(?:want|wanted|expected)\b:?(.*)",
     r"(?m)^(?:.*?assert )?(.*?) (?:===?|!==?|[<>]=?|(?:not )?in|is(?: not)?(?= [A-Z])|vs\.?) (.*)",
+    r"(?s)^expected (.*?) to (?:be|(?:deeply |strictly )?equal) (.*)",
 ]
 _MOST_NUMBERS = 8
 

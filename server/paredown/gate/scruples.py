@@ -75,17 +75,24 @@ def _slides(last: Failure, seen: Failure) -> bool:
     shielded the test from another difference between the two, such as a wanted new default.
     Where both sides of a comparison move, it holds for any input, as a round trip does.
     """
+    if not last.is_assertion:  # an error may tell how long the input is
+        return not _is_less_of(last.message, seen.message, numbers_may_fall=True)
     ours, theirs = sides(last.message), sides(seen.message)
-    if not (ours and theirs and last.is_assertion):
+    if not (ours and theirs):
         return not _is_less_of(last.message, seen.message)
     moved = [(old, new) for old, new in zip(ours, theirs, strict=True) if old != new]
     return len(moved) == 1 and not _is_less_of(*moved[0])
 
 
-def _is_less_of(old: str, new: str) -> bool:
+def _is_less_of(old: str, new: str, numbers_may_fall: bool = False) -> bool:
     """Of a value that is not shown whole, there is no telling."""
     if _ABBREVIATED.search(old) or _ABBREVIATED.search(new):
         return True
     before, now = (_WORD.findall(_ESCAPE.sub(" ", without_positions(t))) for t in (old, new))
     rest = iter(before)
-    return all(word in rest for word in now)
+
+    def stems_from(word: str, earlier: str) -> bool:
+        are_counts = numbers_may_fall and word.isdecimal() and earlier.isdecimal()
+        return (len(word), word) <= (len(earlier), earlier) if are_counts else word == earlier
+
+    return all(any(stems_from(word, earlier) for earlier in rest) for word in now)

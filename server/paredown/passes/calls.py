@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tree_sitter import Node
 
+from paredown.analysis.expectation import expectation
 from paredown.analysis.layout import layout_of
-from paredown.analysis.model import Call
+from paredown.analysis.model import Call, Role
+from paredown.analysis.names import names_of
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
@@ -21,6 +22,7 @@ from paredown.syntax.rewriting import cut
 _MANY = 5
 """A call with so many arguments probably takes any number."""
 _ASSIGNS = re.compile(rb"\s*(?:<<?-|=[^=])")
+_ARITHMETIC = (b"-", b"/", b"//", b"**", b">>")
 _NAMED = re.compile(rb"[\w.]+ *=[^=]")
 
 
@@ -50,10 +52,24 @@ def _seemingly_optional(file: ParsedFile, call: Call) -> list[Node]:
 
 
 def operands(subject: Subject) -> Iterator[Batch]:
-    """An operand in place of its operation, but not a name in place of an assignment to it."""
-    for batch in structure.operands(subject):
-        edits = [e for e in batch.edits if not _ASSIGNS.match(subject.file.text, e.spans[-1][0])]
-        yield replace(batch, edits=edits)
+    """An operand in place of its operation, where that leaves less of the same input.
+
+    Half of `wanted - used` is another number, which a baseline may pass only by chance. So is any
+    operand without the name that ties it to what is expected.
+    """
+    file, names = subject.file, names_of(subject.file)
+    expected = {use.variable for part in expectation(subject) for use in names.used_in(part)}
+
+    def is_less(edit: Edit) -> bool:
+        gone = (use for span in edit.spans for use in names.used_in(span))
+        is_tied = any(use.role is Role.VALUE and use.variable in expected for use in gone)
+        return not (is_tied or _ASSIGNS.match(file.text, edit.spans[-1][0]))
+
+    for operation in file.nodes(file.language.operations):
+        parts = [operand.byte_range for operand in file.items(operation)]
+        if file.text_of(operation.child_by_field_name("operator")) not in _ARITHMETIC:
+            edits = structure.unwrapped(file, operation, parts)
+            yield Batch("operands", list(filter(is_less, edits)), Odds.ALONE)
 
 
 def links(subject: Subject) -> Iterator[Batch]:

@@ -51,6 +51,7 @@ def common_order(adapter: Adapter, plan: RunPlan) -> dict[str, object]:
         "until_failure": plan.until_failure,
         "survey": plan.survey,
         "trace": plan.trace and (tests if plan.trace == "tests" else f"^(?!.*?(?:{tests}))"),
+        "caught_errors": plan.caught_errors and tests,
         "dump_after": plan.hang_after,
         "code": _state_of_the_code(adapter, plan) if plan.uses_worker else None,
     }

@@ -40,6 +40,7 @@ class Pytest(Adapter):
     name = "pytest"
     suffixes = (".py",)
     can_be_warm = hasattr(os, "fork")
+    sees_caught_errors = True
     forks = runs_at_project_path = is_seeded = True
 
     def __init__(self, launch: Launch, snapshot: Snapshot, unsaved: Overlay) -> None:

@@ -34,6 +34,7 @@ class Unittest(Framework):
     name = "unittest"
     suffixes = (".py",)
     is_seeded = True
+    sees_caught_errors = True
     can_be_warm = os.name == "posix"
 
     @classmethod

@@ -9,6 +9,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from paredown.analysis.layout import layout_of
@@ -20,7 +21,7 @@ from paredown.core.outcome import Kind, Outcome, Side
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
-from paredown.diff.blends import Alteration, Blends, words_in
+from paredown.diff.blends import Alteration, Blends, is_one_spot, words_in
 from paredown.gate.scruples import FurtherRun, Scruples
 from paredown.gate.signature import Signature
 from paredown.jobs.job import Job
@@ -50,31 +51,58 @@ def settle_scruples(job: Job, state: State[R]) -> State[R]:
     failure = gate.failure
     is_steady = isinstance(failure, Signature) and failure.unsteady_words == frozenset()
     watches_values = gate.has_baseline and is_steady and not gate.sampling
+    watches_values = watches_values and not _differs_in_one_spot(job, plan)
     scruples = Scruples(own.side_errors, watches_values, further=tuple(further))
     return state.with_gate(replace(gate, scruples=scruples))
 
 
 def search_faithfully(job: Job, start: State[R], name: str, rules: FileRules) -> State[R]:
-    """Search. If the result has slid to another difference, go back to where it began to."""
+    """Search. Runs that are too costly for every candidate are made of the result alone.
+
+    If one objects, the search goes back to the last version that it allows, and on with it.
+    """
     state = search_and_consult(job, start, name, rules, size)
-    gate = state.best.gate
-    if state.is_stopped or state.best is start.best or not gate.has_baseline or gate.sampling:
-        return state
-    try:
-        if (blend := _blend_that_tells_apart(job, state, rules)) is None:
-            return state
+    gate, unused = state.best.gate, [_blend_that_tells_apart, _with_caught_errors]
+    while gate.has_baseline and not (gate.sampling or state.is_stopped):
+        if state.best.version is start.best.version:
+            break
+        try:
+            found = ((find, further) for find in unused if (further := find(job, state, rules)))
+            if (objecting := next(found, None)) is None:
+                break
+            unused.remove(objecting[0])
+            state = _back_to_what_it_allows(job, state, objecting[1], len(start.history))
+        except Cancelled:
+            return replace(state, is_stopped=True)
+        state = search_and_consult(job, state, name, rules, size)
+    return state
 
-        def has_slid(at: int) -> bool:
-            version = state.history[at].version
-            return bool(blend.objection(version, lambda plan: _run(job, plan)))
 
-        first = bisect_left(range(len(state.history) - 1), True, len(start.history), key=has_slid)
-    except Cancelled:
-        return replace(state, is_stopped=True)
-    scruples = replace(gate.scruples, further=(*gate.scruples.further, blend))
-    state = replace(state, history=state.history[:first])
-    publish_progress(job, state := state.with_gate(replace(gate, scruples=scruples)))
-    return search_and_consult(job, state, name, rules, size)
+def _back_to_what_it_allows(job: Job, state: State[R], further: FurtherRun, least: int) -> State[R]:
+    gate, history = state.best.gate, state.history
+    length = bisect_left(
+        history, True, least, key=lambda step: _objects(job, further, step.version)
+    )
+    scruples = replace(gate.scruples, further=(*gate.scruples.further, further))
+    state = replace(state, history=history[:length]).with_gate(replace(gate, scruples=scruples))
+    publish_progress(job, state)
+    return state
+
+
+def _objects(job: Job, further: FurtherRun, version: Version) -> bool:
+    return further.objection(version, partial(_run, job)) is not None
+
+
+def _with_caught_errors(job: Job, state: State[R], rules: FileRules) -> FurtherRun | None:
+    """A run that also notes these, if the best has one that the original has not."""
+    plan, best = replace(state.plan, caught_errors=True), state.best.version
+    if not job.session.adapter.sees_caught_errors:
+        return None
+    if not _run(job, plan.of(best, Side.BASELINE)).side_errors:
+        return None
+    original = _run(job, plan := plan.of(rules.original, Side.BASELINE))
+    further = FurtherRun(plan, original.side_errors)
+    return further if original.kind is Kind.PASSED and _objects(job, further, best) else None
 
 
 def _blend_that_tells_apart(job: Job, state: State[R], rules: FileRules) -> FurtherRun | None:
@@ -120,6 +148,13 @@ def _most_that_hold(
         elif half := len(group) // 2:
             groups += [group[:half], group[half:]]
     return taken
+
+
+def _differs_in_one_spot(job: Job, plan: RunPlan) -> bool:
+    """Then there is no other difference to slide to."""
+    if len(plan.baseline.files) + len(plan.broken.files) != 1:
+        return False
+    return any(is_one_spot(*texts) for _, texts in _differing_texts(job, plan))
 
 
 def _differing_texts(job: Job, plan: RunPlan) -> Iterator[tuple[str, tuple[bytes, bytes]]]:

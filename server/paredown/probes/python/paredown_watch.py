@@ -17,6 +17,7 @@ from os.path import dirname, join
 from typing import Any
 
 import paredown_survey as survey
+from paredown_caught import CaughtErrors
 from paredown_django import spared
 from paredown_failures import project_path
 from paredown_tracing import Tracer
@@ -35,6 +36,7 @@ class Watch:
         self._record, self._encode = FileIO(join(OUTPUT, "record"), "a"), json.JSONEncoder().encode
         self._dump_after = order["dump_after"]
         self._tracer = Tracer(order["trace"]) if order["trace"] else None
+        self._caught = CaughtErrors(order["caught_errors"]) if order["caught_errors"] else None
         self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
 
     def write(self, record: str, **fields: object) -> None:
@@ -54,7 +56,11 @@ class Watch:
                 self._opened.tests_are_running = True
             if self._tracer:
                 self._tracer.start()
+            if self._caught:
+                self._caught.start()
             yield
+            for name in self._caught.stop() if self._caught else ():
+                self.write("error", type=name)
             if self._tracer and (seen := self._tracer.stop()):
                 self.write("lines", **seen)
             faulthandler.cancel_dump_traceback_later()
