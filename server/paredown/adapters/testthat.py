@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +32,7 @@ _FROM_THE_ENGINE = re.compile(
 class Testthat(Framework):
     name = "testthat"
     suffixes = (".R", ".r")
-    can_be_warm = os.name == "posix"
+    can_be_warm = sys.platform == "linux"  # macOS's frameworks, which R uses, forbid a fork
 
     @cached_property
     def support(self) -> re.Pattern[str]:  # type: ignore[override]

@@ -17,7 +17,14 @@ _EXCERPT = re.compile(
     r"|(?:\n.*\n[ \t|]*[-~]*\^[~^]*$)|\n *>? *\d+ \|.*",  # a line of the input, and a mark below it
     re.MULTILINE,
 )
-_NUMBER = re.compile(r"(?<![\w.])(?<![Ee]rror )(?<!code )(?<!status )(?<!rrno )\d+(?:\.\d+)?\b")
+_NUMBER = re.compile(
+    r"(?<!\w)(?<!\w\.)(?<![Ee]rror )(?<!code )(?<!status )(?<!rrno )\d+(?:\.\d+)?\b"
+)
+_SPELLED_NUMBER = re.compile(
+    r"\b0x0*(?P<hex>[0-9a-fA-F]{1,6})\b|['\"`](?P<range>\d+\.\.[.=<]?\d+)['\"`]"
+    r"|\b(?P<unit>\d+)(?:st|nd|rd|th|_?[ui](?:size|8|16|32|64)|[BL])\b"
+    r"|\bL(?P<line>\d+)(?::?C(?P<column>\d+))?\b"
+)
 _QUOTED = re.compile(r"""(?<!\w)[br]?(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`|‘[^’\n]*’)""")  # noqa: RUF001
 _WORD = re.compile(r"\w+")
 _SPELLING = re.compile(r"\\(?:x\w\w|u\w{4}|.)|\b(?:None|True|False|nan|nil|undefined)\b")
@@ -40,6 +47,7 @@ def tell_of_one_error(wanted: str, seen: str, before: Contains, now: Contains) -
     wanted, seen = without_positions(wanted), without_positions(seen)
     if is_cut_down(wanted, seen, before, now):
         return True
+    wanted, seen = (_SPELLED_NUMBER.sub(_in_digits, message) for message in (wanted, seen))
     ours, theirs = (_outside_quotes(_NUMBER, "#", message) for message in (wanted, seen))
     flips = any(a * b < 0 for a, b in zip(_order(wanted), _order(seen), strict=False))
     return not flips and is_cut_down(ours, theirs, before, now)
@@ -78,6 +86,10 @@ def is_cut_down(wanted: str, seen: str, before: Contains, now: Contains) -> bool
         return False
     ours, theirs = (set(_WORD.findall(_SPELLING.sub(" ", text))) for text in (wanted, seen))
     return all(map(before, ours - theirs)) and all(map(now, theirs - ours))
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    return str(int(number["hex"], 16)) if number["hex"] else ":".join(filter(None, number.groups()))
 
 
 def _empty_quotes(message: str) -> int:

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 
 from paredown.core.outcome import Failure, Kind, Outcome
 from paredown.readers.record import CRASHES, Record, signal_name
-from paredown.readers.traces import Site, printed, python
-from paredown.readers.traces.error_line import error_line, is_a_check
+from paredown.readers.traces import Site, diagnostics, printed, python
+from paredown.readers.traces.error_line import (
+    error_line,
+    is_a_check,
+    tells_of_a_crash,
+    without_findings,
+)
 from paredown.sandbox.processes import Ending
 
 _KILLS = ("SIGKILL", "SIGXCPU", "SIGXFSZ", "SIGTERM", "SIGALRM", "SIGHUP", "SIGINT")
@@ -43,9 +48,16 @@ def outcome_of(ending: Ending, output: str, site: Site, under_timeout: bool = Fa
         return Outcome(Kind.KILLED, detail=f"by {name or '`timeout`'}", exit_status=status)
     if status in _NOT_STARTED:
         return Outcome(Kind.DID_NOT_RUN, exit_status=status)
-    failure = printed.read(output, site)
+    failure, crashed = printed.read(output, site), name in CRASHES
+    if crashed and failure and failure == next(diagnostics.errors(output, site), None):
+        failure = failure if tells_of_a_crash(failure.message.partition("\n")[0]) else None
     if failure is None:
-        crashed = name in CRASHES
+        if crashed:  # only the last words of a program that aborts say why
+            earlier, _, last = output.rstrip().rpartition("\n")
+            says_why = name == "SIGABRT" and not any(diagnostics.errors(last, site))
+            output = (
+                f"{without_findings(earlier)}\n{last}" if says_why else without_findings(output)
+            )
         message = error_line(output, site, or_the_last=not crashed)
         kind, stack = (
             (name, python.dumped(output, site)) if crashed else (f"exit status {status}", ())

@@ -54,6 +54,10 @@ class _SideError(Entry, tag="error"):
     type: str
 
 
+class _Finished(Entry, tag="finished"):
+    """pytest has been through all its tests."""
+
+
 class _Printed(Entry, tag="printed"):
     """What the runner kept from the log."""
 
@@ -71,7 +75,7 @@ class _Started(Entry, tag="test"):
     is_target: bool = False
 
 
-_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized
+_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized | _Finished
 _AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses | _SideError | _Printed
 
 
@@ -79,6 +83,7 @@ _AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses | _SideError
 class ProbeRecord(Record):
     parameterized: Parameterized | None = None
     imports: Imports | None = None
+    has_finished: bool = False
 
     @classmethod
     def of(cls, capture: Capture) -> "ProbeRecord":
@@ -94,7 +99,8 @@ class ProbeRecord(Record):
 
     @property
     def ended_properly(self) -> bool:
-        return self.ending.status in (0, 1)
+        """Options and plugins give a finished session statuses of their own."""
+        return self.has_finished or self.ending.status in (0, 1)
 
     def _add(self, entry: _AnyEntry) -> None:
         match entry:
@@ -110,6 +116,8 @@ class ProbeRecord(Record):
             case _Started():
                 test, function = map(TestId.parse, (entry.name, entry.function))
                 self.tests.append(Test(test, function, entry.is_target))
+            case _Finished():
+                self.has_finished = True
             case _SideError():
                 self.side_errors.append(entry.type)
             case _Printed():

@@ -49,7 +49,7 @@ class Copy:
         root.mkdir(parents=True)
         for folder in sorted(self._folders):
             os.mkdir(f"{root}/{folder}")
-        for path in (*snapshot.files, *self._links.targets):
+        for path in (*snapshot.files, *self._links.in_order):
             self._restore(path)
 
     def reset(self, overlay: Overlay) -> None:
@@ -67,7 +67,7 @@ class Copy:
         emptied = self._emptied_folders()
         for folder in sorted(self._emptied - emptied):
             self._make_room_for(f"{folder}/.keep")
-        for path in sorted(changed | damaged):
+        for path in sorted(changed | damaged, key=self._links.rank):
             self._stamps.pop(path, None)
             if not self._is_absent(path):
                 self._make_room_for(path)

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 from paredown.sandbox.snapshot import Snapshot
@@ -26,6 +28,31 @@ class Links:
                 self._link_each_package(path)
             else:
                 self.targets[path] = str(self._shared / path)
+
+    @cached_property
+    def in_order(self) -> dict[str, int]:
+        """Each after those that it leads through: Windows looks at a target to make its link."""
+        order: dict[str, int] = {}
+        seen: set[str] = set()
+        pending = [(path, False) for path in self.targets]
+        while pending:
+            path, is_ready = pending.pop()
+            if is_ready:
+                order[path] = len(order)
+            elif path not in seen:
+                seen.add(path)
+                pending += [(path, True), *((link, False) for link in self._passed_by(path))]
+        return order
+
+    def rank(self, path: str) -> tuple[int, str]:
+        """Files come before links."""
+        return self.in_order.get(path, -1), path
+
+    def _passed_by(self, link: str) -> list[str]:
+        if os.path.isabs(text := self.targets[link]):
+            return []
+        parts = os.path.normpath(os.path.join(os.path.dirname(link), text)).split(os.sep)
+        return [path for path in accumulate(parts, "{}/{}".format) if path in self.targets]
 
     def _link_each_package(self, folder: str) -> None:
         """Then tools write their caches to the copy, and workspace packages lead into it."""

@@ -154,7 +154,7 @@ class Strays:
 
     def kill(self, spared: Collection[int] = ()) -> None:
         while new := self._new_pids().difference(spared):
-            found = list(filter(self._is_ours, new))
+            found = [pid for pid in new if was_started_in(self._home, pid)]
             for pid in found:
                 kill_tree(pid)
             self._dying |= {*found, *filter(_is_a_follower, new)}
@@ -167,12 +167,17 @@ class Strays:
         new, self._known = present - self._known, present
         return new
 
-    def _is_ours(self, pid: int) -> bool:
-        try:
-            marker = psutil.Process(pid).environ().get(MARKER)
-        except (psutil.Error, OSError):
-            return False
-        return marker is not None and Path(marker).is_relative_to(self._home)
+
+def was_started_in(home: Path, pid: int) -> bool:
+    """By a run there. Where its environment is hidden, as macOS may do, its folder tells."""
+    place = None
+    with contextlib.suppress(psutil.Error, OSError):
+        process, variables = psutil.Process(pid), {}
+        with contextlib.suppress(psutil.AccessDenied):
+            variables = process.environ()
+        is_hidden = not variables and sys.platform == "darwin" and not process.terminal()
+        place = process.cwd() if is_hidden else variables.get(MARKER)
+    return place is not None and Path(place).is_relative_to(home)
 
 
 def adopt_orphans() -> None:

@@ -170,6 +170,46 @@ def test_an_error_in_the_output_is_no_failure_by_itself(ending, kind):
     assert (outcome.kind, outcome.failure) == (kind, None)
 
 
+@pytest.mark.parametrize(
+    ("status", "later", "summary"),
+    [
+        (2, "a.c:5: error: INTERNAL ERROR -- report it", "error: INTERNAL ERROR -- report it"),
+        (2, "Internal error in pass 3", "exit status 2: Internal error in pass 3"),
+        (-11, "", "SIGSEGV"),
+        (-6, "cc: Assertion `p' failed.", "SIGABRT: cc: Assertion `p' failed."),
+        (1, "a.c:5: error: 'internal error' is no type", "error: no such name"),
+        (1, "    5 | puts(internal error);", "error: no such name"),
+    ],
+)
+def test_a_crash_outranks_the_diagnostics_before_it(status, later, summary):
+    outcome = outcome_of(Ending(status), f"a.c:3: error: no such name\n{later}\n", SITE)
+    assert outcome.failure.summary == summary
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        'Traceback (most recent call last):\n  File "/copy/a.py", line 1, in f\nBad: {}\n',
+        "thread 'main' panicked at src/a.rs:1:1:\n{}\nnote: run with a backtrace\n",
+        "panic: {}\n\ngoroutine 1 [running]:\nmain.f()\n\t/copy/pkg/a.go:3 +0x1d\n",
+    ],
+)
+def test_a_message_goes_on_past_a_blank_line(form):
+    message = "a cell failed\n\nit has no variance"
+    assert outcome_of(Ending(1), form.format(message), SITE).failure.message == message
+    long = form.format("x = 1\n" * 1000 + message)
+    assert outcome_of(Ending(1), long, SITE).failure.message.endswith(message)
+
+
+def test_a_closure_is_the_same_in_either_mangling():
+    panic = "thread 'main' panicked at src/a.rs:1:1:\nno\nstack backtrace:\n"
+    old, new = (
+        outcome_of(Ending(101), f"{panic}   0: {name}\n      at ./src/a.rs:1:1\n", SITE).failure
+        for name in ("app::f::{{closure}}", "app[5c0a1f2e3d4b6978]::f::{closure#1}")
+    )
+    assert old == new
+
+
 def test_a_signal_is_the_same_through_a_shell():
     direct, through_a_shell = (outcome_of(Ending(status), "", SITE) for status in (-11, 139))
     assert direct == through_a_shell

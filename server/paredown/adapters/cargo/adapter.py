@@ -27,6 +27,7 @@ from paredown.core.version import Source, Version
 from paredown.languages.registry import parse
 from paredown.readers import libtest
 from paredown.readers.record import Capture, Collected, Record, Test
+from paredown.readers.traces.rust import CLOSURE
 from paredown.readers.traces.side_errors import printed_errors
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
@@ -36,8 +37,20 @@ _BUILT = re.compile(rb'\{"reason":"build-finished"')
 _VERSION = re.compile(r"cargo (\S+).*\n")
 _HAS_CASES = re.compile(rb"#\[\s*(?:\w+::)*(?:rstest|test_case|test_matrix)\b")
 _UNFIT = re.compile(r"^error: (?:rustup could not|toolchain '.*' is not|rustc \S+ is not).*", re.M)
-_UPDATES = ("UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "UPDATE_GOLDENFILES", "RUST_TEST_NOCAPTURE")
-_STEADY = {"RUST_BACKTRACE": "1", "INSTA_UPDATE": "no", "CARGO_TERM_COLOR": "never"}
+_UPDATES = ("UPDATE_EXPECT", "SNAPSHOTS", "TRYBUILD", "UPDATE_GOLDENFILES")
+_STEADY = {
+    "RUST_BACKTRACE": "1",
+    "RUST_TEST_NOCAPTURE": "0",
+    "INSTA_UPDATE": "no",
+    "CARGO_TERM_COLOR": "never",
+    "CARGO_TERM_QUIET": "false",
+    "CARGO_TERM_PROGRESS_WHEN": "never",
+}
+"""They outrank cargo's configuration, the rest of which applies."""
+_IN_THE_WAY = re.compile(
+    r"(?:^|\0)(?:-q|--quiet|--no-?capture|--(?:test-threads|color|(?:message-)?format)[=\0][^\0]*)"
+    r"(?=\0|$)"
+)
 _LOCK = "Cargo.lock"
 
 
@@ -87,6 +100,7 @@ class CargoTest(Framework):
         if plan.survey:
             slot.call([program, "--version"], root / self._home.package, env)
         arguments = self._arguments(plan.version, self.selection(plan), plan.broad)
+        arguments = _IN_THE_WAY.sub("", "\0".join(arguments)).split("\0")
         command = [program, "test", "--message-format=json", *arguments, "--test-threads=1"]
         ending = build_and_run(slot, command, root / self._home.package, env, _BUILT)
         if slot.shared[_FirstBuild].folder is None:
@@ -239,7 +253,7 @@ class CargoTest(Framework):
 
         # The harness calls the test through a closure, which stands at the test's name.
         frames = tuple(map(placed, failure.frames))
-        if len(frames) > 1 and frames[0].function == f"{frames[1].function}::{{{{closure}}}}":
+        if len(frames) > 1 and frames[0].function == frames[1].function + CLOSURE:
             frames = frames[1:]
         if not frames:
             return failure

@@ -11,7 +11,7 @@ import psutil
 
 from paredown.sandbox import processes
 from paredown.sandbox.building import call_building
-from paredown.sandbox.processes import MARKER, Ending
+from paredown.sandbox.processes import Ending, was_started_in
 from paredown.sandbox.slot import RunSlot
 
 _BEGUN = re.compile(rb"^(?:\[INFO\] )?Running \w", re.MULTILINE)
@@ -88,9 +88,4 @@ class Servers:
 
 
 def _processes_of(slot: RunSlot) -> list[psutil.Process]:
-    found = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error, OSError):
-            if process.environ().get(MARKER) == str(slot.workspace.home):
-                found.append(process)
-    return found
+    return [p for p in psutil.process_iter() if was_started_in(slot.workspace.home, p.pid)]

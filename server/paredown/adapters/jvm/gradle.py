@@ -23,6 +23,8 @@ _OPTIONS = (
     "--no-configure-on-demand",
     "-Dorg.gradle.configuration-cache=false",
     "-Dorg.gradle.unsafe.configuration-cache=false",
+    "-Dorg.gradle.isolated-projects=false",  # which would need the configuration cache
+    "-Dorg.gradle.unsafe.isolated-projects=false",
     "-Dorg.gradle.vfs.watch=false",
     "-Pkotlin.compiler.execution.strategy=in-process",
 )

@@ -33,9 +33,10 @@ if not hasattr(pytest, "version_tuple"):
 _NEUTRAL_OPTIONS: dict[str, object] = {
     **dict.fromkeys(("lf", "failedfirst", "newfirst", "stepwise", "stepwise_skip"), False),
     **dict.fromkeys(("usepdb", "trace", "looponfail", "distload", "showlocals"), False),
-    **dict.fromkeys(("snapshot_update", "force_regen", "regen_all", "testmon"), False),
+    **dict.fromkeys(("snapshot_update", "update_snapshots", "force_regen", "regen_all"), False),
+    **dict.fromkeys(("testmon", "force_flaky", "force_reruns"), False),
     **dict.fromkeys(("xmlpath", "htmlpath", "basetemp", "pastebin", "durations"), None),
-    **dict.fromkeys(("numprocesses", "maxfail", "reruns", "verbose"), 0),
+    **dict.fromkeys(("numprocesses", "maxfail", "reruns", "retries", "verbose"), 0),
     "continue_on_collection_errors": True,
     "no_cov": True,
     "dist": "no",
@@ -106,7 +107,6 @@ class Run:
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
-        self._error: dict[str, Any] | None = None
         self._imports = survey.Imports() if order["imports"] else None
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
@@ -144,14 +144,17 @@ class Run:
         self._await_turn()
         reuse_migrated_databases(self._order["code"])
         with self._watch.over_the_tests():
-            yield
+            loop = yield
         self._write_survey(session)
+        if not loop.excinfo:
+            self._write("finished")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
         if self._failed and self._order["until_failure"]:
             return True
-        item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "flaky"]
+        for node in item.listchain():
+            node.own_markers[:] = [mark for mark in node.own_markers if mark.name != "flaky"]
         self._watch.expect(getattr(item, "originalname", item.name))
         self._is_target = item in self._targets
         name, function = selection.full_name(item), selection.function_name(item)
@@ -165,12 +168,12 @@ class Run:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
-        yield
-        self._error = None
-        if call.excinfo:
+        """The error goes with its report, which a plugin may log later or in another process."""
+        made = yield
+        if call.excinfo and not made.excinfo:
             error, name = call.excinfo.value, getattr(item, "originalname", item.name)
             failure = failures.describe(error, call.when, self._compared, name)
-            self._error = {"failure": failure, "text": failures.full_text(error)}
+            made.get_result().paredown = {"failure": failure, "text": failures.full_text(error)}
         self._compared = ""
 
     def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:
@@ -187,8 +190,8 @@ class Run:
             return
         details: dict[str, Any] = {"text": ""}
         outcome: str = report.outcome
-        if report.failed and self._error:
-            details = self._error
+        if report.failed and hasattr(report, "paredown"):
+            details = report.paredown
             details["failure"]["subtest"] = subtest and failures.show(subtest)
             self._failed = self._is_target
         elif hasattr(report, "wasxfail"):

@@ -21,6 +21,7 @@ from traceback import walk_tb
 from typing import Any
 
 import paredown_failures as failures
+import paredown_forking as forking
 import paredown_survey as survey
 from paredown_django import reuse_migrated_databases
 from paredown_watch import Watch, read_order
@@ -203,7 +204,7 @@ def _preload() -> bool:
             with contextlib.suppress(BaseException):  # the run will meet the error itself
                 importlib.import_module(name)
     has_the_project = any(map(failures.project_path, survey.loaded_files()))
-    return not has_the_project and threading.active_count() == 1
+    return not has_the_project and forking.is_safe()
 
 
 def serve(requests: int, replies: int) -> None:

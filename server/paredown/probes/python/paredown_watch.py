@@ -50,8 +50,11 @@ class Watch:
     def over_the_tests(self) -> Iterator[None]:
         with open(join(OUTPUT, "stack"), "wb") as stack, self._noting_logged_errors():
             faulthandler.enable(stack)
-            if self._dump_after:
+            cancel = faulthandler.cancel_dump_traceback_later
+            if self._dump_after:  # a process has one such timer, which pytest too may want
                 faulthandler.dump_traceback_later(self._dump_after, file=stack)
+                for name in ("dump_traceback_later", "cancel_dump_traceback_later"):
+                    setattr(faulthandler, name, lambda *_, **__: None)
             if self._opened:
                 self._opened.tests_are_running = True
             if self._tracer:
@@ -63,7 +66,7 @@ class Watch:
                 self.write("error", type=name)
             if self._tracer and (seen := self._tracer.stop()):
                 self.write("lines", **seen)
-            faulthandler.cancel_dump_traceback_later()
+            cancel()
             faulthandler.disable()
 
     @contextlib.contextmanager

@@ -10,14 +10,15 @@ from __future__ import annotations
 import atexit
 import contextlib
 import gc
-import importlib
+import importlib.util
 import os
 import re
 import sys
-import threading
 import warnings
 from collections.abc import Generator
 from typing import Any
+
+import paredown_forking as forking
 
 _WORKSPACE = os.environ["PAREDOWN_WORKSPACE"]
 _WATCHED = (
@@ -84,7 +85,7 @@ class Worker:
 
     def _fork(self) -> bool:
         """True in the process that is to go on. The other returns once that has ended."""
-        if self._can_fork():
+        if not self._holds_a_port and forking.is_safe():
             random = sys.modules.get("random")
             state = random and random.getstate()
             sys.stdout.flush()
@@ -98,9 +99,6 @@ class Worker:
                 random.setstate(state)  # a fork reseeds it, undoing any seed set so far
         _reply("running", os.getpid())
         return True
-
-    def _can_fork(self) -> bool:
-        return not (self._holds_a_port or threading.active_count() > 1 or _has_children())
 
     def _preload(
         self, modules: list[str], path: list[str], patterns: list[tuple[str, int]]
@@ -152,14 +150,6 @@ def _stamp(path: str) -> tuple[int, int] | None:
     return (0, 0) if os.path.isdir(path) else (status.st_mtime_ns, status.st_size)
 
 
-def _has_children() -> bool:
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except (ChildProcessError, AttributeError):
-        return False
-    return True
-
-
 def main() -> None:
     worker = Worker()
     import pytest
@@ -175,7 +165,10 @@ def main() -> None:
             worker.before_collection()
             yield
 
-    sys.argv[0] = os.path.join(os.path.dirname(pytest.__file__), "__main__.py")
+    # As under `python -m pytest`. A spawned process would otherwise import this module again.
+    program = sys.modules["__main__"]
+    program.__spec__ = importlib.util.find_spec("pytest.__main__")
+    program.__file__ = sys.argv[0] = os.path.join(os.path.dirname(pytest.__file__), "__main__.py")
     status = pytest.main(sys.argv[1:], plugins=[ForkPoints()])
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from paredown.core.outcome import Failure, Frame
 from paredown.readers.record import Uncollected
+from paredown.readers.traces.error_line import tells_of_a_crash
 from paredown.readers.traces.site import Site
 
 _FILE, _LINE, _SAID = (
@@ -58,8 +59,15 @@ def unbuilt(found: Sequence[Failure], match: str | None) -> list[Uncollected]:
 
 
 def read(text: str, site: Site) -> Failure | None:
-    """The first error, so that a cut cannot bring another one before it."""
-    return next(errors(text, site), None)
+    """The first error, so that a cut cannot bring another one before it.
+
+    But a crash outranks them all. One that has no form of theirs is left to the caller.
+    """
+    found = errors(text, site)
+    if (first := next(found, None)) and any(map(tells_of_a_crash, text.splitlines())):
+        crashes = (e for e in (first, *found) if tells_of_a_crash(e.message.partition("\n")[0]))
+        return next(crashes, None)
+    return first
 
 
 def crash(text: str, site: Site) -> Failure | None:

@@ -6,7 +6,7 @@ from paredown.core.outcome import Failure, Frame
 from paredown.readers.traces.site import Site
 
 _PANIC = re.compile(
-    r"^(panic|fatal error): (.*(?:\n(?!\n|\[signal |\tpanic: |goroutine ).*)*)", re.M
+    r"^(panic|fatal error): (.*(?:\n(?!\[signal |\tpanic: |goroutine |runtime stack:).*)*)", re.M
 )
 _GOROUTINE = re.compile(r"^goroutine \d+ .*:\n((?:.+\n?)+)", re.M)
 _FRAME = re.compile(r"^(?!created by )(\S+?)\([^()]*\)\n\t(.+):(\d+)(?: .*)?$", re.M)
@@ -31,7 +31,7 @@ def frames(text: str, site: Site) -> tuple[Frame, ...]:
 def read(text: str, site: Site) -> Failure | None:
     panic = _PANIC.search(text)
     if panic and _GOROUTINE.search(text, panic.end()):
-        message = re.sub(r" \[recovered.*\]$", "", panic[2])
+        message = re.sub(r" \[recovered.*\]$", "", panic[2].rstrip())
         return Failure("call", panic[1], site.normalize(message), frames(text[panic.end() :], site))
     if not (failed := _FAILED.search(text)):
         return None

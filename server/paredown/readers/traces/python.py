@@ -13,6 +13,8 @@ _UNCOMPILED = re.compile(r'^  File ".*", line \d+\n(?:    .*\n)*\w*(?:Syntax|Ind
 _MARGIN = re.compile(r"^ +[|+](?: |$)", re.M)
 _GROUP = re.compile(r"^  \+ Exception Group .*(?:\n .*)*", re.M)
 _MEMBER = re.compile(r"^ +(?:\+-)?\+-+(?: \d+ -+| \.\.\. -+)?$", re.M)
+_SEQUEL = re.compile(r"\n\n(?:-{70}\nRan |={70}\n|Traceback \(most|Exception ignored)")
+"""What unittest or Python goes on to print. A message may have blank lines of its own."""
 _ESCAPED = re.compile(r"\\(?:x([89a-f][\da-f])|u([\da-f]{4}))")
 _DUMP = re.compile(r"^(.*)\(most recent call first\):\n((?:  .*\n?)*)", re.M)
 
@@ -63,6 +65,6 @@ def _exception(block: str, site: Site) -> Failure | None:
         block = _MARGIN.sub("", block)
     if (raised := _RAISED.search(block)) is None:
         return None
-    message = block[raised.start(2) :].partition("\n\n")[0] if raised[2] else ""
+    message = _SEQUEL.split(block[raised.end(1) + 1 :])[0] if raised[2] is not None else ""
     frames = site.frames(_FRAME.findall(block[: raised.start()]))
     return Failure("call", raised[1].rpartition(".")[2], site.normalize(message), frames)

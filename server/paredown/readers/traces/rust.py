@@ -7,17 +7,23 @@ from paredown.readers.traces.site import Site
 
 _THREAD = r"^thread '.*?'(?: \(\d+\))? "
 _PANIC = re.compile(rf"{_THREAD}panicked at (?P<file>.+?):(?P<line>\d+):\d+:?$", re.M)
-_END = re.compile(r"^(?:note: |stack backtrace:|thread '|failures:|---- |error: test |$)", re.M)
+_END = re.compile(
+    r"^(?:note: |stack backtrace:|thread '|failures:|---- |error: test |test .* \.\.\. )", re.M
+)
 _OVERFLOW = re.compile(rf"{_THREAD}has overflowed its stack", re.M)
 _BACKTRACE = re.compile(r"^stack backtrace:\n((?: +.*\n?)+)", re.M)
 _FRAME = re.compile(r"^ +\d+: +(?:0x\w+ - )?(.+?)(?:::h\w{16})?\n +at (.+?):(\d+)(?::\d+)?$", re.M)
+CLOSURE = "::{{closure}}"
+_NUMBERED_CLOSURE = re.compile(r"::\{closure#\d+\}")
+"""As v0 mangling spells it. The number moves when an earlier closure is cut."""
+_CRATE_HASH = re.compile(r"(?<=\w)\[[0-9a-f]{8,16}\]")
 _STANDARD = re.compile(r"/rustc/|.*/rustlib/src/|library/")
 
 
 def frames(text: str, site: Site) -> tuple[Frame, ...]:
     backtrace = _BACKTRACE.search(text)
     return site.frames(
-        (site.located(file), line, function)
+        (site.located(file), line, _CRATE_HASH.sub("", _NUMBERED_CLOSURE.sub(CLOSURE, function)))
         for function, file, line in _FRAME.findall(backtrace[1] if backtrace else "")[::-1]
         if not _STANDARD.match(file)
     )

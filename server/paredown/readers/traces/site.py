@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from paredown.core.outcome import Frame
 
-_LONGEST_MESSAGE = 4000
+_LONGEST_MESSAGE, _ENDING = 4000, 500
 _DRIVE = re.compile(r"^(?://\?)?/?([A-Za-z]:/)")
 _SLASH = r"(?:/|\\\\?)"
 _NO_FILE = ("<", "node:")
@@ -101,8 +101,11 @@ class Site:
             lambda m: "" if m[1] else ".",
             plain(text),
         )
+        if self.temp.parent in self.root.parents[:-1]:  # what lies above the copy
+            text = re.sub(_spellings(self.temp.with_name("copy")), "…", text)
         text = re.sub(_spellings(self.temp) + r"""[^\s'":,)]*""", "<tmp>", text)
-        text = text.strip()[:_LONGEST_MESSAGE]
+        if len(text := text.strip()) > _LONGEST_MESSAGE:  # a long quotation may precede the point
+            text = f"{text[: _LONGEST_MESSAGE - _ENDING - 1]}…{text[-_ENDING:]}"
         for pattern, replacement in _VOLATILE:
             text = pattern.sub(replacement, text)
         return text
