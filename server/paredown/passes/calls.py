@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -65,9 +66,22 @@ def operands(subject: Subject) -> Iterator[Batch]:
         is_tied = any(use.role is Role.VALUE and use.variable in expected for use in gone)
         return not (is_tied or _ASSIGNS.match(file.text, edit.spans[-1][0]))
 
-    for operation in file.nodes(file.language.operations):
+    operations = file.nodes(file.language.operations)
+    arithmetic = {
+        node
+        for node in operations
+        if file.text_of(node.child_by_field_name("operator")) in _ARITHMETIC
+    }
+    for chain in structure.long_chains(file, operations):
+        free = (
+            e
+            for e in chain.edits
+            if file.root.descendant_for_byte_range(*e.spans[0]) not in arithmetic
+        )
+        yield replace(chain, edits=list(filter(is_less, free)))
+    for operation in operations:
         parts = [operand.byte_range for operand in file.items(operation)]
-        if file.text_of(operation.child_by_field_name("operator")) not in _ARITHMETIC:
+        if operation not in arithmetic:
             edits = structure.unwrapped(file, operation, parts)
             yield Batch("operands", list(filter(is_less, edits)), Odds.ALONE)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from tree_sitter import Node
@@ -18,6 +18,7 @@ from paredown.syntax.rewriting import cut, heaviest_first, hoisted, leaving
 
 LONG = 60
 """Data that had no more bytes than this reads well as it is."""
+_LONG_CHAIN = 8
 _BODIES = ("consequence", "body")
 _NOT_VALUES = kinds("type name field property attribute method type_arguments optional_chain block")
 
@@ -167,9 +168,40 @@ def values_in(file: ParsedFile, node: Node) -> list[Node]:
 def operands(subject: Subject) -> Iterator[Batch]:
     """An operand in place of its operation."""
     file = subject.file
+    yield from long_chains(file, file.nodes(file.language.operations))
     for operation in file.nodes(file.language.operations):
         parts = [operand.byte_range for operand in file.items(operation)]
         yield Batch("operands", unwrapped(file, operation, parts), Odds.ALONE)
+
+
+def long_chains(file: ParsedFile, nodes: Iterable[Node]) -> Iterator[Batch]:
+    """The links of `a + b + c` and of `a.b().c()`, as one list. `nodes` come from the top down."""
+    inside: set[Node] = set()
+    for node in nodes:
+        links: list[Span] = []
+        while node not in inside and (rest := _rest_of_chain(file, node)):
+            inside.add(node)
+            is_first = rest.start_byte == node.start_byte
+            links.append(
+                (rest.end_byte, node.end_byte) if is_first else (node.start_byte, rest.start_byte)
+            )
+            node = rest
+        if len(links) >= _LONG_CHAIN:
+            yield Batch("links of a chain", [cut(file, span, "link") for span in sorted(links)])
+
+
+def _rest_of_chain(file: ParsedFile, node: Node) -> Node | None:
+    """The larger end of an operation, or the receiver of a call."""
+    language = file.language
+    if node.type in language.operations:
+        ends = [*(items := file.items(node))[:1], *items[-1:]]
+    elif node.type in language.calls:
+        callee = node.child_by_field_name("function")
+        ends = file.items(callee if callee and callee.type in language.calls else node)[:1]
+    else:
+        return None
+    ends = [e for e in ends if (e.start_byte == node.start_byte) != (e.end_byte == node.end_byte)]
+    return max(ends, key=lambda end: end.descendant_count, default=None)
 
 
 def unwrapped(file: ParsedFile, whole: Node, parts: Sequence[Span]) -> list[Edit]:

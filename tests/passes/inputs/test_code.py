@@ -192,3 +192,27 @@ def test_a_typedef_gives_way_to_its_type():
 def test_a_lookup_gives_way_to_what_it_finds_also_inside_a_string():
     before = "f\"{ {'owner': None}['owner'].name }\"\n"
     check("a.py", before, raises(AttributeError, "'NoneType'"), "None.name\n", max_calls=25)
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "link"),
+    [
+        ("a.py", "total = {}\n", " + "),
+        ("a.py", "total = {}\n", " ** "),
+        ("a.js", "total = {};\n", "."),
+        ("a.sql", "SELECT a FROM t WHERE {};\n", " OR "),
+        ("a.c", "int total = {};\n", " | "),
+    ],
+)
+def test_a_long_chain_goes_by_halves(name, form, link):
+    operands = [f"f({n})" for n in range(300)]
+    operands[170] = "spy()"
+    reduced = reduce(name, form.format(link.join(operands)), has("spy"))
+    assert b"f(" not in reduced.text
+    assert len(reduced.asked) <= 50
+
+
+def test_a_comment_that_is_needed_costs_few_candidates():
+    comment = "# " + " ".join(f"word{n}," for n in range(60))
+    check("a.py", f"a = 1\n{comment}\n", has(comment), f"{comment}\n", max_calls=10)
+    check("a.py", f"a = 1\n{comment}\n", has("word41"), "# word41,\n", max_calls=25)

@@ -15,13 +15,14 @@ from paredown.syntax.rewriting import cut
 
 _SHORT = 20
 """A string in code, or a word in any string, with no more bytes than this reads well as it is."""
-_MOST_TOKENS_AT_ONCE = 3
+_MOST_TOKENS_AT_ONCE, _PARTS_OF_A_COMMENT = 3, 4
 _LINE_OF_STRING = re.compile(rb"(?s)(?:\\[^n]|[^\\\n])*+(?:\\n|\n|\\?\Z)(?<=.)")
 _WORD_OF_STRING = re.compile(
     rb"\\u[dD][89abAB]\w\w\\u\w{4}|\\(?:x\w\w|u\w{4}|U\w{8}|[0-7]{1,3}|[ -~])|&#?\w+;|"
     + text.TOKEN.pattern.removeprefix(b"(?s)"),
     re.DOTALL,
 )
+_WORD_OF_COMMENT = re.compile(rb"[\w\x80-\xff](?:(?!\*/|-->)\S)*")
 _LETTER = re.compile(rb"[\w\x80-\xff]|\\[uUx]|&#")
 _TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++(?=[\r\n]|\Z)")
 
@@ -29,13 +30,26 @@ _TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++(?=[\r\n]|\Z)")
 def strings(it: Input) -> Iterator[Batch]:
     """All of a string, then its lines and words. Only a long word is cut into."""
     file = it.file
-    insides = sorted(span for node in it.walk() if (span := _inside(file, node)))
+    nodes = (node for node in it.walk() if node.type not in it.language.comments)
+    insides = sorted(span for node in nodes if (span := _inside(file, node)))
     yield Batch("strings", [cut(file, span, "string") for span in insides])
     for span in sorted(insides, key=lambda span: span[0] - span[1]):
         lines = sorted(set(text.edges_of(_LINE_OF_STRING, file, span)))
         if len(lines) > 2:
             yield from text.pieces(file, lines, "line of a string")
         yield from _words(file, span)
+
+
+def needed_comments(it: Input) -> Iterator[Batch]:
+    """A comment that could not go is cut in a few parts, which get finer as it shrinks."""
+    file = it.file
+    for comment in file.queried(it.language.comments):
+        if span := _inside(file, comment):
+            words = list(_WORD_OF_COMMENT.finditer(file.text, *span))
+            size = -(-len(words) // _PARTS_OF_A_COMMENT)
+            parts = (words[at : at + size] for at in range(0, len(words), size or 1))
+            spans = [_with_space(file, part[0].start(), part[-1].end()) for part in parts]
+            yield Batch("words of a comment", [cut(file, s, f"{size} words") for s in spans])
 
 
 def _words(file: ParsedFile, span: Span) -> Iterator[Batch]:

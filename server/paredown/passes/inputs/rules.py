@@ -32,6 +32,7 @@ STAGES: Sequence[InputPass] = (
     structure.items,
     details.lines,
     structure.comments,
+    structure.chains,
     rewrites.hoisting,
     structure.parts,
     rewrites.expressions,
@@ -43,6 +44,7 @@ STAGES: Sequence[InputPass] = (
     details.single_lines,
     details.tokens,
     details.strings,
+    details.needed_comments,
     details.plain_text,
 )
 """Coarse to fine, and the likelier edits first. Every file has a stage before any has the next."""

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from paredown.passes.inputs.context import Input, spares, sparing
 from paredown.passes.inputs.text import apart
-from paredown.passes.structure import clauses_of, item_removals, optional_in
+from paredown.passes.structure import clauses_of, item_removals, long_chains, optional_in
 from paredown.syntax.blocks import in_blocks
 from paredown.syntax.edit import Batch, Edit, Odds
 from paredown.syntax.parsed import ParsedFile
@@ -59,6 +59,11 @@ def items(it: Input) -> Iterator[Batch]:
                 yield Batch("elements", [file.removal(item) for item in found])
         if language.clauses and node.type not in language.blocks:
             yield clauses_of(file, node)
+
+
+def chains(it: Input) -> Iterator[Batch]:
+    if it.language.operations:
+        yield from long_chains(it.file, it.walk())
 
 
 def _is_container(file: ParsedFile, node: Node) -> bool:
