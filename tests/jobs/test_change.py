@@ -80,7 +80,8 @@ def test_one_line_of_a_hunk_that_other_hunks_need(project):
     project.write({"rates.py": reformatted, "calc.py": code.format("FACTORS")})
     run = change(project, TARGET)
     assert edited(run) == ["-    'double': 2,", "+  'double': 3,"]
-    assert run.report["candidates"] <= 15
+    assert run.report["candidates"] <= 20
+    assert run.report["changes"][0]["commit"] is None
 
 
 def test_two_committed_lines_that_fail_only_together(project):
@@ -166,3 +167,37 @@ def test_it_needs_a_baseline(project, files, options, status, words):
     run = change(project, TARGET, *options)
     assert (run.status, run.out.exists()) == (status, False)
     assert words in run.log
+
+
+def test_hunks_that_only_alter_the_wrong_value_are_undone(project):
+    code = "def double(n):\n    cents = n * {0}\n    total = cents\n    total *= 2\n{1}"
+    code += "    assert total\n    return total // {0}\n"
+    project.commit({"calc.py": code.format(10, ""), "test_calc.py": NOISY_TEST})
+    project.write({"calc.py": code.format(100, "    total -= 50 * (n > 9)\n")})
+    run = change(project, TARGET)
+    assert edited(run) == ["+    total -= 50 * (n > 9)"]
+    assert run.report["failure"]["message"].startswith("assert 37 == 42")
+    assert project.run("replay", run.out, "--yes").status == 0
+
+
+def test_a_statement_stays_whole(project):
+    project.commit({"calc.py": GOOD, "test_calc.py": NOISY_TEST})
+    lines = ["    n = min(", "        n,", "        99,", "        9,", "    )"]
+    added = "\n".join(["    unused = 1", *lines, "    return"])
+    project.write({"calc.py": GOOD.replace("    return", added)})
+    assert edited(change(project, TARGET)) == [f"+{line}" for line in lines]
+
+
+@pytest.mark.parametrize("broken", ["    n += 1\n    n += 1\n", "    n -= 2\n", ""])
+def test_the_commit_is_named(project, broken):
+    code = "def double(n):\n{}    return n * 2 - 2\n"
+    project.commit({"calc.py": code.format("    n += 1\n"), "test_calc.py": NOISY_TEST})
+    project.write({"calc.py": code.format(broken)})
+    project.git("commit", "--all", "--message=Tidy up")
+    culprit = project.git("rev-parse", "HEAD")
+    project.commit({"calc.py": "# Sums.\n" + code.format(broken)})
+    project.write({"calc.py": "# More.\n# Sums.\n" + code.format(broken)})
+    run = change(project, TARGET)
+    [only] = run.report["changes"]
+    assert only["commit"] == {"id": culprit, "author": "Test", "subject": "Tidy up"}
+    assert f'{culprit[:7]}, by Test: "Tidy up"' in run.log

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from paredown.core.encoding import to_bytes
-from paredown.core.version import Patch, Source
+from paredown.core.version import Patch, Source, Span
 from paredown.diff.hunks import LINES, TOKENS, DiffStep, hunks, split
 from paredown.languages.registry import parse
+from paredown.syntax.parsed import ParsedFile
 
 PLACE, MODE, CONTENT = -1, -2, -3
 """The parts that are not steps: a file's path or existence, its mode, and its text as a whole."""
@@ -60,6 +61,21 @@ class FileDifference:
         ends = accumulate(map(len, self._hunks))
         steps = (range(end - len(hunk), end) for hunk, end in zip(self._hunks, ends, strict=True))
         return [*([part] for part in differs if differs[part]), *steps]
+
+    @cached_property
+    def statement_starts(self) -> dict[int, int]:
+        """For each step that goes on with a statement, the step of its hunk that began that."""
+        starts: dict[int, int] = {}
+        for side, end in enumerate(self.ends if self.unit == LINES and self._ends_parse else ()):
+            for hunk in self.hunks if end and (file := parse(*end)) else ():
+                lines = ((part, at) for part in hunk if part >= 0 for at in self.steps[part][side])
+                owners = [(part, _owner_of_line(file, at + 1)) for part, at in lines]
+                for (first, one), (last, other) in pairwise(owners):
+                    if one and one == other:
+                        starts |= dict.fromkeys(range(first + 1, last + 1), first)
+        for part in sorted(starts):
+            starts[part] = starts.get(starts[part], starts[part])
+        return starts
 
     def with_parts(self, left: Set[int]) -> File | None:
         """The file with only these parts as they are here. Its bytes keep their origins."""
@@ -133,6 +149,21 @@ class FileDifference:
     @cached_property
     def _hunks(self) -> list[list[DiffStep]]:
         return hunks(*self.units)
+
+
+def _owner_of_line(file: ParsedFile, line: int) -> Span | None:
+    """The innermost statement or element. None inside a string, whose lines stand alone."""
+    (start, end), language = file.line_span(line), file.language
+    at = end - len(file.text[start:end].lstrip())
+    node, owner = file.root.descendant_for_byte_range(at, at + 1) if at < end else None, None
+    while node and (parent := node.parent):
+        if node.type in language.strings and node.start_byte < start:
+            return None
+        is_item = parent.type in language.blocks or parent.type in language.collections
+        if node.is_named and is_item and not owner:
+            owner = node.byte_range
+        node = parent
+    return owner
 
 
 def rewritten(source: Source, text: bytes) -> Source:

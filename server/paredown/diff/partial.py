@@ -46,6 +46,8 @@ class PartialRules:
     differences: Sequence[FileDifference]
     kept: frozenset[int] = frozenset()
     """The numbers of the differences that are never undone."""
+    keeps_statements_whole: bool = False
+    """Half of one that runs over several lines would be code that nobody wrote."""
 
     def __call__(self, version: Version) -> "PartialMoves":
         return PartialMoves(self, version, lambda moves: chain(moves.by_hunks(), moves.by_lines()))
@@ -55,6 +57,14 @@ class PartialRules:
 
     def keeping_only(self, suspects: Set[Part]) -> Callable[[Version], "PartialMoves"]:
         return lambda version: PartialMoves(self, version, lambda moves: moves.only(suspects))
+
+    def by_hunks_sparing(self, suspects: Set[Part]) -> Callable[[Version], "PartialMoves"]:
+        """As `by_hunks`, after a try at undoing all the others."""
+
+        def plan(moves: PartialMoves) -> Iterator[Batch]:
+            return chain(moves.all_but(suspects), moves.by_hunks())
+
+        return lambda version: PartialMoves(self, version, plan)
 
     @cached_property
     def here(self) -> PartialPatch:
@@ -125,17 +135,35 @@ class PartialMoves:
         yield from self._together("hunks", self._hunks)
 
     def by_lines(self) -> Iterator[Batch]:
-        steps = {f"step {part}": {part} for part in self._left}
+        steps = {f"step {first}": parts for first, parts in self._lines.items()}
         yield self._batch("lines", steps)
         yield from self._together("lines", steps)
 
     def only(self, suspects: Set[Part]) -> Iterator[Batch]:
         """All is undone but one of these lines; failing that, all but these."""
         left = set(self._left)
-        lines = [part for part in self._left if part in suspects and not self._is_layout(part)]
+        lines = [
+            first
+            for first, parts in self._lines.items()
+            if first in suspects and not all(map(self._is_layout, parts))
+        ]
         lines.sort(key=self._is_an_edit)  # the last is tried first
-        others = {f"all but {part}": left - {part} for part in lines[-_MOST_ALONE:]}
+        others = {f"all but {part}": left - self._lines[part] for part in lines[-_MOST_ALONE:]}
         yield self._batch("lines", {"all but the suspects": left - suspects, **others}, Odds.ALONE)
+
+    def all_but(self, suspects: Set[Part]) -> Iterator[Batch]:
+        if suspects and (others := set(self._left) - suspects):
+            yield self._batch("hunks", {"all but the suspects": others})
+
+    @cached_property
+    def _lines(self) -> dict[Part, set[Part]]:
+        """The smallest groups that may be undone, each under its first part."""
+        rules, lines = self._rules, defaultdict(set)
+        for number, part in self._left:
+            whole = rules.keeps_statements_whole
+            starts = rules.differences[number].statement_starts if whole else {}
+            lines[number, starts.get(part, part)].add((number, part))
+        return lines
 
     def after(self, edits: Sequence[Edit], sweep: bool) -> PartialPatch | None:
         parts = {part for edit in edits for part in self._parts[edit.key]}

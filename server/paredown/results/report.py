@@ -75,6 +75,12 @@ class Needed(Struct, frozen=True):
     """What happens without it, such as "the test passes", or why that was not tried."""
 
 
+class ChangeCommit(Struct, frozen=True):
+    id: str
+    author: str
+    subject: str
+
+
 class Change(Struct, frozen=True):
     """A part of change.patch, where it stands in today's files. Lines count from 1."""
 
@@ -84,6 +90,8 @@ class Change(Struct, frozen=True):
     """For lines that were removed, the one that now stands there."""
     end_line: int = 1
     old_path: str | None = None
+    commit: ChangeCommit | None = None
+    """The last since the baseline that touched it. None if it is not committed."""
 
 
 class ChangedPackage(Struct, frozen=True):

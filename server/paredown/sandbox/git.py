@@ -32,6 +32,7 @@ _VARIABLES = {
 }
 _SETTINGS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 _PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+_INERT = ("--no-patch", "--no-textconv", "--no-ext-diff", "--no-show-signature")
 _LFS_POINTER = re.compile(rb"version https://\S+\n(?:.+\n)*?oid sha256:([0-9a-f]{64})\n")
 _LARGEST_POINTER = 1024
 _NOT_FETCHED = "this clone lacks some of its files, and paredown never fetches"
@@ -101,11 +102,22 @@ class Repository:
 
     def last_change(self, path: str, first: int, last: int) -> list[Commit]:
         """The commit that last changed these lines of HEAD's file, unless it is very old."""
-        inert = ("--no-patch", "--no-textconv", "--no-ext-diff", "--no-show-signature")
         lines = f"-L{first},{last}:{path}"
         since = ["HEAD", *(f"^{end.id}" for end in self.commits([f"HEAD~{_MOST_SEARCHED}"])), "--"]
-        found = _git(self.root, "log", "-1", "--format=%H", *inert, lines, *since).split()[:1]
+        found = _git(self.root, "log", "-1", "--format=%H", *_INERT, lines, *since).split()[:1]
         return [Commit("the test's last change", os.fsdecode(each)) for each in found]
+
+    def latest(self, since: Commit, *selection: str) -> list[str]:
+        """The id, author and subject of the last commit that these options of `log` select."""
+        log = (
+            "--literal-pathspecs",
+            "log",
+            "-1",
+            "--format=%H%x00%an%x00%s%x00",
+            "--encoding=utf-8",
+        )
+        found = _git(self.root, *log, *_INERT, f"{since.id}..HEAD", *selection)
+        return found.decode(errors="replace").split("\0")[:-1]
 
     def newest_first(self, commits: Iterable[Commit]) -> list[Commit]:
         by_id = {commit.id: commit for commit in reversed(list(commits))}

@@ -1,5 +1,6 @@
 """Says of a part of the change, or of a frame of its failure, where that is in today's files."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from itertools import groupby
@@ -30,6 +31,17 @@ class TodaysSignature:
             failure = replace(failure, frames=self._moved(failure.frames, version), causes=causes)
             outcome = replace(outcome, failure=failure)
         return self.signature.objection(self.today, outcome)
+
+    def with_any_values(self) -> "TodaysSignature":
+        return dataclasses.replace(
+            self, signature=dataclasses.replace(self.signature, strict=False)
+        )
+
+    def with_values_of(self, outcome: Outcome) -> "TodaysSignature":
+        seen, signature = outcome.failure, self.signature
+        assert seen
+        failure = replace(signature.failure, message=seen.message, values=seen.values)
+        return dataclasses.replace(self, signature=dataclasses.replace(signature, failure=failure))
 
     def _moved(self, frames: tuple[Frame, ...], partial: PartialPatch) -> tuple[Frame, ...]:
         failure = self.signature.failure

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from paredown.jobs.change.places import changes
 from paredown.jobs.progress import ProgressView
 from paredown.jobs.reproducer import Reproducer
 from paredown.results.folder import PATCH
-from paredown.results.report import ChangedPackage, Report, ReportedFailure
+from paredown.results.report import Change, ChangeCommit, ChangedPackage, Report, ReportedFailure
 
 _SHA256_DIGITS = 64
 
@@ -33,7 +33,7 @@ class Difference:
     today: PartialPatch
     baseline: Layer
     failure: ReportedFailure
-    """With today's lines."""
+    """With today's lines. A part of the change may fail there with other values."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class PatchReproducer(Reproducer):
     """None until a baseline has been found."""
     packages: list[ChangedPackage] | None = None
     """In its place, where the baseline is another environment."""
+    commits: Mapping[Change, ChangeCommit] = field(default_factory=dict)
 
     def canaries(self, version: Version) -> Mapping[str, Version]:
         """The baseline's passing shows that the copy is what runs, and that the gate can say no."""
@@ -83,14 +84,18 @@ class PatchReproducer(Reproducer):
             return replace(
                 report, status="unconfirmed", explanation="No baseline was found in time."
             )
+        left = [change for one, parts in self._left(version) for change in changes(one, parts)]
+        commits = dict.fromkeys(filter(None, map(self.commits.get, left)))
+        sentences = [
+            f"It passes {self.whole.baseline.label}, and fails there with this patch.",
+            *(f'It came with {c.id[:7]}, by {c.author}: "{c.subject}".' for c in commits),
+        ]
         return replace(
             report,
             evidence="baseline",
-            explanation=f"It passes {self.whole.baseline.label}, and fails there with this patch.",
-            failure=self.whole.failure,
-            changes=[
-                change for one, parts in self._left(version) for change in changes(one, parts)
-            ],
+            explanation=" ".join(sentences),
+            failure=replace(self.whole.failure, message=report.failure.message),
+            changes=[replace(change, commit=self.commits.get(change)) for change in left],
             deleted=[path for path in self._paths if path not in version.sources],
         )
 

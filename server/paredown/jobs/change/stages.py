@@ -13,6 +13,7 @@ from paredown.diff.partial import Part, PartialPatch, PartialRules, distance
 from paredown.gate.gate import Verdict
 from paredown.gate.signature import Signature
 from paredown.jobs.baseline import check_available
+from paredown.jobs.change.commits import commits_of
 from paredown.jobs.change.differences import differences, is_private
 from paredown.jobs.change.packages import changed_packages
 from paredown.jobs.change.places import TodaysSignature
@@ -66,22 +67,46 @@ def _reduce(job: Job, state: _State) -> _State:
 
     is_kept = matcher(job.options.keep)
     kept = frozenset(number for number, one in enumerate(found) if is_kept(one.path))
-    rules, failure = PartialRules(today, found, kept), gate.failure
+    rules, failure = PartialRules(today, found, kept, keeps_statements_whole=True), gate.failure
     if isinstance(failure, Signature):
         # Half of a harmless change can trip the same assertion, so the values must agree too.
         failure = TodaysSignature(replace(failure, strict=True), today, found)
     gate = replace(gate, failure=failure, has_baseline=False)
     seen = reported_failure(state.first.version, state.first.outcome)
-    reproducer = replace(state.reproducer, whole=Difference(found, rules.here, baseline, seen))
+    whole = Difference(found, rules.here, baseline, seen)
+    reproducer = replace(state.reproducer, whole=whole)
     start = Accepted(rules.here, state.best.outcome, gate, tally=state.best.tally)
     job.progress.view = reproducer.view(rules.here)
 
     plan = replace(state.plan, undoes_changes=True)
     state = replace(state, plan=plan, reproducer=reproducer, history=(start,))
     state = search(job, state, "hunks", rules.by_hunks, distance)
-    if not state.is_stopped and (suspects := _suspects(job, rules, state.best.version)):
+    suspects = frozenset() if state.is_stopped else _suspects(job, rules, state.best.version)
+    state = _undo_what_only_alters_values(job, state, rules, suspects)
+    if suspects and len(rules.hunks(_patch(state))) > 1:
         state = search(job, state, "lines", rules.keeping_only(suspects), distance)
-    return search(job, state, "lines", rules, distance)
+    state = search(job, state, "lines", rules, distance)
+    commits = commits_of(job.session, whole, _patch(state))
+    return replace(state, reproducer=replace(state.reproducer, commits=commits))
+
+
+def _patch(state: _State) -> PartialPatch:
+    assert isinstance(state.best.version, PartialPatch)
+    return state.best.version
+
+
+def _undo_what_only_alters_values(
+    job: Job, state: _State, rules: PartialRules, suspects: frozenset[Part]
+) -> _State:
+    """Each hunk that is left bears on the failure, so now its place alone may count."""
+    gate = state.best.gate
+    if not isinstance(failure := gate.failure, TodaysSignature):
+        return state
+    lenient = state.with_gate(replace(gate, failure=failure.with_any_values()))
+    fewer = search(job, lenient, "hunks", rules.by_hunks_sparing(suspects), distance)
+    if fewer.best is lenient.best:
+        return replace(state, is_stopped=fewer.is_stopped)
+    return fewer.with_gate(replace(gate, failure=failure.with_values_of(fewer.best.outcome)))
 
 
 def _compare_environments(job: Job, state: _State) -> _State:
