@@ -14,7 +14,6 @@ from paredown.analysis.graph import reachable
 from paredown.analysis.layout import Phase, Step, extended_type, layout_of
 from paredown.analysis.model import Binding, Call, Reach, Reference, Role, Variable
 from paredown.analysis.names import names_of
-from paredown.analysis.observations import Effect
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
@@ -44,8 +43,12 @@ class Effects:
     calls: list[Call] = field(default_factory=list)
     stores: list[Reference] = field(default_factory=list)
     """The first name of each thing that it assigns to."""
+    stores_into: bool = False
+    """Whether it assigns to a part of something, and not only to see that this is refused."""
+    operates: bool = False
+    """Whether it has an operator that may change its operand."""
     changes: bool = False
-    """Whether it could change what it shares."""
+    """Whether, by its text alone, it could change what it shares."""
     likely_changes: bool = False
     """For a guess, which takes any checked call without arguments for a query."""
     checks: bool = False
@@ -88,7 +91,7 @@ class DefUse:
                     for u in undeclared
                     if not u.variable.is_member and not self._semantics.is_standard(self._file, u)
                 )
-            self._declared[step] = {self._value(name, step.spans[0][1]) for name in variables}
+            self._declared[step] = {self.value_at(name, step.spans[0][1]) for name in variables}
         return self._declared[step]
 
     def only_defines(self, step: Step) -> bool:
@@ -112,10 +115,9 @@ class DefUse:
         return self._semantics.reach(self._file, call)
 
     def is_query(self, call: Call) -> bool:
-        """Whether its name says that it only reports on its receiver."""
-        semantics, name = self._semantics, call.name
-        is_getter = semantics.getters.fullmatch(name) and not self._tokens.arguments(call)
-        return bool(verbs.is_query(name) or semantics.queries.fullmatch(name) or is_getter)
+        """Whether a guess takes it for one that only reports on its receiver."""
+        is_named_so = verbs.is_query(call.name) or self._semantics.queries.search(call.path)
+        return bool(is_named_so) and not self._subject.strictness.keeps_the_slice
 
     def is_bare(self, call: Call) -> bool:
         """Whether nothing takes its result."""
@@ -160,7 +162,7 @@ class DefUse:
         """Whether any code outside a step reads a value that the step gives."""
         variable, number = value
         outside = (at for at in self._uses.get(variable, ()) if not step.overlaps((at, at + 1)))
-        return any(self._value(variable, at)[1] == number for at in outside)
+        return any(self.value_at(variable, at)[1] == number for at in outside)
 
     @cached_property
     def _uses(self) -> dict[Variable, list[int]]:
@@ -210,7 +212,7 @@ class DefUse:
         for binding in self._bound_by(step):
             is_empty = binding.binder.byte_range == binding.node.byte_range
             if not is_empty and self._is_object(binding.text, (binding,)):
-                effects.shares.add(self._value(binding.variable, step.spans[0][1]))
+                effects.shares.add(self.value_at(binding.variable, step.spans[0][1]))
         for span in step.spans:
             self._note_code(effects, step, span)
         # A helper that is only mentioned does nothing, but what it names must still be there.
@@ -251,13 +253,13 @@ class DefUse:
             elif (
                 span not in step.spans and binding.role is Role.VALUE and not self.is_code(binding)
             ):
-                effects.writes.add(self._value(binding.variable, step.node.start_byte))
+                effects.writes.add(self.value_at(binding.variable, step.node.start_byte))
         for use in self._names.used_in(span):
             if not self._is_ignored(use.start):
                 self._note_use(effects, step, use, span, is_inert=use.node in known)
         effects.calls += calls
         effects.checks |= self.checks_in(span)
-        effects.changes |= any(map(self._changes_operand, self._tokens.inside(span)))
+        effects.operates |= any(map(self._changes_operand, self._tokens.inside(span)))
 
     def checks_in(self, span: Span) -> bool:
         """Whether this very text can make the test fail by a check."""
@@ -276,14 +278,16 @@ class DefUse:
             return
         replaces = targets(self._file).get(use.node, False)
         at = step.node.end_byte if replaces else step.node.start_byte
-        value = (use.variable, -step.node.end_byte) if is_local else self._value(use.variable, at)
+        value = (use.variable, -step.node.end_byte) if is_local else self.value_at(use.variable, at)
         effects.reads.add(value)
         if replaces and use.bindings and not self._semantics.assigning_declares:
             declaration = self._file.statement_of(use.bindings[-1].binder)
-            effects.reads.add(self._value(use.variable, declaration.end_byte))
+            effects.reads.add(self.value_at(use.variable, declaration.end_byte))
         if self._is_target(use.start):
             effects.writes.add(value)
             effects.stores.append(use)
+            is_refused = self._semantics.uses_outcome(self._file, self._file.statement_of(use.node))
+            effects.stores_into |= not replaces and not (is_refused and not is_local)
             effects.changes |= not replaces
         if self._is_shared(use):
             effects.shares.add(value)
@@ -298,6 +302,7 @@ class DefUse:
             if self.reach(call) is not Reach.NOTHING and not self.calls_a_helper(call)
             if not (effects.checks and self._only_builds_a_value(step, call))
         ]
+        effects.changes |= effects.operates
         if not acting:
             effects.changes |= self._acts_without_a_call(step, effects)
         unsure = [call for call in acting if self.is_bare(call) or not self.is_query(call)]
@@ -321,8 +326,6 @@ class DefUse:
         return step.overlaps(call.span) and not any(is_handed)
 
     def _acts_without_a_call(self, step: Step, effects: Effects) -> bool:
-        if any(self._subject.showed(Effect.MAY_STORE, span) for span in step.spans):
-            return True
         if step.node.type in self._semantics.executed_definitions:
             return True
         # An expression that stands alone can only be there for an effect.
@@ -372,7 +375,7 @@ class DefUse:
         is_statement = parent is None or parent.type.endswith("_statement")
         return is_statement or not self._tokens.calls((parent or token).byte_range)
 
-    def _value(self, variable: Variable, offset: int) -> Value:
+    def value_at(self, variable: Variable, offset: int) -> Value:
         return variable, sum(node.end_byte <= offset for node in self._renewals.get(variable, ()))
 
 

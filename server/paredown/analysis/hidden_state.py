@@ -10,7 +10,6 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from paredown.analysis import verbs
 from paredown.analysis.effects import FIXTURES, DefUse
 from paredown.analysis.expectation import expectation, just_fails
 from paredown.analysis.graph import reachable
@@ -18,6 +17,7 @@ from paredown.analysis.layout import Phase, Step, layout_of
 from paredown.analysis.model import Call, Reach, Reference, Role, Variable
 from paredown.analysis.names import names_of
 from paredown.analysis.observations import Effect
+from paredown.analysis.questions import Questions
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
@@ -25,11 +25,13 @@ from paredown.syntax.parsed import between, covered_by
 
 
 class HiddenState:
-    def __init__(self, subject: Subject, def_use: DefUse, direct: Sequence[Step]) -> None:
+    def __init__(
+        self, subject: Subject, def_use: DefUse, questions: Questions, direct: Sequence[Step]
+    ) -> None:
         """`direct` are the steps that fail, and those that feed them by name."""
         self._subject, self._file, self._def_use = subject, subject.file, def_use
         self._names, self._tokens = names_of(self._file), tokens_of(self._file)
-        self._semantics = semantics_of(self._file)
+        self._semantics, self._questions = semantics_of(self._file), questions
         self._direct = [step for step in direct if step.phase in (Phase.SET_UP, Phase.TEST)]
         self._in_flow = [call for step in self._direct for call in def_use.of(step).calls]
         self._reaching = [
@@ -48,20 +50,27 @@ class HiddenState:
     def may_change(self, step: Step) -> bool:
         """Whether a step may change something that the failure reads without naming it."""
         effects, is_loading = self._def_use.of(step), step.phase is Phase.LOADING
-        telling = Effect.RUNS_PROJECT if self._may_read_any_state else Effect.USES_HIDDEN_STATE
-        if not is_loading and any(self._subject.showed(telling, span) for span in step.spans):
+        shown = frozenset() if is_loading else self._questions.effects(step)
+        if Effect.WRITES_HIDDEN in shown or (Effect.RUNS_CODE in shown and self._reads_any_state):
             return True
-        if self._jumps(step) or any(map(self._is_outward, effects.stores)):
+        if self._jumps(step) or any(self._is_outward(step, store) for store in effects.stores):
             return True
         members = (value for value in effects.writes if value[0].is_member and value[1] >= 0)
         if not all(self._def_use.is_read(value, step) for value in members):
             return True  # a base class may read it
         if twin := self._repeated_failing_call(step):
-            return any(self._text(call) == self._text(twin) for call in self._own_calls(step))
+            return self._is_same(self._questions.own_calls(step)[0], twin)
         calls = effects.calls
         if is_loading and self._def_use.declared(step):
-            calls = [call for call in self._own_calls(step) if self._runs_at_once(call, step)]
+            calls = [
+                call for call in self._questions.own_calls(step) if self._runs_at_once(call, step)
+            ]
         return any(self._call_reaches(step, call) for call in calls)
+
+    def leads_out(self, step: Step) -> bool:
+        """Whether both it and the failure call code of other files, but not through an object."""
+        calls = self._def_use.of(step).calls
+        return bool(self._reaching) and any(self._leads_out(step, call) for call in calls)
 
     def is_foreign(self, call: Call) -> bool:
         """Whether it leads out of the file, other than through an object of the test's own."""
@@ -72,10 +81,6 @@ class HiddenState:
 
     def constructs(self, call: Call) -> bool:
         return not call.on_result and bool(self._semantics.constructors.fullmatch(call.path))
-
-    def is_command(self, call: Call) -> bool:
-        """Whether it is named as a command, and there is no trace to show what it does."""
-        return not self._subject.is_traced and verbs.is_command(call.name)
 
     def _acts(self, call: Call) -> bool:
         return self._def_use.reach(call) is Reach.ANYTHING and not self._def_use.is_query(call)
@@ -95,9 +100,9 @@ class HiddenState:
         reach = def_use.reach(call)
         if reach is Reach.NOTHING or (step.is_open and self._semantics.scoped.fullmatch(call.path)):
             return False
-        for_effect = def_use.is_bare(call) or self.is_command(call) or not self._wants_result(step)
+        for_effect = self._questions.is_for_effect(step, call)
         if receiver := self._receiver(call):
-            return for_effect and self._may_be_borrowed(receiver.variable, receiver.role)
+            return for_effect and self._may_be_borrowed(step, receiver)
         if reach is Reach.OPERANDS:
             return is_loading and def_use.is_bare(call)
         if for_effect:
@@ -109,46 +114,33 @@ class HiddenState:
 
     def _may_feed(self, step: Step, call: Call) -> bool:
         """Whether a foreign call whose result is used may also leave something for the failure."""
+        made, questions = self._def_use.declared(step), self._questions
+        is_apart = made and all(map(questions.has_own_story, made))
+        if is_apart and not any(map(questions.is_check, questions.last_round)):
+            return False  # a crash on the way to some later check
         if any(not self._tokens.arguments(other) for other in self._functions):
             return True  # with no arguments, it can only be reading such state
+        is_unknown = Effect.UNKNOWN in self._questions.effects(step) and not self.constructs(call)
         if twins := [other for other in self._reaching if other.path == call.path]:
-            return any(
-                self._text(twin) == self._text(call) for twin in twins if twin in self._functions
-            )
-        if any(self._strings(other) & self._strings(call) for other in self._functions):
+            is_repeated = any(self._is_same(t, call) for t in twins if t in self._functions)
+            return is_repeated or (is_unknown and len(call.names) > 1)  # `app.request(…)`
+        if is_unknown or self._reads_foreign_object:
             return True
-        if self._reads_foreign_object:
+        if any(self._strings(other) & self._strings(call) for other in self._functions):
             return True
         is_exposed = self._functions or any(
             FIXTURES in self._def_use.of(s).shares for s in self._direct
         )
-        return bool(is_exposed) and not self._is_check(step) and not self.constructs(call)
-
-    def _wants_result(self, step: Step) -> bool:
-        """Whether what a step's calls return is checked, or given to a name that is used."""
-        node, effects = step.node, self._def_use.of(step)
-        if self._semantics.checks_only_success.match(self._file.text, *node.byte_range):
-            return False
-        if node.type.startswith("try_") or (
-            step.is_open and node.type in self._semantics.always_runs
-        ):
-            return False
-        if self._is_check(step) or (effects.checks and not effects.writes):
-            return True
-        if step.is_open and not effects.writes:
-            return True  # a condition
-        return any(self._def_use.is_read(value, step) for value in effects.writes)
-
-    def _is_check(self, step: Step) -> bool:
-        return any(map(self._def_use.checks_in, step.spans))
+        is_known = self._questions.is_check(step) or self._questions.is_watched(step)
+        return bool(is_exposed) and not is_known and not self.constructs(call)
 
     def _repeated_failing_call(self, step: Step) -> Call | None:
         """The failing `check("b")`, if the step is an earlier `check("a")` of the same helper."""
-        def_use, calls = self._def_use, self._own_calls(step)
-        if not calls or not def_use.is_bare(calls[0]) or verbs.is_command(calls[0].name):
+        def_use, calls = self._def_use, self._questions.own_calls(step)
+        if not calls or not def_use.is_bare(calls[0]) or not self._questions.is_check(step):
             return None
         is_plain = all(def_use.reach(call) is not Reach.ANYTHING for call in calls[1:])
-        if not (is_plain and def_use.calls_a_helper(calls[0]) and def_use.of(step).checks):
+        if not (is_plain and def_use.calls_a_helper(calls[0])):
             return None
         failing = (
             c for node in self._subject.failing for c in self._tokens.calls(node.byte_range)[:1]
@@ -156,13 +148,19 @@ class HiddenState:
         return next((c for c in failing if c.path == calls[0].path and def_use.is_bare(c)), None)
 
     @cached_property
-    def _may_read_any_state(self) -> bool:
-        """Whether the failure used hidden state, or ran none of the project and so must have."""
-        showed, spans = self._subject.showed, [s for step in self._direct for s in step.spans]
-        return not any(showed(Effect.RUNS_PROJECT, span) for span in spans) or any(
-            showed(Effect.USES_HIDDEN_STATE, span)
-            or self._semantics.observers.search(self._file.text, *span)
-            for span in spans
+    def _reads_any_state(self) -> bool:
+        """Whether the failure read a file or the like, or ran no code and so must have."""
+        watched = filter(self._questions.is_watched, self._direct)
+        shown = [self._questions.effects(step) for step in watched]
+        if shown and not any(Effect.RUNS_CODE in effects for effects in shown):
+            return True
+        spans, observers = (
+            [s for step in self._direct for s in step.spans],
+            self._semantics.observers,
+        )
+        last = map(self._questions.effects, self._questions.last_round)
+        return any(Effect.READS_HIDDEN in effects for effects in last) or any(
+            observers.search(self._file.text, *span) for span in spans
         )
 
     @cached_property
@@ -180,7 +178,7 @@ class HiddenState:
             for use in self._names.used_in(span)
         )
 
-    def _is_outward(self, store: Reference) -> bool:
+    def _is_outward(self, step: Step, store: Reference) -> bool:
         """Whether an assignment may change something that the test did not make itself."""
         after = self._tokens.text(self._tokens.index(store.start) + 1)
         is_inside = after in (b".", b"[", b"->")
@@ -193,16 +191,22 @@ class HiddenState:
         if not is_inside or store.role is Role.PARAMETER:
             return False
         is_made = all(map(self.constructs, self._made_by(store.variable)))
-        return not is_made or self._may_be_borrowed(store.variable, store.role)
+        return not (is_made or self._has_own_story(step, store)) or self._may_be_borrowed(
+            step, store
+        )
 
-    def _may_be_borrowed(self, variable: Variable, role: Role | None) -> bool:
+    def _has_own_story(self, step: Step, use: Reference) -> bool:
+        values = [value for value in self._def_use.of(step).shares if value[0] == use.variable]
+        return bool(values) and all(map(self._questions.has_own_story, values))
+
+    def _may_be_borrowed(self, step: Step, use: Reference) -> bool:
         """Whether others may hold the same object.
 
         `plugin.attach()` may reach far. A second cart that is filled and checked will not.
         """
-        if role is Role.PARAMETER:
+        if use.role is Role.PARAMETER or self._has_own_story(step, use):
             return False
-        return any(map(self._comes_from_outside, reachable([variable], self._sources)))
+        return any(map(self._comes_from_outside, reachable([use.variable], self._sources)))
 
     def _sources(self, variable: Variable) -> Iterator[Variable]:
         """The objects from which one was taken without a call."""
@@ -273,14 +277,17 @@ class HiddenState:
             return None if self._semantics.handles.fullmatch(use.text) else use
         is_variable = use.role is Role.VALUE or (use.variable.is_member and use.role is None)
         # One that is called itself may hold any function.
-        return use if is_variable and use.node != call.names[-1] else None
+        value = self._def_use.value_at(use.variable, use.start)
+        is_object = use.node != call.names[-1] or self._questions.has_own_story(value)
+        return use if is_variable and is_object else None
 
-    def _own_calls(self, step: Step) -> list[Call]:
-        """The calls in a step's own text, without those of its helpers."""
-        return [call for span in step.spans for call in self._tokens.calls(span)]
+    def _is_same(self, one: Call, other: Call) -> bool:
+        def meaning(call: Call) -> object:
+            uses = self._names.used_in(call.span)
+            values = [self._def_use.value_at(use.variable, use.start) for use in uses]
+            return self._file.text[slice(*call.span)], values
 
-    def _text(self, call: Call) -> bytes:
-        return self._file.text[slice(*call.span)]
+        return meaning(one) == meaning(other)
 
     def _strings(self, call: Call) -> set[bytes]:
         language, tokens = self._file.language, self._tokens.inside(call.span)

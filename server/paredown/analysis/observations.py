@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from paredown.core.version import Place
+
+if TYPE_CHECKING:
+    from paredown.analysis.callees import Callees
 
 
 class Strictness(Enum):
@@ -21,13 +25,26 @@ class Strictness(Enum):
 
 
 class Effect(Enum):
-    """What a line of a test was seen to do."""
+    """What a line of a test was seen to do, or what a function could."""
 
-    RUNS_PROJECT = "runs the project"
-    MAY_STORE = "may store"
-    """It ran more of the project than a comparison does: a property, a lookup, an iterator."""
-    USES_HIDDEN_STATE = "uses hidden state"
-    """Shared containers, global variables, the environment, files or connections."""
+    WATCHED = "watched"
+    """Then it did nothing but what the others say."""
+    RUNS_CODE = "runs code"
+    """That of the project or a library, other than the language's own."""
+    CHECKS = "checks"
+    READS_HIDDEN = "reads hidden"
+    """A file, or the environment."""
+    WRITES_OWN = "writes own"
+    """Something that the test's variables lead to."""
+    WRITES_GIVEN = "writes given"
+    """Something that its fixtures or `self` lead to."""
+    WRITES_HIDDEN = "writes hidden"
+    """Something that modules, classes or closures hold, a file, or a connection."""
+    UNKNOWN = "unknown"
+    """It calls a function that could not be read."""
+
+
+WRITES = frozenset({Effect.WRITES_OWN, Effect.WRITES_GIVEN, Effect.WRITES_HIDDEN})
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,18 @@ class Observations:
     """
     effects: Mapping[tuple[str, Effect], frozenset[int]] = field(default_factory=dict)
     """Likewise, for each file and effect."""
+    places: Mapping[tuple[str, int], frozenset[bytes]] = field(default_factory=dict)
+    """For such a line: the writes that its effects leave out, since they may not matter.
+
+    A name is that of a list of the test's own. `#` starts the number of a hidden field that was
+    given another value, and `+` that of one which had none.
+    """
+    callees: "Callees | None" = None
+    own_modules: frozenset[bytes] | None = None
+    """The words in the names of the project's modules that were loaded."""
+    is_assertion: bool = True
+    message: str = ""
+    """The failure's."""
     fixtures: frozenset[str] = frozenset()
     """Names that the runner looked up for the test."""
     looked_up: frozenset[bytes] = frozenset()

@@ -28,3 +28,8 @@ class Pattern:
 
     def findall(self, text: bytes) -> list[bytes]:
         return self._compiled.findall(text)
+
+
+def methods(names: str) -> Pattern:
+    """Finds one of these at the end of a call's path."""
+    return Pattern(rb"(?:^|\.)(?:%b)$" % b"|".join(names.encode().split()))

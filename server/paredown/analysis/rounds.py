@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from paredown.analysis import verbs
 from paredown.analysis.cases import unsettled_tables
 from paredown.analysis.layout import Step, layout_of
 from paredown.analysis.model import Variable
@@ -17,6 +18,7 @@ from paredown.analysis.tokens import tokens_of
 from paredown.core.version import Span
 from paredown.syntax.parsed import ParsedFile, holds
 
+_HIDDEN = {Effect.READS_HIDDEN, Effect.WRITES_HIDDEN}
 _JUMP = re.compile(rb"(?:break|continue)\b")
 
 
@@ -36,7 +38,7 @@ def rounds_are_independent(subject: Subject, loop: Node) -> bool:
         return True
     kept = [step for step in layout_of(subject).steps if step in flow.kept]
     inside = [step for step in kept if holds(loop, step.node)]
-    if not inside or subject.showed(Effect.USES_HIDDEN_STATE, loop.byte_range):
+    if not inside or any(flow.questions.effects(step) & _HIDDEN for step in inside):
         return False
     renewed: set[Variable] = set()
 
@@ -75,7 +77,7 @@ def _may_leave_something(
         if call.arguments.parent in declaring:
             continue
         is_bare = flow.def_use.is_bare(call) and step not in flow.failing
-        if is_bare or flow.hidden.is_command(call):
+        if is_bare or (verbs.is_command(call.name) and not flow.questions.is_watched(step)):
             return True
         varies = any(is_per_round(use.variable) for use in names.used_in(call.span))
         builds = flow.def_use.declared(step) and tokens_of(subject.file).arguments(call)

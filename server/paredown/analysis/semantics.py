@@ -153,9 +153,9 @@ class Semantics:
     inert = _NEVER
     """Those of the standard library or the framework that change nothing that a test could see."""
     queries = _NEVER
-    """Methods that only report by the language's own conventions, as operators do elsewhere."""
-    getters = _NEVER
-    """Likewise, if they are given no arguments."""
+    """Finds, at the end of a path, the methods of the standard library that only report."""
+    look_ups = _NEVER
+    """The names of more such, which a test may as well be calling on a client or a cache."""
     constructors = Pattern(
         rb"(?:.*\.)?[A-Z]\w*(?:\.(?:new|default|from|builder|of|empty|with\w*))?"
     )

@@ -13,7 +13,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from paredown.analysis.cases import other_cases, settled_tables, tables_of
-from paredown.analysis.effects import DefUse
+from paredown.analysis.effects import FIXTURES, DefUse
 from paredown.analysis.graph import BackwardSlice
 from paredown.analysis.hidden_state import HiddenState
 from paredown.analysis.keep import pinned_spans
@@ -22,9 +22,11 @@ from paredown.analysis.model import Binding, Reach, Role
 from paredown.analysis.names import names_of
 from paredown.analysis.orphans import holders, is_passed_on, may_be_used_unnamed
 from paredown.analysis.protection import counted_snapshots
+from paredown.analysis.questions import Questions
 from paredown.analysis.safeguards import FOR_GOOD, safeguards
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
+from paredown.analysis.suspects import suspects
 from paredown.core.version import Span
 from paredown.syntax.parsed import ancestors, covered_by, holds
 
@@ -51,14 +53,17 @@ class Slice:
         heads = list(map(self._file.header, subject.failing))
         self.failing = [step for step in self._layout.steps if any(map(step.overlaps, heads))]
         self._steps = [step for step in self._layout.steps if not self._is_aside(step)]
+        self.questions = Questions(subject, def_use, self.failing)
         self._earlier = self._steps_that_can_run_first()
         self._slice = BackwardSlice[Step](lambda step: step.parent, self._needs)
         self.kept = self._slice.kept
         for step in self._layout.steps:
             self._offer(step)
         self._slice.keep([*self.failing, *filter(self._is_root, self._layout.steps)])
-        self.hidden = HiddenState(subject, def_use, [s for s in self._steps if s in self.kept])
+        direct = [step for step in self._steps if step in self.kept]
+        self.hidden = HiddenState(subject, def_use, self.questions, direct)
         self._slice.keep(list(filter(self._is_there_for_its_effect, self._earlier)))
+        self._slice.keep(self._suspects() if subject.strictness.keeps_the_slice else [])
         self._slice.keep(list(filter(self._is_safeguard, self._steps)))
         self._slice.keep(list(filter(self._cleans_up, self._steps)))
 
@@ -120,9 +125,12 @@ class Slice:
             effects = self.def_use.of(step)
             objects = [(_Need.OBJECT, value) for value in effects.shares]
             self._slice.supply(step, ((_Need.VALUE, value) for value in effects.writes))
-            changes = effects.likely_changes if self._extent is Extent.NAMES else effects.changes
+            is_a_guess = self._extent is Extent.NAMES
+            changes = effects.likely_changes if is_a_guess else self.questions.may_change(step)
             self._slice.supply(step, objects if changes else ())
             aliases = [(_Need.OBJECT, value) for value in effects.writes & effects.shares]
+            if aliases and all(self.questions.has_own_story(value) for _, value in aliases):
+                objects = [need for need in objects if need[1] != FIXTURES]
             self._slice.imply(objects, aliases)
 
     def _is_extension(self, step: Step) -> bool:
@@ -269,7 +277,10 @@ class Slice:
             n.end_byte for n in failing
         ):
             return True
-        around = [node for node in ancestors(failing[-1]) if holds(tests[0], node)]
+        # Where the stack has the statement that called a callback, that is when the callback ran.
+        around = [node for node in ancestors(failing[0]) if holds(tests[0], node)]
+        around += (node for node in ancestors(failing[-1]) if holds(node, step.node))
+        around = [node for node in around if holds(tests[0], node)]
         if not any(self._may_run_later(node, step) for node in around):
             return False
         effects = self.def_use.of(step)
@@ -308,6 +319,18 @@ class Slice:
         if is_wary and self._semantics.acts_when_defined(self._subject, step.node):
             return True
         return not self.def_use.only_defines(step) and self.hidden.may_change(step)
+
+    def _suspects(self) -> list[Step]:
+        def is_involved(step: Step) -> bool:
+            effects = self.def_use.of(step)
+            needs = ((_Need.OBJECT, value) for value in effects.shares)
+            return not self._slice.needed.isdisjoint(needs) or self.hidden.leads_out(step)
+
+        asks = self.questions.only_asks
+        steps = [step for step in self._earlier if step.phase is Phase.TEST]
+        looks = [step for step in steps if asks(step) and is_involved(step)]
+        changes = [s for s in steps if s in self.kept and not asks(s) and not s.is_open]
+        return suspects(self._subject, self.questions, looks, changes)
 
     def _is_safeguard(self, step: Step) -> bool:
         lasting = (span for span, owner in safeguards(self._subject) if owner == FOR_GOOD)

@@ -54,6 +54,12 @@ class Subject(Facts):
         lines = self.seen.effects.get((self.file.path, effect), frozenset())
         return span[0] < span[1] and self._on_lines(lines, span)
 
+    def places_written(self, span: Span) -> set[bytes]:
+        """By the statement that starts on the span's first line."""
+        file, places = self.file, self.seen.places
+        origins = file.source.origins[file.line_start(span[0]) : span[0] + 1] if places else ()
+        return {place for at in origins for place in places.get((file.path, at), ())}
+
     def _on_lines(self, origins: frozenset[int], span: Span) -> bool:
         start = self.file.line_start(span[0])
         return bool(origins) and not origins.isdisjoint(self.file.source.origins[start : span[1]])

@@ -20,8 +20,7 @@ _JOINING = kinds("and or")
 def is_query(name: bytes) -> bool:
     """Whether it is named as one that only reports on its receiver.
 
-    The list is short, since a wrong guess loses the bug. `get(key)` is not on it: a cache notes
-    what is asked for.
+    That is good enough for a guess which a baseline checks, and for nothing else.
     """
     words = _words(name)
     if len(words) == 1:

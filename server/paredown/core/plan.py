@@ -89,10 +89,10 @@ class RunPlan:
 
     survey: bool = False
     """The files that the run uses, and the versions of its tools."""
-    trace: Literal["tests", "project"] | None = None
-    """The lines of that code which run."""
     caught_errors: bool = False
     """Also the side errors that are caught in silence."""
+    trace: Literal["tests", "effects"] | None = None
+    """The lines of the tests that run; or those, and what each of them writes."""
 
     @cached_property
     def key(self) -> bytes:

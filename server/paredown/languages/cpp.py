@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.semantics import binders, fields
 from paredown.languages.c import C, CSemantics
 from paredown.languages.common import BAZEL_FILES, lists
@@ -35,7 +35,7 @@ class Cpp(CSemantics):
 
     checks = Pattern(rb"(?:EXPECT|ASSERT)_(?!CALL).*|FAIL|ADD_FAILURE|assert")
     inert = Pattern(rb"std\.(?:string|vector|to_string|min|max)|printf|SCOPED_TRACE|Eq|ElementsAre")
-    queries = Pattern(rb"length|contains")
+    queries = methods("length size empty contains count front back c_str has_value")
 
     test_query = _TESTS
     test_suffixes = (".cc", ".cpp", ".cxx")

@@ -12,7 +12,7 @@ from paredown.analysis.keep import pinned_spans
 from paredown.analysis.model import Binding, CaseTable, Declaration, Reference, Role, Variable
 from paredown.analysis.names import definitions_in, names_of
 from paredown.analysis.orphans import has_effects
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.semantics import USUAL_CHECKS, Semantics, binders, fields, semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import tokens_of
@@ -79,7 +79,11 @@ class Go(Semantics):
         rb"time\.(?:Date|Duration|Unix)|context\.(?:Background|TODO)",
         rb"len|cap|make|new|append|min|max|string|byte|rune|u?int\d*|float\d+",
     )
-    queries = Pattern(rb"Len|String|Error|Contains|Equal|Compare")
+    queries = methods(
+        r"Len String Error Contains Equal Compare Bytes IsZero Before After Format Unix\w* Header"
+        r" Query Result (?:Header|Query)\.(?:Get|Values|Has)"
+    )
+    look_ups = Pattern(rb"Get|Load|R?(?:L|Unl)ock|Front|Back|(?:Match|Find|ReplaceAll)\w*")
     constructors = Pattern(rb"(?:.*\.)?(?:[nN]ew|[mM]ake)\w*")
     checks_only_success = Pattern(
         rb"(?:if )?(?:_, )?err :?= |if [^{]*\) != nil|.*(?:NoError|Nil\()"

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from paredown.analysis.cases import entries, lines_in, only, table_over, tables_of
 from paredown.analysis.model import Binding, CaseTable, Role
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.safeguards import REAL_THINGS
 from paredown.analysis.semantics import USUAL_CHECKS, Semantics, binders, fields
 from paredown.analysis.stores import without_newly_dead
@@ -72,7 +72,13 @@ class JavaScript(Semantics):
         rb"Map|Set|Date|RegExp|URL|\w*Error|Uint\d+Array|parse(?:Int|Float)|structuredClone",
         rb"(?:jest|vi|(?:t\.)?mock)\.fn.*|sinon\.fake|t\.(?:test|diagnostic)",
     )
-    queries = Pattern(rb"has|includes|indexOf|entries")
+    queries = methods(
+        r"has includes (?:lastI|i)ndexOf entries keys values at slice concat join split map filter"
+        r" find\w* some every reduce forEach flat(?:Map)? trim\w* pad(?:Start|End) repeat match"
+        r" replace(?:All)? (?:start|end)sWith substring char(?:Code)?At hasOwnProperty getTime"
+        r" to(?:\w*String|JSON|Fixed|\w+Case|Sorted) (?:headers|searchParams)\.get\w*"
+    )
+    look_ups = Pattern(rb"get|test")
     checks_only_success = Pattern(rb".*(?:[dD]oesNot(?:Throw|Reject)|not\.toThrow)")
 
     test_query = _TESTS

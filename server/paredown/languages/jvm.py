@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from paredown.analysis.names import definitions_in
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.semantics import USUAL_CHECKS, Semantics
 from paredown.analysis.subject import Subject
 from paredown.languages.common import BAZEL_FILES
@@ -38,11 +38,12 @@ class Jvm(Semantics):
         rb"(?:Array|Linked)List|(?:Linked)?(?:Hash|Tree)(?:Map|Set)|Big(?:Decimal|Integer)",
         rb"String|StringBuilder|StringReader|StringWriter|Object|is|equalTo|not|hasSize",
     )
-    queries = Pattern(rb"length|contains(?:Key|Value)?|equals|compareTo|hashCode|indexOf")
-    # Not a buffer's `getInt` and the like, which move on.
-    getters = Pattern(
-        rb"get(?!And|Or[A-Z]|Byte|Char|Short|Int|Long|Float|Double|Next|Line|Token|Random)[A-Z]\w*"
+    queries = methods(
+        r"length size isEmpty isPresent contains(?:Key|Value)? equals compareTo hashCode indexOf"
+        r" toString keySet values entrySet stream (?:start|end)sWith trim substring getMessage"
+        r" getClass headers firstValue"
     )
+    look_ups = Pattern(rb"get(?:OrDefault|Key|Value)?|map\w*|filter|sum|count|collect|toList")
     checks_only_success = Pattern(rb".*[dD]oesNotThrow")
 
     module_files = ("pom.xml", *_GRADLE_FILES, *BAZEL_FILES)

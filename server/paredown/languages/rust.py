@@ -11,7 +11,7 @@ from tree_sitter import Node
 from paredown.analysis.discovery import declarations
 from paredown.analysis.model import Binding, CaseTable, Declaration, Reference, Role
 from paredown.analysis.names import definitions_in, names_of
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.scopes import scopes_of
 from paredown.analysis.semantics import Semantics, binders, fields
 from paredown.analysis.subject import Subject
@@ -68,7 +68,12 @@ class Rust(Semantics):
         rb"e?print(?:ln)?|dbg|format|matches|json|concat|include_(?:str|bytes)|Some|Ok|Err",
         rb"(?:String|Vec|VecDeque|Box|Rc|Arc|(?:Hash|BTree)(?:Map|Set)|PathBuf|Path|Duration)\..*",
     )
-    queries = Pattern(rb"len|contains(?:_key)?|clone|unwrap(?:_err)?|expect")
+    queries = methods(
+        r"len contains(?:_key)? cloned? copied unwrap\w* expect is_(?:empty|some|none|ok|err) iter"
+        r" keys values first chars (?:start|end)s_with as_(?:str|ref|slice|bytes|deref) trim"
+        r" to_(?:string|vec|owned) map filter collect sum borrow headers(?:\.get)?"
+    )
+    look_ups = Pattern(rb"get|count|any|all|find|min|max|last|fold|into")
     checks_only_success = Pattern(rb".*\.is_ok\(\)")
     gives_last_value = True
 

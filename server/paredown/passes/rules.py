@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from paredown.analysis.acts import Act, act_of
+from paredown.analysis.discovery import declarations
 from paredown.analysis.guard import EditGuard, protect
 from paredown.analysis.keep import KeepSet
 from paredown.analysis.observations import Observations, Strictness
@@ -16,7 +17,7 @@ from paredown.core.version import Version
 from paredown.languages.registry import parse
 from paredown.passes.order import passes_for
 from paredown.syntax.edit import Batch, Edit, Key
-from paredown.syntax.parsed import ParsedFile
+from paredown.syntax.parsed import ParsedFile, holds
 from paredown.syntax.repair import apply_edits
 
 
@@ -33,7 +34,15 @@ def subject_of(
         return Subject(file, seen, strictness, names, wanted | seen.looked_up)
     others = (source.text for other, source in version.sources.items() if other != path)
     words = (word for text in others for word in re.findall(semantics_of(file).asks_for, text))
-    return Subject(file, seen, strictness, wanted=wanted.union(words))
+    subject = Subject(file, seen, strictness, wanted=wanted.union(words))
+    return replace(subject, tests=_inherited(subject, version))
+
+
+def _inherited(subject: Subject, version: Version) -> tuple[str, ...]:
+    """The target's name, if it fails in a support file which defines it."""
+    tests = (d for d in declarations(subject.file) if d.is_test and d.parent and subject.failing)
+    found = (d.found for d in tests if holds(d.node, subject.failing[0]))
+    return tuple(f.name for f in found if version.tests[-1].name.endswith(f"::{f.parts[-1]}"))
 
 
 def wanted_by_neighbours(

@@ -105,6 +105,7 @@ class Test(Struct):
 class Lines(Entry, tag="lines"):
     ran: dict[str, list[int]]
     effects: list[tuple[str, int, Effect]] = []
+    places: list[tuple[str, int, str]] = []
 
 
 class Uses(Entry, tag="uses"):

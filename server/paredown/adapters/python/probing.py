@@ -50,8 +50,9 @@ def common_order(adapter: Adapter, plan: RunPlan) -> dict[str, object]:
         "preceded_by": plan.preceded_by,
         "until_failure": plan.until_failure,
         "survey": plan.survey,
-        "trace": plan.trace and (tests if plan.trace == "tests" else f"^(?!.*?(?:{tests}))"),
         "caught_errors": plan.caught_errors and tests,
+        "trace": plan.trace and tests,
+        "effects": plan.trace == "effects",
         "dump_after": plan.hang_after,
         "code": _state_of_the_code(adapter, plan) if plan.uses_worker else None,
     }

@@ -24,6 +24,7 @@ from paredown.jobs.session import Session
 from paredown.jobs.stages.evidence import settle_evidence
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.searching import search
+from paredown.jobs.stages.watching import watch_effects
 from paredown.jobs.state import Accepted, Start, State
 from paredown.manifests.moves import EntryCuts
 from paredown.passes.project.source import DeadCode, ParameterCuts, SourceCuts, SourceRules
@@ -159,6 +160,7 @@ KIND = JobKind(
     reduce=[
         _include_test_files,
         settle_evidence,
+        watch_effects,
         _delete_unread_files,
         _reduce_tests,
         _reduce_source,

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, groupby
+from operator import itemgetter
 from pathlib import PurePosixPath
 
+from paredown.analysis.callees import Callees
 from paredown.analysis.expectation import expectation
 from paredown.analysis.observations import Effect, Observations, Strictness
 from paredown.analysis.semantics import semantics_for
@@ -13,6 +15,7 @@ from paredown.core.encoding import is_binary
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.signature import failing_statements
+from paredown.jobs.minimizing.sources import Sources
 from paredown.jobs.session import Session
 from paredown.jobs.state import R, State, Survey
 from paredown.languages.registry import language_of, parse, semantics_at
@@ -66,6 +69,11 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
             for path in paths
             for effect in Effect
         },
+        places=_places(version, [p for p in lines.places if p[0] in paths] if lines else []),
+        callees=Callees(Sources(session).with_name),
+        own_modules=_own_modules(survey),
+        is_assertion=bool(failure and failure.is_assertion),
+        message=failure.message if failure else "",
         fixtures=frozenset(survey.record.uses.fixtures),
         looked_up=_looked_up(session, survey),
         wanted={
@@ -108,6 +116,21 @@ def _setters(session: Session, survey: Survey) -> frozenset[bytes]:
         parse(p, Source.original(text)) for p, text in texts if len(text) < _LARGEST_SUPPORT_FILE
     )
     return frozenset(name for each in files for name in setters_in(each)) & words
+
+
+def _places(
+    version: Version, written: list[tuple[str, int, str]]
+) -> dict[tuple[str, int], frozenset[bytes]]:
+    return {
+        (path, origin): frozenset(place.encode() for _, _, place in places)
+        for (path, line), places in groupby(written, itemgetter(0, 1))
+        for origin in _starts(version, path, [line])
+    }
+
+
+def _own_modules(survey: Survey) -> frozenset[bytes] | None:
+    paths = map(PurePosixPath, survey.record.uses.modules)
+    return frozenset(part.encode() for p in paths for part in p.with_suffix("").parts) or None
 
 
 def _words_of(version: Version) -> set[bytes]:

@@ -27,6 +27,7 @@ from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
 from paredown.jobs.stages.publishing import applying, publish
 from paredown.jobs.stages.searching import explore
 from paredown.jobs.stages.surveying import survey_best
+from paredown.jobs.stages.watching import watch_effects
 from paredown.jobs.state import Restart, Start, State
 from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules, size
@@ -68,8 +69,13 @@ def _reduce_support(job: Job, state: _State) -> _State | Restart:
     if isinstance(surveyed, Restart) or surveyed.is_stopped:
         return surveyed
     used = support_files(job.session, surveyed.latest)
-    files = {path: text for path, text in originals.items() if path in used}
-    return _reduce(job, surveyed.including(files), "support", list(files)) if files else surveyed
+    if not (files := {path: text for path, text in originals.items() if path in used}):
+        return surveyed
+    state = surveyed.including(files)
+    failure = state.latest.outcome.failure
+    if failure and any(frame.path in files for frame in failure.frames[:1]):  # an inherited test
+        state = watch_effects(job, state)
+    return _reduce(job, state, "support", list(files))
 
 
 def _cut_deeper(job: Job, state: _State) -> _State:
@@ -149,6 +155,6 @@ KIND = JobKind(
     "test",
     _begin,
     learn=[check_passing],
-    reduce=[_gather_files, settle_evidence, settle_scruples, _reduce_tests, _reduce_support],
+    reduce=[_gather_files, settle_evidence, settle_scruples, watch_effects, _reduce_tests, _reduce_support],
     finish=[_cut_deeper, find_nearest_passing, certify, applying(_apply)],
 )

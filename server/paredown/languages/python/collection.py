@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from paredown.analysis import verbs
 from paredown.analysis.assignments import targets
 from paredown.analysis.layout import layout_of
 from paredown.analysis.model import Binding, Reach, Role
@@ -66,10 +65,26 @@ def is_used_implicitly(subject: Subject, statement: Node) -> bool:
         return True
     if shapes.is_fixture(file, statement) or enclosing(statement, FUNCTION):
         return False
-    if not all(_INERT_DECORATOR.fullmatch(shapes.callee(file, mark)) for mark in marks):
+    if not all(_is_inert(subject, mark, node) for mark in marks):
         return not shapes.is_test(file, statement)
     cls = enclosing(statement, CLASS)
     return cls is not None and node.type == "assignment" and has_foreign_base(file, cls)
+
+
+def _is_inert(subject: Subject, decorator: Node, definition: Node) -> bool:
+    """A library's decorator counts as that on a class which is there to be named."""
+    file, own_modules = subject.file, subject.seen.own_modules
+    if _INERT_DECORATOR.fullmatch(shapes.callee(file, decorator)):
+        return True
+    if definition.type != CLASS or own_modules is None:
+        return False
+    name, uses = field(definition, "name"), names_of(file).used_in(decorator.byte_range)
+    imports = [binding for use in uses for binding in use.bindings]
+    return (
+        bool(imports and uses_of(file, name))
+        and all(binding.role is Role.IMPORT for binding in imports)
+        and all(module_of(file, b).partition(b".")[0] not in {b"", *own_modules} for b in imports)
+    )
 
 
 def _offered_by(file: ParsedFile, statement: Node) -> list[Binding]:
@@ -114,7 +129,7 @@ def defines_computed_names(file: ParsedFile, statement: Node) -> bool:
         return False
     calls, semantics = tokens_of(file).calls(statement.byte_range), semantics_of(file)
     acting = (call for call in calls if semantics.reach(file, call) is Reach.ANYTHING)
-    paths = {call.path for call in acting if not verbs.is_query(call.name)}
+    paths = {call.path for call in acting if not semantics.queries.search(call.path)}
     stores = any(
         holds(statement, target) for target in targets(file) if target.type != "identifier"
     )

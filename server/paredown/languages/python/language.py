@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from paredown.analysis.model import Binding, Call, CaseTable, Declaration, Reach, Reference
-from paredown.analysis.patterns import Pattern
+from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.semantics import CodeLanguage, Semantics, binders, fields
 from paredown.core.encoding import to_text
 from paredown.core.version import Span
@@ -78,7 +78,11 @@ class Python(Semantics):
         rb"len|isinstance|issubclass|str|repr|type|bool|int|float|hasattr|getattr|abs|round|id|hash",
         rb"callable|format|print|range|(?:pytest\.)?approx|self\.subTest|subtests\.test",
     )
-    queries = Pattern(rb"dumps|serialize|isoformat")
+    queries = methods(
+        "startswith endswith index count keys values items join split strip lower upper replace"
+        " format encode decode isoformat"
+    )
+    look_ups = Pattern(rb"get")
     constructors = Pattern(rb"(?:.*\.)?[A-Z]\w*")
     scoped = Pattern(rb"(?:.*\.)?patch(?:\.\w+)?")
     handles = Pattern()

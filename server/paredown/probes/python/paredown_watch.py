@@ -30,13 +30,21 @@ def read_order() -> dict[str, Any]:
         return dict(json.load(file))
 
 
+def _tracer(order: dict[str, Any]) -> Tracer:
+    if not order["effects"]:
+        return Tracer(order["trace"])
+    from paredown_effects import EffectTracer  # few runs need it
+
+    return EffectTracer(order["trace"])
+
+
 class Watch:
     def __init__(self, order: dict[str, Any]) -> None:
         # Opened now, since a test may patch `open`, `os` or `json`, or fake the file system.
         self._record, self._encode = FileIO(join(OUTPUT, "record"), "a"), json.JSONEncoder().encode
         self._dump_after = order["dump_after"]
-        self._tracer = Tracer(order["trace"]) if order["trace"] else None
         self._caught = CaughtErrors(order["caught_errors"]) if order["caught_errors"] else None
+        self._tracer = _tracer(order) if order["trace"] else None
         self._opened = survey.OpenedFiles(order["files"]) if order["survey"] else None
 
     def write(self, record: str, **fields: object) -> None:
