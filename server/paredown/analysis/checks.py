@@ -20,7 +20,7 @@ _INDEXING = re.compile(r"subscript|index_expression|array_access")
 
 @dataclass(frozen=True)
 class Terms:
-    """For `assert shelf.copies("Emma", year) == 4`. A variable is another once it is bound anew."""
+    """For `assert shelf.copies("Emma", year) == 4`. A name that is bound anew is another."""
 
     topic: frozenset[bytes]
     """The members, functions and operators that it names: `copies`."""
@@ -46,9 +46,9 @@ def terms_of(file: ParsedFile, def_use: DefUse, step: Step) -> Terms:
         is_input = is_input or _is_index(token, step)
         if (literal := _literal(file, token)) is not None:
             (inputs if is_input else values).add(literal)
-        elif is_name(token) and (token in called or tokens.is_member(at)):
-            topic.add(tokens.text(at))
-        elif token.type in _OPERATORS:
+        elif (
+            is_name(token) and (token in called or tokens.is_member(at))
+        ) or token.type in _OPERATORS:
             topic.add(tokens.text(at))
         elif use and use.role in (Role.VALUE, Role.PARAMETER, Role.IMPORT):
             is_own = not semantics.is_self(use) and not semantics.handles.fullmatch(use.text)

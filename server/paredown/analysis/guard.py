@@ -21,6 +21,8 @@ from paredown.core.version import Span
 from paredown.syntax.edit import Edit, Nature
 from paredown.syntax.parsed import all_but, overlap, within
 
+UNPROVEN = "it could bear on the failure, and there is no passing version to ask"
+
 
 def protect(subject: Subject) -> KeepSet:
     """What must stay of an original file."""
@@ -63,9 +65,9 @@ class EditGuard:
             return None
         if any(within(head, span) for span, _ in edit.removed for head in self._failing):
             return "it is, or holds, what fails"
-        is_spare_data = edit.nature is Nature.DATA and self._subject.strictness is Strictness.CRASH
-        if keep is Keep.SLICE and not is_spare_data:
-            return "it could bear on the failure, and there is no passing version to ask"
+        may_cut_data = self._subject.strictness in (Strictness.CRASH, Strictness.SHORT)
+        if keep is Keep.SLICE and not (may_cut_data and edit.nature is Nature.DATA):
+            return UNPROVEN
         return self._objection_by_meaning(edit) if has_scopes(self._file) else None
 
     def _objection_by_meaning(self, edit: Edit) -> str | None:

@@ -17,7 +17,8 @@ class Strictness(Enum):
     FULL = "nothing vouches for it, so all that could bear on the failure stays"
     CRASH = "as FULL, but the failure is wrong whatever the data, so data may shrink"
     BASELINE = "a passing version vouches for it"
-    UNVERIFIED = "the user asked for a deeper cut, or gave their own idea of the failure"
+    SHORT = "nothing vouches for it, and only the best suspects stay"
+    UNVERIFIED = "the user gave their own idea of the failure"
 
     @property
     def keeps_the_slice(self) -> bool:

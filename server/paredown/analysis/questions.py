@@ -20,6 +20,7 @@ from paredown.analysis.observations import WRITES, Effect
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.subject import Subject
 from paredown.analysis.tokens import is_name, tokens_of
+from paredown.syntax.parsed import descendants
 
 _HABIT = 3
 """So many calls of one function show what it is for."""
@@ -121,6 +122,13 @@ class Questions:
         fetched = (self.terms(maker) for makers in made.values() for maker in makers)
         return terms.topic, terms.objects - lives, terms.inputs - lives, frozenset(fetched)
 
+    def declares(self, step: Step) -> bool:
+        return bool(self._def_use.declared(step))
+
+    def defines(self, step: Step) -> bool:
+        """Whether it declares a function or a class, or hands one to a call."""
+        return any(node.type in self._semantics.functions for node in descendants(step.node))
+
     def is_sibling(self, step: Step) -> bool:
         """Whether it calls what the failing check does."""
         return any(call.path in self._last_calls for call in self._acting(step))
@@ -206,7 +214,9 @@ class Questions:
             path: Counter(bool(self._shown(s) & WRITES) for s in steps if self.is_watched(s))
             for path, steps in self._callers.items()
         }
-        return {path for path, wrote in counts.items() if wrote[False] >= _HARDLY_EVER * wrote[True] > 0}
+        return {
+            path for path, wrote in counts.items() if wrote[False] >= _HARDLY_EVER * wrote[True] > 0
+        }
 
     def _work_out(self, step: Step) -> frozenset[Effect]:
         subject = self._subject

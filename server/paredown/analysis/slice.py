@@ -63,7 +63,8 @@ class Slice:
         direct = [step for step in self._steps if step in self.kept]
         self.hidden = HiddenState(subject, def_use, self.questions, direct)
         self._slice.keep(list(filter(self._is_there_for_its_effect, self._earlier)))
-        self._slice.keep(self._suspects() if subject.strictness.keeps_the_slice else [])
+        self.suspects = self._suspects() if subject.strictness.keeps_the_slice else []
+        self._slice.keep(self.suspects)
         self._slice.keep(list(filter(self._is_safeguard, self._steps)))
         self._slice.keep(list(filter(self._cleans_up, self._steps)))
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
+from paredown.analysis.observations import Strictness
 from paredown.analysis.semantics import Semantics, has_scopes, semantics_of
 from paredown.analysis.subject import Pass, Subject
 from paredown.core.version import Span
@@ -20,6 +21,7 @@ from paredown.passes import (
     inlining,
     parameters,
     rows,
+    shortening,
     strings,
     structure,
 )
@@ -38,6 +40,13 @@ _WITHOUT_SCOPES = (
     structure.unwrapping,
     structure.lines,
 )
+_FOR_THE_SHORT_VERSION = (
+    shortening.steps,
+    guessing.unused_imports,
+    bindings.unread_names,
+    inlining.used_once,
+    shortening.long_data,
+)
 
 
 def passes_for(subject: Subject) -> Sequence[Pass]:
@@ -48,6 +57,8 @@ def passes_for(subject: Subject) -> Sequence[Pass]:
         return (structure.lines,)
     if not has_scopes(subject.file):
         return _WITHOUT_SCOPES if subject.tests and not language.is_data else _ON_DATA
+    if subject.strictness is Strictness.SHORT:
+        return _FOR_THE_SHORT_VERSION if subject.tests else ()
     return _on_tests(semantics) if subject.tests else _on_support(semantics)
 
 

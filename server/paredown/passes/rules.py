@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 
 from paredown.analysis.acts import Act, act_of
 from paredown.analysis.discovery import declarations
-from paredown.analysis.guard import EditGuard, protect
+from paredown.analysis.guard import UNPROVEN, EditGuard, protect
 from paredown.analysis.keep import KeepSet
+from paredown.analysis.layout import Phase, layout_of
 from paredown.analysis.observations import Observations, Strictness
 from paredown.analysis.semantics import has_scopes, semantics_of
 from paredown.analysis.subject import Subject
@@ -125,6 +126,20 @@ class FileMoves:
         if not edited.is_as_valid_as(file):
             return None
         return self._version.with_files({path: edited.source})
+
+
+def unproven(rules: FileRules, version: Version) -> int:
+    """How many statements of the failing test stay only for want of a baseline."""
+    count = 0
+    for subject in (rules.subject(version, path) for path in rules.paths):
+        if rules.strictness.keeps_the_slice and subject.tests and has_scopes(subject.file):
+            file, guard = subject.file, EditGuard(subject, rules.keep_sets[subject.file.path])
+            steps = (s for s in layout_of(subject).steps if s.phase is Phase.TEST and not s.is_open)
+            edits = (file.removal(step.node) for step in steps)
+            count += sum(
+                guard.objection(e) == UNPROVEN and not guard.undefined_name([e]) for e in edits
+            )
+    return count
 
 
 class OrderMoves:

@@ -81,6 +81,14 @@ class ChangeCommit(Struct, frozen=True):
     subject: str
 
 
+class Lines(Struct, frozen=True):
+    """They count from 1, in the reduced file."""
+
+    path: str
+    line: int
+    end_line: int
+
+
 class Change(Struct, frozen=True):
     """A part of change.patch, where it stands in today's files. Lines count from 1."""
 
@@ -185,6 +193,8 @@ class Report(Struct, frozen=True, kw_only=True):
     notes: list[str] = []
     unverified: list[ReducedFile] = []
     """The short version in `unverified/`, if there is one."""
+    spare: list[Lines] = []
+    """The statements of the result that the short version lacks."""
     unproven: int = 0
     """How many statements of the result stay only because nothing could vouch for their cut."""
     test_lines_before: int = 0

@@ -1,20 +1,26 @@
 """The result of `paredown test`: the test's files, and the support files that were cut."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from msgspec import structs
 
+from paredown.analysis.layout import layout_of
 from paredown.analysis.observations import Strictness
+from paredown.analysis.semantics import has_scopes
 from paredown.core.outcome import Outcome
 from paredown.core.version import Version
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.state import Accepted
 from paredown.jobs.storing.reporting import reduced_files
+from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules
-from paredown.results.report import Needed, Report
+from paredown.results.report import Lines, Needed, Report
 from paredown.results.tree import Content
+
+_WORD = re.compile(rb"\w+")
 
 
 @dataclass(frozen=True)
@@ -25,13 +31,14 @@ class ReducedFiles:
     result: Accepted
     needed: Sequence[Needed]
     """Why each statement is still there."""
+    unproven: int
 
 
 @dataclass(frozen=True)
 class TestReproducer(Reproducer):
     reduced: tuple[ReducedFiles, ...] = ()
     """The test's own files come first."""
-    deeper: Version | None = None
+    short: Version | None = None
 
     def files(self, version: Version) -> dict[str, bytes]:
         tests, files = version.test_files, super().files(version)
@@ -61,11 +68,22 @@ class TestReproducer(Reproducer):
             explanation=self._guarantee(report, outcome) if has_none else report.explanation,
             needed=needed,
             unverified=reduced_files(contents, self.original),
+            spare=[
+                lines
+                for path in contents
+                if self.short
+                for lines in _spare(path, version, self.short)
+            ],
+            unproven=sum(reduced.unproven for reduced in self.reduced),
+            test_lines_before=max(
+                (_test_lines(r.rules, r.rules.original) for r in self.reduced), default=0
+            ),
+            test_lines_after=max((_test_lines(r.rules, version) for r in self.reduced), default=0),
         )
 
     @property
     def _unverified(self) -> dict[str, bytes]:
-        return self.files(self.deeper) if self.deeper else {}
+        return self.files(self.short) if self.short else {}
 
     def _guarantee(self, report: Report, outcome: Outcome) -> str:
         if not self.reduced and report.bytes_after == report.bytes_before:
@@ -79,3 +97,24 @@ class TestReproducer(Reproducer):
             kept = f"all that feeds the {end} was kept"
         what = "passing version" if report.difference is None else "baseline"
         return f"No {what} was {looked}, so {kept}."
+
+
+def _test_lines(rules: FileRules, version: Version) -> int:
+    """Those of the target's own definition."""
+    paths = (path for path in rules.paths if path in version.sources)
+    subjects = (s for path in paths if (s := rules.subject(version, path)).tests)
+    tests = [d.node for s in subjects if has_scopes(s.file) for d in layout_of(s).running[-1:]]
+    return max((node.end_point.row - node.start_point.row + 1 for node in tests), default=0)
+
+
+def _spare(path: str, version: Version, short: Version) -> Iterator[Lines]:
+    """The statements of the result that the short version has nothing of."""
+    file, left = parse(path, version.sources[path]), short.sources[path].surviving
+    end = 0
+    for statement in file.statements:
+        words = _WORD.finditer(file.text, *statement.byte_range)
+        if statement.start_byte >= end and not any(
+            file.source.origins[w.start()] in left for w in words
+        ):
+            end = statement.end_byte
+            yield Lines(path, file.line_of(statement.start_byte), file.line_of(end - 1))

@@ -1,38 +1,30 @@
 """The stages of reducing one test: its own files, and then those that it leans on."""
 
-import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
-from paredown.analysis.observations import Strictness
-from paredown.core.errors import Cancelled
-from paredown.core.outcome import Side
-from paredown.core.plan import RunPlan
 from paredown.core.version import Version
-from paredown.gate.signature import Signature
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
 from paredown.jobs.minimizing.reproducer import ReducedFiles, TestReproducer
 from paredown.jobs.minimizing.scope import rules_for, support_files
+from paredown.jobs.minimizing.short import shorten
 from paredown.jobs.requests import Minimize
 from paredown.jobs.session import Session
-from paredown.jobs.stages.confirmation import holds_plainly
 from paredown.jobs.stages.evidence import settle_evidence
 from paredown.jobs.stages.faithfulness import search_faithfully, settle_scruples
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
-from paredown.jobs.stages.publishing import applying, publish
-from paredown.jobs.stages.searching import explore
+from paredown.jobs.stages.publishing import applying
 from paredown.jobs.stages.surveying import survey_best
 from paredown.jobs.stages.watching import watch_effects
 from paredown.jobs.state import Restart, Start, State
 from paredown.languages.registry import parse
-from paredown.passes.rules import FileRules, size
+from paredown.passes.rules import FileRules, unproven
 from paredown.results.report import Needed
-from paredown.search.search import Search
 
 _ACCEPTANCES_THAT_PROVE_THE_WORKER = 3  # by the last of these it has preloaded all that it will
 _State = State[TestReproducer]
@@ -78,44 +70,6 @@ def _reduce_support(job: Job, state: _State) -> _State | Restart:
     return _reduce(job, state, "support", list(files))
 
 
-def _cut_deeper(job: Job, state: _State) -> _State:
-    """With --deeper: cut all that leaves the failure, its values and the lines reached as they are.
-
-    That goes past the guards which stand in for a baseline, so the result is kept apart.
-    """
-    if job.options.deeper and state.status == "minimal" and state.best.gate.evidence == "failure":
-        with contextlib.suppress(Cancelled):
-            if deeper := _deepest(job, state.plan, state.reproducer.reduced[0]):
-                job.progress.notice(
-                    "A deeper cut is in the result's `unverified` folder. It fails the same way, "
-                    "but may fail on correct code too."
-                )
-                return publish(
-                    job, replace(state, reproducer=replace(state.reproducer, deeper=deeper))
-                )
-    return state
-
-
-def _deepest(job: Job, plan: RunPlan, reduced: ReducedFiles) -> Version | None:
-    start, found = reduced.result, list[Version]()
-    if not isinstance(failure := start.gate.failure, Signature):
-        return None
-    rules = replace(reduced.rules, strictness=Strictness.UNVERIFIED)
-    traced = replace(plan, trace="project")
-    reached = job.cached(traced)(start.version, Side.CURRENT).reached
-    gate = replace(start.gate, failure=replace(failure, must_reach=reached))
-    explore(
-        job,
-        traced,
-        "deeper",
-        Search(start.version, rules, size),
-        gate,
-        lambda v, _: found.append(v),
-    )
-    holds = found and holds_plainly(job, plan, replace(start, version=found[-1]))
-    return found[-1] if holds else None
-
-
 def _test_files(job: Job, state: _State) -> list[str]:
     """A preceding test may stand in a file that is the user's alone."""
     return list(filterfalse(job.session.privacy.is_private, state.best.version.test_files))
@@ -126,7 +80,9 @@ def _reduce(job: Job, state: _State, name: str, paths: list[str]) -> _State:
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
     state = search_faithfully(job, state, name, rules)
-    reduced = ReducedFiles(rules, state.best, list(_needed(job, rules, state.best.version)))
+    best = state.best
+    needed = list(_needed(job, rules, best.version))
+    reduced = ReducedFiles(rules, best, needed, unproven(rules, best.version))
     reproducer = replace(state.reproducer, reduced=(*state.reproducer.reduced, reduced))
     return replace(state, reproducer=reproducer)
 
@@ -155,6 +111,13 @@ KIND = JobKind(
     "test",
     _begin,
     learn=[check_passing],
-    reduce=[_gather_files, settle_evidence, settle_scruples, watch_effects, _reduce_tests, _reduce_support],
-    finish=[_cut_deeper, find_nearest_passing, certify, applying(_apply)],
+    reduce=[
+        _gather_files,
+        settle_evidence,
+        settle_scruples,
+        watch_effects,
+        _reduce_tests,
+        _reduce_support,
+    ],
+    finish=[shorten, find_nearest_passing, certify, applying(_apply)],
 )

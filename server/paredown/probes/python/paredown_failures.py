@@ -9,15 +9,15 @@ import dis
 import math
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from hashlib import sha256
 from itertools import takewhile
 from os import F_OK, access, getcwd
 from os.path import join, normpath
 from time import gmtime, localtime, time
-from traceback import walk_tb
-from types import TracebackType
+from traceback import walk_stack, walk_tb
+from types import FrameType, TracebackType
 from typing import Any
 
 COPY = os.environ.get("PAREDOWN_COPY", "")
@@ -105,7 +105,7 @@ def describe(error: BaseException, phase: str, compared: str, test_name: str) ->
         "phase": phase,
         "type": type(error).__name__,
         "message": message[:_LONGEST_MESSAGE],
-        "frames": outer + _frames(error),
+        "frames": outer + _callers(error, test_name) + _frames(error),
         "causes": [{"type": type(cause).__name__, "frames": _frames(cause)} for cause in causes],
         "values": digest((compared if is_assertion else "") + "".join(said)),
         "is_assertion": is_assertion,
@@ -152,7 +152,24 @@ def _causes(error: BaseException, seen: set[int]) -> Iterator[BaseException]:
 
 
 def _frames(error: BaseException, until: Container[object] = ()) -> list[dict[str, Any]]:
-    steps = takewhile(lambda step: step[0] not in until, walk_tb(error.__traceback__))
+    return _in_the_project(
+        takewhile(lambda step: step[0] not in until, walk_tb(error.__traceback__))
+    )
+
+
+def _callers(error: BaseException, test_name: str) -> list[dict[str, Any]]:
+    """A subtest in a helper ends its traceback there, while the test is still running."""
+    own = [
+        frame for frame, _ in walk_tb(error.__traceback__) if project_path(frame.f_code.co_filename)
+    ]
+    if not own or any(frame.f_code.co_name == test_name for frame in own) or not own[0].f_back:
+        return []
+    stack = list(walk_stack(own[0].f_back))
+    names = [frame.f_code.co_name for frame, _ in stack]
+    return _in_the_project(stack[names.index(test_name) :: -1]) if test_name in names else []
+
+
+def _in_the_project(steps: Iterable[tuple[FrameType, int]]) -> list[dict[str, Any]]:
     return [
         {"path": path, "line": line or 1, "function": frame.f_code.co_name}
         for frame, line in steps

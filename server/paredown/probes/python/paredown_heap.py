@@ -34,9 +34,13 @@ _TRANSPARENT = re.compile(
 )
 """The garbage collector sees all of their state."""
 _POSITIONS: dict[str, Callable[[Any, Any], object]] = {
-    r"_?(?:list|tuple|range|str|set|dict|deque)_\w*iterator": lambda base, value: base.__length_hint__(value),
+    r"_?(?:list|tuple|range|str|set|dict|deque)_\w*iterator": lambda base, value: (
+        base.__length_hint__(value)
+    ),
     r"generator": lambda _, value: value.gi_frame and value.gi_frame.f_lasti,
-    r"BytesIO|StringIO": lambda base, value: value.closed or (base.tell(value), base.getvalue(value)),
+    r"BytesIO|StringIO": lambda base, value: (
+        value.closed or (base.tell(value), base.getvalue(value))
+    ),
     r"count|bytearray": lambda base, value: base.__repr__(value),
 }
 """What it does not see of these. Any other type of an extension is opaque."""
@@ -44,12 +48,22 @@ _OUTSIDE_THE_TEST = re.compile(r"(?:_pytest|pluggy)\b.*|logging|unittest\.(?:cas
 """A logger leads to all loggers, and a test's outcome to the whole runner."""
 _HEAP_TYPE, _ONLY_IN_C = 1 << 9, 1 << 7 | 1 << 8
 _END = (object(),)
+_OBJECTS_IN_A_BLOCK = 200
 
 
 class Change(NamedTuple):
     holder: object
     replaced: dict[int, object]
     """What it held, by position; empty if it has grown, shrunk or moved on."""
+
+
+class _Block(NamedTuple):
+    """Objects that are looked at in one call, since few looks find any change."""
+
+    watched: list[tuple[object, Names]]
+    holders: list[object]
+    """The same, with `_END` after each."""
+    held: list[object]
 
 
 class Region:
@@ -61,14 +75,11 @@ class Region:
         self.room = room
         """For how many more objects."""
         self._known: dict[int, object] = {}
-        self._watched: list[tuple[object, Names]] = []
-        self._holders: list[object] = []
-        """Those that can change, with `_END` after each."""
-        self._held: list[object] = []
+        self._blocks = [_Block([], [], [])]
         self._positions: list[list[Any]] = []
 
     def __len__(self) -> int:
-        return len(self._held)
+        return sum(len(block.held) for block in self._blocks)
 
     def add(self, roots: Iterable[tuple[object, Names]]) -> None:
         pending = list(roots)
@@ -90,9 +101,12 @@ class Region:
         if id(value) not in self._known:
             self.room -= 1
             self._known[id(value)] = value
-            self._watched.append((value, names))
-            self._holders += value, _END
-            self._held += get_referents(value, _END)
+            if len(self._blocks[-1].watched) == _OBJECTS_IN_A_BLOCK:
+                self._blocks.append(_Block([], [], []))
+            watched, holders, held = self._blocks[-1]
+            watched.append((value, names))
+            holders += value, _END
+            held += get_referents(value, _END)
 
     def changes(self) -> list[Change]:
         """Since the last look. What the objects have gained is added."""
@@ -101,16 +115,17 @@ class Region:
             if (now := entry[1](entry[0])) != entry[2]:
                 entry[2] = now
                 changed.append(Change(entry[0], {}))
-        before, self._held = self._held, get_referents(*self._holders)
-        if _is_same(before, self._held):
-            return changed
         gained: list[tuple[object, Names]] = []
-        for (value, names), old, new in zip(self._watched, _split(before), _split(self._held)):
-            if not _is_same(old, new):
-                pairs = enumerate(zip(old, new)) if len(old) == len(new) else ()
-                changed.append(Change(value, {at: a for at, (a, b) in pairs if a is not b}))
-                had = set(map(id, old))
-                gained += (part for part in _parts(value, names) if id(part[0]) not in had)
+        for watched, holders, held in self._blocks:
+            if _is_same(held, now := get_referents(*holders)):
+                continue
+            for (value, names), old, new in zip(watched, _split(held), _split(now)):
+                if not _is_same(old, new):
+                    pairs = enumerate(zip(old, new)) if len(old) == len(new) else ()
+                    changed.append(Change(value, {at: a for at, (a, b) in pairs if a is not b}))
+                    had = set(map(id, old))
+                    gained += (part for part in _parts(value, names) if id(part[0]) not in had)
+            held[:] = now
         self.add(gained)
         return changed
 
@@ -128,7 +143,7 @@ def members(value: object) -> dict[str, Any]:
 
 def _parts(value: Any, names: Names) -> Iterator[tuple[object, Names]]:
     """What it holds, each with the names by which code gets at it."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is FunctionType:
         cells = zip(value.__closure__ or (), value.__code__.co_freevars)
         yield from ((cell, (name,)) for cell, name in cells)
