@@ -1,6 +1,7 @@
 """Test files with `$0` on each failing line, and `$1` on the row of the case that runs."""
 
 import re
+from pathlib import PurePosixPath
 
 from paredown.analysis.observations import Observations, Strictness
 from paredown.core.test_id import TestId
@@ -12,7 +13,8 @@ from paredown.search.search import Search
 from tests.projects import text
 
 
-def rules_for(path, marked, strictness=Strictness.BASELINE, test=None, **seen):
+def rules_for(path, marked, strictness=Strictness.BASELINE, test=None, project="", **seen):
+    """`project` is the code under test."""
     marked = marked if isinstance(marked, bytes) else text(marked).encode()
     source = Source.original(re.sub(rb"\$[01]", b"", marked))
     file = parse(path, source)
@@ -22,7 +24,13 @@ def rules_for(path, marked, strictness=Strictness.BASELINE, test=None, **seen):
     case = tuple(Place(path, (at, at + 1)) for at in rows)
     test = test or found_on_line(path, source.text, lines[-1]).name
     version = Version({path: source}, (TestId(path, test),))
-    return FileRules(version, [path], Observations(failing, case, **seen), strictness)
+    seen = Observations(failing, case, files_with=only(path, project), **seen)
+    return FileRules(version, [path], seen, strictness)
+
+
+def only(path, project):
+    file = parse(f"project{PurePosixPath(path).suffix}", Source.original(text(project).encode()))
+    return lambda _: [(file, True)]
 
 
 def reduced(rules, fails=lambda code: True):

@@ -9,6 +9,7 @@ from paredown.languages.python.cases import parametrizations
 from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules, size, subject_of
 from paredown.search.search import Search
+from tests.marked import only
 from tests.projects import text
 
 PATH = "test_it.py"
@@ -25,8 +26,8 @@ class Reduced:
         return self.history[-1].sources[PATH]
 
 
-def rules_for(marked, strictness=Strictness.BASELINE, test="test_it", row=None, **seen):
-    """`$0` marks each failing statement."""
+def rules_for(marked, strictness=Strictness.BASELINE, test="test_it", row=None, project="", **seen):
+    """`$0` marks each failing statement. `project` is the code under test."""
     marked = marked if isinstance(marked, bytes) else text(marked).encode()
     source = Source.original(marked.replace(b"$0", b""))
     version, file = Version({PATH: source}, (TestId(PATH, test),)), parse(PATH, source)
@@ -34,7 +35,8 @@ def rules_for(marked, strictness=Strictness.BASELINE, test="test_it", row=None, 
     failing = tuple(Place(PATH, file.statement_on_line(line)) for line in reversed(lines))
     found = parametrizations(subject_of(version, PATH)) if row is not None else []
     case = tuple(Place(PATH, table.rows[row].byte_range) for table in found)
-    return FileRules(version, [PATH], Observations(failing, case, **seen), strictness)
+    seen = Observations(failing, case, files_with=only(PATH, project), **seen)
+    return FileRules(version, [PATH], seen, strictness)
 
 
 def reduce(rules, fails):

@@ -10,6 +10,16 @@ from paredown.analysis.observations import Strictness
 from tests.oracle import check, reduce, rules_for
 from tests.projects import text
 
+PROJECT = """
+    class Cart:
+        def is_empty(self): return not self.items
+        def total(self): return self.sum
+        def check_out(self): self.items.clear()
+    def create_user(name): return User(name)
+    def add(a, b): return a + b
+    def mul(a, b): return a * b
+    def number(name): return len(name)
+"""
 # Lines that end in `-` must go; all others must stay.
 CASES = {
     "a call on the object": """
@@ -58,8 +68,8 @@ CASES = {
         $0assert lookup("b") == 1
     """,
     "a call whose result is checked, and which feeds hidden state": """
-        user = create_user("bob")
-        assert user.name == "bob" -
+        assert create_user("ann") -
+        assert create_user("bob")
         $0assert find_user("bob") is not None
     """,
     "assertions that only ask": """
@@ -81,7 +91,7 @@ CASES = {
         $0assert next_id() == 2
     """,
     "unrelated assertions": """
-        assert add(1, 2) == 3 -
+        assert add(1, 4) == 5 -
         with pytest.raises(TypeError): add(1, None) -
         assert mul(2, 2) == 4 -
         $0assert mul(2, 3) == 6
@@ -138,9 +148,9 @@ CASES = {
         time.sleep(2)
         $0assert token.expired
     """,
-    "a check of a call that is not plainly a query": """
+    "a check of a call that cannot be read": """
         text = Text()
-        assert text.split() == []
+        assert text.words() == []
         assert text.name() == ""
         $0assert text.size == 1
     """,
@@ -162,7 +172,8 @@ CASES = {
 def test_all_that_could_bear_on_the_failure_stays(body):
     source = "def test_it():\n" + re.sub(r"(?m)^(?=.)", "    ", text(body))
     after = re.sub(r".* -\n", "", source).replace("$0", "")
-    check(re.sub(r"(?m) -$", "", source), lambda _: True, after, strictness=Strictness.FULL)
+    before = re.sub(r"(?m) -$", "", source)
+    check(before, lambda _: True, after, strictness=Strictness.FULL, project=PROJECT)
 
 
 def test_outside_the_test_what_may_have_an_effect_stays():

@@ -9,6 +9,18 @@ from paredown.analysis.observations import Strictness
 from tests.marked import reduced, rules_for
 from tests.projects import text
 
+PROJECTS = {
+    "js": """
+        class Cart { total() { return this.sum; } isBound() { return !!this.data; } }
+        export const lookup = (key) => TABLE[key];
+        function f(n) { return n; }
+        function twice(n) { return 2 * n; }
+        function show(n) { return `${n}`; }
+    """,
+    "go": "package a\nfunc (c *Cart) Total() int { return c.sum }",
+    "java": "class Cart { List<Item> getItems() { return items; } }",
+    "R": "cheapest <- function(x) min(x)\ntotal <- function(x, n) sum(x) * n",
+}
 CASES = {
     "a name that is used again.R": """
         test_that("it", {
@@ -150,7 +162,7 @@ CASES = {
           const form = new Form();
           const valid = form.isValid();
           expect(form.isBound()).toBe(true); -
-          expect(form.split()).toEqual([]);
+          expect(form.clean()).toEqual([]);
           $0expect(form.errors).toEqual([]);
         });
     """,
@@ -372,11 +384,11 @@ CASES = {
         test_that("it", {
           set.seed(1)
           withr::local_options(digits = 3)
-          expect_equal(cheapest(prices), 1) -
+          expect_equal(cheapest(c(5, 6)), 5) -
           names(prices) <- c("a", "b")
           cart <- Cart$new()
           expect_true(cart$add(1))
-          x <- total(prices, 1) -
+          x <- total(3, 1) -
           expect_equal(x, 3) -
           x <- total(prices, cart)
           $0expect_equal(x, 4)
@@ -420,9 +432,11 @@ CASES = {
 @pytest.mark.parametrize("path", CASES)
 def test_what_could_bear_on_the_failure_stays(path):
     marked = text(CASES[path])
-    rules = rules_for(
-        path, re.sub(r" -$", "", marked, flags=re.MULTILINE).encode(), Strictness.FULL
+    source, project = (
+        re.sub(r"(?m) -$", "", marked).encode(),
+        PROJECTS.get(path.rpartition(".")[2], ""),
     )
+    rules = rules_for(path, source, Strictness.FULL, project=project)
     file, keep_set = rules.subject(rules.original, path).file, rules.keep_sets[path]
 
     def stays(at):
@@ -434,21 +448,6 @@ def test_what_could_bear_on_the_failure_stays(path):
         for start, line in zip(file.line_starts, file.text.splitlines(), strict=False)
     ]
     assert "\n".join([*lines, ""]) == re.sub(r"\$[01]", "", marked)
-
-
-@pytest.mark.parametrize(
-    ("call", "stays"),
-    [
-        *((call, False) for call in ("IsEmpty()", "Contains(1)", "Len()", "Keys()")),
-        *((call, True) for call in ("Args()", "Parsed()", "GetName()", "Expires()", "Trim(2)")),
-        *((call, True) for call in ("ContainsOrAdd(1)", "Get(1)", "GetInt()", "Next()", "Feed()")),
-        *((call, True) for call in ('Name("j")', "Run()", "ReadText()", "Process()", "Tick()")),
-    ],
-)
-def test_an_earlier_check_goes_only_if_its_call_is_named_as_a_question(call, stays):
-    code = "package a\nfunc TestIt(t *testing.T) {\nc := New()\nassert.True(t, c.%s)\n$0c.F()\n}\n"
-    result, _ = reduced(rules_for("a_test.go", (code % call).encode(), Strictness.FULL))
-    assert (call in result) == stays
 
 
 def test_a_dot_import_of_go_leaves_with_the_tests_that_needed_it():

@@ -33,18 +33,6 @@ def test_the_line_that_should_have_had_an_effect_is_kept(project, baseline):
     assert project.minimize("test_it.py", "--baseline", baseline).text == text(CART_TEST)
 
 
-def test_the_deeper_cut_is_kept_apart_and_labelled(project):
-    source = text(CART_TEST).replace("    cart.disc", "    cart.discount(0)\n    cart.disc")
-    run = project.write({"cart.py": CART.format("pass"), "test_it.py": source}).minimize(
-        "test_it.py", "--deeper"
-    )
-    assert run.text == source
-    deeper = (run.out / "unverified/test_it.py").read_text()
-    assert deeper.count("discount(") == 1
-    assert run.report["unverified"][0]["bytes_after"] == len(deeper)
-    assert "unverified" in run.log
-
-
 def test_an_older_commit_with_todays_tests_and_data_laid_over_it(project):
     good = project.commit({"calc.py": GOOD, "tests/n.txt": "1"}).git("rev-parse", "HEAD")
     project.commit({"calc.py": BUGGY}).commit({"notes.md": "later"})

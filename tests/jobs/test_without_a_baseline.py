@@ -74,6 +74,99 @@ CASES = {
         send.assert_called_once()
         """,
     ),
+    "a closure": (
+        """
+        def _rate():
+            rate = 0
+
+            def adjust(new):
+                nonlocal rate
+                rate = new
+                return True
+
+            return adjust, lambda: 0  # forgets to read it
+
+
+        adjust, current = _rate()
+
+
+        def price(net):
+            return net + current()
+        """,
+        """
+        assert app.adjust(20)
+        assert app.price(100) == 120
+        """,
+    ),
+    "a connection": (
+        """
+        import sqlite3
+
+        db = sqlite3.connect(":memory:")
+        db.execute("create table pay (cents)")
+
+
+        def is_paid(cents):
+            return db.execute("insert into pay values (?)", (cents,)).rowcount
+
+
+        def taken(day):
+            return 0  # forgets to ask
+        """,
+        """
+        assert app.is_paid(5)
+        assert app.taken("monday") == 15
+        """,
+    ),
+    "a question between two answers to another": (
+        """
+        class Jar:
+            def __len__(self):
+                return 1  # forgets to note the look
+
+            def was_read(self):
+                return False
+        """,
+        """
+        jar = app.Jar()
+        assert not jar.was_read()
+        assert len(jar) == 1
+        assert jar.was_read()
+        """,
+    ),
+    "a name": (
+        """
+        def suspend(email):
+            return "ok"  # forgets to
+
+
+        def standing(email):
+            return "good"
+        """,
+        """
+        email = str(id(app))
+        assert app.suspend(email) == "ok"
+        assert app.standing(email) == "suspended"
+        """,
+    ),
+    "an iterator": (
+        """
+        class Reader:
+            def __init__(self):
+                self._rest = iter("abc")
+
+            def is_at(self, letter):
+                return next(self._rest) == letter
+
+            def peek(self, ahead):
+                return None  # forgets to look
+        """,
+        """
+        reader = app.Reader()
+        assert reader.is_at("a")
+        assert reader.peek(0) == "b"
+        """,
+    ),
     "a look that should have counted": (
         """
         class Cache:
@@ -148,3 +241,113 @@ def test_what_a_fixture_takes_from_the_test_stays(project):
     """
     project.write({"conftest.py": conftest, "test_it.py": source.format("0, ")})
     assert project.minimize("test_it.py").text == text(source.format(""))
+
+
+NOISY = """
+    import functools
+    import logging
+
+    _scratch = type("Scratch", (), {})()
+    _scratch.text = ""
+
+
+    @functools.cache
+    def _lower(text):
+        return text.lower()
+
+
+    class Box:
+        def __init__(self):
+            self.things = ["nail"]
+
+        def pop_count(self):
+            logging.getLogger("box").info("counting")
+            return len(self.things)
+
+        def label(self, text):
+            _scratch.text = text
+            return _lower(text)
+"""
+
+
+def test_what_was_seen_to_write_nothing_goes_whatever_its_name(project):
+    failing = 'box = app.Box()\n{}assert box.label("B") == "c"\n'
+    noise = """
+        assert box.pop_count() == 1
+        print("count", box.pop_count())
+        count = box.pop_count()
+        assert count == 1
+        assert box.label("A") == "a"
+        other = app.Box()
+        other.things.append("screw")
+        assert other.pop_count() == 2
+    """
+    project.write({"app.py": NOISY, "test_it.py": in_a_test(failing.format(text(noise)))})
+    assert project.minimize("test_it.py").text == in_a_test('assert app.Box().label("B") == "c"')
+
+
+BASE = """
+    import unittest
+
+
+    class Checker(unittest.TestCase):
+        def check(self, text, wanted):
+            with self.subTest(text):
+                self.assertEqual(text.lower(), wanted)
+"""
+
+
+def test_the_other_rounds_of_an_inherited_helper_go(project):
+    head = "from tests.base import Checker\n\n\nclass TestIt(Checker):\n    def test_it(self):\n"
+    rounds = [f'        self.check("A{n}", "a{n}")\n' for n in range(6)]
+    failing = '        self.check("B", "c")\n'
+    source = "".join([head, *rounds[:4], failing, *rounds[4:]])
+    project.write({"tests/__init__.py": "", "tests/base.py": BASE, "tests/test_it.py": source})
+    assert project.minimize("tests/test_it.py").text == head + failing
+
+
+def test_an_inherited_test_is_cut_as_a_test(project):
+    mixin = """
+        class Stacks:
+            def test_it(self):
+                stack = self.make()
+                stack.append(1)
+                {}assert stack.pop(1) == 1
+    """
+    after = "\n                stack.clear()\n                assert stack.pop() == 2"
+    files = {
+        "tests/__init__.py": mixin.format("assert len(stack) == 1\n                ").rstrip()
+        + after,
+        "tests/test_it.py": "import tests\n\n\nclass TestIt(tests.Stacks):\n    make = list\n",
+    }
+    result = project.write(files).minimize("tests/test_it.py::TestIt::test_it").files
+    assert result["tests/__init__.py"].strip() == text(mixin.format("")).strip()
+
+
+def test_a_class_that_a_library_decorates_goes_with_the_tests_that_name_it(project):
+    source = """
+        from attrs import define
+
+        import app
+
+
+        @define
+        class Other:
+            pass
+
+
+        @app.register
+        class Plugin:
+            pass
+
+
+        def test_other():
+            assert Other and Plugin
+
+
+        def test_it():
+            assert app.count() == 1
+    """
+    code = "def register(kind):\n    return kind\n\n\ndef count():\n    return 0\n"
+    result = project.write({"app.py": code, "test_it.py": source}).minimize("test_it.py::test_it")
+    assert "Plugin" in result.text and "Other" not in result.text

@@ -5,22 +5,19 @@ Types are not known, so a name stands for all of the functions that have it.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
 from paredown.analysis.assignments import targets
 from paredown.analysis.model import Call, Reach, Reference, Role
 from paredown.analysis.names import names_of
-from paredown.analysis.observations import Effect
+from paredown.analysis.observations import Effect, FilesWith
 from paredown.analysis.semantics import semantics_of
 from paredown.analysis.tokens import is_name, tokens_of
 from paredown.syntax.parsed import ParsedFile, ancestors, holds
 
-_OUTSIDE = re.compile(
-    rb"(?i)(?:std\.)?(?:fetch|axios|request|supertest|fs|https?|net|os|exec|sql|files?|ioutil|env"
-    rb"|process|system|\w+storage|document|window|set(?:timeout|interval)|time\.(?:sleep|after))\b"
-)
 _STATIC = re.compile(rb"[^=({]*\bstatic\b")
 _NAMING = ("name", "key", "left", "lhs", "declarator")
 
@@ -28,8 +25,7 @@ _NAMING = ("name", "key", "left", "lhs", "declarator")
 class Callees:
     """Of a function, what is OWN is its arguments, and what is GIVEN is its receiver."""
 
-    def __init__(self, files_with: Callable[[bytes], Iterable[tuple[ParsedFile, bool]]]) -> None:
-        """It gives the files that may define a name, and whether each is code of the tests."""
+    def __init__(self, files_with: FilesWith) -> None:
         self._files_with = files_with
         self._definitions: dict[bytes, list[tuple[ParsedFile, Node, bool]]] = {}
         self._effects: dict[bytes, frozenset[Effect]] = {}
@@ -87,6 +83,10 @@ class Callees:
                 yield from self._so_far(use.text, name) or ()
 
 
+callees_in = lru_cache(maxsize=1)(Callees)
+"""The versions of a test share them."""
+
+
 def _lifted(
     file: ParsedFile, call: Call, callee: frozenset[Effect] | None, function: Node | None
 ) -> Iterator[Effect]:
@@ -98,7 +98,8 @@ def _lifted(
     root = names.at.get(call.names[0].start_byte) if call.names else None
     effects = _of_a_library(file, call, root, function) if callee is None else callee
     yield from effects - {Effect.WRITES_OWN, Effect.WRITES_GIVEN}
-    if Effect.WRITES_GIVEN in effects and not _constructs(file, call):
+    is_unsure = Effect.UNKNOWN in effects and root and root.role in (Role.VALUE, Role.PARAMETER)
+    if (Effect.WRITES_GIVEN in effects or is_unsure) and not _constructs(file, call):
         if root and len(call.names) > 1:
             yield from _written(file, root, function)
         elif call.names:
@@ -118,7 +119,7 @@ def _of_a_library(
     is_variable = root is not None and (
         root.role in (Role.VALUE, Role.PARAMETER) or semantics.is_self(root)
     )
-    if not is_variable and _OUTSIDE.match(call.path):
+    if not is_variable and semantics.outside.match(call.path):
         return frozenset([Effect.RUNS_CODE, Effect.WRITES_HIDDEN])
     looks_up = function is not None and semantics.look_ups.fullmatch(call.name)
     is_method = len(call.names) > 1 or call.on_result
@@ -132,13 +133,16 @@ def _of_a_library(
 
 
 def _constructs(file: ParsedFile, call: Call) -> bool:
-    return not call.on_result and bool(semantics_of(file).constructors.fullmatch(call.path))
+    root = names_of(file).at.get(call.names[0].start_byte) if len(call.names) > 1 else None
+    is_method = call.on_result or (root and root.role in (Role.VALUE, Role.PARAMETER))
+    return not is_method and bool(semantics_of(file).constructors.fullmatch(call.path))
 
 
 def _written(file: ParsedFile, use: Reference, function: Node | None) -> Iterator[Effect]:
     """What it is to write into the object that a name stands for."""
     semantics, last = semantics_of(file), use.bindings[-1] if use.bindings else None
-    if semantics.is_self(use) or use.variable.is_member:
+    is_field = last is not None and last.scope.type in semantics.member_scopes
+    if semantics.is_self(use) or use.variable.is_member or is_field:
         is_static = last and _STATIC.match(file.text_of(file.statement_of(last.binder)))
         yield Effect.WRITES_HIDDEN if is_static else Effect.WRITES_GIVEN
     elif function is None:

@@ -1,14 +1,14 @@
 """What runs showed about a failure, and how far a candidate that still fails can be believed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from paredown.core.version import Place
+from paredown.syntax.parsed import ParsedFile
 
-if TYPE_CHECKING:
-    from paredown.analysis.callees import Callees
+FilesWith = Callable[[bytes], Iterable[tuple[ParsedFile, bool]]]
+"""The project's files that may define a name, and whether each is code of the tests."""
 
 
 class Strictness(Enum):
@@ -67,7 +67,7 @@ class Observations:
     A name is that of a list of the test's own. `#` starts the number of a hidden field that was
     given another value, and `+` that of one which had none.
     """
-    callees: "Callees | None" = None
+    files_with: FilesWith = lambda _: ()
     own_modules: frozenset[bytes] | None = None
     """The words in the names of the project's modules that were loaded."""
     is_assertion: bool = True

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 
 from paredown.analysis import verbs
-from paredown.analysis.callees import Callees
+from paredown.analysis.callees import callees_in
 from paredown.analysis.checks import Terms, terms_of
 from paredown.analysis.effects import FIXTURES, DefUse, Value
 from paredown.analysis.expectation import fails_outright
@@ -34,7 +34,7 @@ class Questions:
         self._steps = [s for s in layout_of(subject).steps if s.phase is not Phase.LOADING]
         self._failing = [step for step in failing if step.phase is not Phase.LOADING]
         self.effects, self.only_asks = cache(self._effects), cache(self._only_asks)
-        self._callees = subject.seen.callees or Callees(lambda _: ())
+        self._callees = callees_in(subject.seen.files_with)
         self.terms, self._shown = cache(self._terms), cache(self._work_out)
 
     def may_change(self, step: Step) -> bool:

@@ -156,6 +156,8 @@ class Semantics:
     """Finds, at the end of a path, the methods of the standard library that only report."""
     look_ups = _NEVER
     """The names of more such, which a test may as well be calling on a client or a cache."""
+    outside = _NEVER
+    """Matches the calls of a library that may change files, a service or the process, or wait."""
     constructors = Pattern(
         rb"(?:.*\.)?[A-Z]\w*(?:\.(?:new|default|from|builder|of|empty|with\w*))?"
     )

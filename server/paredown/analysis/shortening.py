@@ -33,8 +33,9 @@ def best_suspects(subject: Subject, has_control: bool) -> list[Step]:
     flow, acting = flow_of(subject), commands(subject)
     questions = flow.questions
     found = [step for step in acting if is_linked(questions, step)][-_MOST_LINKS:]
-    if not has_control and any(map(questions.is_check, questions.last_round)):
-        found += [*flow.suspects, *_last_act(subject, acting), *_idle(questions, acting)]
+    if any(map(questions.is_check, questions.last_round)):
+        found += [*_last_act(subject, acting), *_idle(questions, acting)]
+        found += [] if has_control else flow.suspects
     return [*questions.last_round, *found, *_named_by(questions, acting, found)]
 
 

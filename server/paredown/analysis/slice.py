@@ -329,9 +329,9 @@ class Slice:
 
         asks = self.questions.only_asks
         steps = [step for step in self._earlier if step.phase is Phase.TEST]
-        looks = [step for step in steps if asks(step) and is_involved(step)]
+        looks = list(filter(asks, steps))
         changes = [s for s in steps if s in self.kept and not asks(s) and not s.is_open]
-        return suspects(self._subject, self.questions, looks, changes)
+        return suspects(self._subject, self.questions, looks, is_involved, changes)
 
     def _is_safeguard(self, step: Step) -> bool:
         lasting = (span for span, owner in safeguards(self._subject) if owner == FOR_GOOD)

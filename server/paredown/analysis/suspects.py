@@ -1,7 +1,7 @@
 """The questions that stay although they wrote nothing, since that may be the very bug."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from paredown.analysis.layout import Step
 from paredown.analysis.observations import Effect
@@ -12,21 +12,28 @@ _MOST_LINKS = 2
 
 
 def suspects(
-    subject: Subject, questions: Questions, looks: Sequence[Step], changes: Sequence[Step]
+    subject: Subject,
+    questions: Questions,
+    looks: Sequence[Step],
+    is_involved: Callable[[Step], bool],
+    changes: Sequence[Step],
 ) -> list[Step]:
-    """Of `looks`, which ask about what the failure involves. `changes` may have an effect on it."""
+    """Of `looks`, some of which involve what the failure does. `changes` may act on that."""
     if not (last := questions.last_round):
         return []
     acts = (step.node.start_byte for step in changes if step not in last)
     since = max((at for at in acts if at < last[-1].node.start_byte), default=0)
-    looks = [step for step in looks if step not in last and not questions.is_print(step)]
+    looks = [
+        s for s in looks if s not in last and _after(questions, s) and not questions.is_print(s)
+    ]
+    alike, looks = _answered_alike(subject, questions, looks), list(filter(is_involved, looks))
     running = [step for step in looks if Effect.RUNS_CODE in questions.effects(step)]
     recent = [step for step in running if step.node.start_byte > since]
     return [
         *_in_the_window(questions, [s for s in looks if s.node.start_byte > since], recent),
         *(step for step in recent if subject.seen.is_assertion and _may_count(questions, step)),
         *[step for step in running if is_linked(questions, step)][-_MOST_LINKS:],
-        *_answered_alike(subject, questions, looks),
+        *alike,
     ]
 
 

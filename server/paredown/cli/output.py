@@ -17,10 +17,12 @@ from paredown.core.phrases import counted
 from paredown.jobs.client import JobProcess, unguarded
 from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
+from paredown.results.folder import UNVERIFIED
 from paredown.results.report import Report
-from paredown.results.summary import Summary, failure_of, summarize
+from paredown.results.summary import SPARE, Marked, Summary, failure_of, headline, summarize
 
 _MOST_BYTES_SHOWN, _LONGEST_MESSAGE = 4000, 200
+_MOST_LINES_MARKED = 30
 _SECONDS_TO_ABORT = 3
 
 
@@ -63,7 +65,11 @@ def run_job(request: Request, form: Format) -> int:
     if form is Format.JSON:
         _print(jsontext.encode(report, indent=2) + b"\n")
     elif form is Format.TEXT:
-        _print_result(report, summary)
+        if event.short and summary.spare:
+            _print(summary.spare[0].short)
+        else:
+            _print_result(report, summary)
+            print(printable("".join(map(_spare, summary.spare))), end="", file=sys.stderr)
         if report.difference:
             print(
                 printable(f"\nThe nearest version that passes:\n{report.difference}"),
@@ -116,12 +122,25 @@ def _print_result(report: Report, summary: Summary) -> None:
     _print(os.fsencode(report.path) + b"\n")
 
 
+def _spare(file: Marked) -> str:
+    marked = [f"{n:>5} ? {line}" for n, (line, is_spare) in enumerate(file.lines, 1) if is_spare]
+    if (more := len(marked) - _MOST_LINES_MARKED) > 0:
+        marked[_MOST_LINES_MARKED:] = [f"{'':8}and {counted(more, 'more line')}"]
+    return "\n".join(["", f"{SPARE}:", *marked, ""]) if marked else ""
+
+
 def _last_words(report: Report, summary: Summary) -> str:
+    short = [
+        f"Short version, unverified ({counted(file.lines_after, 'line')}; --short prints it): "
+        f"{Path(report.path, UNVERIFIED, file.path)}\n"
+        for file in report.unverified[:1]
+    ]
     return (
-        f"\n{report.status.capitalize()}: {summary.sizes}; "
+        f"\n{headline(report)}: {summary.sizes}; "
         f"{counted(report.candidates, 'candidate')}, {report.runs} runs, {report.seconds:.1f} s.\n"
         f"{failure_of(report, _LONGEST_MESSAGE)}\n"
-        f"{report.explanation}\n"
+        f"{' '.join(filter(None, (report.explanation, summary.advice)))}\n"
+        f"{''.join(short)}"
         f"Result: {report.path}"
     )
 

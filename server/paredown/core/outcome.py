@@ -76,8 +76,6 @@ class Outcome(Struct, frozen=True):
     test: str = ""
     """The target, as the runner spelled it in this version."""
     exit_status: int | None = None
-    reached: frozenset[tuple[str, int]] = frozenset()
-    """The lines of the code under test that ran, if they were asked for."""
     was_refused: bool = False
     """Whether the write guard ended it."""
     side_errors: tuple[str, ...] = ()

@@ -29,7 +29,6 @@ class Signature:
     unsteady_words: frozenset[int] | None = frozenset()
     """Which words of the message differ from run to run; None if it is past telling."""
     unsteady_values: bool = False
-    must_reach: frozenset[tuple[str, int]] = frozenset()
 
     @classmethod
     def learn(cls, version: Version, outcome: Outcome) -> Self:
@@ -68,8 +67,6 @@ class Signature:
             return f"there is another error too: {min(extra)}"
         if not self._says_the_same(version, seen):
             return f"it fails with other values: {seen.summary}"
-        if not self.must_reach <= outcome.reached:
-            return "it no longer reaches the same code"
         return None
 
     def _arises_in_the_same_place(self, version: Version, seen: Failure) -> bool:

@@ -25,7 +25,7 @@ from paredown.jobs.session import Session, open_session
 from paredown.jobs.storing.reporting import revealed
 from paredown.languages.registry import parse
 from paredown.passes.adding import ways_to_add
-from paredown.results.folder import ResultFolder
+from paredown.results.folder import UNVERIFIED, ResultFolder
 from paredown.results.report import Report
 from paredown.results.state import keep_for_good
 
@@ -46,6 +46,8 @@ def apply_result(session: Session, plan: RunPlan, result: Path) -> str:
     report, files = ResultFolder(result).read()
     path, text = report.files[0].path, files[report.files[0].path]
     file = session.project.root / path
+    if session.project.options.short and any(each.path == path for each in report.unverified):
+        text = (result / UNVERIFIED / path).read_bytes()
 
     def check_unchanged() -> None:
         now = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None

@@ -61,6 +61,8 @@ class Tried(_Event, frozen=True, tag="tried"):
 class Finished(_Event, frozen=True, tag="finished"):
     report: Report
     interrupted: bool = False
+    short: bool = False
+    """The short version was asked for, in place of the result."""
 
 
 class TestResult(Struct, frozen=True):

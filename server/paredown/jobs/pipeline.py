@@ -68,7 +68,7 @@ def reduce(
                 _prepare(job, start)
                 state = restarting(job, start, partial(_attempt, kind))
     assert state.report
-    return Finished(state.report, interrupted=control.stop.is_set())
+    return Finished(state.report, interrupted=control.stop.is_set(), short=options.short)
 
 
 def restarting(

@@ -83,6 +83,7 @@ class Go(Semantics):
         r"Len String Error Contains Equal Compare Bytes IsZero Before After Format Unix\w* Header"
         r" Query Result (?:Header|Query)\.(?:Get|Values|Has)"
     )
+    outside = Pattern(rb"(?:os|ioutil|exec|net|http|sql|atomic)\.|time\.(?:Sleep|After)")
     look_ups = Pattern(rb"Get|Load|R?(?:L|Unl)ock|Front|Back|(?:Match|Find|ReplaceAll)\w*")
     constructors = Pattern(rb"(?:.*\.)?(?:[nN]ew|[mM]ake)\w*")
     checks_only_success = Pattern(

@@ -78,6 +78,10 @@ class JavaScript(Semantics):
         r" replace(?:All)? (?:start|end)sWith substring char(?:Code)?At hasOwnProperty getTime"
         r" to(?:\w*String|JSON|Fixed|\w+Case|Sorted) (?:headers|searchParams)\.get\w*"
     )
+    outside = Pattern(
+        rb"(?:fetch|axios|request|supertest|fs|https?|net|process|\w+Storage|document|window)\b",
+        rb"exec|spawn|set(?:Timeout|Interval)",
+    )
     look_ups = Pattern(rb"get|test")
     checks_only_success = Pattern(rb".*(?:[dD]oesNot(?:Throw|Reject)|not\.toThrow)")
 

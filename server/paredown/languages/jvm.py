@@ -43,6 +43,7 @@ class Jvm(Semantics):
         r" toString keySet values entrySet stream (?:start|end)sWith trim substring getMessage"
         r" getClass headers firstValue"
     )
+    outside = Pattern(rb"Files\.|System\.set|Thread\.sleep|DriverManager\.")
     look_ups = Pattern(rb"get(?:OrDefault|Key|Value)?|map\w*|filter|sum|count|collect|toList")
     checks_only_success = Pattern(rb".*[dD]oesNotThrow")
 

@@ -73,6 +73,7 @@ class Rust(Semantics):
         r" keys values first chars (?:start|end)s_with as_(?:str|ref|slice|bytes|deref) trim"
         r" to_(?:string|vec|owned) map filter collect sum borrow headers(?:\.get)?"
     )
+    outside = Pattern(rb"(?:std\.)?(?:fs|env|thread|process|File)\.")
     look_ups = Pattern(rb"get|count|any|all|find|min|max|last|fold|into")
     checks_only_success = Pattern(rb".*\.is_ok\(\)")
     gives_last_value = True

@@ -64,6 +64,11 @@ def summary(job: Minimization) -> str:
         return f"{name_of(job)} was broken by {places}.{caveat} {failure(report)}"
     if report.packages is not None:
         return f"{name_of(job)}: {packages_in_brief(report.packages)}.{caveat} {report.explanation}"
+    if report.unproven:
+        caveat += (
+            f" {counted(report.unproven, 'statement')} stayed unproven; once it is fixed, "
+            "minimize it as a regression test."
+        )
     if job.kind.is_a_tree:
         caveat += f" The project is in {Path(report.path, 'files')}."
     if report.difference:

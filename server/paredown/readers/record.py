@@ -171,11 +171,9 @@ class Record:
             for name, result in earlier + later
             if result.failure
         ]
-        ran = self.lines.ran if self.lines else {}
-        reached = frozenset((path, line) for path, lines in ran.items() for line in lines)
         status, aside = self.ending.status, self._counted_side_errors()
         return Outcome(
-            kind, failure, tuple(errors), detail, str(test.id), status, reached, side_errors=aside
+            kind, failure, tuple(errors), detail, str(test.id), status, side_errors=aside
         )
 
     def _counted_side_errors(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.languages.registry import language_of
 from paredown.results.report import Report
-from paredown.results.summary import Shown, summarize
+from paredown.results.summary import SPARE, Marked, Shown, summarize
 
 _MOST_BYTES_SHOWN = 30_000
 _MOST_BYTES_IN_HEX = 1024
@@ -28,6 +28,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     if overview := summary.overview:
         parts += [f"{overview.title}:", _block(overview.text, overview.language)]
     parts += [part for file in summary.files for part in _shown(file)]
+    parts += [part for file in summary.spare for part in _spare(file)]
     program, *arguments = report.command
     if re.match(r"/|\w:", program):  # where it is on this machine is of no use on another
         program = PurePosixPath(program.replace("\\", "/")).name
@@ -43,7 +44,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
         parts += ["The nearest version that passes has `-` in place of `+`:"]
         parts += [_block(report.difference, "diff")]
     caveat = "" if report.certificate else _CAVEATS.get(report.status, "")
-    parts += [_plain(report.explanation), _how_often(report), caveat]
+    parts += [_plain(report.explanation), _how_often(report), caveat, _plain(summary.advice)]
     parts += map(_plain, summary.remarks)
     parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -83,6 +84,15 @@ def _shown(file: Shown) -> list[str]:
     if not text:
         return [f"{name} is empty."]
     return [f"{name}:", _block(for_display(text), language_of(path, text).grammar or "")]
+
+
+def _spare(file: Marked) -> list[str]:
+    marked = "\n".join(
+        f"{'-' if is_spare else ' '} {line}".rstrip() for line, is_spare in file.lines
+    )
+    if not any(is_spare for _, is_spare in file.lines) or len(marked) > _MOST_BYTES_SHOWN:
+        return []
+    return [f"{SPARE} (marked `-`):", _block(marked, "diff")]
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -81,8 +81,8 @@ class ChangeCommit(Struct, frozen=True):
     subject: str
 
 
-class Lines(Struct, frozen=True):
-    """They count from 1, in the reduced file."""
+class Spare(Struct, frozen=True):
+    """A statement that the short version lacks. Lines count from 1, in the reduced file."""
 
     path: str
     line: int
@@ -193,8 +193,7 @@ class Report(Struct, frozen=True, kw_only=True):
     notes: list[str] = []
     unverified: list[ReducedFile] = []
     """The short version in `unverified/`, if there is one."""
-    spare: list[Lines] = []
-    """The statements of the result that the short version lacks."""
+    spare: list[Spare] = []
     unproven: int = 0
     """How many statements of the result stay only because nothing could vouch for their cut."""
     test_lines_before: int = 0

@@ -1,15 +1,22 @@
 """What there is to say of a result. The terminal, the editor and report.md all draw this."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.phrases import counted, listed
-from paredown.results.folder import PATCH
+from paredown.results.folder import PATCH, UNVERIFIED
 from paredown.results.report import ChangedPackage, ReducedFile, Report
 
 _MOST_FILES, _MOST_NAMES, _MOST_PLACES, _MOST_SUPPORT_LINES = 100, 5, 10, 50
+_MOST_LINES_KEPT, _FEWEST_UNPROVEN = 0.5, 3
+SPARE = "The failure is the same without these lines, but the fixed code may need them"
+_WAY_ON = (
+    "Once it is fixed, --broken REF cuts it to what the bug needs. So does --baseline REF, if an "
+    "older version passes."
+)
 _LEFT_OUT = {
     "secret": "as possible secrets",
     "history": "as history",
@@ -38,6 +45,12 @@ class Shown(NamedTuple):
     """A support file that would bury the test. The test fails with the project's own too."""
 
 
+class Marked(NamedTuple):
+    lines: list[tuple[str, bool]]
+    """Each with whether it is marked."""
+    short: bytes
+
+
 @dataclass(frozen=True)
 class Summary:
     sizes: str
@@ -48,10 +61,20 @@ class Summary:
     remarks: Sequence[str] = ()
     whole: bytes | None = None
     """The result itself, if one text is all of it."""
+    spare: Sequence[Marked] = ()
+    """The files of which the short version lacks some lines."""
+    advice: str = ""
 
 
 def summarize(report: Report, read: Read) -> Summary:
     return _KINDS[report.kind](report, read)
+
+
+def headline(report: Report) -> str:
+    """A test of which the guards have kept most is nobody's idea of minimal."""
+    is_long = report.test_lines_after > _MOST_LINES_KEPT * report.test_lines_before
+    is_kept = report.status == "minimal" and is_long and report.unproven >= _FEWEST_UNPROVEN
+    return "Mostly kept" if is_kept else report.status.capitalize()
 
 
 def failure_of(report: Report, longest: int) -> str:
@@ -70,7 +93,22 @@ def _of_a_test(report: Report, read: Read) -> Summary:
         Shown(f.path, read(f"files/{f.path}"), is_too_long=is_too_long(f)) for f in report.files
     ]
     sizes = ", ".join(f"{file.path} {_lines(file)}" for file in report.files)
-    return Summary(sizes, shown, whole=shown[0].data if len(shown) == 1 else None)
+    if report.test_lines_before and report.evidence == "failure":
+        sizes += f" (the test itself {report.test_lines_before} -> {report.test_lines_after})"
+    return Summary(
+        sizes,
+        shown,
+        whole=shown[0].data if len(shown) == 1 else None,
+        spare=[_marked(report, file.path, read) for file in report.unverified],
+        advice=_WAY_ON if report.evidence == "failure" else "",
+    )
+
+
+def _marked(report: Report, path: str, read: Read) -> Marked:
+    spans = (range(s.line, s.end_line + 1) for s in report.spare if s.path == path)
+    numbers = {number for span in spans for number in span}
+    lines = enumerate(re.split(r"\r\n?|\n", for_display(read(f"files/{path}")).rstrip()), 1)
+    return Marked([(text, n in numbers) for n, text in lines], read(f"{UNVERIFIED}/{path}"))
 
 
 def _of_inputs(report: Report, read: Read) -> Summary:

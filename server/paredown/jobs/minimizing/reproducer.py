@@ -17,7 +17,8 @@ from paredown.jobs.state import Accepted
 from paredown.jobs.storing.reporting import reduced_files
 from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules
-from paredown.results.report import Lines, Needed, Report
+from paredown.results.folder import UNVERIFIED
+from paredown.results.report import Needed, Report, Spare
 from paredown.results.tree import Content
 
 _WORD = re.compile(rb"\w+")
@@ -49,7 +50,7 @@ class TestReproducer(Reproducer):
         return replace(self, originals={p: self.originals[p] for p in self.files(version)})
 
     def attachments(self, version: Version) -> dict[str, bytes]:
-        unverified = {f"unverified/{path}": text for path, text in self._unverified.items()}
+        unverified = {f"{UNVERIFIED}/{path}": text for path, text in self._unverified.items()}
         return super().attachments(version) | unverified
 
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:
@@ -107,7 +108,7 @@ def _test_lines(rules: FileRules, version: Version) -> int:
     return max((node.end_point.row - node.start_point.row + 1 for node in tests), default=0)
 
 
-def _spare(path: str, version: Version, short: Version) -> Iterator[Lines]:
+def _spare(path: str, version: Version, short: Version) -> Iterator[Spare]:
     """The statements of the result that the short version has nothing of."""
     file, left = parse(path, version.sources[path]), short.sources[path].surviving
     end = 0
@@ -117,4 +118,4 @@ def _spare(path: str, version: Version, short: Version) -> Iterator[Lines]:
             file.source.origins[w.start()] in left for w in words
         ):
             end = statement.end_byte
-            yield Lines(path, file.line_of(statement.start_byte), file.line_of(end - 1))
+            yield Spare(path, file.line_of(statement.start_byte), file.line_of(end - 1))

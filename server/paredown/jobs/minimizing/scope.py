@@ -6,7 +6,6 @@ from itertools import filterfalse, groupby
 from operator import itemgetter
 from pathlib import PurePosixPath
 
-from paredown.analysis.callees import Callees
 from paredown.analysis.expectation import expectation
 from paredown.analysis.observations import Effect, Observations, Strictness
 from paredown.analysis.semantics import semantics_for
@@ -70,7 +69,7 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
             for effect in Effect
         },
         places=_places(version, [p for p in lines.places if p[0] in paths] if lines else []),
-        callees=Callees(Sources(session).with_name),
+        files_with=Sources(session).with_name,
         own_modules=_own_modules(survey),
         is_assertion=bool(failure and failure.is_assertion),
         message=failure.message if failure else "",

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from paredown.analysis.keep import Keep, KeepSet
 from paredown.analysis.observations import Strictness
+from paredown.analysis.semantics import has_scopes
 from paredown.analysis.shortening import best_suspects, commands
 from paredown.core.errors import Cancelled
 from paredown.core.outcome import Kind, Outcome
@@ -31,7 +32,7 @@ _MORE_SECONDS, _MOST_CONTROLS_TRIED = 10, 20
 
 def shorten(job: Job, state: State[TestReproducer]) -> State[TestReproducer]:
     reproducer, options = state.reproducer, job.options
-    guarded = [each for each in reproducer.reduced if each.unproven]
+    guarded = [each for each in reproducer.reduced if _is_guarded(each.rules)]
     if not (options.deeper and guarded and state.status == "minimal"):
         return state
     seconds = options.deeper_seconds or job.progress.seconds + _MORE_SECONDS
@@ -42,6 +43,13 @@ def shorten(job: Job, state: State[TestReproducer]) -> State[TestReproducer]:
             job.progress.notice("The short version ran out of time. See --deeper-seconds.")
         return publish(job, replace(state, reproducer=replace(reproducer, short=short)))
     return state
+
+
+def _is_guarded(rules: FileRules) -> bool:
+    """Whether they hold the failing test, and keep its slice."""
+    subjects = (rules.subject(rules.original, path) for path in rules.paths)
+    is_here = any(s.tests and s.failing and has_scopes(s.file) for s in subjects)
+    return is_here and rules.strictness.keeps_the_slice
 
 
 def _shortest(

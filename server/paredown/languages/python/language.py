@@ -82,6 +82,7 @@ class Python(Semantics):
         "startswith endswith index count keys values items join split strip lower upper replace"
         " format encode decode isoformat"
     )
+    outside = Pattern(rb"(?:os|shutil|subprocess|socket|requests|httpx|open|time\.sleep)\b")
     look_ups = Pattern(rb"get")
     constructors = Pattern(rb"(?:.*\.)?[A-Z]\w*")
     scoped = Pattern(rb"(?:.*\.)?patch(?:\.\w+)?")

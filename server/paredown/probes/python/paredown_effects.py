@@ -203,7 +203,7 @@ class EffectTracer(Tracer):
             return
         if event == "open" and not re.search(r"\.pyc?(?:\.\d+)?$", str(arguments[0])):
             is_written = arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            self._seen.add("writes hidden" if is_written else "reads hidden")
+            self._seen.update(["reads hidden", "writes hidden"] if is_written else ["reads hidden"])
         elif _WRITES_OUTSIDE.match(event) and "__pycache__" not in str(arguments[:1]):
             self._seen.add("writes hidden")
 
