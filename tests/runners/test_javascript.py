@@ -95,6 +95,12 @@ def test_an_error_that_is_only_printed_is_noted(runs):
     assert runs.outcome("throws").side_errors == ()
 
 
+def test_an_unhandled_rejection_does_not_go_unseen(runs):
+    body = "test('a', () => { Promise.resolve(3).then(half); });"
+    outcome = runs.outcome("a", runs.head + body)
+    assert outcome.kind is not Kind.PASSED or outcome.side_errors
+
+
 def test_an_edit_is_seen_by_the_next_run(runs):
     name = f"{ODD}::a.b"
     first = runs.outcome(name).failure

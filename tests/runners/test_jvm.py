@@ -214,6 +214,10 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
         assert kind({file: fails.replace("own()", "other()") + helper}) is Kind.DID_NOT_RUN
         assert kind({file: test % "System.exit(0);"}) is Kind.DID_NOT_RUN
         assert [kind({file: test % "assert runs++ == 0;"}) for _ in "12"] == [Kind.PASSED] * 2
+        prints = Source.original((test % "new Error().printStackTrace(); assert false;").encode())
+        for warm in (True, False):
+            plan = runs.plan(warm=warm).of(runs.version("OwnTest::own").with_files({file: prints}))
+            assert runs.session.run(plan).outcome().side_errors == ("Error",)
         assert kind({code: limit % 1}) is Kind.PASSED
         assert kind({code: None}) is Kind.DID_NOT_BUILD
         assert kind({}) is Kind.FAILED

@@ -55,7 +55,7 @@ class Adapter(ABC):
     worker_sees_deletions: ClassVar[bool] = False
     """Whether a warm run notices that a source file has gone."""
     worker_prints_more: ClassVar[bool] = False
-    """Whether a warm run shows output of the tests that a copy's first run does not."""
+    """Whether a warm run shows output of the tests that a copy's first run may not."""
     sees_caught_errors: ClassVar[bool] = False
     forks: ClassVar[bool] = False
     """Whether its worker forks for each run. The tests of such runs take turns."""

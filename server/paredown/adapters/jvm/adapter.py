@@ -22,7 +22,8 @@ from paredown.core.version import Source, Version
 from paredown.readers.jvm.names import Names
 from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture, Record
-from paredown.readers.traces.site import Site
+from paredown.readers.traces.side_errors import printed_errors
+from paredown.readers.traces.site import Site, plain
 from paredown.sandbox.processes import Ending
 from paredown.sandbox.slot import RunSlot
 
@@ -31,6 +32,7 @@ SUPPORT = re.compile(
     r"(?:^|/)src/(?:test|it|\w+Test|test[A-Z]\w*)/|^(?:(?!src/main/).)*?(?:^|/)(?:java)?tests?/"
 )
 _DAEMONS = re.compile("GradleDaemon|Gradle Worker Daemon")
+_WHILE_TESTS_RUN = re.compile(r"(?ms)^(?:\[INFO\] )?Running .*?(?=Tests run: |^FAILURE: |\Z)")
 _NO_JAVA = re.compile(r"JAVA_HOME (?:environment variable )?is (?:not|set to an invalid)")
 
 
@@ -244,6 +246,8 @@ class JUnit(Framework):
         log = workspace.log.read_bytes()
         if has_begun(log):
             (workspace.output / "begun").write_text("yes")
+        if printed := _WHILE_TESTS_RUN.search(plain(to_text(log))):
+            (workspace.output / "errors").write_text("\n".join(printed_errors(printed[0])))
         workspace.log.write_bytes(to_bytes(self.gist(to_text(log))))
         return ending
 

@@ -10,7 +10,6 @@ from paredown.readers.jvm.failures import failed, stuck_at
 from paredown.readers.jvm.names import Names
 from paredown.readers.record import Capture, Collected, Record, Result, Test
 from paredown.readers.traces import diagnostics
-from paredown.readers.traces.side_errors import printed_errors
 from paredown.readers.traces.site import Site, plain
 
 _NO_MATCH = "No tests found matching"
@@ -30,9 +29,7 @@ class ReportReader:
         reports = [text for name, text in sorted(files.items()) if name.endswith(".xml")]
         if reports:
             record.tests = self.tests([case for report in reports for case in read_cases(report)])
-            failures = [r.failure for test in record.tests for r in test.results if r.failure]
-            own = {f.type for f in failures} | {cause.type for f in failures for cause in f.causes}
-            record.side_errors = [e for e in printed_errors(plain(capture.log)) if e not in own]
+            record.side_errors = files.get("errors", "").splitlines()
         elif errors := list(diagnostics.errors(plain(capture.log), self.site)):
             record.uncollected = diagnostics.unbuilt(errors, match)
             return record
