@@ -39,7 +39,8 @@ class Launch:
     jobs: int = 1
     match: str | None = None
     exit_code: int | None = None
-    """These two are the user's own idea of the failure."""
+    outputs_differ: bool = False
+    """These three are the user's own idea of the failure."""
     isolation: Isolation = field(default_factory=Isolation)
     deletes_code: bool = False
     """Then nothing that an earlier run has built or loaded may stand in for a source file."""

@@ -4,6 +4,8 @@ from paredown.adapters.adapter import Adapter
 from paredown.adapters.bazel.adapter import Bazel
 from paredown.adapters.cargo.adapter import CargoTest
 from paredown.adapters.command.adapter import CommandAdapter
+from paredown.adapters.command.comparing import ComparingAdapter
+from paredown.adapters.command.notebook import NotebookAdapter
 from paredown.adapters.go.adapter import GoTest
 from paredown.adapters.javascript.jest import Jest
 from paredown.adapters.javascript.node import NodeTest
@@ -36,10 +38,14 @@ ADAPTERS: tuple[type[Adapter], ...] = (
 
 def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     names = [kind.name for kind in ADAPTERS]
-    if name and name not in (*names, CommandAdapter.name):
+    if name and name not in (*names, CommandAdapter.name, NotebookAdapter.name):
         raise bad_input(
             "bad-option", f"There is no runner `{name}`. Name one of {', '.join(names)}."
         )
+    if launch.outputs_differ:
+        return ComparingAdapter
+    if launch.inputs and launch.command and name == NotebookAdapter.name:
+        return NotebookAdapter
     if launch.command:
         return CommandAdapter
     suited = [kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes)]

@@ -4,12 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
+from msgspec import structs
+
 from paredown.core.encoding import for_display
 from paredown.core.outcome import Execute, Failure, Outcome, Side
-from paredown.core.version import Version
+from paredown.core.version import Place, Version
 from paredown.gate import messages
 from paredown.gate.pointer import Pointer
 from paredown.gate.signature import Signature
+from paredown.languages.registry import language_of
+from paredown.passes.inputs.notebook import NotebookView
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,37 @@ class ScriptSignature(Signature):
     def _says_the_same(self, version: Version, seen: Failure) -> bool:
         texts = (messages.without_positions(self._steady(f.message)) for f in (self.failure, seen))
         return len(set(texts)) == 1 or super()._says_the_same(version, seen)
+
+
+@dataclass(frozen=True)
+class NotebookSignature(ScriptSignature):
+    """The lines of its frames are those of its code, taken as one script."""
+
+    @classmethod
+    def learn(cls, version: Version, outcome: Outcome) -> Self:
+        return super().learn(*_as_scripts(version, outcome))
+
+    def objection(self, version: Version, outcome: Outcome) -> str | None:
+        return super().objection(*_as_scripts(version, outcome))
+
+    @property
+    def failing(self) -> tuple[Place, ...]:
+        """Those of its statements that are in a notebook, under that one's own name."""
+        places = (Place(path.rpartition(".")[0], span) for path, span in self.statements)
+        return tuple(place for place in places if language_of(place.path).has_cells)
+
+
+def _as_scripts(version: Version, outcome: Outcome) -> tuple[Version, Outcome]:
+    found = {p: NotebookView.of(p, s, language_of(p)) for p, s in version.sources.items()}
+    views = {path: view for path, view in found.items() if view}
+    if failure := outcome.failure:
+        frames = (
+            structs.replace(f, path=views[f.path].script_name) if f.path in views else f
+            for f in failure.frames
+        )
+        failure = structs.replace(failure, frames=tuple(frames))
+    scripts = {view.script_name: view.file.source for view in views.values()}
+    return version.with_files(scripts), structs.replace(outcome, failure=failure)
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,9 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     baseline_command: Annotated[
         str | None, About("A command that must succeed.", "file project doctor", "CMD")
     ] = None
+    outputs_differ: Annotated[
+        bool, About("The bug is that the baseline command prints something else.", "file")
+    ] = False
     match: Annotated[
         str | None,
         _setting("Keep any error that this regular expression finds.", LEARNING, "REGEX"),

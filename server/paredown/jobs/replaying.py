@@ -101,6 +101,7 @@ def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, b
     if not request.yes:
         also = f"It also runs the code of {report.broken}.\n" if report.broken else ""
         words = [*report.command, *(w for w in report.runner_args if w not in report.command)]
+        also += f"It also runs: {report.baseline}\n" if report.outputs_differ else ""
         raise bad_input(
             "needs-yes",
             f"This would run the result's code, as you, with: {shlex.join(words)}\n"
@@ -139,8 +140,10 @@ def _project(
     directory = Path(request.directory, request.project or ".").resolve()
     if not directory.is_dir():
         raise bad_input("no-such-project", f"{directory} is no folder. Correct --project.")
-    runner = report.runner if report.test else None
+    runner = report.runner if report.test or report.kind == "file" else None
     given = {"runner": runner, "hang": report.hang, "cold": True, **request.options}
+    if report.outputs_differ:
+        given |= {"outputs-differ": True, "baseline-command": report.baseline}
     if report.kind == "project":
         root = folder.home_of("files") / "files"
         options = load_options(given, Path(request.directory), Path(request.directory))

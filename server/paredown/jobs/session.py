@@ -103,6 +103,7 @@ def _launch_of(project: Project) -> Launch:
         jobs=options.jobs,
         match=options.match,
         exit_code=options.exit_code,
+        outputs_differ=options.outputs_differ and bool(project.inputs),
         isolation=Isolation(
             options.sandbox,
             options.image,

@@ -17,7 +17,7 @@ from paredown.languages.groovy import GROOVY
 from paredown.languages.html import HTML
 from paredown.languages.java import JAVA
 from paredown.languages.javascript import JAVASCRIPT, TSX, TYPESCRIPT
-from paredown.languages.json import JSON
+from paredown.languages.json import JSON, NOTEBOOK
 from paredown.languages.kotlin import KOTLIN
 from paredown.languages.others import OTHERS
 from paredown.languages.php import PHP
@@ -38,7 +38,7 @@ TABLES = (
     *(PYTHON, JAVASCRIPT, TYPESCRIPT, TSX, GO, RUST, JAVA, KOTLIN, GROOVY, C, CPP, CSHARP),
     *(RUBY, PHP, R, SQL, SHELL, JSON, YAML, TOML, XML, HTML, CSS, *RECORDS),
 )
-_ALL = (*OTHERS, *TABLES, TEXT)
+_ALL = (*OTHERS, NOTEBOOK, *TABLES, TEXT)
 _BY_NAME = {language.name: language for language in _ALL}
 _BY_SUFFIX = {s: language for language in _ALL for s in (f".{language.name}", *language.suffixes)}
 _BY_ALIAS = {alias: language for language in _ALL for alias in language.aliases}

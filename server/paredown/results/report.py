@@ -180,6 +180,8 @@ class Report(Struct, frozen=True, kw_only=True):
     exit_code: int | None = None
     hang: bool = False
     """These three are the user's own idea of the failure."""
+    outputs_differ: bool = False
+    """The failure is that the command prints something else than `baseline`, which is one too."""
     env: dict[str, str] = {}
     """The names given with --env, each with a digest of its value."""
     pinned: dict[str, str] = {}

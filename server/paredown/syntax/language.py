@@ -19,6 +19,8 @@ class Language:
     """Its other names, its interpreters and its well-known file names, in lower case."""
     is_rows: bool = False
     """A file of records, which only its own passes may cut."""
+    has_cells: bool = False
+    """A notebook, whose cells hold code in another language."""
     separator: bytes = b""
     """The usual one between the cells of a record. Without one, a record is a line of JSON."""
     blocks: frozenset[str] = frozenset()

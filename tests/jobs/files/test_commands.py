@@ -135,3 +135,32 @@ def test_refusals(project, arguments, status, said):
     project.write({"in": LINES, "main.py": "import helper\n1 / 0\n", "helper.py": ""})
     run = reduce(project, *arguments)
     assert (run.status, said in run.log, run.out.exists()) == (status, True, False), run.log
+
+
+SHOUTS = ("sh", "-c", "echo careful >&2; sed s/boom/BOOM/ {}")
+
+
+def test_the_failure_may_be_that_two_outputs_differ(project):
+    project.write({"a.txt": LINES})
+    run = reduce(
+        project, "a.txt", "--outputs-differ", "--baseline-command", "cat {}", "--", *SHOUTS
+    )
+    assert run.text == "boom"
+    assert run.report["failure"]["message"] == "'BOOM' where the baseline command prints 'boom'"
+    assert "It also runs: cat a.txt" in project.run("replay", run.out).log
+    assert project.run("replay", run.out, "--yes").status == 0
+
+
+@pytest.mark.parametrize(
+    ("other", "status", "words"),
+    [
+        ("", 2, "needs a --baseline-command"),
+        ("false", 1, "the baseline command fails"),
+        ("sed s/boom/BOOM/ {}", 1, "prints what the baseline command prints"),
+        ("od -N8 /dev/urandom", 1, "something else each time"),
+    ],
+)
+def test_outputs_that_cannot_be_compared(project, other, status, words):
+    project.write({"a.txt": LINES})
+    run = reduce(project, "a.txt", "--outputs-differ", "--baseline-command", other, "--", *SHOUTS)
+    assert run.status == status and words in run.log

@@ -70,14 +70,7 @@ class CommandAdapter(Adapter):
         launch, workspace = self.launch, slot.workspace
         copy, cwd = str(slot.root), workspace.root / launch.directory
         words = [moved(word, self.snapshot, copy) for word in self._words(plan)]
-        other = plan.old_code.python
-        variables = tools.variables(launch, other) if other else self._variables
-        env = variables | {
-            name: moved(variables[name], self.snapshot, copy)
-            for name in {*_SEARCH_PATHS, *launch.variables} & variables.keys()
-        }
-        env = importing_from(env, slot.root, plan.old_code.import_roots)
-        env = tools.in_workspace(env, launch, workspace) | {"PAREDOWN_COPY": copy}
+        env = self._environment(slot, plan)
         cwd.mkdir(parents=True, exist_ok=True)
         self._lay_beside_the_script(plan.version, cwd)
         started = time.time()
@@ -130,6 +123,16 @@ class CommandAdapter(Adapter):
             "pass a part of that with --match. For a script that succeeds when the bug shows, "
             "pass --exit-code 0.",
         )
+
+    def _environment(self, slot: RunSlot, plan: RunPlan) -> dict[str, str]:
+        launch, copy, other = self.launch, str(slot.root), plan.old_code.python
+        variables = tools.variables(launch, other) if other else self._variables
+        env = variables | {
+            name: moved(variables[name], self.snapshot, copy)
+            for name in {*_SEARCH_PATHS, *launch.variables} & variables.keys()
+        }
+        env = importing_from(env, slot.root, plan.old_code.import_roots)
+        return tools.in_workspace(env, launch, slot.workspace) | {"PAREDOWN_COPY": copy}
 
     def _words(self, plan: RunPlan) -> list[str]:
         launch = self.launch

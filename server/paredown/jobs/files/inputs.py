@@ -11,6 +11,7 @@ from msgspec import structs
 from paredown.core.encoding import encode_like
 from paredown.core.errors import bad_input, nothing_to_reduce
 from paredown.jobs.files import scripts
+from paredown.jobs.files.comparing import check_options
 from paredown.jobs.files.memory import check_that_it_fits
 from paredown.jobs.project import Project
 from paredown.jobs.requests import LARGEST_INPUT, ReduceFiles
@@ -27,6 +28,8 @@ def project_for(request: ReduceFiles) -> Project:
         raise bad_input("usage", "For inputs there is only --apply replace, and it needs a file.")
     if options.baseline_command and project.file:
         raise bad_input("usage", "A test has no --baseline-command. Give --baseline a commit.")
+    if options.outputs_differ:
+        check_options(project)
     if options.language:
         language_named(options.language)
     texts = {name: _read(request, project, name) for name in names}

@@ -1,17 +1,20 @@
 """The result of `paredown file`: the inputs."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from paredown.core.errors import ParedownError, nothing_to_reduce
-from paredown.core.outcome import Outcome
+from paredown.core.outcome import Outcome, Side
+from paredown.core.plan import RunPlan
 from paredown.core.version import Source, Version
-from paredown.jobs.files import inputs
+from paredown.jobs.files import inputs, scripts
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.requests import ReduceFiles
+from paredown.passes.inputs.notebook import NotebookView
 from paredown.results.report import Report, ReportedFailure
 
 
@@ -20,8 +23,13 @@ class InputReproducer(Reproducer):
     request: ReduceFiles
 
     def canaries(self, version: Version) -> Mapping[str, Version]:
-        emptied = dict.fromkeys(inputs.reducible(self.session.project), Source.original(b""))
+        paths = inputs.reducible(self.session.project)
+        emptied = {path: self._emptied(path, version.sources[path]) for path in paths}
         return {f"with {', '.join(emptied)} emptied": version.with_files(emptied)}
+
+    def _emptied(self, path: str, source: Source) -> Source:
+        notebook = NotebookView.of(path, source, scripts.language_for(self.session.project, path))
+        return notebook.emptied() if notebook else Source.original(b"")
 
     def cannot_say_no(self, canary: str, outcome: Outcome) -> ParedownError:
         project = self.session.project
@@ -40,6 +48,11 @@ class InputReproducer(Reproducer):
         options = self.session.project.options
         if report.evidence == "failure" and options.class_only:
             report = replace(report, explanation="It fails with the original's class of error.")
+        if options.outputs_differ:
+            other = shlex.join(self.session.adapter.command(RunPlan(version, Side.BASELINE)))
+            explanation = f"It succeeds, but prints something else than {other}."
+            report = replace(report, evidence="baseline", baseline=other, explanation=explanation)
+            return replace(report, outputs_differ=True)
         if outcome.failure or outcome.test:
             return report
         found = re.search(options.match, outcome.detail, re.MULTILINE) if options.match else None

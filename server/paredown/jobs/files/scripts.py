@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from paredown.adapters.command.notebook import AS_OTHERS_RUN_IT, NotebookAdapter
 from paredown.adapters.python.interpreter import (
     finds_its_own,
     of_its_environment,
@@ -22,6 +23,7 @@ from paredown.languages.registry import (
     language_of,
     suffix_of,
 )
+from paredown.passes.inputs.notebook import NotebookView
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 
@@ -53,6 +55,8 @@ def _is_an_interpreter(name: str) -> bool:
 def with_its_command(project: Project) -> Project:
     main, options = project.inputs[0], project.options
     language = language_for(project, main)
+    if language.has_cells:
+        return _with_the_notebooks_runner(project, language)
     known = semantics_for(language).interpreters
     shebang = _SHEBANG.match(for_display(project.read(main)))
     named = shebang[1].split() if shebang and not options.language else []
@@ -69,6 +73,24 @@ def with_its_command(project: Project) -> Project:
         options = structs.replace(options, default_python=str(own))
     program = next(filter(shutil.which, known), known[0])
     return replace(project, command=[program, "{}"], options=options)
+
+
+def _with_the_notebooks_runner(project: Project, language: Language) -> Project:
+    main = project.inputs[0]
+    if not (view := NotebookView.of(main, Source.original(project.read(main)), language)):
+        raise bad_input(
+            "usage",
+            f"{main} is not a notebook of version 4. Upgrade it with `jupyter nbconvert --to "
+            f"notebook`, or give the failing command: paredown file {main} -- PROGRAM {{}}",
+        )
+    if view.file.language is not SCRIPT_LANGUAGES[0] or project.options.outputs_differ:
+        raise bad_input(
+            "usage",
+            "paredown runs a notebook by itself only to keep an error of Python's. Give a command, "
+            f"as in: paredown file {main} --match 'THE ERROR' -- {' '.join(AS_OTHERS_RUN_IT)}",
+        )
+    options = structs.replace(project.options, runner=NotebookAdapter.name)
+    return replace(project, command=AS_OTHERS_RUN_IT, options=options)
 
 
 def guess_language(text: bytes) -> str | None:

@@ -4,13 +4,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from paredown.adapters.command.notebook import NotebookAdapter
 from paredown.analysis.observations import Observations
 from paredown.core.errors import bad_input
 from paredown.core.outcome import Failure
-from paredown.gate.inputs import ClassSignature, InputSignature, ScriptSignature
+from paredown.gate.inputs import ClassSignature, InputSignature, NotebookSignature, ScriptSignature
 from paredown.gate.signature import Signature, failing_statements
 from paredown.jobs.applying import replace_file
 from paredown.jobs.files import inputs, scripts
+from paredown.jobs.files.comparing import check_the_expected_output
 from paredown.jobs.files.refusals import check_the_first_run
 from paredown.jobs.files.reproducer import InputReproducer
 from paredown.jobs.job import Job, JobKind
@@ -32,7 +34,9 @@ _State = State[InputReproducer]
 
 def _begin(session: Session, request: ReduceFiles) -> Start[InputReproducer]:
     make = partial(InputReproducer, session, request=request)
-    return Start.of(session, request, make, in_git=bool(session.project.file))
+    start = Start.of(session, request, make, in_git=bool(session.project.file))
+    # Every run has the baseline command in it already.
+    return replace(start, baselines=()) if session.project.options.outputs_differ else start
 
 
 def _learn_the_signature(job: Job, state: _State) -> _State:
@@ -41,8 +45,10 @@ def _learn_the_signature(job: Job, state: _State) -> _State:
     signature: Signature
     if not isinstance(gate.failure, Signature):
         return state
-    if job.options.class_only:
+    if job.options.class_only or job.options.outputs_differ:
         signature = ClassSignature.learn(version, outcome)
+    elif isinstance(job.session.adapter, NotebookAdapter):
+        signature = NotebookSignature.learn(version, outcome)
     elif inputs.is_a_script(state.reproducer.request):
         signature = ScriptSignature.learn(version, outcome)
     else:
@@ -58,7 +64,11 @@ def _reduce(job: Job, state: _State) -> _State:
     is_a_script, paths = inputs.is_a_script(state.reproducer.request), inputs.reducible(project)
     is_run = is_a_script or scripts.is_run_as_a_script(project)
     setters = frozenset[bytes]() if is_run and state.needs_services else None
-    seen = Observations(failing=failing_statements(version, where), setters=setters)
+    if isinstance(job.session.adapter, NotebookAdapter) and first.outcome.failure:
+        failing = NotebookSignature.learn(version, first.outcome).failing
+    else:
+        failing = failing_statements(version, where)
+    seen = Observations(failing=failing, setters=setters)
     rules = input_rules(version, paths, seen, {p: scripts.language_for(project, p) for p in paths})
     if not is_run:
         return search_and_consult(job, state, "inputs", rules, input_size)
@@ -90,7 +100,7 @@ KIND = JobKind(
     "file",
     _begin,
     project_of=inputs.project_for,
-    learn=[check_the_first_run, _learn_the_signature, check_passing],
+    learn=[check_the_first_run, check_the_expected_output, _learn_the_signature, check_passing],
     reduce=[settle_evidence, _reduce],
     finish=[find_nearest_passing, certify, applying(_apply)],
 )

@@ -155,7 +155,7 @@ def concealed(report: Report, secrets: Secrets) -> Report:
 
 def revealed(report: Report, secrets: Secrets) -> Report:
     """What it takes to run it. The failure keeps its blanks, which fit anybody's secrets."""
-    names = ("test", "reduced_test", "after", "command", "runner_args", "match")
+    names = ("test", "reduced_test", "after", "command", "runner_args", "match", "baseline")
     fields = {name: secrets.reveal(getattr(report, name)) for name in names}
     return replace(report, **fields)
 

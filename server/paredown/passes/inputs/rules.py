@@ -17,8 +17,9 @@ from paredown.languages.registry import language_of
 from paredown.passes import rows
 from paredown.passes.inputs import details, inlining, rewrites, structure, text
 from paredown.passes.inputs.context import Input
+from paredown.passes.inputs.notebook import NotebookView
 from paredown.passes.inputs.view import InputView
-from paredown.syntax.edit import Batch, Edit
+from paredown.syntax.edit import Batch, Edit, Key
 from paredown.syntax.language import Language
 from paredown.syntax.parsed import ParsedFile
 from paredown.syntax.repair import patches_for
@@ -78,7 +79,8 @@ class InputRules:
         return view
 
     def new_view(self, path: str, source: Source) -> InputView:
-        return InputView(path, source, self.language_of(path))
+        language = self.language_of(path)
+        return NotebookView.of(path, source, language) or InputView(path, source, language)
 
     def language_of(self, path: str) -> Language:
         return self.languages.get(path) or language_of(path, self.original.sources[path].unreduced)
@@ -113,11 +115,17 @@ class InputMoves:
         present = (path for path in rules.paths if version.contents.get(path))
         self._paths = sorted(present, key=lambda path: -len(version.sources[path].text))
         self._inputs: dict[str, Input] = {}
+        self._outer: set[Key] = set()
+        """The edits that are of a notebook's own text, and not of its code."""
 
     def batches(self) -> Iterator[Batch]:
         for path in self._paths:
             it = self._input(path)
-            if it.language.is_rows:
+            if isinstance(it.view, NotebookView):
+                for batch in it.view.outer_batches():
+                    self._outer.update(edit.key for edit in batch.edits)
+                    yield batch
+            elif it.language.is_rows:
                 yield from rows.batches(Subject(it.file, it.seen))
             elif len(self._rules.paths) > 1:
                 yield self._allowed(Batch("files", [cut(it.file, text.whole(it.file), "file")]))
@@ -137,11 +145,13 @@ class InputMoves:
         """
         path = edits[0].path
         it, start = self._input(path), self._rules.start(path)
-        if sweep and structure.empties_data(it, list(edits)):
+        if isinstance(it.view, NotebookView) and edits[0].key in self._outer:
+            source = it.view.outer_edited(edits)
+        elif sweep and structure.empties_data(it, list(edits)):
             return None
-        if sweep:
-            edits = [*edits, *self._unpinned(path, it.orphans(edits))]
-        source = it.view.patched(patches_for(it.file, edits))
+        else:
+            orphans = self._unpinned(path, it.orphans(edits)) if sweep else ()
+            source = it.view.patched(patches_for(it.file, [*edits, *orphans]))
         if sweep and len(self._rules.paths) == 1 and not source.text.strip():
             return None
         file = self._rules.new_view(path, source).file
