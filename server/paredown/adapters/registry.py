@@ -14,6 +14,7 @@ from paredown.adapters.jvm.gradle import Gradle
 from paredown.adapters.jvm.maven import Maven
 from paredown.adapters.launch import Launch
 from paredown.adapters.python.django import Django
+from paredown.adapters.python.doctests import Doctest
 from paredown.adapters.python.pytest import Pytest
 from paredown.adapters.python.unittest import Unittest
 from paredown.adapters.testthat import Testthat
@@ -21,6 +22,7 @@ from paredown.core.errors import bad_input
 
 ADAPTERS: tuple[type[Adapter], ...] = (
     Bazel,
+    Doctest,
     Django,
     Unittest,
     Pytest,
@@ -53,7 +55,7 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     named = (kind for kind in suited if kind.name == name)
     if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
         return found
-    if suited:
+    if suited and suited != [Doctest]:  # a text without examples is no test
         known = " or ".join(kind.name for kind in suited)
         message = f"No project of {known} was found around {launch.file}. Name one with --runner."
         raise bad_input("no-runner", message)

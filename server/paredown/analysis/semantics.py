@@ -23,7 +23,7 @@ from paredown.analysis.model import (
 )
 from paredown.analysis.patterns import Pattern
 from paredown.analysis.subject import Pass, Subject
-from paredown.core.version import Patch, Span
+from paredown.core.version import Patch, Source, Span
 from paredown.syntax.edit import Edit
 from paredown.syntax.language import Language, kinds
 from paredown.syntax.parsed import ParsedFile, descendants, enclosing, right_side
@@ -408,6 +408,10 @@ class Semantics:
     def keeps_its_type(self, file: ParsedFile, declaration: bytes, value: Node) -> bool:
         """Whether a value has by itself the type that a declaration gives it."""
         return False
+
+    def pinned(self, file: ParsedFile, line: int, example: Sequence[str]) -> Source | None:
+        """The file in which the test on this line has a `Failure.example` in place of its draws."""
+        return None
 
     def added_suffix(self, name: bytes) -> bytes:
         """For the name of a test or a helper that is added beside its original."""

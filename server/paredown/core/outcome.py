@@ -58,6 +58,8 @@ class Failure(Struct, frozen=True):
     """The project tripped, as against giving a verdict on its input, or missing a value."""
     variables: dict[str, str] = {}
     """The test's simple local variables, as source text."""
+    example: tuple[str, ...] = ()
+    """The call for which a test that draws its values fails, and then what else it drew."""
 
     @property
     def summary(self) -> str:

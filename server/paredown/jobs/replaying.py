@@ -165,7 +165,9 @@ def _project(
         raise bad_input("no-such-file", message)
     env = [f"{name}={known[name]}" for name in (*report.env, *project.options.variables)]
     options, python = msgspec.structs.replace(project.options, env=env), Path(*report.command[:1])
-    uses_python = report.runner in ("pytest", "unittest", "django") and python.is_absolute()
+    uses_python = (
+        report.runner in ("pytest", "doctest", "unittest", "django") and python.is_absolute()
+    )
     if (
         uses_python
         and os.path.isfile(python)

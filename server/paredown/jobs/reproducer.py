@@ -47,7 +47,9 @@ class Reproducer:
     def saving(self, version: Version) -> int:
         """The bytes that have been cut."""
         return sum(
-            len(source.unreduced) - len(source.text) if source else len(self.original(path))
+            len(self.originals.get(path, source.unreduced)) - len(source.text)
+            if source
+            else len(self.original(path))
             for path, source in version.files.items()
         )
 

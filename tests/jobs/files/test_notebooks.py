@@ -46,7 +46,7 @@ def test_it_is_run_and_cut_by_cells_and_within_them(project):
 @pytest.mark.parametrize("write", [nbformat.writes, json.dumps], ids=["in lines", "in strings"])
 @pytest.mark.parametrize(
     ("needle", "left"),
-    [("prices[", "prices[0]"), ("%precision", "%precision 3"), ("spy", "A spy.")],
+    [("prices[", "prices[name]"), ("%precision", "%precision 3"), ("spy", "A spy.")],
 )
 def test_every_candidate_is_a_notebook(write, needle, left):
     def holds(text):

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from typing import ClassVar
 
 from paredown.adapters.adapter import Adapter, ImportRoots
 from paredown.adapters.launch import Launch
@@ -38,7 +39,7 @@ _KEEP_ORDER = {
 
 class Pytest(Adapter):
     name = "pytest"
-    suffixes = (".py",)
+    suffixes: ClassVar[tuple[str, ...]] = (".py",)
     can_be_warm = hasattr(os, "fork")
     sees_caught_errors = True
     forks = runs_at_project_path = is_seeded = True

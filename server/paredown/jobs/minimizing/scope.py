@@ -18,6 +18,7 @@ from paredown.jobs.minimizing.sources import Sources
 from paredown.jobs.session import Session
 from paredown.jobs.state import R, State, Survey
 from paredown.languages.registry import language_of, parse, semantics_at
+from paredown.passes.examples import ExampleRules, failing_example, is_of_an_example
 from paredown.passes.rules import FileRules, subject_of, wanted_by_neighbours
 from paredown.sandbox.snapshot import matcher
 
@@ -88,12 +89,10 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
     is_kept = matcher(session.project.options.keep)
     if state.needs_services:
         paths = list(filterfalse(FILE_OF_SETTINGS.search, paths))
-    return FileRules(
-        version,
-        [path for path in paths if not is_kept(path)],
-        seen,
-        _strictness(survey, gate, seen),
-    )
+    paths, strictness = list(filterfalse(is_kept, paths)), _strictness(survey, gate, seen)
+    if failure and is_of_an_example(failure):
+        return ExampleRules(version, paths, seen, strictness, failing_example(version, failure))
+    return FileRules(version, paths, seen, strictness)
 
 
 def _setters(session: Session, survey: Survey) -> frozenset[bytes]:

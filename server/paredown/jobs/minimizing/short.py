@@ -22,6 +22,7 @@ from paredown.jobs.stages.publishing import publish
 from paredown.jobs.stages.searching import explore
 from paredown.jobs.state import State
 from paredown.languages.registry import parse
+from paredown.passes.examples import ExampleRules
 from paredown.passes.rules import FileMoves, FileRules, size
 from paredown.search.search import Search
 from paredown.syntax.edit import Edit
@@ -49,7 +50,7 @@ def _is_guarded(rules: FileRules) -> bool:
     """Whether they hold the failing test, and keep its slice."""
     subjects = (rules.subject(rules.original, path) for path in rules.paths)
     is_here = any(s.tests and s.failing and has_scopes(s.file) for s in subjects)
-    return is_here and rules.strictness.keeps_the_slice
+    return is_here and not isinstance(rules, ExampleRules) and rules.strictness.keeps_the_slice
 
 
 def _shortest(

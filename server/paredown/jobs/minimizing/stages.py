@@ -9,6 +9,7 @@ from pathlib import Path
 from paredown.core.version import Version
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
+from paredown.jobs.minimizing.pinning import pin_the_example
 from paredown.jobs.minimizing.reproducer import ReducedFiles, TestReproducer
 from paredown.jobs.minimizing.scope import rules_for, support_files
 from paredown.jobs.minimizing.short import shorten
@@ -110,7 +111,7 @@ def _apply(job: Job, state: _State, result: Path) -> str:
 KIND = JobKind(
     "test",
     _begin,
-    learn=[check_passing],
+    learn=[pin_the_example, check_passing],
     reduce=[
         _gather_files,
         settle_evidence,

@@ -139,7 +139,7 @@ def defines_computed_names(file: ParsedFile, statement: Node) -> bool:
 def is_standard(path: bytes) -> bool:
     """Whether a module is of the standard library or the test framework."""
     top = to_text(path.partition(b".")[0])
-    return top in sys.stdlib_module_names or top in ("pytest", "mock")
+    return top in sys.stdlib_module_names or top in ("pytest", "mock", "hypothesis")
 
 
 def is_injected(file: ParsedFile, parameter: Binding) -> bool:

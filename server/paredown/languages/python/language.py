@@ -20,6 +20,7 @@ from paredown.languages.python import (
     helpers,
     lookups,
     names,
+    pinning,
     rounds,
     shapes,
     signatures,
@@ -152,6 +153,7 @@ class Python(Semantics):
     expectation = staticmethod(expected_by_checks)
     other_safeguards = staticmethod(settings_that_guard)
     infeasible = staticmethod(signatures.fixed_parameters)
+    pinned = staticmethod(pinning.pinned)
     inlinable = staticmethod(variables.inlinable)
     is_annotation = staticmethod(annotations.is_annotation)
     removal = staticmethod(annotations.removal)

@@ -20,6 +20,8 @@ from traceback import walk_stack, walk_tb
 from types import FrameType, TracebackType
 from typing import Any
 
+from paredown_examples import failed_doctest, falsifying_example
+
 COPY = os.environ.get("PAREDOWN_COPY", "")
 _WORKSPACE = os.environ.get("PAREDOWN_WORKSPACE", "")
 _STARTED_IN = getcwd()
@@ -91,6 +93,12 @@ def project_path(filename: str) -> str | None:
 
 
 def describe(error: BaseException, phase: str, compared: str, test_name: str) -> dict[str, Any]:
+    if failed := failed_doctest(error):
+        found = describe(failed.error, phase, "", "")
+        if path := project_path(failed.filename):
+            frame = {"path": path, "line": failed.line, "function": failed.function}
+            found["frames"].insert(0, frame)
+        return {**found, "subtest": show(failed.source, str)}
     outer, error = _out_of_its_groups(error)
     is_assertion, message = _is_assertion(error), show(error, str)
     if members := dict.fromkeys(f"{type(e).__name__}: {show(e, str)}" for e in _members(error)):
@@ -111,12 +119,14 @@ def describe(error: BaseException, phase: str, compared: str, test_name: str) ->
         "is_assertion": is_assertion,
         "is_crash": not is_assertion and _is_accident(error, message),
         "variables": _simple_variables(error, test_name),
+        "example": [show(line, str) for line in falsifying_example([error, *_members(error)])],
     }
 
 
 def full_text(error: BaseException) -> str:
     """What `--match` searches. It has no source lines, or the test's own text would match."""
     parts = []
+    error = failed.error if (failed := failed_doctest(error)) else error
     for each in (error, *_causes(error, {id(error)})):
         parts += [f"{f['path']}:{f['line']}: in {f['function']}" for f in _frames(each)[-50:]]
         parts.append(f"{type(each).__name__}: {show(each, str)[:100_000]}")

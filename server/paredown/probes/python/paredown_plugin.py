@@ -192,7 +192,8 @@ class Run:
         outcome: str = report.outcome
         if report.failed and hasattr(report, "paredown"):
             details = report.paredown
-            details["failure"]["subtest"] = subtest and failures.show(subtest)
+            if subtest:
+                details["failure"]["subtest"] = failures.show(subtest)
             self._failed = self._is_target
         elif hasattr(report, "wasxfail"):
             details = {"text": f"it is marked as expected to fail. {report.wasxfail}"}
