@@ -52,6 +52,8 @@ class Adapter(ABC):
     support = re.compile(r"(?!)")
     """Matches the paths of tests and of what they lean on. A baseline gets today's."""
     can_be_warm: ClassVar[bool] = False
+    starts_plainly: ClassVar[bool] = False
+    """Whether a copy's first run is the tool's own, even for a warm plan."""
     worker_sees_deletions: ClassVar[bool] = False
     """Whether a warm run notices that a source file has gone."""
     worker_prints_more: ClassVar[bool] = False

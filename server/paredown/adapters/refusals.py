@@ -12,7 +12,12 @@ def refusal(runner: str, record: Record, test: TestId, elsewhere: str) -> Paredo
     """`elsewhere` says what to do if the test fails only in another environment."""
     outcome = record.outcome()
     name = test if len(record.tests) != 1 else record.tests[0].id
-    if any(ran.passed for ran in record.tests) and outcome.kind is not Kind.KILLED:
+    is_cut_short = record.target and outcome.kind is Kind.DID_NOT_RUN and not record.target.skips
+    if (
+        any(ran.passed for ran in record.tests)
+        and outcome.kind is not Kind.KILLED
+        and not is_cut_short
+    ):
         what = f"{name} passes" if len(record.tests) == 1 else f"Every test of {name} passes"
         return nothing_to_reduce(
             "passes",
@@ -36,7 +41,7 @@ def refusal(runner: str, record: Record, test: TestId, elsewhere: str) -> Paredo
         )
     if not record.tests and not record.uncollected:
         return _no_such_test(runner, record, test)
-    if not record.skips and not record.uncollected:
+    if (is_cut_short or not record.skips) and not record.uncollected:
         message = f"{name} did not finish: {outcome.detail}. If that is the bug, pass --exit-code."
         return nothing_to_reduce("did-not-run", message)
     reason = outcome.detail.removeprefix("Skipped: ").rstrip(".")

@@ -21,6 +21,7 @@ from paredown.sandbox.processes import Ending, Limits
 from paredown.sandbox.sandbox import Sandbox
 from paredown.sandbox.scratch import scratch_folder
 from paredown.sandbox.slot import Memory, RunSlot
+from paredown.sandbox.surroundings import Surroundings
 from paredown.sandbox.workspace import Workspace
 
 Watcher = Callable[[RunSlot], AbstractContextManager[object]]
@@ -39,6 +40,9 @@ class LocalExecutor:
         if adapter.launch.deletes_code:
             folders = without_stale_builds(snapshot.build_folders)
             self._snapshot = replace(self._snapshot, build_folders=folders)
+        launch = adapter.launch
+        is_safe = self.confinement.policy is not None and not (launch.in_image or launch.users_root)
+        self.surroundings = Surroundings(snapshot.root, are_shown=is_safe)
         growth = self.confinement.most_growth
         self._disk = growth and snapshot.size + growth
         self._pool = Pool(self._new_slot, most=adapter.launch.jobs * 2 + 3)
@@ -140,7 +144,8 @@ class LocalExecutor:
 
     def _new_slot(self) -> RunSlot:
         elder = self._pool.slots[0].workspace if self._pool.slots else None
-        workspace = Workspace(self._snapshot, self.scratch / str(next(self._numbers)), elder)
+        home = self.scratch / str(next(self._numbers))
+        workspace = Workspace(self._snapshot, home, elder, self.surroundings)
         return RunSlot(workspace, self.confinement, self.scratch, self._memory)
 
 

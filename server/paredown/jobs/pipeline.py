@@ -32,6 +32,7 @@ _LARGE_PROJECT = 2**30
 _RESTARTS = {
     "flaky": "The failure did not repeat after all. Starting again.",
     "worker": "The warm worker disagrees with a plain run. Starting again, with every run cold.",
+    "order": "Run alone, it fails on older code too. Starting again, after the tests before it.",
 }
 
 
@@ -82,6 +83,8 @@ def restarting(
         plan = replace(
             start.plan, seed=state.seed, warm=start.plan.warm and state.cause != "worker"
         )
+        if state.cause == "order":
+            plan = replace(plan, preceded_by="file")
         is_in_doubt = start.is_in_doubt or state.cause == "flaky"
         start = replace(start, plan=plan, is_seed_pinned=True, is_in_doubt=is_in_doubt)
     return state
@@ -133,7 +136,7 @@ def _prepare(job: Job, start: Start[R]) -> None:
         job.progress.notice(
             f"Copying {total / 2**30:.1f} GiB. Leave out what is not needed with --ignore."
         )
-    session.local.prepare(plan, session.cancelled)
+    session.local.prepare(session.for_reference(plan), session.cancelled)
     if start.baselines and not session.snapshot.is_large:  # else only once it is needed
         if isinstance(known := start.baselines[0], Layer):  # it may have its own interpreter
             plan = replace(plan, baseline=known)

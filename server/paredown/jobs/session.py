@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
@@ -36,6 +36,11 @@ class Session:
     def snapshot(self) -> Snapshot:
         return self.adapter.snapshot
 
+    @property
+    def given_timeout(self) -> float | None:
+        options = self.project.options
+        return options.timeout or (_HANG_SECONDS if options.hang else None)
+
     def original(self, path: str) -> Path:
         """The saved file as it was when the job began, whatever the user has done since."""
         kept = self.local.original(path) if path in self.snapshot.files else None
@@ -50,9 +55,13 @@ class Session:
         options, adapter = self.project.options, self.adapter
         is_stale = adapter.launch.deletes_code and not adapter.worker_sees_deletions
         warm = adapter.can_be_warm and not (options.cold or adapter.launch.in_image or is_stale)
-        timeout = options.timeout or (_HANG_SECONDS if options.hang else None)
+        timeout = self.given_timeout
         hang_after = timeout / 2 if timeout and options.hang else None
         return RunPlan(version, warm=warm, timeout=timeout, hang_after=hang_after, is_original=True)
+
+    def for_reference(self, plan: RunPlan) -> RunPlan:
+        """For a copy's first run, which no worker may make: it has no limit, and is believed."""
+        return replace(plan, warm=plan.warm and self.adapter.starts_plainly)
 
     def run(self, plan: RunPlan) -> Record:
         """Here, and past the cache."""

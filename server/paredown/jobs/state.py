@@ -46,6 +46,10 @@ class Survey:
     record: Record
     was_elusive: bool = False
     """The same run had passed before."""
+    repeats: int = 0
+    """How many runs since have failed in just the same way."""
+    was_preceded: bool = False
+    """The failure was found in a run that had the earlier tests too."""
 
     @property
     def outcome(self) -> Outcome:
@@ -88,8 +92,9 @@ class Start(Generic[R]):
 class Restart:
     """In place of a state: the job has rested on something false, and must begin again."""
 
-    cause: Literal["flaky", "worker"]
-    """A failure that was taken for steady is not, or a warm run differs from a plain one."""
+    cause: Literal["flaky", "worker", "order"]
+    """A failure that was taken for steady is not; a warm run differs from a plain one; or the
+    test needs those before it to show its real failure."""
     seed: int
 
 

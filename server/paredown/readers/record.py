@@ -58,6 +58,8 @@ class Uncollected(Entry, tag="uncollected"):
     text: str
     failure: Failure | None = None
     """The compiler's error, if it could be read."""
+    file: str | None = None
+    """Where a run may load several."""
 
 
 class Tools(Entry, tag="tools"):
@@ -96,6 +98,10 @@ class Test(Struct):
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.results if result.failure]
+
+    @property
+    def skips(self) -> list[Result]:
+        return [result for result in self.results if result.outcome in _SKIPS]
 
     @property
     def passed(self) -> bool:
@@ -149,7 +155,7 @@ class Record:
 
     @property
     def skips(self) -> list[Result]:
-        return [r for test in self.tests for r in test.results if r.outcome in _SKIPS]
+        return [result for test in self.tests for result in test.skips]
 
     @property
     def ended_properly(self) -> bool:

@@ -13,7 +13,7 @@ from paredown.sandbox.windows import is_link
 
 BYTECODE = "__pycache__"
 _MANY_FILES, _MOST_FILES = 5000, 500_000
-_LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
+LEFT_OUT = frozenset({".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", ".pytest_cache"})
 _DEPENDENCIES = frozenset({"node_modules", "__pypackages__", ".tox", ".nox", ".pixi", ".direnv"})
 _SIGNS_OF_DEPENDENCIES = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
@@ -119,7 +119,7 @@ def take_snapshot(
             path = f"{folder}/{entry.name}" if folder else entry.name
             is_folder = entry.is_dir(follow_symlinks=False) and not is_link(entry)
             if (
-                entry.name in _LEFT_OUT
+                entry.name in LEFT_OUT
                 or is_ignored(f"{path}/" if is_folder else path)
                 or path in without
             ):

@@ -18,21 +18,28 @@ from paredown.sandbox.git import without_git_variables
 from paredown.sandbox.processes import MARKER, Strays
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import Snapshot
+from paredown.sandbox.surroundings import Surroundings
 
 _LEAST_ROOM, _PLENTY_OF_ROOM = 64 * 2**10, 32 * 2**20
 
 
 class Workspace:
-    def __init__(self, snapshot: Snapshot, home: Path, elder: "Workspace | None") -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        home: Path,
+        elder: "Workspace | None",
+        surroundings: Surroundings | None = None,
+    ) -> None:
         self.snapshot, self.home = snapshot, home
+        self._surroundings = surroundings or Surroundings(snapshot.root, are_shown=False)
         self.temp = home / "tmp"
         self.output = home / "out"
         self.log = self.output / "log"
         self._elder = elder
         self._shares_a_build = any(path.rpartition("/")[2] == "target" for path in snapshot.shared)
         self._strays = Strays(home, known=psutil.pids())
-        # It keeps the project's name, which some tests look for.
-        root = home / "copy" / (snapshot.root.name or "root")
+        root = home / "copy" / self._surroundings.way
         if elder:
             self._copy: Copy = Copy(snapshot, root, elder._copy)
         else:
@@ -51,12 +58,13 @@ class Workspace:
         return {**without_git_variables(base), **temp, MARKER: str(self.home)}
 
     def reset(self, overlay: Overlay) -> None:
-        for folder in (self.home, self.temp, self.output, self.root.parent):
+        above = self.root.parents[: len(self._surroundings.way.parts)]
+        for folder in (self.home, self.temp, self.output, *reversed(above)):
             _reclaim(folder)
         self._copy.reset(overlay)
-        for entry in (*self.temp.iterdir(), *self.root.parent.iterdir()):
-            if entry != self.root:
-                remove(entry)
+        self._surroundings.lay(self.root)
+        for entry in list(self.temp.iterdir()):
+            remove(entry)
         for entry in self.output.iterdir():
             if stat.S_ISREG(entry.lstat().st_mode):
                 os.truncate(entry, 0)  # a warm worker holds these open

@@ -53,7 +53,7 @@ class Bazel(Framework):
     support = re.compile(
         r"(?:^|/)(?:(?:java)?tests?|testdata|testing)/|(?:_(?:unit)?test|Tests?)\.\w+$|(?:^|/)test_"
     )
-    can_be_warm = worker_sees_deletions = True
+    can_be_warm = starts_plainly = worker_sees_deletions = True
 
     @classmethod
     def claims(cls, launch: Launch, text: bytes) -> bool:

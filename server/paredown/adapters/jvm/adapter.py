@@ -75,7 +75,7 @@ class JUnit(Framework):
     suffixes = (".java", ".kt")
     support = SUPPORT
     can_be_warm = os.name == "posix"
-    worker_prints_more = True
+    starts_plainly = worker_prints_more = True
     manifests: ClassVar[tuple[str, ...]]
     """The files that make a folder a module."""
     program: ClassVar[str]

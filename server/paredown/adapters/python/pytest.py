@@ -133,7 +133,7 @@ class Pytest(Adapter):
             "lock": str(slot.scratch / SHARED / "turn") if take_turns else None,
             "wait_before_collecting": not plan.plain,  # one that fails is tried again, alone
             "generation": plan.baseline.name,
-            "imports": plan.uses_worker and not preload.settled,
+            "imports": (plan.uses_worker or plan.survey) and not preload.settled,
             "preload": preload.order(slot.root),
         }
 

@@ -14,6 +14,7 @@ from paredown.gate.sampling import Sampling, patience
 from paredown.jobs.baseline import find_baseline
 from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import settle_flakiness
+from paredown.jobs.stages.preceding import try_in_its_file
 from paredown.jobs.state import R, Restart, State
 
 
@@ -40,6 +41,8 @@ def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
         baseline = look.result()
     if baseline and gate.sampling:  # one pass may have been luck
         baseline = baseline_where(partial(_worst_outcome, job, gate.sampling))
+    if not baseline and (restart := try_in_its_file(job, steady)):
+        return restart
     if baseline:
         gate, plan = gate.with_baseline(), replace(plan, baseline=baseline)
     for words in fooled:

@@ -18,7 +18,7 @@ def see_it_pass(job: Job, state: State[R]) -> State[R]:
     job.progress.doing("running it on today's code")
     version = state.best.version
     plan = replace(state.plan, timeout=job.session.first_plan(version).timeout)
-    record = job.session.run(plan.of(version, Side.BASELINE))
+    record = job.session.run(job.session.for_reference(plan).of(version, Side.BASELINE))
     if (outcome := record.outcome()).kind is not Kind.PASSED:
         raise fails_now(outcome.summary)
     return with_timeout(job, replace(state, seconds_to_pass=record.seconds))

@@ -54,7 +54,7 @@ def settle_flakiness(job: Job, state: State[R]) -> State[R] | Restart:
     repeats = _Repeats(best.version, best.gate.failure, job.sampler(plan))
     if asked := sampling_of(job.options):
         return _as_asked(job, state, repeats, asked)
-    while repeats.runs < _REPEATS and repeats.failures == repeats.runs:
+    while repeats.runs < _REPEATS - state.first.repeats and repeats.failures == repeats.runs:
         repeats.add()
     if state.first.was_elusive or repeats.failures < repeats.runs:
         job.progress.doing("seeing how often it fails")

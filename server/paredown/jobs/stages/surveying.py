@@ -30,8 +30,11 @@ def survey_best(job: Job, state: State[R], trace: bool = True) -> State[R] | Res
 
 def with_timeout(job: Job, state: State[R]) -> State[R]:
     """Set the candidates' time limit by the latest survey, unless the user has."""
-    if job.options.timeout is not None or job.options.hang:
-        return state
+    timeout = limit_after(job, max(state.latest.seconds, state.seconds_to_pass))
+    return replace(state, plan=replace(state.plan, timeout=timeout))
+
+
+def limit_after(job: Job, seconds: float) -> float:
+    """For runs like one that took so long."""
     crowding = max(1, job.options.jobs / (os.cpu_count() or 1))
-    seconds = _SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * max(state.latest.seconds, state.seconds_to_pass)
-    return replace(state, plan=replace(state.plan, timeout=seconds * crowding))
+    return job.session.given_timeout or (_SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * seconds) * crowding

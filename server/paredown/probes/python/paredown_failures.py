@@ -15,6 +15,7 @@ from hashlib import sha256
 from itertools import takewhile
 from os import F_OK, access, getcwd
 from os.path import join, normpath
+from pathlib import PurePath
 from time import gmtime, localtime, time
 from traceback import walk_stack, walk_tb
 from types import FrameType, TracebackType
@@ -35,9 +36,11 @@ def _spellings(path: str) -> str:
 
 _SHORTENED = "|".join(_spellings(COPY[:end]) for end in range(len(COPY), 5, -1)) or "(?!)"
 """What an assertion leaves of the start of a long path."""
+_ABOVE = [f for f in map(str, PurePath(COPY).parents) if f.startswith(join(_WORKSPACE, "copy"))]
 _VOLATILE = [
     (re.compile(_spellings(join(COPY, ""))), ""),
     (re.compile(_spellings(COPY)), "."),
+    *((re.compile(_spellings(join(f, ""))), "../" * up) for up, f in enumerate(_ABOVE, 1)),
     (
         re.compile(_spellings(_WORKSPACE) + r"""[^\s'"]*?(?=[/\\][^\s'"/\\]+\.\w+|[\s'"]|$)"""),
         "<tmp>",

@@ -98,7 +98,7 @@ class Run:
     """One run, from collection on."""
 
     def __init__(self, config: pytest.Config, order: dict[str, Any]) -> None:
-        self._order = order
+        self._order, self._rootdir = order, config.rootpath
         self._watch = Watch(order)
         self._write = self._watch.write
         self._lock: FileIO | None = None
@@ -121,7 +121,10 @@ class Run:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
-            self._write("uncollected", skipped=report.skipped, text=failures.show(text, str))
+            file = failures.project_path(join(self._rootdir, report.fspath))
+            self._write(
+                "uncollected", skipped=report.skipped, text=failures.show(text, str), file=file
+            )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:

@@ -101,8 +101,9 @@ class Site:
             lambda m: "" if m[1] else ".",
             plain(text),
         )
-        if self.temp.parent in self.root.parents[:-1]:  # what lies above the copy
-            text = re.sub(_spellings(self.temp.with_name("copy")), "…", text)
+        for up, folder in enumerate(self.root.parents, 1):
+            if self.temp.parent in folder.parents[:-1]:  # it stands for one above the project
+                text = re.sub(rf"{_spellings(folder)}(?![\w.-])", "/".join([".."] * up), text)
         text = re.sub(_spellings(self.temp) + r"""[^\s'":,)]*""", "<tmp>", text)
         if len(text := text.strip()) > _LONGEST_MESSAGE:  # a long quotation may precede the point
             text = f"{text[: _LONGEST_MESSAGE - _ENDING - 1]}…{text[-_ENDING:]}"

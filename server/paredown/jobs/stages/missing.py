@@ -1,0 +1,41 @@
+"""A failure that only the copy has, since it lacks a file that the user has."""
+
+import os
+import re
+from pathlib import Path
+
+from paredown.core.errors import bad_input
+from paredown.core.outcome import Outcome
+from paredown.jobs.session import Session
+
+_MISSING = re.compile(
+    r"(?im)^.*(?:no such file|not ?found|NoSuchFile|does not exist|cannot (?:find|open|load)).*"
+)
+_NAME = re.compile(r"""'([^']+)'|"([^"]+)"|([^\s:'"]*[/\\][^\s:'"]+)""")
+
+
+def check_nothing_is_missing(session: Session, outcome: Outcome) -> None:
+    project = session.project
+    folders = {project.root / f for f in (project.directory, *map(str, Path(project.file).parents))}
+    said = outcome.failure.message if outcome.failure else outcome.detail
+    names = ("".join(name) for line in _MISSING.findall(said) for name in _NAME.findall(line))
+    for name in (name for name in names if not os.path.isabs(name)):
+        files = [Path(os.path.normpath(folder / name)) for folder in sorted(folders)]
+        remedies = [_remedy(session, file) for file in files if os.path.exists(file)]
+        if remedies and all(remedies):
+            message = f"It fails for want of {name}, which you have and its private copy lacks."
+            raise bad_input("not-copied", f"{message} {remedies[0]}")
+
+
+def _remedy(session: Session, file: Path) -> str | None:
+    """None if runs do have it."""
+    root, snapshot = session.project.root, session.snapshot
+    if not file.is_relative_to(root):
+        is_there = root.is_relative_to(file) or session.local.surroundings.shows(file)
+        return None if is_there else "Move it into the project, or link to it from there."
+    for skipped in (path for path in snapshot.skipped if file.is_relative_to(root / path)):
+        if snapshot.is_build_folder(skipped):
+            return f"A copy builds its own {skipped}. Have the build make it, or keep it elsewhere."
+        if skipped != ".git":
+            return f"See that --ignore does not name {skipped}."
+    return None
