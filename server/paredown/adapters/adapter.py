@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import ClassVar, Final
 
 from paredown.adapters.launch import Launch
@@ -19,6 +20,7 @@ from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
+from paredown.diff.hunks import are_apart, merged
 from paredown.gate.signature import UserMatch
 from paredown.languages.tests import find_tests
 from paredown.readers.record import Capture, Record
@@ -114,6 +116,7 @@ class Adapter(ABC):
             **old,
             **version.contents,
             **modes,
+            **(_cut_alike(version, old) if self.launch.deletes_code else {}),
         }
 
     def resolve(self, plan: RunPlan) -> RunPlan:
@@ -246,6 +249,16 @@ class Adapter(ABC):
             return found
         message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"
         raise bad_input("no-toolchain", message)
+
+
+def _cut_alike(version: Version, old: Overlay) -> Overlay:
+    """The old files, less what today's have lost. A cut of a line that differs is not carried."""
+    texts = {
+        path: (source.unreduced, source.text, file.read_bytes())
+        for path, source in version.sources.items()
+        if isinstance(file := old.get(path), Path) and not file.is_symlink()
+    }
+    return {path: merged(*three) for path, three in texts.items() if are_apart(*three)}
 
 
 @lru_cache(maxsize=4)

@@ -74,6 +74,16 @@ def merged(base: bytes, one: bytes, other: bytes) -> bytes:
     return b"".join([*result, *lines[done:]])
 
 
+def are_apart(base: bytes, one: bytes, other: bytes) -> bool:
+    """Whether no line of `base` is edited by both."""
+    lines = split(base, LINES)
+    ours, theirs = (
+        {at for hunk in hunks(lines, split(new, LINES)) for step in hunk for at in step.old}
+        for new in (one, other)
+    )
+    return ours.isdisjoint(theirs)
+
+
 def _bare(item: Hashable) -> Hashable:
     """A line without its indentation and its line end, which do not make it another."""
     return (item.strip() or b"\n" in item) if isinstance(item, bytes) else item

@@ -209,3 +209,13 @@ def test_a_large_table_keeps_what_was_looked_up_and_what_may_be_misspelt(project
     project.write({"rates.py": f"RATES = {{\n{rates}{needed}}}\n", "check.py": check})
     run = export(project, "--keep", "check.py", "--", sys.executable, "check.py")
     assert run.files["rates.py"] == f"RATES = {{\n{rates * ('copy' not in use)}{needed}}}\n"
+
+
+def test_a_baseline_vouches_for_cuts_inside_functions(project):
+    code = "LOG = []\n\n\ndef double(n):\n    LOG.append(n)\n    n = abs(n)\n    return n * {}\n"
+    check = "from calc import double\n\nassert double(-2) == 4\n"
+    project.commit({"calc.py": code.format(2), "check.py": check})
+    project.write({"calc.py": code.format(3)})
+    run = export(project, "--baseline", "HEAD", "--", sys.executable, "-S", "check.py")
+    assert run.files["calc.py"] == "def double(n):\n    n = abs(n)\n    return n * 3\n"
+    assert Alone(project, run).passes_with("calc.py", "* 3", "* 2")

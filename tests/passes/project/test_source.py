@@ -251,3 +251,17 @@ def test_where_much_has_run_nothing_hollow_is_left():
     )
     before, after = (re.sub(r"(?s)\[\[(.*?)\|\|(.*?)]]", side, before) for side in (r"\1", r"\2"))
     assert cut({"a.py": before}, "price if", stages=[DeadCode]) == {"a.py": after}
+
+
+def test_an_exception_does_not_keep_locals_that_nothing_reads():
+    before = """
+        def mean(rows, cache):
+            ordered = sorted(rows)
+            middle = ordered[len(rows) // 2 :]
+            count = len(rows)
+            old = cache.setdefault(count, rows)
+            return sum(rows) / count
+    """
+    result = cut({"a.py": before}, "mean", Strictness.CRASH, [("a.py", 6)])
+    lines = text(before).splitlines(keepends=True)
+    assert result["a.py"] == "".join(line for line in lines if "ordered" not in line)

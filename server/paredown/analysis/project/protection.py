@@ -48,14 +48,16 @@ def protect_project(
     if keeps_settings:
         testing += [piece for piece in pieces if piece.ran and _holds_a_setting(piece)]
     vital = reached
-    if strictness is not Strictness.FULL:
+    if strictness is Strictness.BASELINE:
+        vital = [piece for piece in reached if not piece.function or piece.file.path in tests]
+    elif strictness is not Strictness.FULL:
         vital = bearing_on(failing, reached) if strictness is Strictness.CRASH else failing
         vital += [piece for piece in reached if piece.file.path in tests]
     everything = Closure(pieces, reached + failing + testing)
     alive = held = set(everything.pieces)
     if strictness is Strictness.UNVERIFIED:
         held = {outer for piece in vital + testing for outer in piece.lineage()}
-    elif strictness is Strictness.CRASH:
+    elif strictness is not Strictness.FULL:
         held = set(Closure(pieces, vital + failing + testing).pieces)
     kept = {
         f.path: _keep_set(f, outlines[f.path], alive, held) for f in files if f.path in outlines

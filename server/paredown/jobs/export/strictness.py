@@ -29,6 +29,8 @@ def compares(failure: Failure | None) -> bool:
 def strictness_for(best: Accepted, tests: Collection[str]) -> Strictness:
     """An exception that arises in the test, or nowhere that is known, counts as an assertion."""
     failure = best.outcome.failure
+    if best.gate.has_baseline:
+        return Strictness.BASELINE
     if best.gate.evidence == "match" and not compares(failure):
         return Strictness.UNVERIFIED
     is_traced = failure and failure.frames and failure.frames[-1].path not in tests
