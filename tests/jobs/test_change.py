@@ -188,7 +188,10 @@ def test_a_statement_stays_whole(project):
     assert edited(change(project, TARGET)) == [f"+{line}" for line in lines]
 
 
-@pytest.mark.parametrize("broken", ["    n += 1\n    n += 1\n", "    n -= 2\n", ""])
+@pytest.mark.parametrize(
+    "broken",
+    [pytest.param("    n += 1\n    n += 1\n", marks=pytest.mark.heavy), "    n -= 2\n", ""],
+)
 def test_the_commit_is_named(project, broken):
     code = "def double(n):\n{}    return n * 2 - 2\n"
     project.commit({"calc.py": code.format("    n += 1\n"), "test_calc.py": NOISY_TEST})

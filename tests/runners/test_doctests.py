@@ -72,6 +72,7 @@ def test_only_examples_are_cut(project, has_baseline):
     assert project.run("replay", run.out, "--yes").status == 0
 
 
+@pytest.mark.heavy
 def test_an_exception_in_a_text(project):
     guide = "Guide\n\n>>> from stack import Stack\n>>> 1 + 1\n2\n>>> Stack().drop()\n\nThe end.\n"
     run = project.commit({"stack.py": STACK, "guide.rst": guide}).minimize("guide.rst")

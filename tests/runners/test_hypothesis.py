@@ -20,7 +20,7 @@ TEST = """
 """
 
 
-@pytest.mark.parametrize("has_baseline", [True, False])
+@pytest.mark.parametrize("has_baseline", [True, pytest.param(False, marks=pytest.mark.heavy)])
 def test_the_failing_example_is_written_into_the_test(project, has_baseline):
     files = {"test_calc.py": TEST}
     project.regress(files) if has_baseline else project.commit({**files, "calc.py": BUGGY})

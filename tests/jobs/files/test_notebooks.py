@@ -1,5 +1,6 @@
 import json
 import sys
+import venv
 
 import nbformat
 import pytest
@@ -65,3 +66,10 @@ def test_every_candidate_is_a_notebook(write, needle, left):
 def test_what_it_cannot_run_is_refused(project, text, words):
     run = project.write({"a.ipynb": text}).run("file", "a.ipynb")
     assert run.status == 2 and words in run.log
+
+
+def test_magics_without_ipython_are_not_taken_for_the_failure(project):
+    venv.create(environment := project.home / "bare")
+    project.write({"a.ipynb": json.dumps(notebook(["%precision 3\n1 / 0"])).encode()})
+    run = project.run("file", "a.ipynb", "--python", environment)
+    assert run.status == 2 and "needs IPython" in run.log

@@ -6,7 +6,7 @@ A traceback counts lines through all the code cells, as if they were one script.
 from __future__ import annotations
 
 import ast
-import importlib
+import importlib.util
 import inspect
 import json
 import linecache
@@ -18,21 +18,22 @@ from types import ModuleType
 from typing import Any
 
 _MISSING_PROGRAM = 127
-_FOR_IPYTHON = re.compile(r"""(?m)^\s*(?:[\w, .]+= *)?[%!?]|\?$|'(?:display|get_ipython)'""")
+_FOR_IPYTHON = re.compile(
+    r"""(?m)^\s*(?:[\w, .]+= *)?[%!?]|\?$|\b(?:display|get_ipython|IPython|In|Out)\b"""
+)
 
 
 class _Kernel:
-    """IPython, where it is installed. Code without magics needs none."""
+    """IPython takes long to load, and so is there only for code that may need it."""
 
-    def __init__(self) -> None:
+    def __init__(self, code: str) -> None:
         self.shell: Any = None
         self._loop: Any = None
         main = ModuleType("__main__")
-        try:
-            base = importlib.import_module("IPython.core.interactiveshell").InteractiveShell
-        except ImportError:
+        if not (_FOR_IPYTHON.search(code) and importlib.util.find_spec("IPython")):
             sys.modules["__main__"] = main
         else:
+            base = importlib.import_module("IPython.core.interactiveshell").InteractiveShell
             config = importlib.import_module("traitlets.config").Config()
             config.HistoryManager.enabled = False
             without_windows: Any = type("Shell", (base,), {"enable_gui": lambda *_, **__: None})
@@ -60,7 +61,7 @@ def main(path: str) -> int:
     os.chdir(os.path.dirname(path))
     sys.path[0], sys.argv[:] = "", [""]
     os.environ.setdefault("MPLBACKEND", "agg")
-    kernel, lines_before = _Kernel(), 0
+    kernel, lines_before = _Kernel("".join(lines)), 0
     for cell, text in zip(cells, texts):
         tags = cell.get("metadata", {}).get("tags", ())
         try:
