@@ -17,7 +17,7 @@ inputs:
     description: Where the tests were run.
     default: .
   artifact-name:
-    description: Of the artifact that holds the result folders.
+    description: Of the artifact that holds the result folders. In a matrix, the default gets a suffix.
     default: paredown
 outputs:
   results:
@@ -27,7 +27,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false # the tests keep their own
@@ -56,9 +56,11 @@ runs:
         echo "results=$results" >>"$GITHUB_OUTPUT"
         "$PYTHON" "$GITHUB_ACTION_PATH/action/minimize_failures.py" --junit="$JUNIT" --out="$results" \
           --max-seconds="$MAX_SECONDS" --max-tests="$MAX_TESTS" --options="$OPTIONS" >>"$GITHUB_STEP_SUMMARY"
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v6
       with:
-        name: ${{ inputs.artifact-name }}
+        name: >- # no two jobs of a run may upload one name
+          ${{ inputs.artifact-name == 'paredown' && strategy.job-total > 1
+          && format('paredown-{0}-{1}', github.job, strategy.job-index) || inputs.artifact-name }}
         path: ${{ steps.minimize.outputs.results }}
         if-no-files-found: ignore
         include-hidden-files: true

@@ -9,7 +9,8 @@ import * as vscode from "vscode";
 
 import { selectedPython } from "./settings";
 
-const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
+const MINORS = ["15", "14", "13", "12", "11"];
+const PYTHONS = ["python3", "python", "py", ...MINORS.map((minor) => `python3.${minor}`)];
 const IS_SUITABLE = "import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))";
 const KEEP_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -54,9 +55,7 @@ async function install(
     await run(pythonIn(draft), "-m", "pip", "install", "--no-input", wheel).catch(
       (error: unknown) => {
         log.error(String(error));
-        throw new Error(
-          "pip could not download its libraries. Check your network, proxy and pip settings.",
-        );
+        throw new Error(whyPipFailed(String(error)));
       },
     );
     if (!(await works(home))) {
@@ -66,6 +65,16 @@ async function install(
   } finally {
     await fs.rm(draft, { recursive: true, force: true });
   }
+}
+
+function whyPipFailed(output: string): string {
+  if (/Failed building wheel|Failed to build|subprocess-exited-with-error/.test(output)) {
+    return (
+      `one of its libraries has no ready-made build for this system (${process.platform}, ` +
+      `${process.arch}), and pip could not compile it. Install a C compiler and Python's headers.`
+    );
+  }
+  return "pip could not download its libraries. Check your network, proxy and pip settings.";
 }
 
 async function suitablePython(): Promise<string> {

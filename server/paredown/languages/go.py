@@ -338,9 +338,11 @@ def _is_new(file: ParsedFile, binding: Binding) -> bool:
     return next(b for b in names_of(file).bindings if b.variable == variable) == binding
 
 
+_NEW_OF_A_VALUE = re.compile(rb"\bnew\((?!\s*(?:[\[*<]|(?:map|chan|func|struct|interface)\b))")
 GO = replace(
     CODE,
     grammar="go",
+    disguise=lambda text: _NEW_OF_A_VALUE.sub(b"neW(", text),
     suffixes=(".go",),
     aliases=("golang",),
     blocks=kinds(

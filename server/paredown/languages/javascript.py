@@ -238,6 +238,7 @@ JAVASCRIPT = replace(
 TYPESCRIPT = replace(
     JAVASCRIPT,
     grammar="typescript",
+    disguise=lambda text: re.sub(rb"(?<=\bexport )type(?= *\*)", b"    ", text),
     suffixes=(".ts", ".mts", ".cts"),
     aliases=("ts-node", "deno", "bun"),
     optional=JAVASCRIPT.optional

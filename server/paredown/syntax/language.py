@@ -74,6 +74,8 @@ class Language:
     """What starts a remark in an excerpt that is shown to the user."""
     directive: bytes = rb"(?!)"
     """Matches the comments that are code."""
+    disguise: Callable[[bytes], bytes] = lambda text: text
+    """Respells syntax that is newer than the grammar as something that it knows, just as long."""
     compiles: Callable[[bytes], bool] = lambda text: True
     """A stricter check than the grammar's, where one can be made in this process."""
     is_data: bool = False

@@ -30,7 +30,11 @@ class ParsedFile(LineIndex, Facts):
     @cached_property
     def root(self) -> Node:
         assert self.language.grammar, "plain text has no tree"
-        return tree_of(self.text if self.has_tree else b"", self.language.grammar)
+        root = tree_of(self.text if self.has_tree else b"", self.language.grammar)
+        if root.has_error and (disguised := self.language.disguise(self.text)) != self.text:
+            other = tree_of(disguised, self.language.grammar)
+            return root if other.has_error else other
+        return root
 
     @cached_property
     def has_tree(self) -> bool:

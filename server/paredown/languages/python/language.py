@@ -287,8 +287,12 @@ def _string_parts(string: Node) -> tuple[Span, list[Span]]:
     return (string.children[0].end_byte, string.children[-1].start_byte), fields
 
 
+_TYPE_PARAMETERS = re.compile(
+    rb"\b(?:def|class|type) +\w+\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
+)
 PYTHON = CodeLanguage(
     grammar="python",
+    disguise=lambda text: _TYPE_PARAMETERS.sub(lambda found: found[0].replace(b"=", b":"), text),
     suffixes=(".py", ".pyi", ".pyw"),
     aliases=("pypy",),
     blocks=frozenset({"module", "block"}),
