@@ -179,3 +179,13 @@ def test_only_the_tests_are_laid_over_an_older_file():
         "fn f() { 1 } mod m { fn g() { 1 } #[test] fn inner() {} } "
         "#[cfg(all(test, unix))] mod tests { new!(); }"
     )
+
+
+def test_quiet_settings_are_overruled_and_other_arguments_kept(workspace):
+    config = '[term]\nquiet = true\n[env]\nRUST_TEST_NOCAPTURE = "1"\n'
+    given = ["-q", "--features", "extra", "--", "--test-threads", "4"]
+    with runner_for(
+        workspace.write({".cargo/config.toml": config}), FILE, runner_arg=given
+    ) as runs:
+        results = runs.results()
+    assert (results["tests::optional"], results["tests::caught"].message) == ("passed", "own")

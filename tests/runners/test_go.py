@@ -217,3 +217,23 @@ def test_testify(module):
 )
 def test_only_a_projects_own_build_tags_are_set(constraint, tags):
     assert selecting.build_tags(f"//go:build {constraint}\r\n\r\npackage a".encode()) == tags
+
+
+def test_runner_args_reach_go_and_the_test(project):
+    need("go")
+    source = """
+        package app
+
+        import ("flag"; "testing")
+
+        var size = flag.Int("size", 1, "")
+
+        func TestIt(t *testing.T) { t.Error(testing.Short(), *size) }
+    """
+    project.write({"go.mod": "module app\n\ngo 1.21\n", "a_test.go": source})
+    given = ["-short", "-count=3", "-trimpath", "-args", "-size=7"]
+    with runner_for(project, "a_test.go", runner_arg=given) as runs:
+        (test,) = runs.run("TestIt").tests
+        assert runs.command("TestIt")[-len(given) :] == given
+    failure = test.failures[0].failure
+    assert (failure.message, places(failure)) == ("true 7", [("a_test.go", 7)])

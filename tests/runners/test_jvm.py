@@ -198,6 +198,7 @@ def test_no_run_sees_what_an_earlier_one_left(project, monkeypatch, runner, prog
     fails = test % "assert Limit.most() == Helper.one();"
     workspace = next(case for case in all_cases() if case.runner == runner).files
     project.write({**workspace, file: fails + helper, code: limit % 2})
+    project.write({"gradle.properties": "org.gradle.unsafe.isolated-projects=true\n"})
 
     with runner_for(project, file, runner=runner) as runs:
 
