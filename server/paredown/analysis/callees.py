@@ -185,7 +185,8 @@ def _functions(file: ParsedFile) -> dict[bytes, list[Node]]:
 
 def _name_of(file: ParsedFile, node: Node) -> bytes:
     """The last word of what names it: `f` for `a.prototype.f = …`."""
-    named = next(filter(None, map(node.child_by_field_name, _NAMING)), None)
+    fields = map(node.child_by_field_name, _NAMING)
+    named = next((field for field in fields if field and field.is_named), None)
     if named is None and node.type == "function_declaration":  # its grammar has no fields
         named = next(filter(is_name, node.named_children), None)
     words = re.findall(rb"[\w$]+", file.text_of(named).partition(b"(")[0])

@@ -32,6 +32,7 @@ class HiddenState:
         self._subject, self._file, self._def_use = subject, subject.file, def_use
         self._names, self._tokens = names_of(self._file), tokens_of(self._file)
         self._semantics, self._questions = semantics_of(self._file), questions
+        self._parts, self._conduct = questions.parts, questions.conduct
         self._direct = [step for step in direct if step.phase in (Phase.SET_UP, Phase.TEST)]
         self._in_flow = [call for step in self._direct for call in def_use.of(step).calls]
         self._reaching = [
@@ -50,7 +51,7 @@ class HiddenState:
     def may_change(self, step: Step) -> bool:
         """Whether a step may change something that the failure reads without naming it."""
         effects, is_loading = self._def_use.of(step), step.phase is Phase.LOADING
-        shown = frozenset() if is_loading else self._questions.effects(step)
+        shown = frozenset() if is_loading else self._conduct.of(step)
         if Effect.WRITES_HIDDEN in shown or (Effect.RUNS_CODE in shown and self._reads_any_state):
             return True
         if self._jumps(step) or any(self._is_outward(step, store) for store in effects.stores):
@@ -59,12 +60,10 @@ class HiddenState:
         if not all(self._def_use.is_read(value, step) for value in members):
             return True  # a base class may read it
         if twin := self._repeated_failing_call(step):
-            return self._is_same(self._questions.own_calls(step)[0], twin)
+            return self._is_same(self._parts.own_calls(step)[0], twin)
         calls = effects.calls
         if is_loading and self._def_use.declared(step):
-            calls = [
-                call for call in self._questions.own_calls(step) if self._runs_at_once(call, step)
-            ]
+            calls = [call for call in self._parts.own_calls(step) if self._runs_at_once(call, step)]
         return any(self._call_reaches(step, call) for call in calls)
 
     def leads_out(self, step: Step) -> bool:
@@ -116,11 +115,11 @@ class HiddenState:
         """Whether a foreign call whose result is used may also leave something for the failure."""
         made, questions = self._def_use.declared(step), self._questions
         is_apart = made and all(map(questions.has_own_story, made))
-        if is_apart and not any(map(questions.is_check, questions.last_round)):
+        if is_apart and not any(map(questions.is_check, self._parts.last_round)):
             return False  # a crash on the way to some later check
         if any(not self._tokens.arguments(other) for other in self._functions):
             return True  # with no arguments, it can only be reading such state
-        is_unknown = Effect.UNKNOWN in self._questions.effects(step) and not self.constructs(call)
+        is_unknown = Effect.UNKNOWN in self._conduct.of(step) and not self.constructs(call)
         if twins := [other for other in self._reaching if other.path == call.path]:
             is_repeated = any(self._is_same(t, call) for t in twins if t in self._functions)
             return is_repeated or (is_unknown and len(call.names) > 1)  # `app.request(…)`
@@ -131,12 +130,12 @@ class HiddenState:
         is_exposed = self._functions or any(
             FIXTURES in self._def_use.of(s).shares for s in self._direct
         )
-        is_known = self._questions.is_check(step) or self._questions.is_watched(step)
+        is_known = self._questions.is_check(step) or self._conduct.is_watched(step)
         return bool(is_exposed) and not is_known and not self.constructs(call)
 
     def _repeated_failing_call(self, step: Step) -> Call | None:
         """The failing `check("b")`, if the step is an earlier `check("a")` of the same helper."""
-        def_use, calls = self._def_use, self._questions.own_calls(step)
+        def_use, calls = self._def_use, self._parts.own_calls(step)
         if not calls or not def_use.is_bare(calls[0]) or not self._questions.is_check(step):
             return None
         is_plain = all(def_use.reach(call) is not Reach.ANYTHING for call in calls[1:])
@@ -150,15 +149,15 @@ class HiddenState:
     @cached_property
     def _reads_any_state(self) -> bool:
         """Whether the failure read a file or the like, or ran no code and so must have."""
-        watched = filter(self._questions.is_watched, self._direct)
-        shown = [self._questions.effects(step) for step in watched]
+        watched = filter(self._conduct.is_watched, self._direct)
+        shown = [self._conduct.of(step) for step in watched]
         if shown and not any(Effect.RUNS_CODE in effects for effects in shown):
             return True
         spans, observers = (
             [s for step in self._direct for s in step.spans],
             self._semantics.observers,
         )
-        last = map(self._questions.effects, self._questions.last_round)
+        last = map(self._conduct.of, self._parts.last_round)
         return any(Effect.READS_HIDDEN in effects for effects in last) or any(
             observers.search(self._file.text, *span) for span in spans
         )

@@ -64,8 +64,8 @@ class Observations:
     places: Mapping[tuple[str, int], frozenset[bytes]] = field(default_factory=dict)
     """For such a line: the writes that its effects leave out, since they may not matter.
 
-    A name is that of a list of the test's own. `#` starts the number of a hidden field that was
-    given another value, and `+` that of one which had none.
+    A name is that of the test's variable which first led to what was written. `#` starts the number
+    of a hidden field that was given another value, and `+` that of one which had none.
     """
     files_with: FilesWith = lambda _: ()
     own_modules: frozenset[bytes] | None = None

@@ -38,7 +38,7 @@ def rounds_are_independent(subject: Subject, loop: Node) -> bool:
         return True
     kept = [step for step in layout_of(subject).steps if step in flow.kept]
     inside = [step for step in kept if holds(loop, step.node)]
-    if not inside or any(flow.questions.effects(step) & _HIDDEN for step in inside):
+    if not inside or any(flow.questions.conduct.of(step) & _HIDDEN for step in inside):
         return False
     renewed: set[Variable] = set()
 
@@ -77,7 +77,7 @@ def _may_leave_something(
         if call.arguments.parent in declaring:
             continue
         is_bare = flow.def_use.is_bare(call) and step not in flow.failing
-        if is_bare or (verbs.is_command(call.name) and not flow.questions.is_watched(step)):
+        if is_bare or (verbs.is_command(call.name) and not flow.questions.conduct.is_watched(step)):
             return True
         varies = any(is_per_round(use.variable) for use in names.used_in(call.span))
         builds = flow.def_use.declared(step) and tokens_of(subject.file).arguments(call)

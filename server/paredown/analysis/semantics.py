@@ -152,6 +152,7 @@ class Semantics:
     """The paths of the calls that make a test fail."""
     inert = _NEVER
     """Those of the standard library or the framework that change nothing that a test could see."""
+    prints = _NEVER
     queries = _NEVER
     """Finds, at the end of a path, the methods of the standard library that only report."""
     look_ups = _NEVER

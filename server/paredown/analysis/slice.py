@@ -21,6 +21,7 @@ from paredown.analysis.layout import Phase, Step, extended_type, layout_of
 from paredown.analysis.model import Binding, Reach, Role
 from paredown.analysis.names import names_of
 from paredown.analysis.orphans import holders, is_passed_on, may_be_used_unnamed
+from paredown.analysis.parts import Parts
 from paredown.analysis.protection import counted_snapshots
 from paredown.analysis.questions import Questions
 from paredown.analysis.safeguards import FOR_GOOD, safeguards
@@ -53,7 +54,8 @@ class Slice:
         heads = list(map(self._file.header, subject.failing))
         self.failing = [step for step in self._layout.steps if any(map(step.overlaps, heads))]
         self._steps = [step for step in self._layout.steps if not self._is_aside(step)]
-        self.questions = Questions(subject, def_use, self.failing)
+        self.parts = Parts(subject, def_use, self.failing)
+        self.questions = Questions(subject, def_use, self.parts)
         self._earlier = self._steps_that_can_run_first()
         self._slice = BackwardSlice[Step](lambda step: step.parent, self._needs)
         self.kept = self._slice.kept
@@ -327,11 +329,8 @@ class Slice:
             needs = ((_Need.OBJECT, value) for value in effects.shares)
             return not self._slice.needed.isdisjoint(needs) or self.hidden.leads_out(step)
 
-        asks = self.questions.only_asks
-        steps = [step for step in self._earlier if step.phase is Phase.TEST]
-        looks = list(filter(asks, steps))
-        changes = [s for s in steps if s in self.kept and not asks(s) and not s.is_open]
-        return suspects(self._subject, self.questions, looks, is_involved, changes)
+        found = suspects(self._subject, self.questions, list(self.kept), is_involved)
+        return [step for step in found if step.phase is Phase.TEST and step in self._earlier]
 
     def _is_safeguard(self, step: Step) -> bool:
         lasting = (span for span, owner in safeguards(self._subject) if owner == FOR_GOOD)

@@ -35,6 +35,7 @@ class Cpp(CSemantics):
 
     checks = Pattern(rb"(?:EXPECT|ASSERT)_(?!CALL).*|FAIL|ADD_FAILURE|assert")
     inert = Pattern(rb"std\.(?:string|vector|to_string|min|max)|printf|SCOPED_TRACE|Eq|ElementsAre")
+    prints = Pattern(rb"printf")
     queries = methods("length size empty contains count front back c_str has_value")
 
     test_query = _TESTS

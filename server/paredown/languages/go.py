@@ -79,6 +79,7 @@ class Go(Semantics):
         rb"time\.(?:Date|Duration|Unix)|context\.(?:Background|TODO)",
         rb"len|cap|make|new|append|min|max|string|byte|rune|u?int\d*|float\d+",
     )
+    prints = Pattern(rb"fmt\.Print\w*|\w+\.Logf?|log\.Print\w*")
     queries = methods(
         r"Len String Error Contains Equal Compare Bytes IsZero Before After Format Unix\w* Header"
         r" Query Result (?:Header|Query)\.(?:Get|Values|Has)"

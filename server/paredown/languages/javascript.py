@@ -72,6 +72,7 @@ class JavaScript(Semantics):
         rb"Map|Set|Date|RegExp|URL|\w*Error|Uint\d+Array|parse(?:Int|Float)|structuredClone",
         rb"(?:jest|vi|(?:t\.)?mock)\.fn.*|sinon\.fake|t\.(?:test|diagnostic)",
     )
+    prints = Pattern(rb"console\.\w+|t\.diagnostic")
     queries = methods(
         r"has includes (?:lastI|i)ndexOf entries keys values at slice concat join split map filter"
         r" find\w* some every reduce forEach flat(?:Map)? trim\w* pad(?:Start|End) repeat match"

@@ -38,6 +38,7 @@ class Jvm(Semantics):
         rb"(?:Array|Linked)List|(?:Linked)?(?:Hash|Tree)(?:Map|Set)|Big(?:Decimal|Integer)",
         rb"String|StringBuilder|StringReader|StringWriter|Object|is|equalTo|not|hasSize",
     )
+    prints = Pattern(rb"System\.(?:out|err)\.print\w*|print(?:ln)?")
     queries = methods(
         r"length size isEmpty isPresent contains(?:Key|Value)? equals compareTo hashCode indexOf"
         r" toString keySet values entrySet stream (?:start|end)sWith trim substring getMessage"

@@ -54,6 +54,7 @@ class RSemantics(Semantics):
         rb"(?:as|is)\.[\w.]+|all|any|identical|unlist|nchar|character|numeric|integer|logical",
         rb"cat|str|context|test_that|it|skip_on_(?:cran|ci|os)",
     )
+    prints = Pattern(rb"print|cat|str")
     checks_only_success = Pattern(rb".*expect_(?:no_|silent|message|warning|invisible|output)")
     gives_last_value = True
     copies_arguments = True

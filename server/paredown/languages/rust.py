@@ -68,6 +68,7 @@ class Rust(Semantics):
         rb"e?print(?:ln)?|dbg|format|matches|json|concat|include_(?:str|bytes)|Some|Ok|Err",
         rb"(?:String|Vec|VecDeque|Box|Rc|Arc|(?:Hash|BTree)(?:Map|Set)|PathBuf|Path|Duration)\..*",
     )
+    prints = Pattern(rb"e?print(?:ln)?|dbg")
     queries = methods(
         r"len contains(?:_key)? cloned? copied unwrap\w* expect is_(?:empty|some|none|ok|err) iter"
         r" keys values first chars (?:start|end)s_with as_(?:str|ref|slice|bytes|deref) trim"

@@ -126,15 +126,14 @@ class EffectTracer(Tracer):
     def _note_changes(self, regions: dict[str, Region], frame: FrameType) -> None:
         code, variables = frame.f_code, dict(frame.f_locals)
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        lists = {id(value): name for name, value in variables.items() if type(value) is list}
         self._context[:] = copy_context().values()
         for kind, region in regions.items():
             if region.opaque & self._names:
                 self._seen.add(f"writes {kind}")
-            for holder, replaced in region.changes():
+            for holder, root, replaced in region.changes():
                 places = []
-                if kind == "own" and id(holder) in lists:
-                    places = [lists[id(holder)]]
+                if kind == "own" and root:
+                    places = [root]
                 elif kind == "hidden":
                     number = self._numbers.setdefault(id(holder), len(self._numbers))
                     places = [f"{'+#'[a is not None]}{number}.{at}" for at, a in replaced.items()]
@@ -143,7 +142,7 @@ class EffectTracer(Tracer):
         for name, value in variables.items():
             if name.isidentifier():  # pytest's own are not
                 region = self._given if name in parameters else self._own
-                region.add([(value, (name,))])
+                region.add([(value, (name,))], name)
 
     def _note_function(self, frame: FrameType) -> None:
         """It is called for the first time since the last look, and has not begun yet."""

@@ -53,6 +53,8 @@ _OBJECTS_IN_A_BLOCK = 200
 
 class Change(NamedTuple):
     holder: object
+    root: str
+    """From which it was first reached."""
     replaced: dict[int, object]
     """What it held, by position; empty if it has grown, shrunk or moved on."""
 
@@ -60,7 +62,7 @@ class Change(NamedTuple):
 class _Block(NamedTuple):
     """Objects that are looked at in one call, since few looks find any change."""
 
-    watched: list[tuple[object, Names]]
+    watched: list[tuple[object, Names, str]]
     holders: list[object]
     """The same, with `_END` after each."""
     held: list[object]
@@ -81,8 +83,8 @@ class Region:
     def __len__(self) -> int:
         return sum(len(block.held) for block in self._blocks)
 
-    def add(self, roots: Iterable[tuple[object, Names]]) -> None:
-        pending = list(roots)
+    def add(self, objects: Iterable[tuple[object, Names]], root: str = "") -> None:
+        pending = list(objects)
         while pending and self.room > 0:
             value, names = pending.pop()
             nature, position = _nature_of(type(value))  # type: ignore[arg-type]
@@ -91,12 +93,12 @@ class Region:
             if nature not in ("value", "sealed") and id(value) not in self._known:
                 pending += _parts(value, names)
                 if position:
-                    self._positions.append([value, position, position(value)])
+                    self._positions.append([value, position, position(value), root])
                 if nature == "fixed":
                     self._known[id(value)] = value
-                self.add_alone(value, names)
+                self.add_alone(value, names, root)
 
-    def add_alone(self, value: object, names: Names = ()) -> None:
+    def add_alone(self, value: object, names: Names = (), root: str = "") -> None:
         """Without what it holds now."""
         if id(value) not in self._known:
             self.room -= 1
@@ -104,7 +106,7 @@ class Region:
             if len(self._blocks[-1].watched) == _OBJECTS_IN_A_BLOCK:
                 self._blocks.append(_Block([], [], []))
             watched, holders, held = self._blocks[-1]
-            watched.append((value, names))
+            watched.append((value, names, root))
             holders += value, _END
             held += get_referents(value, _END)
 
@@ -114,19 +116,22 @@ class Region:
         for entry in self._positions:
             if (now := entry[1](entry[0])) != entry[2]:
                 entry[2] = now
-                changed.append(Change(entry[0], {}))
-        gained: list[tuple[object, Names]] = []
+                changed.append(Change(entry[0], entry[3], {}))
+        gained = []
         for watched, holders, held in self._blocks:
             if _is_same(held, now := get_referents(*holders)):
                 continue
-            for (value, names), old, new in zip(watched, _split(held), _split(now)):
+            for (value, names, root), old, new in zip(watched, _split(held), _split(now)):
                 if not _is_same(old, new):
                     pairs = enumerate(zip(old, new)) if len(old) == len(new) else ()
-                    changed.append(Change(value, {at: a for at, (a, b) in pairs if a is not b}))
+                    changed.append(
+                        Change(value, root, {at: a for at, (a, b) in pairs if a is not b})
+                    )
                     had = set(map(id, old))
-                    gained += (part for part in _parts(value, names) if id(part[0]) not in had)
+                    gained.append(([p for p in _parts(value, names) if id(p[0]) not in had], root))
             held[:] = now
-        self.add(gained)
+        for parts, root in gained:
+            self.add(parts, root)
         return changed
 
 
