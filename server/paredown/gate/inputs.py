@@ -95,6 +95,15 @@ def _as_scripts(version: Version, outcome: Outcome) -> tuple[Version, Outcome]:
 
 
 @dataclass(frozen=True)
+class OutputSignature(Signature):
+    """Any difference between two outputs that is of the same sort, which `subtest` names."""
+
+    def objection(self, version: Version, outcome: Outcome) -> str | None:
+        is_alike = outcome.failure and outcome.failure.subtest == self.failure.subtest
+        return None if is_alike else outcome.summary
+
+
+@dataclass(frozen=True)
 class ClassSignature(Signature):
     """Any error of the same class."""
 

@@ -137,7 +137,7 @@ def test_refusals(project, arguments, status, said):
     assert (run.status, said in run.log, run.out.exists()) == (status, True, False), run.log
 
 
-SHOUTS = ("sh", "-c", "echo careful >&2; sed s/boom/BOOM/ {}")
+SHOUTS = ("sh", "-c", "echo careful >&2; sed s/boom/BOOM/ {}; test -s {} || echo")
 
 
 def test_the_failure_may_be_that_two_outputs_differ(project):

@@ -74,5 +74,14 @@ def _compared(expected: str, actual: str, pattern: str | None) -> Outcome:
     wanted, got = (for_display(to_bytes(line[start : start + _WIDEST])) for line in lines)
     message = f"{got!r} where the baseline command prints {wanted!r}"
     digest = hashlib.sha256(to_bytes(expected)).hexdigest()[:16]
-    failure = Failure("call", "DifferentOutput", message, values=digest)
+    failure = Failure(
+        "call", "DifferentOutput", message, values=digest, subtest=_sort_of(expected, actual)
+    )
     return structs.replace(same, kind=Kind.FAILED, failure=failure, detail=excerpt(actual, pattern))
+
+
+def _sort_of(expected: str, actual: str) -> str:
+    """Two tools often differ harmlessly in these ways, above all on an empty input."""
+    if expected.split() == actual.split():
+        return "white space"
+    return "no output" if not actual.strip() else "any output" if not expected.strip() else "words"

@@ -8,7 +8,13 @@ from paredown.adapters.command.notebook import NotebookAdapter
 from paredown.analysis.observations import Observations
 from paredown.core.errors import bad_input
 from paredown.core.outcome import Failure
-from paredown.gate.inputs import ClassSignature, InputSignature, NotebookSignature, ScriptSignature
+from paredown.gate.inputs import (
+    ClassSignature,
+    InputSignature,
+    NotebookSignature,
+    OutputSignature,
+    ScriptSignature,
+)
 from paredown.gate.signature import Signature, failing_statements
 from paredown.jobs.applying import replace_file
 from paredown.jobs.files import inputs, scripts
@@ -45,7 +51,9 @@ def _learn_the_signature(job: Job, state: _State) -> _State:
     signature: Signature
     if not isinstance(gate.failure, Signature):
         return state
-    if job.options.class_only or job.options.outputs_differ:
+    if job.options.outputs_differ:
+        signature = OutputSignature.learn(version, outcome)
+    elif job.options.class_only:
         signature = ClassSignature.learn(version, outcome)
     elif isinstance(job.session.adapter, NotebookAdapter):
         signature = NotebookSignature.learn(version, outcome)
