@@ -134,6 +134,44 @@ CASES = {
         assert jar.was_read()
         """,
     ),
+    "a step between two errors": (
+        """
+        class Door:
+            tries = 0
+
+            def push(self):
+                self.tries += 1
+                raise PermissionError
+
+            def unlock(self):
+                return True  # forgets to
+        """,
+        """
+        from pytest import raises
+        door = app.Door()
+        with raises(PermissionError):
+            door.push()
+        assert door.unlock()
+        with raises(TimeoutError):
+            door.push()
+        """,
+    ),
+    "a name that keeps its object alive": (
+        """
+        import weakref
+
+        watchers = weakref.WeakSet()
+
+
+        def watch(watcher):
+            pass  # forgets to add it
+        """,
+        """
+        watcher = app.watchers.copy()
+        app.watch(watcher)
+        assert len(app.watchers) == 1
+        """,
+    ),
     "a name": (
         """
         def suspend(email):

@@ -70,6 +70,8 @@ class Observations:
     files_with: FilesWith = lambda _: ()
     own_modules: frozenset[bytes] | None = None
     """The words in the names of the project's modules that were loaded."""
+    lifetimes_matter: bool = False
+    """The test or the code that it loads may notice when an object is freed."""
     is_assertion: bool = True
     message: str = ""
     """The failure's."""

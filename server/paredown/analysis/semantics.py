@@ -153,6 +153,8 @@ class Semantics:
     inert = _NEVER
     """Those of the standard library or the framework that change nothing that a test could see."""
     prints = _NEVER
+    weak_references = _NEVER
+    """Finds what lets code notice that an object has lost its last name."""
     queries = _NEVER
     """Finds, at the end of a path, the methods of the standard library that only report."""
     look_ups = _NEVER

@@ -14,7 +14,7 @@ from paredown.analysis.subject import Subject
 from paredown.analysis.suspects import is_linked
 from paredown.syntax.parsed import descendants
 
-_LAST_ACTS, _MOST_LINKS = 2, 3
+_LAST_ACTS, _MOST_LINKS, _MOST_REPEATS = 2, 3, 5
 
 
 def commands(subject: Subject) -> list[Step]:
@@ -31,10 +31,14 @@ def commands(subject: Subject) -> list[Step]:
 def best_suspects(subject: Subject, has_control: bool) -> list[Step]:
     """A control vouches for the expected value, so with one there need be fewer."""
     flow, acting = flow_of(subject), commands(subject)
-    found = [step for step in acting if is_linked(flow.parts, step)][-_MOST_LINKS:]
+    found = [step for step in acting if is_linked(flow.parts, step, by_any_number=True)][
+        -_MOST_LINKS:
+    ]
     if any(map(flow.questions.is_check, flow.parts.last_round)):
         found += [*_last_act(flow, acting), *_idle(flow, acting)]
         found += [] if has_control else flow.suspects
+    texts = {step.node.text for step in found}  # what is expected may count them
+    found += [step for step in acting if step.node.text in texts][-_MOST_REPEATS:]
     return [*flow.parts.last_round, *found, *_reached_by_a_string(subject, acting, found)]
 
 

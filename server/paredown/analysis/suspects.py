@@ -27,7 +27,10 @@ def suspects(
     acts = {step for step in kept if not (step.is_open or questions.only_asks(step))}
     since = max((step.node.start_byte for step in earlier if step in acts), default=0)
     recent = [step for step in running if step.node.start_byte > since]
-    window = _window(parts, [step for step in involved if step.node.start_byte > since])
+    checks = (
+        step for step in earlier if step.node.start_byte >= since and questions.is_check(step)
+    )
+    window = _window(parts, list(filter(is_involved, checks)))
     return [
         *(step for step in recent if window is not None and step.node.start_byte >= window),
         *(step for step in recent if subject.seen.is_assertion and _may_count(questions, step)),
@@ -36,11 +39,13 @@ def suspects(
     ]
 
 
-def is_linked(parts: Parts, step: Step) -> bool:
+def is_linked(parts: Parts, step: Step, by_any_number: bool = False) -> bool:
     """Whether it hands the code a literal or a name that the failing check has too."""
     later = [parts.terms(last) for last in _after(parts, step)]
     words = {word for terms in later for word in terms.inputs}
-    words |= {word for terms in later for word in terms.values if not word.isdigit()}
+    words |= {
+        word for terms in later for word in terms.values if by_any_number or not word.isdigit()
+    }
     shares = any(parts.share_an_object(step, last) for last in parts.last_round)
     if parts.is_sibling(step) and not shares:
         words = {word for word in words if not word.isdigit()}  # small numbers recur by chance
@@ -51,11 +56,11 @@ def _after(parts: Parts, step: Step) -> list[Step]:
     return [last for last in parts.last_round if last.node.start_byte > step.node.start_byte]
 
 
-def _window(parts: Parts, looks: Sequence[Step]) -> int | None:
+def _window(parts: Parts, checks: Sequence[Step]) -> int | None:
     """Where the failing question had another answer. Something since was meant to change that."""
     alike = (
         step.node.start_byte
-        for step in looks
+        for step in checks
         for failing in parts.last_round[-1:]
         if parts.question(step) == parts.question(failing) and step.node.text != failing.node.text
     )

@@ -30,7 +30,8 @@ def _nature(subject: Subject, store: Store) -> Nature:
     if not semantics.names_keep_alive or any(holds(store.statement, f) for f in subject.failing):
         return Nature.SAME
     call = max(tokens_of(file).calls(store.statement.byte_range), key=lambda call: call.span[1])
-    if not subject.strictness.keeps_the_slice or semantics.constructors.fullmatch(call.path):
+    may_matter = subject.seen.lifetimes_matter or semantics.constructors.fullmatch(call.path)
+    if may_matter or not subject.strictness.keeps_the_slice:
         return Nature.CUT
     original, origin = _stores_in(file.path, file.source.unreduced), file.source.origins
     was = (old for old in original.all if old.name.start_byte == origin[store.name.start_byte])

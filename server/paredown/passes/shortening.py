@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from paredown.analysis.expectation import expectation
 from paredown.analysis.layout import Phase, layout_of
+from paredown.analysis.observations import Strictness
 from paredown.analysis.slice import Extent, unneeded
 from paredown.analysis.subject import Subject
+from paredown.core.version import Span
 from paredown.passes import strings, structure
 from paredown.syntax.edit import Batch, Nature, Odds
 
@@ -32,11 +34,13 @@ def long_data(subject: Subject) -> Iterator[Batch]:
         return
     words = {word for span in expected for word in re.findall(rb"\w+", file.text[slice(*span)])}
 
-    def may_go(span: tuple[int, int]) -> bool:
+    def may_go(span: Span) -> bool:
         whole = file.source.as_it_was(file.header(file.statement_at(span)))
         is_apart = words.isdisjoint(re.findall(rb"\w+", file.text[slice(*span)]))
         return len(whole) > _LONG_STATEMENT and is_apart
 
-    for batch in (*strings.string_contents(subject), *structure.elements(subject)):
+    lists = structure.elements(replace(subject, strictness=Strictness.CRASH))
+    records = (b for b in lists if all(edit.nature is Nature.DATA for edit in b.edits))
+    for batch in (*strings.string_contents(subject), *records):
         edits = (edit for edit in batch.edits if all(map(may_go, edit.spans)))
         yield replace(batch, edits=[replace(edit, nature=Nature.DATA) for edit in edits])

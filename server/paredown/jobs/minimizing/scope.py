@@ -72,6 +72,7 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
         places=_places(version, [p for p in lines.places if p[0] in paths] if lines else []),
         files_with=Sources(session).with_name,
         own_modules=_own_modules(survey),
+        lifetimes_matter=not gate.has_baseline and _lifetimes_matter(session, survey),
         is_assertion=bool(failure and failure.is_assertion),
         message=failure.message if failure else "",
         fixtures=frozenset(survey.record.uses.fixtures),
@@ -124,6 +125,11 @@ def _places(
         for (path, line), places in groupby(written, itemgetter(0, 1))
         for origin in _starts(version, path, [line])
     }
+
+
+def _lifetimes_matter(session: Session, survey: Survey) -> bool:
+    paths = {session.project.file, *(survey.record.uses.modules & session.snapshot.files.keys())}
+    return any(semantics_at(path).weak_references.search(session.read(path)) for path in paths)
 
 
 def _own_modules(survey: Survey) -> frozenset[bytes] | None:

@@ -79,6 +79,7 @@ class Python(Semantics):
         rb"len|isinstance|issubclass|str|repr|type|bool|int|float|hasattr|getattr|abs|round|id|hash",
         rb"callable|format|print|range|(?:pytest\.)?approx|self\.subTest|subtests\.test",
     )
+    weak_references = Pattern(rb"\bweakref\b|def __del__\b")
     prints = Pattern(rb"(?:pprint\.)?p?print|log(?:ging|ger)?\.(?:debug|info)")
     queries = methods(
         "startswith endswith index count keys values items join split strip lower upper replace"

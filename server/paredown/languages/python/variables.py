@@ -13,7 +13,7 @@ from paredown.languages.python.collection import has_foreign_base, running_class
 from paredown.languages.python.names import bindings_of, family, uses_of
 from paredown.languages.python.shapes import CLASS, FUNCTION, field
 from paredown.syntax.edit import Nature
-from paredown.syntax.parsed import ParsedFile, enclosing
+from paredown.syntax.parsed import ParsedFile, enclosing, holds
 
 
 def inlinable(subject: Subject, binding: Binding, plain: Inlinable | None) -> Inlinable | None:
@@ -21,6 +21,9 @@ def inlinable(subject: Subject, binding: Binding, plain: Inlinable | None) -> In
     if binding.role is Role.DEFINITION and shapes.is_fixture(file, binding.binder):
         requests = names_of(file).uses(binding)
         return _fixture(file, binding.binder, requests[0].node) if len(requests) == 1 else None
+    if plain and subject.seen.lifetimes_matter and shapes.calls_in(plain.value):
+        lasts = all(any(holds(failing, use) for failing in subject.failing) for use in plain.uses)
+        plain = plain if lasts else replace(plain, nature=Nature.CUT)
     if plain is None or not binding.is_member:
         return plain
     users = (enclosing(use, CLASS) or file.root for use in plain.uses)
