@@ -1,5 +1,6 @@
 """Each manifest is cut as if every run held, so what stays is what the guard keeps."""
 
+import json
 from functools import partial
 
 import pytest
@@ -289,6 +290,14 @@ def test_runs_decide_about_the_other_entries(path, before, after):
         return any(b in texts[path] for b in (b"b'", b'b"', b"b="))
 
     assert cut({path: before}, needs_b)[path].decode() == after
+
+
+def test_the_test_script_stays_with_the_scripts_and_tools_that_it_names():
+    scripts = {"build:js": "tsc", "test": "run-s build:* && mocha"}
+    tools = {"tsc": "5", "mocha": "11"}
+    before = {"scripts": {"lint": "eslint", **scripts}, "devDependencies": {"eslint": "9", **tools}}
+    after = cut({"a.js": "f();\n", "package.json": json.dumps(before)})["package.json"]
+    assert json.loads(after) == {"scripts": scripts, "devDependencies": tools}
 
 
 def test_an_include_stays_while_it_leads_to_something_imported():

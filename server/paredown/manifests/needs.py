@@ -69,7 +69,8 @@ class Needs:
     def removable(self, path: str) -> list[ManifestEntry]:
         """The entries that nothing needs, in source order. One may hold others."""
         fixed = [entry for entry in self._entries(path) if entry.role in _FIXED]
-        held = [entry.edit.spans[0] for entry in (*fixed, *self._needed(path, own_text=True))]
+        needed = (*fixed, *self._test_scripts(path), *self._needed(path, own_text=True))
+        held = [entry.edit.spans[0] for entry in needed]
         return [
             entry
             for entry in self._entries(path)
@@ -78,7 +79,19 @@ class Needs:
         ]
 
     def wants(self, path: str) -> bool:
+        if self._test_scripts(path) and self._is_vital(path):
+            return True
         return bool(self._needed(path, own_text=False)) or self._is_depended_on(path)
+
+    def _test_scripts(self, path: str) -> list[ManifestEntry]:
+        """`test`, which is what anybody will try first, and the scripts that it names."""
+        scripts = [entry for entry in self._entries(path) if entry.role is EntryRole.SCRIPT]
+        found = [entry for entry in scripts if entry.name == "test"]
+        for start, end in (entry.edit.spans[0] for entry in found):  # it grows
+            words = re.findall(r"\w[\w:.*-]*", for_display(self._file(path).text[start:end]))
+            named = (s for s in scripts if any(fnmatchcase(s.name, word) for word in words))
+            found += [entry for entry in named if entry not in found]
+        return found
 
     def _needed(
         self, path: str, own_text: bool, seen: frozenset[str] = frozenset()

@@ -22,6 +22,7 @@ class EntryRole(Enum):
     DEPENDENCY = "a package that code may import"
     MEMBER = "a folder of the workspace"
     INCLUDE = "another manifest"
+    SCRIPT = "a command that has a name"
     SETTING = "anything else that may go"
     NAME = "what others call this package; it is never cut"
     PARENT = "the package that it inherits from; it is never cut"
@@ -89,12 +90,12 @@ FORMATS = (
                 "tool uv sources|(?:dev|constraint|override)-dependencies *",
             ],
             EntryRole.MEMBER: ["tool uv workspace members *"],
+            EntryRole.SCRIPT: ["tool pdm scripts *"],
             EntryRole.SETTING: [
                 f"project {_ABOUT}",
                 "project scripts|gui-scripts *",
                 f"tool poetry {_ABOUT}|dev-dependencies",
                 "tool poetry scripts|extras *",
-                "tool pdm scripts *",
                 "tool uv default-groups|conflicts",  # they must not name a group that has gone
                 "tool flit|hatch sdist|envs",
                 f"tool (?!(?:{_BUILD_TOOLS})\0)[^\0]*",
@@ -111,7 +112,7 @@ FORMATS = (
         "Pipfile",
         ecosystems.PYTHON,
         structured.toml,
-        {EntryRole.DEPENDENCY: ["packages|dev-packages *"], EntryRole.SETTING: ["scripts *"]},
+        {EntryRole.DEPENDENCY: ["packages|dev-packages *"], EntryRole.SCRIPT: ["scripts *"]},
     ),
     ManifestFormat(
         r"package\.json",
@@ -119,8 +120,8 @@ FORMATS = (
         structured.json,
         {
             EntryRole.NAME: ["name"],
+            EntryRole.SCRIPT: ["scripts *"],
             EntryRole.SETTING: [
-                "scripts *",
                 f"(?!(?:{_NODE_PACKAGE})\0)[^\0]*",
                 "workspaces packages",
             ],
@@ -138,7 +139,8 @@ FORMATS = (
         {
             EntryRole.NAME: ["name"],
             EntryRole.DEPENDENCY: ["require|require-dev *"],
-            EntryRole.SETTING: ["scripts|suggest|conflict *", _ABOUT],
+            EntryRole.SCRIPT: ["scripts *"],
+            EntryRole.SETTING: ["suggest|conflict *", _ABOUT],
         },
     ),
     ManifestFormat(

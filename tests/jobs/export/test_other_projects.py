@@ -71,7 +71,8 @@ def test_an_npm_workspace(project):
         "packages/prices/package.json",
     ]
     read = lambda path: (run.out / "files" / path).read_text()  # noqa: E731
-    assert read("package.json") == package("all", workspaces=["packages/*"])
+    scripts = {"test": "node --test"}
+    assert read("package.json") == package("all", workspaces=["packages/*"], scripts=scripts)
     assert read("packages/app/package.json") == package("app", dependencies={"@shop/prices": "*"})
     assert "tax" not in read("packages/prices/index.js") + read("packages/app/cart.test.js")
 
