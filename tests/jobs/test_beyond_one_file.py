@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.projects import BUGGY, text
+from tests.projects import BUGGY, NOISY_TEST, text
 
 STATE = "SETTINGS = {}\n"
 VICTIM = "def test_victim():\n    assert not SETTINGS\n"
@@ -38,7 +38,8 @@ def test_a_test_that_fails_only_after_one_in_another_file(project):
     )
     run = project.minimize("tests/test_c.py::test_victim")
     assert run.files == {"tests/test_c.py": IMPORT + VICTIM, "tests/test_b.py": IMPORT + POLLUTER}
-    assert run.output.decode() == f"{run.out}\n"
+    assert run.output.decode() == IMPORT + VICTIM
+    assert f"# tests/test_b.py\n{IMPORT}{POLLUTER}" in run.log
     assert "Trying it after the tests that precede it" in run.log
 
 
@@ -160,3 +161,53 @@ def test_a_long_support_file_does_not_bury_the_test(project):
     run = project.write({"calc.py": BUGGY, **files}).minimize("tests/test_it.py")
     assert run.files["tests/aid.py"] == helper
     assert "os.sep" not in run.log + (run.out / "report.md").read_text()
+
+
+def test_a_support_file_of_which_the_test_uses_nothing_is_left_alone(project):
+    conftest = "import pytest\n\n\n@pytest.fixture(autouse=True)\ndef calm():\n    print(1, 2)\n"
+    project.regress({"conftest.py": conftest, "test_calc.py": NOISY_TEST})
+    run = project.minimize("test_calc.py")
+    assert list(run.files) == ["test_calc.py"]
+    assert "support" not in [stage["name"] for stage in run.report["stages"]]
+
+
+def test_what_stays_of_a_support_file_still_cleans_up(project):
+    conftest = """
+        import contextlib
+
+        import pytest
+
+        OPEN = []
+
+
+        def forget():
+            OPEN.clear()
+
+
+        -@pytest.fixture
+        -def unused():
+        -    yield
+        -    OPEN.clear()
+        -
+        -
+        @pytest.fixture
+        def tidy(request):
+            request.addfinalizer(forget)
+
+
+        @pytest.fixture
+        def number(tidy):
+        -    print("opening")
+            with contextlib.suppress(KeyError):
+                try:
+                    yield 21
+                finally:
+                    OPEN.append(1)
+            OPEN.append(2)
+    """
+    lines = text(conftest).splitlines(keepends=True)
+    test = "from calc import double\n\n\ndef test_it(number):\n    assert double(number) == 42\n"
+    before = "".join(line.removeprefix("-") for line in lines)
+    run = project.regress({"conftest.py": before, "test_it.py": test}).minimize("test_it.py")
+    assert run.files["conftest.py"] == "".join(line for line in lines if line[0] != "-")
+    assert run.output.decode() == test

@@ -242,6 +242,10 @@ class Semantics:
     """Matches the calls that make a list of their arguments."""
     set_up = _NEVER
     tear_down = _NEVER
+    cleans_up = _NEVER
+    """Matches other statements that clean up after a test, or arrange for that."""
+    hands_over = kinds("")
+    """Where a fixture lets the test run. What follows is its clean-up."""
     framework_uses = _NEVER
     """Matches the definitions that are in use though nothing names them."""
     always_runs = kinds("")

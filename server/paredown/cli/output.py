@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from paredown.jobs.events import Failed, Finding, Finished
 from paredown.jobs.requests import Request
 from paredown.results.folder import UNVERIFIED
 from paredown.results.report import Report
-from paredown.results.summary import SPARE, Marked, Summary, failure_of, headline, summarize
+from paredown.results.summary import SPARE, Marked, Shown, Summary, failure_of, headline, summarize
 
 _MOST_BYTES_SHOWN, _LONGEST_MESSAGE = 4000, 200
 _MOST_LINES_MARKED = 30
@@ -109,17 +110,23 @@ def _summary_of(report: Report) -> Summary:
 
 
 def _print_result(report: Report, summary: Summary) -> None:
-    """A result that is one text goes to standard output. For any other, its folder's path does."""
+    """A test, or a result that is one text, goes to standard output. Else the folder's path."""
     if summary.whole is not None:
+        _show(summary.beside)
         _print(summary.whole)
         return
     if summary.overview:
         print(printable("\n".join(("", summary.overview.text, *summary.remarks))), file=sys.stderr)
-    for file in () if summary.overview else summary.files:
+    else:
+        _show(summary.files)
+    _print(os.fsencode(report.path) + b"\n")
+
+
+def _show(files: Sequence[Shown]) -> None:
+    for file in files:
         if len(file.data) <= _MOST_BYTES_SHOWN and not file.is_too_long:
             shown = file.data.hex(" ") if file.is_binary else for_display(file.data).rstrip()
             print(printable(f"# {file.path}\n{shown}\n"), file=sys.stderr)
-    _print(os.fsencode(report.path) + b"\n")
 
 
 def _spare(file: Marked) -> str:

@@ -60,7 +60,9 @@ class Summary:
     """It stands for the files, where they are many or are a patch."""
     remarks: Sequence[str] = ()
     whole: bytes | None = None
-    """The result itself, if one text is all of it."""
+    """The text that stands for the result, if one does."""
+    beside: Sequence[Shown] = ()
+    """The other files, where that text is a test."""
     spare: Sequence[Marked] = ()
     """The files of which the short version lacks some lines."""
     advice: str = ""
@@ -98,7 +100,8 @@ def _of_a_test(report: Report, read: Read) -> Summary:
     return Summary(
         sizes,
         shown,
-        whole=shown[0].data if len(shown) == 1 else None,
+        whole=shown[0].data if shown else None,
+        beside=shown[1:],
         spare=[_marked(report, file.path, read) for file in report.unverified],
         advice=_WAY_ON if report.evidence == "failure" else "",
     )

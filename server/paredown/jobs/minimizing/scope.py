@@ -8,12 +8,13 @@ from pathlib import PurePosixPath
 
 from paredown.analysis.expectation import expectation
 from paredown.analysis.observations import Effect, Observations, Strictness
-from paredown.analysis.semantics import semantics_for
+from paredown.analysis.semantics import has_scopes, semantics_for
 from paredown.analysis.settings import FILE_OF_SETTINGS, setters_in
 from paredown.core.encoding import is_binary
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.signature import failing_statements
+from paredown.jobs.minimizing.excerpts import excerpt, offered_by, words_in
 from paredown.jobs.minimizing.sources import Sources
 from paredown.jobs.session import Session
 from paredown.jobs.state import R, State, Survey
@@ -50,10 +51,28 @@ def support_files(session: Session, survey: Survey) -> dict[str, bytes]:
             is_spared = is_idle or is_kept(path) or session.privacy.is_private(path, text)
             if text.strip() and (is_rows or not is_binary(text)) and not is_spared:
                 found[path] = text
-    return found
+    return _worth_cutting(found, survey)
 
 
-def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRules:
+def _worth_cutting(files: Mapping[str, bytes], survey: Survey) -> dict[str, bytes]:
+    """Data, and the code that a reader has to follow: the test names it, or it is in the stack."""
+    failure, words = survey.outcome.failure, _words_of(survey.version)
+    parsed = (parse(path, Source.original(text)) for path, text in files.items())
+    idle = {file.path: file for file in parsed if has_scopes(file)}
+    in_stack = {frame.path for frame in failure.frames} if failure else set()
+    while used := [
+        file
+        for path, file in idle.items()
+        if path in in_stack or {_module_name(path).encode(), *offered_by(file)} & words
+    ]:
+        for file in used:
+            words |= words_in(excerpt(idle.pop(file.path), words))
+    return {path: text for path, text in files.items() if path not in idle}
+
+
+def rules_for(
+    session: Session, state: State[R], paths: Sequence[str], kind: type[FileRules] = FileRules
+) -> FileRules:
     """`paths` must be as yet unreduced in the latest survey's version."""
     survey, gate = state.latest, state.best.gate
     version, outcome, lines = survey.version, survey.outcome, survey.record.lines
@@ -93,7 +112,7 @@ def rules_for(session: Session, state: State[R], paths: Sequence[str]) -> FileRu
     paths, strictness = list(filterfalse(is_kept, paths)), _strictness(survey, gate, seen)
     if failure and is_of_an_example(failure):
         return ExampleRules(version, paths, seen, strictness, failing_example(version, failure))
-    return FileRules(version, paths, seen, strictness)
+    return kind(version, paths, seen, strictness)
 
 
 def _setters(session: Session, survey: Survey) -> frozenset[bytes]:
@@ -138,7 +157,7 @@ def _own_modules(survey: Survey) -> frozenset[bytes] | None:
 
 
 def _words_of(version: Version) -> set[bytes]:
-    return {word for s in version.sources.values() for word in re.findall(rb"\w+", s.text)}
+    return {word for s in version.sources.values() for word in words_in(s.text)}
 
 
 def _public(session: Session, values: Mapping[str, str]) -> dict[str, str]:

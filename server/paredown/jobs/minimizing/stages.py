@@ -25,6 +25,7 @@ from paredown.jobs.stages.watching import watch_effects
 from paredown.jobs.state import Restart, Start, State
 from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules, unproven
+from paredown.passes.support import SupportRules
 from paredown.results.report import Needed
 
 _ACCEPTANCES_THAT_PROVE_THE_WORKER = 3  # by the last of these it has preloaded all that it will
@@ -68,7 +69,7 @@ def _reduce_support(job: Job, state: _State) -> _State | Restart:
     failure = state.latest.outcome.failure
     if failure and any(frame.path in files for frame in failure.frames[:1]):  # an inherited test
         state = watch_effects(job, state)
-    return _reduce(job, state, "support", list(files))
+    return _reduce(job, state, "support", list(files), SupportRules)
 
 
 def _test_files(job: Job, state: _State) -> list[str]:
@@ -76,8 +77,10 @@ def _test_files(job: Job, state: _State) -> list[str]:
     return list(filterfalse(job.session.privacy.is_private, state.best.version.test_files))
 
 
-def _reduce(job: Job, state: _State, name: str, paths: list[str]) -> _State:
-    rules = rules_for(job.session, state, paths)
+def _reduce(
+    job: Job, state: _State, name: str, paths: list[str], kind: type[FileRules] = FileRules
+) -> _State:
+    rules = rules_for(job.session, state, paths, kind)
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
     state = search_faithfully(job, state, name, rules)

@@ -104,6 +104,13 @@ class Python(Semantics):
     comprehensions = shapes.COMPREHENSIONS
     set_up = Pattern(rb"(?:async )?def (?:%b)\(self\b" % b"|".join(sorted(shapes.SET_UP)))
     tear_down = Pattern(rb"(?:async )?def (?:tearDown|asyncTearDown|teardown(?:_method)?)\(self\b")
+    cleans_up = Pattern(
+        rb"(?:async )?def (?:tear_?[dD]own\w*|__(?:a?exit|del)__|pytest_(?:unconfigure"
+        rb"|sessionfinish|runtest_teardown|fixture_post_finalizer))\(",
+        rb"(?:await )?[\w.]*\b(?:addfinalizer|add\w*Cleanup|enter\w*[cC]ontext|atexit\.register"
+        rb"|finalize|callback)\(",
+    )
+    hands_over = kinds("yield")
     always_runs = kinds("with_statement")
     finishes = Pattern()
     changes_folder = Pattern(rb"chdir|isolated_filesystem|as_cwd")
