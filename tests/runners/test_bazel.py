@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from paredown.adapters.bazel import googletest, python
+from paredown.adapters.bazel import python
 from paredown.adapters.bazel.targets import BazelPackage, file_of
 from paredown.core.test_id import TestId
+from paredown.readers import googletest
 from paredown.readers.junit import Problem, ReportedCase
 from paredown.readers.traces import Site
 from tests.runners.sessions import places, runner_for

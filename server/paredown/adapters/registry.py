@@ -3,6 +3,7 @@
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.bazel.adapter import Bazel
 from paredown.adapters.cargo.adapter import CargoTest
+from paredown.adapters.cmake.adapter import CMake
 from paredown.adapters.command.adapter import CommandAdapter
 from paredown.adapters.command.comparing import ComparingAdapter
 from paredown.adapters.command.notebook import NotebookAdapter
@@ -34,6 +35,7 @@ ADAPTERS: tuple[type[Adapter], ...] = (
     Maven,
     Gradle,
     Testthat,
+    CMake,
 )
 """The first that claims a file has it."""
 

@@ -12,6 +12,8 @@ STRINGS = frozenset(
 )
 HOLE = r"[\s\S]*"
 """What stands for a computed part in the pattern of a name."""
+_DISGUISED = "parameter_declaration"
+"""What the title of a Catch2 test is parsed as."""
 _QUOTED = re.compile(r"""[rRb]?(#*)("{3}|["'`])(?P<inside>.*)\2\1""", re.DOTALL)
 _RAW_IN_BRACKETS = re.compile(r"""[rR].(-*)[(\[{](?P<inside>.*)[)\]}]\1.""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:[uU]\{(\w+)\}|x(\w\w)|u(\w{4})|U(\w{8})|(\r\n|.))", re.DOTALL)
@@ -38,7 +40,7 @@ def spelled(node: Node, text: bytes) -> str:
 
 def string_value(node: Node, text: bytes) -> str | None:
     """None if the node is no string."""
-    source = spelled(node, text) if node.type in STRINGS else ""
+    source = spelled(node, text) if node.type in STRINGS or node.type == _DISGUISED else ""
     if node.type == "string" and (raw := _RAW_IN_BRACKETS.fullmatch(source)):
         return raw["inside"]
     if not (quoted := _QUOTED.fullmatch(source)):

@@ -1,5 +1,6 @@
-"""C++, with GoogleTest."""
+"""C++, with GoogleTest and Catch2."""
 
+import re
 from dataclasses import replace
 
 from paredown.analysis.patterns import Pattern, methods
@@ -13,7 +14,29 @@ _TESTS = r"""
   parameters: (parameter_list . (parameter_declaration) @owner (parameter_declaration) @name)))
  @test
  (#match? @macro "^(TYPED_)?TEST(_[FP])?$"))
+((function_definition declarator: (function_declarator declarator: (_) @macro
+  parameters: (parameter_list (parameter_declaration) @title))) @test
+ (#match? @macro "TEST_CASE|SCENARIO") (#match? @title "^_+$"))
 """
+_STRING = rb'"(?:[^"\\\n]|\\.)*"'
+_HEAD = re.compile(
+    rb"\b(?:CATCH_)?(?:(\w*TEST_CASE\w*|SCENARIO\w*)"
+    rb"|(?:DYNAMIC_)?SECTION|(?:AND_)?(?:GIVEN|WHEN|THEN))"
+    rb'\s*(\((?:%b|[^"(){};]|\([^"(){};]*\))*\))(?=\s*(?://.*\n\s*)*\{)' % _STRING
+)
+
+
+def _with_plain_heads(text: bytes) -> bytes:
+    """Catch2's test becomes a function whose strings are parameters, and its section an `if`."""
+
+    def plain(head: re.Match[bytes]) -> bytes:
+        name = head[0][: -len(head[2])]
+        arguments = re.sub(_STRING, lambda string: b"_" * len(string[0]), head[2])
+        if head[1] or arguments == head[2]:
+            return name + arguments
+        return b"if" + re.sub(rb"\S", b" ", name[2:]) + arguments
+
+    return _HEAD.sub(plain, text)
 
 
 class Cpp(CSemantics):
@@ -33,20 +56,24 @@ class Cpp(CSemantics):
     accessors = (b".", b"::", b"->")
     names_keep_alive = True
 
-    checks = Pattern(rb"(?:EXPECT|ASSERT)_(?!CALL).*|FAIL|ADD_FAILURE|assert")
+    checks = Pattern(
+        rb"(?:EXPECT|ASSERT)_(?!CALL).*|FAIL|ADD_FAILURE|assert",
+        rb"(?:CATCH_)?(?:(?:REQUIRE|CHECK)(?:_(?:FALSE|THAT|NOTHROW|THROWS\w*))?|FAIL_CHECK)",
+    )
     inert = Pattern(rb"std\.(?:string|vector|to_string|min|max)|printf|SCOPED_TRACE|Eq|ElementsAre")
     prints = Pattern(rb"printf")
     queries = methods("length size empty contains count front back c_str has_value")
 
     test_query = _TESTS
     test_suffixes = (".cc", ".cpp", ".cxx")
-    module_files = BAZEL_FILES
+    module_files = (*BAZEL_FILES, "CMakeLists.txt")
     compiles_tests_together = True
     loops = fields("for_range_loop.right for_statement. while_statement. do_statement.")
     listing = Pattern(rb"(?:::)?(?:testing::)?Values")
     framework_uses = Pattern(rb"int main\b|INSTANTIATE_|TYPED_TEST_|[^{(]*\w::\w+\s*\(")
     counts_on_finishing = Pattern(rb"EXPECT_CALL")
     patches = Pattern(rb"setenv")
+    variadic = Pattern(rb"of|GENERATE")
     tripwire = b"throw 0;"
     declaration = b"%b = %b;"
 
@@ -74,5 +101,6 @@ CPP = replace(
     wrappers=C.wrappers
     | kinds("for_range_loop try_statement namespace_definition linkage_specification"),
     texts=kinds("raw_string_content"),
+    without_macros=_with_plain_heads,
     semantics=Cpp(),
 )

@@ -27,9 +27,9 @@ def answer_requests() -> None:
         parser, before, tree = latest[grammar]
         # The parser knows only LF as a line end, and only lines are wanted here.
         source = re.sub(r"\r\n?", "\n", text).encode(errors="replace")
-        _mark_change(tree, before, source)
-        tree = parser.parse(source, tree)
-        latest[grammar] = parser, source, tree
+        _mark_change(tree, before, parsed := language.without_macros(source))
+        tree = parser.parse(parsed, tree)
+        latest[grammar] = parser, parsed, tree
         sys.stdout.buffer.write(msgspec.json.encode(_functions(tree, source, language)) + b"\n")
         sys.stdout.buffer.flush()
 

@@ -78,6 +78,8 @@ class Language:
     """Respells syntax that is newer than the grammar as something that it knows, just as long."""
     compiles: Callable[[bytes], bool] = lambda text: True
     """A stricter check than the grammar's, where one can be made in this process."""
+    without_macros: Callable[[bytes], bytes] = lambda text: text
+    """A text of the same length, in which the grammar can parse what macros stand for."""
     is_data: bool = False
     """It has no names to follow, and even its short strings are worth cutting."""
     tracks_indents: bool = True

@@ -30,8 +30,9 @@ class ParsedFile(LineIndex, Facts):
     @cached_property
     def root(self) -> Node:
         assert self.language.grammar, "plain text has no tree"
-        root = tree_of(self.text if self.has_tree else b"", self.language.grammar)
-        if root.has_error and (disguised := self.language.disguise(self.text)) != self.text:
+        text = self.language.without_macros(self.text) if self.has_tree else b""
+        root = tree_of(text, self.language.grammar)
+        if root.has_error and (disguised := self.language.disguise(text)) != text:
             other = tree_of(disguised, self.language.grammar)
             return root if other.has_error else other
         return root

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from paredown.adapters.bazel import googletest, python
+from paredown.adapters.bazel import python
 from paredown.adapters.bazel.targets import WORKSPACES, BazelPackage
 from paredown.adapters.framework import Framework
 from paredown.adapters.jvm.builds import Servers
@@ -15,6 +15,7 @@ from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
+from paredown.readers import googletest
 from paredown.readers.junit import read_cases
 from paredown.readers.jvm.names import Names
 from paredown.readers.jvm.reports import ReportReader
@@ -162,7 +163,7 @@ class Bazel(Framework):
         if file.endswith(".py"):
             return python.options(names, self.source(version).text)
         if not file.endswith(_JVM):
-            return googletest.options(names)
+            return [f"--test_filter={googletest.filter_for(names)}"] if names else []
         patterns = (
             f"{re.escape(owner)}#" + (rf"{re.escape(method)}(\[.*)?$" if method else "")
             for owner, method in self._names(version).selectors(tests)
@@ -174,9 +175,11 @@ def _has_own_build(folder: Path, suffix: str) -> bool:
     if suffix in _JVM:
         names = ("pom.xml", "build.gradle", "build.gradle.kts")
         return any((folder / name).is_file() for name in names)
+    if suffix != ".py":
+        return any(folder.glob("*/CMakeCache.txt"))
     project = folder / "pyproject.toml"
     is_package = project.is_file() and b"[build-system]" in project.read_bytes()
-    return suffix == ".py" and (is_package or (folder / "setup.py").is_file())
+    return is_package or (folder / "setup.py").is_file()
 
 
 def _reports(output_base: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""googletest inside Bazel: selecting a test, and reading what came of it. Pure."""
+"""GoogleTest: selecting a test, and reading what came of it."""
 
 import re
 from collections.abc import Sequence
@@ -17,20 +17,21 @@ _ENDED = re.compile(r"\[ +(?:OK|FAILED|SKIPPED) +\]")
 _STATUS = re.compile(r"exited with error code (\d+)")
 
 
-def options(names: Sequence[TestId]) -> list[str]:
+def filter_for(names: Sequence[TestId]) -> str:
     """`Suite::Name` also stands for `Prefix/Suite.Name/0` and `Suite/0.Name`."""
     patterns = []
     for name in names:
         suite, test, *_ = *name.parts, "*"
         patterns += [f"{suite}.{test}", f"*/{suite}.{test}/*", f"{suite}/*.{test}"]
-    return [f"--test_filter={':'.join(patterns)}"] if names else []
+    return ":".join(patterns) or "-*"
 
 
-def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site) -> list[Test]:
+def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site, signal: int = 0) -> list[Test]:
+    """`signal` ended the program. Bazel says that in its report instead."""
     _, started, last = log.rpartition(_STARTED)
-    if started and not _ENDED.search(last):  # it died, and so the report is Bazel's stand-in
+    if started and not _ENDED.search(last):  # it died, and so any report is Bazel's stand-in
         name, _, output = last.partition("\n")
-        failure = sanitizers.read(output, site) or _crash(cases, output, site)
+        failure = sanitizers.read(output, site) or _crash(signal or _signal(cases), output, site)
         results = (
             [Result("failed", "call", f"{failure.summary}\n{output}", failure)] if failure else []
         )
@@ -39,7 +40,7 @@ def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site) -> lis
     return [
         _test(file, case.owner, case.name, [_result(case, site)])
         for case in cases
-        if case.file in ("", file) or file.endswith(f"/{case.file}")
+        if case.file in ("", file) or file.endswith(f"/{case.file}") or site.path(site.located(case.file)) == file
     ]
 
 
@@ -74,10 +75,13 @@ def _failure(problem: Problem, site: Site) -> Failure:
     return Failure("call", "Failure", site.normalize(said), frames, is_assertion=True)
 
 
-def _crash(cases: Sequence[ReportedCase], output: str, site: Site) -> Failure | None:
+def _signal(cases: Sequence[ReportedCase]) -> int:
     said = " ".join(problem.message for case in cases for problem in case.problems)
-    status = int(found[1]) if (found := _STATUS.search(said)) else 0
-    name = signal_name(status - 128)
+    return int(found[1]) - 128 if (found := _STATUS.search(said)) else 0
+
+
+def _crash(signal: int, output: str, site: Site) -> Failure | None:
+    name = signal_name(signal)
     if name not in CRASHES:
         return None
     asserted = re.search(r"(\S+):(\d+): (.*): (Assertion .* failed)", output)

@@ -1,0 +1,1 @@
+"""GoogleTest and Catch2, built by CMake."""

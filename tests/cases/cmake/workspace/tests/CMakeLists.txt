@@ -1,0 +1,10 @@
+include(GoogleTest)
+find_package(GTest REQUIRED)
+add_executable(shelf_test shelf_test.cpp)
+target_link_libraries(shelf_test shelf GTest::gtest_main)
+gtest_discover_tests(shelf_test)
+
+find_package(Catch2 REQUIRED)
+add_executable(weights_test weights_test.cpp)
+target_link_libraries(weights_test shelf Catch2::Catch2WithMain)
+add_test(NAME weights COMMAND weights_test)
