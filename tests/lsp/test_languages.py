@@ -14,18 +14,29 @@ GO = "package cart\nfunc TestAdds(t *testing.T) {}\nfunc TestSums(t *testing.T) 
 RUST = "mod tests {\n  #[test] fn adds() {}\n  #[test] fn sums() {}\n}\n"
 R = 'library(cart)\ntest_that("adds", {})\ntest_that("sums up", {})\n'
 CPP = "#include <gtest/gtest.h>\nTEST(Cart, Adds) {}\nTEST(Cart, Sums) {}\n"
+CATCH2 = '#include <catch.hpp>\nTEST_CASE("adds") {}\nTEST_CASE("sums up", "[cart]") {}\n'
+VITEST = ".vitest/junit/output.xml"
 SUREFIRE, GRADLE = "target/surefire-reports/TEST-a.xml", "build/test-results/test/TEST-a.xml"
 NEXTEST, BAZEL = "target/nextest/ci/junit.xml", "bazel-testlogs/cart/cart_test/test.xml"
 # File, text, report; then the failures of its second test, and of a namesake of its first.
 REPORTS = [
     ("a.test.js", SCRIPT, "junit.xml", ("cart sums up",) * 2, ("till adds",) * 2),
     ("a.test.tsx", SCRIPT, "junit.xml", ("a.test.tsx", "cart > sums up"), ("b.ts", "cart > adds")),
+    ("a.test.js", SCRIPT, VITEST, ("a.test.js", "cart > sums up"), ("b.js", "cart > adds")),
+    (
+        "e2e/a.spec.js",
+        SCRIPT,
+        "results.xml",
+        ("a.spec.js", "cart \u203a sums up"),
+        ("b.js", "adds"),
+    ),
     ("CartTest.java", JVM, SUREFIRE, ("x.CartTest", "sums(int)[2]"), ("x.TillTest", "adds")),
     ("CartTest.kt", KOTLIN, GRADLE, ("x.CartTest", "sums up()"), ("x.TillTest", "adds()")),
     ("cart/a_test.go", GO, "report.xml", ("x/cart", "TestSums/a_row"), ("x/till", "TestAdds")),
     ("src/cart.rs", RUST, NEXTEST, ("x", "cart::tests::sums"), ("x", "till::tests::adds")),
     ("tests/test-a.R", R, "junit.xml", ("a", "sums_up"), ("b", "subtracts")),
     ("cart/a_test.cc", CPP, BAZEL, ("Cart", "Sums"), ("Till", "Adds")),
+    ("a_test.cc", CATCH2, "build/a.xml", ("a.global", "sums up/twice"), ("b.global", "pays")),
 ]
 NODE_TESTS = """\
 import assert from "node:assert";
@@ -60,6 +71,14 @@ async def test_each_runners_report_puts_a_lens_on_its_failing_test(client, tmp_p
         uri = client.open(write(project / name, text))
         assert await client.lens_titles(uri) == {2: [MINIMIZE]}, name
         assert {MINIMIZE, "Which change broke this?"} < set(await client.actions(uri, 1)), name
+
+
+async def test_ctests_own_log_puts_a_lens_on_its_failing_test(client, tmp_path):
+    log = "1/2 Test: Cart.Adds\nTest Passed.\n2/2 Test: Cart.Sums\nOutput:\nTest Failed.\n"
+    write(tmp_path / "CMakeLists.txt", "")
+    write(tmp_path / "build/Testing/Temporary/LastTest.log", log)
+    uri = client.open(write(tmp_path / "tests/cart_test.cc", CPP))
+    assert await client.lens_titles(uri) == {2: [MINIMIZE]}
 
 
 @pytest.mark.parametrize(("git", "expected"), [(True, "all/core"), (False, "all")])

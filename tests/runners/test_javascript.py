@@ -1,7 +1,9 @@
-"""The real Jest, Vitest and node:test, at the places where each could mislead."""
+"""The real runners of JavaScript, at the places where each could mislead."""
 
 import json
 import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -18,6 +20,8 @@ HEADS = {
     'import { beforeAll, describe, expect, test } from "vitest";',
     "node": 'import assert from "node:assert"; import { half } from "./half.cjs"; '
     'import { before as beforeAll, describe, test } from "node:test";',
+    "mocha": 'import assert from "node:assert"; import { half } from "./half.cjs"; '
+    'import { before as beforeAll, describe, it as test } from "mocha";',
 }
 HALF = """
     exports.half = (n) => {
@@ -41,7 +45,7 @@ describe("blocked", () => {{
   test("never starts", () => {{}});
 }});
 """
-KINDS = ["jest", pytest.param("vitest", marks=pytest.mark.heavy), "node"]
+KINDS = ["jest", pytest.param("vitest", marks=pytest.mark.heavy), "node", "mocha"]
 
 
 def with_packages(project, **manifest):
@@ -193,6 +197,49 @@ def test_jest_is_kept_between_runs_unless_a_test_leaves_something_running(projec
     with runs_of(project, "a.test.js") as runs:
         first, second, _, third = map(runs.outcome, ("tidy", "tidy", "untidy", "tidy"))
     assert first.failure.message == second.failure.message != third.failure.message
+
+
+def test_mocha_loads_the_files_that_set_tests_up_and_runs_no_other_tests(project):
+    with_packages(project, scripts={"test": "mocha"}).write(
+        {
+            ".mocharc.json": '{"spec": "test/*.js", "fgrep": "z", "retries": 2, "parallel": true}',
+            "test/a.js": "let n = 0; it('a', () => { throw new Error(`${unit} ${++n}`); });",
+            "test/b.js": "before(() => { global.unit = 'kg'; });\nit.only('a', () => {});",
+            "test/c.js": "require('./gone'); it('c', () => {});",
+        }
+    )
+    with runs_of(project, "test/a.js") as runs:
+        assert runs.outcome("a").failure.message == "kg 1"
+
+
+@pytest.mark.heavy
+def test_playwright_takes_the_project_that_fails_and_runs_take_turns_at_its_port(project):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = {"command": "node server.js", "port": port}
+    configuration = {"webServer": server, "projects": [{"name": "a"}, {"name": "b"}]}
+    source = """
+        const { expect, test } = require("@playwright/test");
+        test.describe("it", { tag: "@x" }, () => {
+          test("asks", { tag: "@y" }, async ({ request }, { project }) => {
+            test.skip(false, "never");
+            expect(await (await request.get("/")).text()).toBe(project.name);
+          });
+        });
+    """
+    with_packages(project, devDependencies={"vitest": "*"}).write(
+        {
+            "playwright.config.js": f"module.exports = {json.dumps(configuration)};",
+            "server.js": "require('http').createServer((_, response) => response.end('a'))"
+            f".listen({port}, '127.0.0.1');",
+            "a+b.spec.js": source,
+        }
+    )
+    with runs_of(project, "a+b.spec.js", jobs=2) as runs, ThreadPoolExecutor() as pool:
+        assert [found.name for found in runs.adapter.declarations()] == ["it::asks"]
+        for outcome in pool.map(runs.outcome, ["it::asks"] * 2):
+            assert outcome.failure.is_assertion
+            assert places(outcome.failure) == [("a+b.spec.js", 5)]
 
 
 def test_a_subtest_and_its_parent_fail_apart(project):

@@ -42,18 +42,78 @@ def scripts(**named):
             {"package.json": scripts(test="node --import tsx --test --test-only 'src/**'")},
             f"node --import tsx --test PATTERN {FILE}",
         ),
+        (
+            {"package.json": scripts(test="node --test --test-global-setup s.js --import=tsx src")},
+            f"node --test-global-setup s.js --import=tsx --test PATTERN {FILE}",
+        ),
+        (
+            {"package.json": scripts(test='NODE_OPTIONS="$NODE_OPTIONS --a" B=${C:-d} jest')},
+            f"env NODE_OPTIONS=--a B=d npx jest PATTERN --runTestsByPath {FILE}",
+        ),
+        (
+            {"package.json": scripts(test="vitest"), ".npmrc": 'node-options="--expose-gc"'},
+            f"env NODE_OPTIONS=--expose-gc npx vitest run {FILE} PATTERN",
+        ),
+        (
+            {"package.json": scripts(test="vitest run --project test --globals src --retry 2")},
+            f"npx vitest run {FILE} --project test --globals PATTERN",
+        ),
+        (
+            {"package.json": scripts(test="jest --selectProjects a b -w 2 --new-flag=1 > log")},
+            f"npx jest --selectProjects a b --new-flag=1 PATTERN --runTestsByPath {FILE}",
+        ),
+        (
+            {"package.json": scripts(test="export A=1 && npm run jest -- --env x", jest="jest -i")},
+            f"env A=1 npx jest --env x PATTERN --runTestsByPath {FILE}",
+        ),
+        (
+            {"package.json": scripts(test="vitest run lib", e2e="vitest run -c b.ts packages/")},
+            f"npx vitest run {FILE} -c b.ts PATTERN",
+        ),
+        (
+            {"package.json": scripts(test="dotenv -e .env.ci -- jest")},
+            f"dotenv -e .env.ci -- npx jest PATTERN --runTestsByPath {FILE}",
+        ),
+        (
+            {"package.json": scripts(test="nyc mocha -r tsx -R dot --check-leaks 'packages/**'")},
+            f"npx mocha packages/** {FILE} -r tsx --check-leaks PATTERN",
+        ),
+        (
+            {
+                FILE: "import { test } from './fixtures'; test('1 + 1', async ({ page }) => {});",
+                "package.json": scripts(test="vitest", e2e="playwright test --project a --ui"),
+            },
+            r"npx playwright test packages/a/src/x\.test\.ts --project a PATTERN",
+        ),
     ],
 )
 def test_the_runner_is_started_as_the_project_does(project, files, command):
     with runs_of(project.write({FILE: TEST, **files}), FILE) as runs:
         words = runs.command("1 + 1")
-    assert " ".join("PATTERN" if r"1 \+ 1$" in word else word for word in words) == command
+    assert " ".join("PATTERN" if r"1 \+ 1" in word else word for word in words) == command
 
 
-def test_another_framework_is_not_taken_for_one_of_these(project):
-    project.write({FILE: TEST, "package.json": scripts(test="mocha")})
-    with pytest.raises(ParedownError, match="--runner"), runs_of(project, FILE):
+def test_the_users_argument_replaces_the_scripts(project):
+    project.write({FILE: TEST, "package.json": scripts(test="vitest --project a --mode b")})
+    with runs_of(project, FILE, runner_arg=["--project=c"]) as runs:
+        assert runs.command("1 + 1")[4:-1] == ["--mode", "b", "--project=c"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "other", "advice"),
+    [
+        ("a.js", "import test from 'ava';", "jest.config.js", "a.js -- npx ava a.js"),
+        ("a b.ts", "import 'bun:test';", "package.json", "'a b.ts' -- bun test ./'a b.ts'"),
+        ("a.js", TEST, "karma.conf.js", "a.js -- npx karma start --single-run"),
+        ("app/a_spec.rb", "", "app/Gemfile", "a_spec.rb -- bundle exec rspec a_spec.rb"),
+        ("ATest.php", "", "vendor/bin/phpunit", "ATest.php -- vendor/bin/phpunit ATest.php"),
+    ],
+)
+def test_another_runner_is_refused_with_its_command(project, file, text, other, advice):
+    project.write({file: text, other: ""})
+    with pytest.raises(ParedownError) as raised, runs_of(project, file):
         pass
+    assert f"paredown file {advice}`" in str(raised.value)
 
 
 def test_a_baseline_gets_todays_tests_and_its_own_code(project):

@@ -9,11 +9,14 @@ from paredown.adapters.command.comparing import ComparingAdapter
 from paredown.adapters.command.notebook import NotebookAdapter
 from paredown.adapters.go.adapter import GoTest
 from paredown.adapters.javascript.jest import Jest
+from paredown.adapters.javascript.mocha import Mocha
 from paredown.adapters.javascript.node import NodeTest
+from paredown.adapters.javascript.playwright import Playwright
 from paredown.adapters.javascript.vitest import Vitest
 from paredown.adapters.jvm.gradle import Gradle
 from paredown.adapters.jvm.maven import Maven
 from paredown.adapters.launch import Launch
+from paredown.adapters.others import file_job_for
 from paredown.adapters.python.django import Django
 from paredown.adapters.python.doctests import Doctest
 from paredown.adapters.python.pytest import Pytest
@@ -30,6 +33,8 @@ ADAPTERS: tuple[type[Adapter], ...] = (
     NodeTest,
     Vitest,
     Jest,
+    Mocha,
+    Playwright,
     GoTest,
     CargoTest,
     Maven,
@@ -57,6 +62,11 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     named = (kind for kind in suited if kind.name == name)
     if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
         return found
+    if job := file_job_for(launch, text):
+        message = f"{launch.file} is for no test runner that paredown knows. Use `{job}`."
+        if suited:
+            raise bad_input("no-runner", f"{message} If it is for one, name that with --runner.")
+        raise bad_input("unsupported", message)
     if suited and suited != [Doctest]:  # a text without examples is no test
         known = " or ".join(kind.name for kind in suited)
         message = f"No project of {known} was found around {launch.file}. Name one with --runner."

@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript, with Jest, Vitest and node:test."""
+"""JavaScript and TypeScript, with Jest, Vitest, node:test, Mocha and Playwright Test."""
 
 import re
 from collections.abc import Iterator
@@ -18,17 +18,23 @@ from paredown.syntax.edit import Edit
 from paredown.syntax.language import kinds
 from paredown.syntax.parsed import ParsedFile, enclosing, named_children
 
-_MODIFIER = r"only|skip|todo|each|for|concurrent|sequential|shuffle|failing|fails|skipIf|runIf"
+_MODIFIER = (
+    r"only|skip|todo|each|for|concurrent|sequential|shuffle|failing|fails|skipIf|runIf"
+    r"|serial|parallel|fixme|fail"
+)
 _MODIFIED = rf"($|\\s*\\.({_MODIFIER})\\b)"
 _TESTS = rf"""
 ((call_expression function: (_) @callee arguments: (arguments . (_) @title (_))) @test
- (#match? @callee "^[fx]?(it|test){_MODIFIED}"))
+ (#match? @callee "^[fx]?(it|test|specify){_MODIFIED}"))
 ((call_expression
   function: (member_expression property: (_) @method)
   arguments: (arguments . (_) @title [(arrow_function) (function_expression)])) @test
  (#any-of? @method "test" "it"))
 ((call_expression function: (_) @callee arguments: (arguments . (_) @title (_))) @group
  (#match? @callee "^(\\w+\\.)?[fx]?(describe|suite){_MODIFIED}"))
+((call_expression function: (_) @callee
+  arguments: (arguments . (_) @title [(arrow_function) (function_expression)])) @group
+ (#match? @callee "^x?context{_MODIFIED}"))
 (expression_statement
  ((call_expression function: (identifier) @helper
    arguments: (arguments . (string) @title (_))) @test
@@ -37,6 +43,8 @@ _TESTS = rf"""
 
 
 _REQUIRED = Pattern(rb"(?:require|await import)\s*\([^()]*\)(?:\.\w+)*$")
+_HOOK = rb"\((?:async )?(?:function|\()"
+_CONDITION = Pattern(rb"test\.(?:skip|fixme|fail)\(")
 _EACH = Pattern(rb".*\.(?:each|for)\s*$")
 _FOR_EACH = Pattern(rb".*\.(?:forEach|map)\s*$")
 
@@ -92,13 +100,17 @@ class JavaScript(Semantics):
     formats_titles = Pattern(rb"[\w$.\s]*?(?:\(.*\)\s*)?\.(?:each|for)\b")
     loops = fields("for_in_statement.right for_statement. while_statement. do_statement.")
     listing = Pattern(rb"Object\.(?:entries|values|keys|freeze)")
-    set_up = Pattern(rb"(?:await )?(?:\w+\.)?before(?:Each|All)?\s*\(")
-    tear_down = Pattern(rb"(?:await )?(?:\w+\.)?after(?:Each|All)?\s*\(")
+    set_up = Pattern(
+        rb"(?:await )?(?:\w+\.)?before(?:Each|All)?\s*\(", rb"(?:suiteS|s)etup" + _HOOK
+    )
+    tear_down = Pattern(
+        rb"(?:await )?(?:\w+\.)?after(?:Each|All)?\s*\(", rb"(?:suiteT|t)eardown" + _HOOK
+    )
     framework_uses = Pattern(rb"export\b|declare\b")
     counts_on_finishing = Pattern(
         rb"expect\.(?:assertions|hasAssertions)|\.(?:plan|times)\(|\.fail(?:s|ing)\b"
     )
-    calls_back_at_once = Pattern(rb"(?:await )?\w+\.test\(|[^{]*\.forEach\s*\(")
+    calls_back_at_once = Pattern(rb"(?:await )?\w+\.(?:test|step)\(|[^{]*\.forEach\s*\(")
     changes_folder = Pattern(rb"chdir|disableNetConnect")
     patches = Pattern(rb"(?:do)?[mM]ock|stub(?:Env|Global)|method")
     patches_member = Pattern(rb"spyOn|stub")
@@ -140,6 +152,11 @@ class JavaScript(Semantics):
     def fix_ups(self, before: ParsedFile, after: ParsedFile) -> list[Edit]:
         """TypeScript may be set to refuse a variable that nothing reads."""
         return without_newly_dead(before, after)
+
+    def is_visible_to_runner(self, declaration: Node) -> bool:
+        """Playwright's `test.skip(condition, "why")` declares nothing."""
+        given = named_children(declaration.child_by_field_name("arguments"))
+        return not (given[-1].type.endswith("string") and _CONDITION.match(declaration.text or b""))
 
     def is_loop(self, file: ParsedFile, node: Node) -> bool:
         callee = node.child_by_field_name("function") if node.type == "call_expression" else None

@@ -1,4 +1,4 @@
-"""What the runner itself wrote down about a file's tests: pytest's cache, and JUnit XML."""
+"""What runners wrote down about a file's tests: pytest's cache, JUnit XML and CTest's log."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -7,9 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
+from paredown.core.encoding import for_display
 from paredown.core.test_id import TestId
 from paredown.languages.registry import semantics_at
 from paredown.lsp.outline import Function
+from paredown.readers.ctest import read_log
 from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.naming import may_be_in, source_of
 
@@ -18,10 +20,13 @@ _Content = TypeVar("_Content")
 _CACHES = ("*/v/cache", ".cache/*/v/cache")
 _REPORT_FOLDERS = (
     ".",
+    ".vitest",
+    ".vitest/junit",
     "build",
     "build/test-results",
     "junit",
     "reports",
+    "playwright-report",
     "test-reports",
     "test-results",
 )
@@ -31,6 +36,7 @@ _BUILD_REPORTS = (
     "target/nextest/*/*.xml",
     "build/test-results/*/*.xml",
 )
+_CTEST_LOG = "Testing/Temporary/LastTest.log"
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,9 @@ def read_records(file: Path, start: Path, top: Path, functions: list[Function]) 
 def _reports_in(folder: Path, file: Path) -> Iterator[Path]:
     for pattern in (*(f"{name}/*.xml" for name in _REPORT_FOLDERS), *_BUILD_REPORTS):
         yield from folder.glob(pattern)
+    if (folder / "CMakeLists.txt").exists():
+        for build in ("*", "build/*", "out/build/*"):
+            yield from folder.glob(f"{build}/{_CTEST_LOG}")
     for package in (parent for parent in file.parents if parent.is_relative_to(folder)):
         yield from (folder / "bazel-testlogs" / package.relative_to(folder)).glob("*/test.xml")
 
@@ -136,6 +145,8 @@ def _node_ids(path: Path) -> dict[str, list[str]]:
 @_read_when_changed
 def _test_cases(path: Path) -> list[ReportedCase]:
     try:
+        if path.match(_CTEST_LOG):
+            return read_log(for_display(path.read_bytes()))
         with path.open("rb") as stream:
             if b"<testsuite" not in stream.read(1024):
                 return []

@@ -24,7 +24,9 @@ def specification(chosen: Sequence[FoundTest]) -> str:
     return ",".join(f"{n},Scenario: {n},{n} - *" for n in names) or "~*"
 
 
-def tests(file: str, declared: Sequence[FoundTest], report: str, log: str, site: Site) -> list[Test]:
+def tests(
+    file: str, declared: Sequence[FoundTest], report: str, log: str, site: Site
+) -> list[Test]:
     found = []
     for case in _cases(report):
         name = case.get("name", "")

@@ -26,7 +26,9 @@ def filter_for(names: Sequence[TestId]) -> str:
     return ":".join(patterns) or "-*"
 
 
-def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site, signal: int = 0) -> list[Test]:
+def tests(
+    file: str, cases: Sequence[ReportedCase], log: str, site: Site, signal: int = 0
+) -> list[Test]:
     """`signal` ended the program. Bazel says that in its report instead."""
     _, started, last = log.rpartition(_STARTED)
     if started and not _ENDED.search(last):  # it died, and so any report is Bazel's stand-in
@@ -40,7 +42,9 @@ def tests(file: str, cases: Sequence[ReportedCase], log: str, site: Site, signal
     return [
         _test(file, case.owner, case.name, [_result(case, site)])
         for case in cases
-        if case.file in ("", file) or file.endswith(f"/{case.file}") or site.path(site.located(case.file)) == file
+        if case.file in ("", file)
+        or file.endswith(f"/{case.file}")
+        or site.path(site.located(case.file)) == file
     ]
 
 

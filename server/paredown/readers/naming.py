@@ -11,7 +11,7 @@ from paredown.languages.javascript import JavaScript
 from paredown.languages.registry import TEST_SUFFIXES, semantics_at
 from paredown.readers.junit import ReportedCase
 
-_BETWEEN_NAMES = r"(?:::| > |[ /.$#])"
+_BETWEEN_NAMES = r"(?:::| [>\u203a] |[ /.$#])"
 _LONGEST_TITLE = 500
 
 

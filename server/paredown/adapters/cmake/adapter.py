@@ -99,7 +99,10 @@ class CMake(Framework):
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         version, log, file = plan.version, plain(capture.log), self.launch.file
         files = self.snapshot.files.keys() | version.sources
-        site, record = Site(capture.root, capture.temp, ".", files), Record(capture.ending, log[-4000:])
+        site, record = (
+            Site(capture.root, capture.temp, ".", files),
+            Record(capture.ending, log[-4000:]),
+        )
         if _BUILT not in capture.files:
             record.uncollected = build_failure(log, site, self.launch.match)
             return record

@@ -13,7 +13,7 @@ from paredown.adapters.launch import Launch
 
 LISTS, CACHE = "CMakeLists.txt", "CMakeCache.txt"
 QUERY, _REPLIES = ".cmake/api/v1/query/codemodel-v2", ".cmake/api/v1/reply"
-_PROJECT = re.compile(rb"^\s*project\s*\(", re.I | re.M)
+_PROJECT = re.compile(rb"^[^#\w]*project\s*\(", re.I | re.M)
 _ENTRY = re.compile(r"^([^#/\s:][^:\n]*):([A-Z]+)=(.*)$", re.M)
 
 

@@ -1,1 +1,1 @@
-"""Jest, Vitest and node:test."""
+"""Jest, Vitest, node:test, Mocha and Playwright Test."""

@@ -1,21 +1,18 @@
-"""What Jest, Vitest and node:test have in common."""
+"""What the runners of JavaScript have in common."""
 
 import os
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from paredown.adapters.framework import Framework
-from paredown.adapters.javascript.package import (
-    Package,
-    Script,
-    home_of,
-    packages_around,
-    runner_of,
-)
+from paredown.adapters.javascript.package import Package, home_of, packages_around, runner_of
+from paredown.adapters.javascript.scripts import Flags, Script, expanded
 from paredown.adapters.launch import Launch
 from paredown.adapters.titles import Choice, all_were_skipped, choices, refuse_hangs
 from paredown.core.errors import bad_input
@@ -33,16 +30,31 @@ from paredown.sandbox.worker import call_worker
 
 JAVASCRIPT_PROBES = PROBES / "javascript"
 _SUPPORT = (
-    r"(?<![^/])(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|fixtures|test-?(?:utils|data))/"
+    r"(?<![^/])(?:__(?:tests?|mocks|snapshots|fixtures)__|tests?|specs?|e2e|fixtures|test-?(?:utils|data))/"
     r"|(?<![^/])node_modules$"  # it may be a link that git does not ignore
     r"|[./_-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap(?:shot)?)?$"
-    r"|(?<![^/])(?:(?:jest|vitest)[.-](?:config|setup|workspace)|setup-?[Tt]ests)\.[^/]*$"
+    r"|(?<![^/])(?:(?:jest|vitest|playwright)[.-](?:config|setup|workspace)|setup-?[Tt]ests|\.mocharc)\.[^/]*$"
+)
+NODE_FLAGS = Flags(
+    switches=r"(?!(?:-[rC]|import|require|(?:experimental)?loader|conditions|envfile\w*|inputtype"
+    r"|disablewarning|experimental(?:configfile|defaulttype|specifier\w+|testisolation)|tsconfig"
+    r"|unhandledrejections|dnsresultorder|localstoragefile|icudatadir|watchpath"
+    r"|test(?:\w+pattern|reporter\w*|concurrency|timeout|shard|isolation|globalsetup"
+    r"|coverage\w+|rerunfailures))$).*",
+    unwanted=r"inspect\w*|watch\w*|tsconfig|experimentaltest(?:coverage|isolation)"
+    r"|test(?:\w+pattern|reporter\w*|concurrency|shard|isolation|only|coverage\w+|update\w+"
+    r"|rerunfailures|random\w+)?",
 )
 
 
 class JavaScriptAdapter(Framework):
     suffixes = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
     can_be_warm = os.name == "posix"
+    package: ClassVar[str] = ""
+    """The one that has the runner."""
+    flags: ClassVar[Flags]
+    oldest_served: ClassVar[int] = 0
+    """The first major version that its worker can drive."""
     helpers = re.compile(r"esbuild\S* --service")
     """Matches the command lines of the worker's own children, which outlast a run."""
 
@@ -76,16 +88,69 @@ class JavaScriptAdapter(Framework):
 
     @cached_property
     def script(self) -> Script:
-        return self.home.script(self.name) or Script({}, [])
+        """The first that names the test's file or a folder of it, or names no tests at all."""
+        scripts, file = self.home.scripts(self.name), self.from_home(self.launch.file)
+
+        def runs_it(script: Script) -> bool:
+            words = self.flags.split(script.arguments)[1]
+            paths = [w.removeprefix("./") for w in words if w not in ("run", "watch", "dev")]
+            globs = (re.sub(r"\*\*/|[@+]?\(.*?\)|\{.*?\}", "*", path) for path in paths)
+            return not paths or any(fnmatchcase(file, f"*{each}*") for each in globs)
+
+        return next(filter(runs_it, scripts), scripts[0] if scripts else Script())
+
+    @cached_property
+    def major_version(self) -> float:
+        folder = self.installed(self.package)
+        version = Package(self.launch.root / folder).manifest.get("version") if folder else ""
+        found = re.match(r"\d+", str(version))
+        return int(found[0]) if found else float("inf")
+
+    def is_served(self, plan: RunPlan) -> bool:
+        """A wrapper would not hand the worker its pipes."""
+        can_be = not self.script.wrapper and self.major_version >= self.oldest_served
+        return plan.uses_worker and (can_be or plan.side is Side.TYPES)
+
+    def options(self, plan: RunPlan, slot: RunSlot | None = None) -> list[str]:
+        """The runner's, from the script and the user. Without a slot, they are to be shown."""
+        env = self._environment(slot) if slot else {"PWD": "."}
+        words = [expanded(word, env) for word in self.script.arguments]
+        return self.flags.kept(list(filter(None, words)), self.launch.runner_args, plan.broad)
+
+    @property
+    def npx(self) -> list[str]:
+        flags = " ".join(self.node_options)
+        return ["npx", f"--node-options={flags}"] if flags else ["npx"]
+
+    def variables(self, env: dict[str, str]) -> dict[str, str]:
+        """Those that .npmrc and the script set. The user's own come first."""
+        fixed = self.launch.variables
+        given = next(filter(None, (package.node_options for package in self.packages)), None)
+        found = {"NODE_OPTIONS": expanded(given, env)} if given else {}
+        found = {name: value for name, value in found.items() if name not in fixed}
+        return found | self.script.variables(env | found, fixed)
+
+    def _environment(self, slot: RunSlot) -> dict[str, str]:
+        """As `npm run` makes it."""
+        root, env = slot.workspace.root, self.launch.env
+        folders = (root / p.folder.relative_to(self.launch.root) for p in self.packages)
+        programs = [str(folder / "node_modules" / ".bin") for folder in folders]
+        env["PATH"] = os.pathsep.join([*filter(os.path.isdir, programs), env.get("PATH", "")])
+        env["PWD"] = str(root / self.directory)
+        if self.script.name:
+            env["npm_lifecycle_event"] = self.script.name
+            for key in self.home.manifest.keys() & {"name", "version"}:
+                env[f"npm_package_{key}"] = str(self.home.manifest[key])
+        return env | self.variables(env)
 
     @property
     def node_options(self) -> list[str]:
-        return self.script.options(r"--(?:experimental-[\w-]+|expose[-_]gc)", r"(?!)")
+        return NODE_FLAGS.kept(self.script.node_options, ())
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
         node = self.tool("node", "Install Node.js, or add its folder with --env PATH=...")
         workspace = slot.workspace
-        env = {**os.environ, **self.script.variables, **self.launch.variables} | {
+        env = self._environment(slot) | {
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PAREDOWN_TEST_FILE": str(workspace.root / self.launch.file),
             "NO_COLOR": "1",
@@ -97,10 +162,12 @@ class JavaScriptAdapter(Framework):
             checker = JAVASCRIPT_PROBES / "type-checker.cjs", self.program(slot, "typescript")
             command = [node, *map(str, (*checker, *configurations))]
         else:
-            command = [node, *self.node_options, *self.arguments(slot, plan)]
+            command = [*self.script.wrapper, node, *self.node_options, *self.arguments(slot, plan)]
         slot.write_order(self.pattern(self.choices(plan), plan.broad))
         cwd = workspace.root / self.directory
-        return call_worker(slot, plan, command, cwd, env, self.code_in(slot), self.helpers)
+        plan = replace(plan, warm=self.is_served(plan))
+        loaded = {**self.code_in(slot), "": repr(command).encode()}  # it keeps its options too
+        return call_worker(slot, plan, command, cwd, env, loaded, self.helpers)
 
     def type_check(self, plan: RunPlan) -> RunPlan | None:
         is_typed = self.launch.file.endswith(("ts", "tsx")) or any(
@@ -148,7 +215,7 @@ class JavaScriptAdapter(Framework):
     def installed(self, name: str) -> Path | None:
         """A package's folder, from the root."""
         places = (package.folder / "node_modules" / name for package in self.packages)
-        return next((p.relative_to(self.launch.root) for p in places if p.is_dir()), None)
+        return next((p.relative_to(self.launch.root) for p in places if p.exists()), None)
 
     def program(self, slot: RunSlot, name: str) -> Path:
         if folder := self.installed(name):
@@ -166,7 +233,14 @@ class JavaScriptAdapter(Framework):
         """As the user would type it where paredown was started."""
         folder = os.path.relpath(self.directory, self.launch.directory)
         words = [] if folder == "." else ["-C", folder]
-        words += [f"{name}={value}" for name, value in self.script.variables.items()]
+        variables = self.variables({"PWD": "."})  # none of the user's secrets
+        words += [f"{name}={v.strip()}" for name, v in variables.items() if name != "PATH"]
+        if wrapper := self.script.wrapper:
+            command = [
+                *(["npx"] if self.installed(f".bin/{wrapper[0]}") else []),
+                *wrapper,
+                *command,
+            ]
         return ["env", *words, *command] if words else command
 
     def read(self, capture: Capture, plan: RunPlan) -> Record:

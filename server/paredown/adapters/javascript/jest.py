@@ -1,9 +1,7 @@
 """Runs tests with Jest: its command line, or the same code kept in a server."""
 
-from collections.abc import Sequence
-
 from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
-from paredown.adapters.titles import Choice
+from paredown.adapters.javascript.scripts import Flags
 from paredown.core.plan import RunPlan
 from paredown.sandbox.slot import RunSlot
 
@@ -20,7 +18,24 @@ _NEUTRAL = (
 
 
 class Jest(JavaScriptAdapter):
-    name = "jest"
+    name = package = "jest"
+    oldest_served = 25
+    flags = Flags(
+        switches=r"-[befiou]|all|automock|bail|cache|changedfileswithancestor|ci|clear\w+|colors?"
+        r"|(?:collect)?coverage|debug|detect\w+|errorondeprecated|expand|findrelatedtests|forceexit"
+        r"|injectglobals|json|lastcommit|listtests|logheapusage|nostacktrace|notify|only\w+"
+        r"|passwithnotests|randomize|reset\w+|restoremocks|runinband|runtestsbypath|show\w+|silent"
+        r"|skipfilter|testlocationinresults|updatesnapshot|usestderr|verbose|waitfor\w+"
+        r"|watch(?:all|man)?|workerthreads",
+        unwanted=r"-[bfiotuw]|all|bail|cache\w*|changed\w+|ci|clearcache|colors?|\w*coverage\w*"
+        r"|debug|detectopenhandles|findrelatedtests|forceexit|json|lastcommit|listtests|maxworkers"
+        r"|nostacktrace|notify\w*|only\w+|outputfile|randomize|reporters|runinband|runtestsbypath"
+        r"|shard|show\w+|silent|test(?:locationinresults|namepattern|pathpatterns?|resultsprocessor)"
+        r"|updatesnapshot|verbose|watch\w*",
+        lists=r"\w+patterns|coveragereporters|\w*projects|module(?:directories|fileextensions|paths)"
+        r"|reporters|roots|setupfiles\w*|snapshotserializers|testmatch|testregex",
+        scopes=r"(?:select|ignore)projects|roots|testmatch|testregex|testpathignorepatterns",
+    )
 
     @property
     def node_options(self) -> list[str]:
@@ -31,18 +46,19 @@ class Jest(JavaScriptAdapter):
         compiled = any(
             p.has("babel.config.*", ".babelrc*") or "babel" in p.manifest for p in packages
         )
-        needs_flag = is_module and not compiled and not self.script.words
+        needs_flag = is_module and not compiled and not self.script.name
         return [_MODULES] if needs_flag else super().node_options
 
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
         jest, workspace = self.program(slot, "jest"), slot.workspace
-        served = plan.uses_worker
+        served = self.is_served(plan)
         start = (
             [JAVASCRIPT_PROBES / "jest-server.cjs", jest] if served else [jest / "bin" / "jest.js"]
         )
         return [
             *map(str, start),
-            *self._options([] if served else self.choices(plan), plan),
+            *self.options(plan, slot),
+            *self.name_option([] if served else self.choices(plan), plan),
             *_NEUTRAL,
             "--forceExit=false" if served else "--forceExit",
             f"--cacheDirectory={workspace.home / 'cache'}",
@@ -52,16 +68,7 @@ class Jest(JavaScriptAdapter):
         ]
 
     def command(self, plan: RunPlan) -> list[str]:
-        flags = " ".join(self.node_options)
-        start = ["npx", f"--node-options={flags}", "jest"] if flags else ["npx", "jest"]
-        options = self._options(self.typed_choices(plan), plan)
+        options = [*self.options(plan), *self.name_option(self.typed_choices(plan), plan)]
         return self.in_home(
-            [*start, *options, "--runTestsByPath", self.from_home(self.launch.file)]
+            [*self.npx, "jest", *options, "--runTestsByPath", self.from_home(self.launch.file)]
         )
-
-    def _options(self, chosen: Sequence[Choice], plan: RunPlan) -> list[str]:
-        given = self.script.options(
-            r"--(?:resetMocks|resetModules|restoreMocks|clearMocks)",
-            r"-c|--(?:config|env|testEnvironment|rootDir|preset|testTimeout|setupFiles\w*)",
-        )
-        return given + self.name_option(chosen, plan)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
+from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, NODE_FLAGS, JavaScriptAdapter
 from paredown.adapters.titles import Choice
 from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
@@ -16,21 +16,20 @@ _STRIP_TYPES = "--experimental-strip-types"
 class NodeTest(JavaScriptAdapter):
     name = "node"
     can_be_warm = False  # a process runs its tests once, and cannot unload a module
+    flags = NODE_FLAGS
 
-    @property
-    def node_options(self) -> list[str]:
-        given = self.script.options(
-            r"--(?:experimental-(?!test-(?:coverage|isolation))[\w-]+|expose[-_]gc)",
-            r"-[rC]|--(?:import|require|(?:experimental-)?loader|conditions|env-file[\w-]*)",
-        )
+    def options(self, plan: RunPlan, slot: RunSlot | None = None) -> list[str]:
+        given = super().options(plan, slot)
         has_types = self.launch.file.endswith(("ts", "tsx"))
-        if has_types and not re.search(r"\bts\b|tsx|types|swc|esbuild|jiti", " ".join(given)):
+        loaders = " ".join([*given, self.variables({}).get("NODE_OPTIONS", "")])
+        if has_types and not re.search(r"\bts\b|tsx|types|swc|esbuild|jiti", loaders):
             has_tsx = any(package.depends_on("tsx") for package in self.packages)
             given += ["--import=tsx" if has_tsx else _STRIP_TYPES]
         return given
 
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
         return [
+            *self.options(plan, slot),
             "--enable-source-maps",
             "--stack-trace-limit=100",
             f"--test-reporter={(JAVASCRIPT_PROBES / 'node-reporter.mjs').as_uri()}",
@@ -39,7 +38,7 @@ class NodeTest(JavaScriptAdapter):
         ]
 
     def command(self, plan: RunPlan) -> list[str]:
-        options = [*self.node_options, "--test", *self._selecting(self.typed_choices(plan))]
+        options = [*self.options(plan), "--test", *self._selecting(self.typed_choices(plan))]
         return self.in_home(["node", *options, self.from_home(self.launch.file)])
 
     def check_toolchain(self, record: Record, plan: RunPlan) -> None:

@@ -2,39 +2,37 @@
 
 import json
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from paredown.adapters.javascript.scripts import Script, starting
 from paredown.adapters.launch import Launch
+from paredown.core.encoding import to_text
 
 _CONFIGURATIONS = {
     "jest": ("jest.config.*",),
     "vitest": ("vitest.config.*", "vitest.workspace.*"),
+    "mocha": (".mocharc*", "test/mocha.opts"),
+    "playwright": ("playwright.config.*",),
+    "karma": ("karma.conf.*",),
+    "jasmine": ("spec/support/jasmine.*",),
 }
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=([^$`]*)")
-
-
-@dataclass(frozen=True)
-class Script:
-    """The command of a package's script that starts a runner."""
-
-    variables: dict[str, str]
-    words: list[str]
-
-    def options(self, flags: str, with_values: str) -> list[str]:
-        """Those whose names match; the second kind may have its value in the next word."""
-        kept = []
-        for word, following in zip(self.words, [*self.words[1:], ""], strict=False):
-            name, equals, _ = word.partition("=")
-            if re.fullmatch(with_values, name):
-                kept += [word] if equals else [word, following]
-            elif re.fullmatch(flags, name):
-                kept.append(word)
-        return kept
+_IMPORTED = {
+    "node": "node:test",
+    "vitest": "vitest",
+    "jest": "@jest/globals",
+    "mocha": "mocha",
+    "playwright": "@?playwright/test",
+    "ava": "ava",
+    "tap": "tap",
+    "tape": "tape",
+    "uvu": "uvu",
+    "bun": "bun:test",
+}
+_WITH_GLOBALS = ("jest", "vitest", "mocha", "karma", "jasmine")
+_NODE_OPTIONS = re.compile(r"""^\s*node-options\s*=\s*(["']?)(.*?)\1\s*$""", re.M)
 
 
 @dataclass(frozen=True)
@@ -51,29 +49,31 @@ class Package:
             return {}
         return manifest if isinstance(manifest, dict) else {}
 
+    @property
+    def node_options(self) -> str | None:
+        """What its .npmrc makes NODE_OPTIONS for every script."""
+        file = self.folder / ".npmrc"
+        found = _NODE_OPTIONS.search(to_text(file.read_bytes())) if file.is_file() else None
+        return found[2] if found else None
+
     def has(self, *patterns: str) -> bool:
         return any(any(self.folder.glob(pattern)) for pattern in patterns)
 
     def configures(self, runner: str) -> bool:
         named = runner in self.manifest or self.has(*_CONFIGURATIONS.get(runner, ()))
-        return named or self.script(runner) is not None
+        return named or bool(self.scripts(runner))
 
     def depends_on(self, name: str) -> bool:
-        return any(name in self._table(kind) for kind in ("dependencies", "devDependencies"))
+        return any(name in self.table(kind) for kind in ("dependencies", "devDependencies"))
 
-    def script(self, runner: str) -> Script | None:
-        """`test` is preferred, and then what it calls, and then the shortest name."""
-        scripts = self._table("scripts")
-        called = re.findall(r"[\w:.-]+", str(scripts.get("test", "")))
-        tests = sorted((name for name in scripts if "test" in name or name == runner), key=len)
-        for name in dict.fromkeys(["test", *called, *tests]):
-            for words in _commands(str(scripts.get(name, ""))):
-                if _starts(runner, words):
-                    assigned = filter(None, map(_ASSIGNMENT.fullmatch, words))
-                    return Script({found[1]: found[2] for found in assigned}, words)
-        return None
+    def scripts(self, runner: str) -> list[Script]:
+        """`test` comes first, with what it calls, and then the shortest name."""
+        scripts = self.table("scripts")
+        tests = (name for name in scripts if re.search(f"test|unit|spec|e2e|{runner}", name))
+        names = dict.fromkeys(["test", *sorted(tests, key=len)])
+        return [script for name in names for script in starting(runner, name, scripts)]
 
-    def _table(self, name: str) -> dict[str, object]:
+    def table(self, name: str) -> dict[str, object]:
         table = self.manifest.get(name)
         return table if isinstance(table, dict) else {}
 
@@ -92,36 +92,29 @@ def home_of(runner: str, packages: list[Package]) -> Package:
 
 
 def runner_of(launch: Launch, text: bytes) -> str | None:
-    """By what the file imports, else by the nearest configuration, else by the dependencies."""
-    imported = {"node": rb"node:test", "vitest": rb"vitest", "jest": rb"@jest/globals"}
-    for runner, module in imported.items():
-        if re.search(rb"""\b(?:from|require|import)\s*\(?\s*["']%s["']""" % module, text):
+    """By what the file imports, else by the nearest configuration, else by the dependencies.
+
+    It may be one that has no adapter.
+    """
+    for runner, module in _IMPORTED.items():
+        if re.search(_importing(module), text):
             return runner
     packages = packages_around(launch)
-    runners = ("vitest", "jest") if re.search(rb"\bvi\.\w+\(", text) else ("jest", "vitest")
+    # A spec may take `test` from the project's own fixtures.
+    takes_test = re.search(rb"\b(?:import|const)\b[^;=]*\btest\b[^;=]*(?:from|= *require)", text)
+    signs = {
+        "playwright": takes_test,
+        "vitest": re.search(rb"\bvi\.\w+\(", text),
+        "mocha": re.search(_importing("chai") + rb"|\b(?:before|after|context)\(", text),
+    }
+    runners = [*(runner for runner, sign in signs.items() if sign), *_WITH_GLOBALS]
+    if takes_test and not re.search(rb"\b(?:page|browser|request)\b|\btest\.describe", text):
+        runners.append(runners.pop(0))
     found = [r for package in packages for r in runners if package.configures(r)]
     found += [r for package in packages for r in runners if package.depends_on(r)]
-    found += ["node" for package in packages if package.script("node")]
+    found += ["node" for package in packages if package.scripts("node")]
     return next(iter(found), None)
 
 
-def _commands(script: str) -> Iterator[list[str]]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars="&|;")
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        return
-    command: list[str] = []
-    for word in [*words, ";"]:
-        if word.strip("&|;"):
-            command.append(word)
-        else:
-            yield command
-            command = []
-
-
-def _starts(runner: str, words: list[str]) -> bool:
-    if runner == "node":
-        return "--test" in words
-    return any(re.fullmatch(rf"(?:.*/)?{runner}(?:\.[cm]?js)?", word) for word in words)
+def _importing(module: str) -> bytes:
+    return rb"""\b(?:from|require|import)\s*\(?\s*["'](?:%b)["']""" % module.encode()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, JavaScriptAdapter
+from paredown.adapters.javascript.scripts import Flags
 from paredown.adapters.titles import Choice
 from paredown.core.plan import RunPlan
 from paredown.sandbox.slot import RunSlot
@@ -13,7 +14,17 @@ _NEUTRAL = ("--allowOnly", "--coverage.enabled=false", "--retry=0", "--bail=0", 
 
 
 class Vitest(JavaScriptAdapter):
-    name = "vitest"
+    name = package = "vitest"
+    flags = Flags(
+        switches=r"-[uw]|allowonly|api|cache|changed|clearscreen|coverage(?:\.enabled)?|dom|globals"
+        r"|dangerously\w+|disable\w+|expand\w+|hide\w+|include\w+|inspect\w*|logheapusage|open|run"
+        r"|passwithnotests|print\w+|silent|standalone|typecheck|ui|update|watch|threads|(?:.*\.)?"
+        r"(?:isolate|fileparallelism|single\w+|enabled|headless|shuffle|concurrent|require\w+)",
+        unwanted=r"-[tuw]|allowonly|(?:api|coverage|outputfile|retry|sequence\.shuffle)(?:\..*)?|bail"
+        r"|cache|changed|inspect\w*|mergereports|open|reporters?|run|shard|silent|standalone"
+        r"|testnamepattern|ui|update|watch",
+        scopes=r"project|dir|exclude",
+    )
     helpers = re.compile("esbuild|vitest|tinypool")
 
     def pattern(self, chosen: Sequence[Choice], in_any_group: bool, joint: str = " (?:> )?") -> str:
@@ -27,7 +38,7 @@ class Vitest(JavaScriptAdapter):
 
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
         vitest = self.program(slot, "vitest")
-        served = plan.uses_worker
+        served = self.is_served(plan)
         start = (
             [JAVASCRIPT_PROBES / "vitest-server.mjs", vitest] if served else [vitest / "vitest.mjs"]
         )
@@ -35,17 +46,14 @@ class Vitest(JavaScriptAdapter):
             *map(str, start),
             "run",
             str(slot.workspace.root / self.launch.file),
-            *self._options([] if served else self.choices(plan), plan),
+            *self.options(plan, slot),
+            *self.name_option([] if served else self.choices(plan), plan),
             *_NEUTRAL,
             f"--reporter={JAVASCRIPT_PROBES / 'vitest-reporter.mjs'}",
         ]
 
     def command(self, plan: RunPlan) -> list[str]:
-        options = self._options(self.typed_choices(plan), plan)
-        return self.in_home(["npx", "vitest", "run", self.from_home(self.launch.file), *options])
-
-    def _options(self, chosen: Sequence[Choice], plan: RunPlan) -> list[str]:
-        given = self.script.options(
-            r"--(?:globals|dom)", r"-[cr]|--(?:config|root|environment|mode|pool|test-?[Tt]imeout)"
+        options = [*self.options(plan), *self.name_option(self.typed_choices(plan), plan)]
+        return self.in_home(
+            [*self.npx, "vitest", "run", self.from_home(self.launch.file), *options]
         )
-        return given + self.name_option(chosen, plan)

@@ -36,6 +36,10 @@ export default class Reporter {
       config.snapshotOptions.updateSnapshot = "none";
       config.includeTaskLocation = true;
     }
+    // The copy's packages are links, which lead out of the folders that Vite would serve.
+    for (const project of vitest.projects) {
+      (project.vite ?? project.server).config.server.fs.strict = false;
+    }
   }
 
   onUserConsoleLog({ content }) {
