@@ -1,13 +1,19 @@
 """C++, with GoogleTest and Catch2."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from tree_sitter import Node
+
+from paredown.analysis.cases import table_over
+from paredown.analysis.model import CaseTable
 from paredown.analysis.patterns import Pattern, methods
 from paredown.analysis.semantics import binders, fields
 from paredown.languages.c import C, CSemantics
 from paredown.languages.common import BAZEL_FILES, lists
 from paredown.syntax.language import kinds
+from paredown.syntax.parsed import ParsedFile, named_children
 
 _TESTS = r"""
 ((function_definition declarator: (function_declarator declarator: (_) @macro
@@ -18,6 +24,8 @@ _TESTS = r"""
   parameters: (parameter_list (parameter_declaration) @title))) @test
  (#match? @macro "TEST_CASE|SCENARIO") (#match? @title "^_+$"))
 """
+_WITH_VALUES = re.compile(rb"TEST_P\s*\(\s*(\w+)")
+_INSTANTIATES = re.compile(rb"INSTANTIATE_TEST_(?:SUITE|CASE)_P\b")
 _STRING = rb'"(?:[^"\\\n]|\\.)*"'
 _HEAD = re.compile(
     rb"\b(?:CATCH_)?(?:(\w*TEST_CASE\w*|SCENARIO\w*)"
@@ -76,6 +84,17 @@ class Cpp(CSemantics):
     variadic = Pattern(rb"of|GENERATE")
     tripwire = b"throw 0;"
     declaration = b"%b = %b;"
+
+    def case_tables(self, file: ParsedFile, node: Node) -> Iterator[CaseTable]:
+        """The values of a `TEST_P`, if its suite is instantiated once."""
+        if node.type == "function_definition" and (test := _WITH_VALUES.match(file.text_of(node))):
+            calls = (
+                c for c in file.nodes(["call_expression"]) if _INSTANTIATES.match(c.text or b"")
+            )
+            given = (named_children(call.child_by_field_name("arguments")) for call in calls)
+            own = [each[2] for each in given if len(each) > 2 and each[1].text == test[1]]
+            if len(own) == 1:
+                yield table_over(file, node, own[0])
 
 
 CPP = replace(

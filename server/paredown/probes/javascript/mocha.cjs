@@ -57,6 +57,7 @@ function Reporter(runner) {
 function narrowing(load) {
   return function (...given) {
     this.files = [...this.files.filter((path) => !isOurs(path) && isNeeded(path)), file];
+    this.retries(0);
     return load.apply(this, given);
   };
 }
@@ -68,7 +69,7 @@ Object.assign(Mocha.prototype, {
   run(...given) {
     tools({ mocha: this.version });
     Object.assign(this.options, { grep: new RegExp(pattern), invert: false, forbidOnly: false });
-    this.reporter(Reporter).bail(false).retries(0).fullTrace();
+    this.reporter(Reporter).bail(false).fullTrace();
     if (!loadFilesAsync) this.loadFiles(); // before 7.1, `run` itself does so
     dropOtherTests(this.suite);
     return run.apply(this, given);
