@@ -20,13 +20,11 @@ _Content = TypeVar("_Content")
 _CACHES = ("*/v/cache", ".cache/*/v/cache")
 _REPORT_FOLDERS = (
     ".",
-    ".vitest",
     ".vitest/junit",
     "build",
     "build/test-results",
     "junit",
     "reports",
-    "playwright-report",
     "test-reports",
     "test-results",
 )
