@@ -51,6 +51,13 @@ def test_what_is_above_the_root_can_be_read_but_not_changed(project):
     assert limits.read_text() == "10"
 
 
+def test_an_export_that_needs_what_is_above_the_root_says_so(project):
+    (project.home / "limit").write_text("exit 3")
+    project.commit({"a.sh": ". ../limit\n"})
+    options = ("--out", project.home / "out", "--max-candidates", "0")
+    assert "needs files above" in project.run("project", *options, "--", "sh", "a.sh").log
+
+
 def test_a_failure_for_want_of_an_ignored_file_is_refused(project):
     project.write({"data/a.txt": "", "test_it.py": "def test_it():\n    open('data/a.txt')\n"})
     run = first_runs(project, "test_it.py", "--ignore", "data/")

@@ -18,6 +18,7 @@ from paredown.jobs.sampling import check_sampling
 from paredown.jobs.session import open_session
 from paredown.jobs.stages.confirmation import confirm
 from paredown.jobs.stages.fixing import see_it_pass
+from paredown.jobs.stages.missing import tell_of_surroundings
 from paredown.jobs.stages.network import settle_network
 from paredown.jobs.stages.preceding import DROP_PRECEDING_TESTS
 from paredown.jobs.stages.publishing import open_result, publish
@@ -109,7 +110,8 @@ def _learn(job: Job, start: Start[R], stages: Sequence[Stage[R]]) -> State[R] | 
     limit = deadline + _GRACE_FOR_THE_FIRST_RUN if deadline else float("inf")
     job = job.until(lambda: stop.is_set() or time.monotonic() > limit)
     try:
-        return through(job, reproduce(job, start), see_it_pass, settle_network, *stages)
+        shared = see_it_pass, settle_network, tell_of_surroundings
+        return through(job, reproduce(job, start), *shared, *stages)
     except Cancelled:
         if stop.is_set():
             raise interrupted() from None

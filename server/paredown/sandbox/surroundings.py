@@ -27,6 +27,12 @@ class Surroundings:
         """For a path outside the project."""
         return any(path.is_relative_to(to) for links in self._links for to in links.values())
 
+    def hide(self, root: Path) -> None:
+        """Until they are next laid."""
+        for links, folder in zip(self._links, root.parents, strict=False):
+            for name in links:
+                remove(folder / name)
+
     def lay(self, root: Path) -> None:
         """Around a copy, in place of all that runs have left there. Its parents must be folders."""
         for links, folder, own in zip(

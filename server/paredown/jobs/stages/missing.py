@@ -1,13 +1,19 @@
-"""A failure that only the copy has, since it lacks a file that the user has."""
+"""Files that the user has, and that a copy or an export would lack."""
 
 import os
 import re
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from paredown.core.errors import bad_input
 from paredown.core.outcome import Outcome
+from paredown.gate.signature import Signature
+from paredown.jobs.job import Job
 from paredown.jobs.session import Session
+from paredown.jobs.state import R, State
+from paredown.sandbox.slot import RunSlot
 
+_TRIES = 5
 _MISSING = re.compile(
     r"(?im)^.*(?:no such file|not ?found|NoSuchFile|does not exist|cannot (?:find|open|load)).*"
 )
@@ -25,6 +31,28 @@ def check_nothing_is_missing(session: Session, outcome: Outcome) -> None:
         if remedies and all(remedies):
             message = f"It fails for want of {name}, which you have and its private copy lacks."
             raise bad_input("not-copied", f"{message} {remedies[0]}")
+
+
+def tell_of_surroundings(job: Job, state: State[R]) -> State[R]:
+    """An export is taken elsewhere, where nothing that is above the project will be."""
+    local, best = job.session.local, state.best
+    if not job.project.is_reduced_whole or state.first.was_elusive:
+        return state
+
+    def alone(slot: RunSlot) -> AbstractContextManager[object]:
+        local.surroundings.hide(slot.workspace.root)
+        return nullcontext()
+
+    def holds() -> bool:
+        outcome = local.run(state.plan.of(best.version), job.session.cancelled, alone).outcome()
+        failure = best.gate.failure
+        if isinstance(failure, Signature) and outcome.failure:
+            failure = failure.allowing_for(outcome.failure)
+        return failure.objection(best.version, outcome) is None
+
+    if not any(holds() for _ in range(_TRIES)):
+        job.progress.notice("It needs files above the project's root, which the export leaves out.")
+    return state
 
 
 def _remedy(session: Session, file: Path) -> str | None:
