@@ -3,6 +3,7 @@
 import pytest
 
 from tests.projects import text
+from tests.toolchains import need_file
 
 CASES = {
     "a shared container": (
@@ -172,6 +173,21 @@ CASES = {
         assert len(app.watchers) == 1
         """,
     ),
+    "a wait": (
+        """
+        import threading
+
+        done = threading.Event()
+
+
+        def is_expired(token):
+            return False  # forgets to look at the clock
+        """,
+        """
+        assert not app.done.wait(0.01)
+        assert app.is_expired("a")
+        """,
+    ),
     "a name": (
         """
         def suspend(email):
@@ -308,7 +324,8 @@ NOISY = """
 """
 
 
-def test_what_was_seen_to_write_nothing_goes_whatever_its_name(project):
+@pytest.mark.parametrize("age", ["oldest", "newest"])
+def test_what_was_seen_to_write_nothing_goes_whatever_its_name(project, age):
     failing = 'box = app.Box()\n{}assert box.label("B") == "c"\n'
     noise = """
         assert box.pop_count() == 1
@@ -321,7 +338,8 @@ def test_what_was_seen_to_write_nothing_goes_whatever_its_name(project):
         assert other.pop_count() == 2
     """
     project.write({"app.py": NOISY, "test_it.py": in_a_test(failing.format(text(noise)))})
-    assert project.minimize("test_it.py").text == in_a_test('assert app.Box().label("B") == "c"')
+    run = project.minimize("test_it.py", "--python", need_file(f".tools/{age}/bin/python"))
+    assert run.text == in_a_test('assert app.Box().label("B") == "c"')
 
 
 BASE = """

@@ -32,8 +32,10 @@ _OF_THE_RUNNER = re.compile(r"^<frozen |[/\\](?:_pytest|pluggy|pytest_\w+|paredo
 _LOOKS_OUTSIDE = frozenset({"getenv", "exists", "is_file", "isfile", "is_dir", "isdir", "listdir"})
 _WRITES_OUTSIDE = re.compile(
     r"os\.(?!listdir|scandir|walk)|shutil\.|sqlite3\.connect|socket\.(?:connect|send|bind)"
-    r"|subprocess\.|time\.sleep"
+    r"|subprocess\."
 )
+_WAITS = ("sleep", "wait")
+"""The clock is state too."""
 _ASSERTS = {dis.opmap.get("LOAD_ASSERTION_ERROR"), dis.opmap.get("LOAD_COMMON_CONSTANT")}
 Line = tuple[str, int]
 
@@ -127,6 +129,8 @@ class EffectTracer(Tracer):
         code, variables = frame.f_code, dict(frame.f_locals)
         parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         self._context[:] = copy_context().values()
+        if not self._names.isdisjoint(_WAITS):
+            self._seen.add("writes hidden")
         for kind, region in regions.items():
             if region.opaque & self._names:
                 self._seen.add(f"writes {kind}")
