@@ -1,7 +1,7 @@
 """Where a reduction stands. A stage takes one state and returns the next."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, Self, TypeVar
 
 from paredown.core.outcome import Outcome
@@ -89,6 +89,15 @@ class Start(Generic[R]):
 
 
 @dataclass(frozen=True)
+class Context:
+    """What a report says beside the result."""
+
+    output: str = ""
+    support: Mapping[str, bytes] = field(default_factory=dict)
+    dependencies: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Restart:
     """In place of a state: the job has rested on something false, and must begin again."""
 
@@ -116,6 +125,9 @@ class State(Generic[R]):
     is_stopped: bool = False
     """The budget ended before the searches did."""
     status: Status = "unconfirmed"
+    plain_run: Record | None = None
+    """That which confirmed the best version."""
+    context: Context = field(default_factory=Context)
     passing: Version | None = None
     """The nearest version that passes, once plain runs have confirmed the pair."""
     certificate: Certificate | None = None

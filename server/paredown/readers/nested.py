@@ -32,6 +32,8 @@ class Raised(Struct):
     phase: str = "call"
     values: str = ""
     causes: tuple["Raised", ...] = ()
+    difference: str = ""
+    """Between the compared values, where the runner prints that beside the message."""
 
 
 class _Ended(Entry, tag="ran"):
@@ -57,7 +59,7 @@ def read_nested(
 
     def result_of(raised: Raised) -> Result:
         said = (f"{each.type}: {site.normalize(each.message)}" for each in (*raised.causes, raised))
-        return Result.of(describe(raised, site), "\n".join(said))
+        return Result.of(describe(raised, site), "\n".join(said), raised.difference)
 
     record, is_finished = (
         Record(capture.ending, plain(capture.log_tail)),

@@ -79,12 +79,15 @@ class Result(Entry, tag="result"):
     text: str
     """What --match searches, or why it was skipped."""
     failure: Failure | None = None
+    account: str = ""
+    """The failure as people should read it, where the runner has more to say than `text`."""
 
     @classmethod
-    def of(cls, failure: Failure, said: str) -> "Result":
+    def of(cls, failure: Failure, said: str, more: str = "") -> "Result":
         """Its text has the frames too, but none of their source, which --match would find."""
         places = (f"{f.path}:{f.line}: in {f.function}" for f in failure.frames[-50:])
-        return cls("failed", failure.phase, "\n".join([*places, said]), failure)
+        text = "\n".join([*places, said])
+        return cls("failed", failure.phase, text, failure, more and f"{text}\n\n{more}")
 
 
 class Test(Struct):

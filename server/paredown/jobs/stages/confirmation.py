@@ -11,6 +11,7 @@ from paredown.core.version import Version
 from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import cause_of_contradiction
 from paredown.jobs.state import Accepted, R, Restart, State
+from paredown.readers.record import Record
 
 _SECONDS_TO_START, _PLAIN_FACTOR = 60, 4
 
@@ -19,18 +20,21 @@ def confirm(job: Job, state: State[R]) -> State[R] | Restart:
     """Set the status. If the best version does not hold, fall back on the last one that does."""
     job.progress.doing("confirming with a plain run")
     state = replace(state, reproducer=state.reproducer.final(state.best.version))
+    failed: dict[bytes, Record] = {}
     with contextlib.suppress(Cancelled):
-        if holds_plainly(job, state.plan, state.best):
+        if holds_plainly(job, state.plan, state.best, failed):
+            state = replace(state, plain_run=failed.get(state.best.version.key))
             is_stopped = state.is_stopped or job.control.stop.is_set()
             return replace(state, status="stopped" if is_stopped else "minimal")
         has_time = not job.engine.budget.is_out_of_time
         if has_time and (restart := cause_of_contradiction(job, state)):
             return restart
-        if held := _all_that_hold(job, state.plan, state.history[:-1]):
+        if held := _all_that_hold(job, state.plan, state.history[:-1], failed):
             job.progress.notice(
                 "A plain run did not confirm the smallest version, so this is an earlier one."
             )
-            return replace(state, history=held, status="stopped")
+            plain_run = failed.get(held[-1].version.key)
+            return replace(state, history=held, status="stopped", plain_run=plain_run)
         job.progress.notice("No plain run showed the failure again. Is it flaky?")
     return state
 
@@ -43,11 +47,18 @@ def plain_plan(job: Job, plan: RunPlan) -> RunPlan:
     return replace(plan, plain=True, timeout=timeout)
 
 
-def holds_plainly(job: Job, plan: RunPlan, accepted: Accepted) -> bool:
+def holds_plainly(
+    job: Job, plan: RunPlan, accepted: Accepted, failed: dict[bytes, Record] | None = None
+) -> bool:
+    """The last run that shows the failure is put in `failed`, by its version's key."""
     version, gate, plainly = accepted.version, accepted.gate, plain_plan(job, plan)
 
     def execute(version: Version, side: Side) -> Outcome:
-        return job.session.run(plainly.of(version, side)).outcome()
+        outcome = (record := job.session.run(plainly.of(version, side))).outcome()
+        is_noted = side is Side.CURRENT and gate.failure.objection(version, outcome) is None
+        if failed is not None and is_noted:
+            failed[version.key] = record
+        return outcome
 
     if gate.sampling:
         verdict = gate.for_confirmation().ask_project(version, execute)
@@ -61,10 +72,13 @@ def holds_plainly(job: Job, plan: RunPlan, accepted: Accepted) -> bool:
     return gate.judge(version, execute).objection is None
 
 
-def _all_that_hold(job: Job, plan: RunPlan, history: tuple[Accepted, ...]) -> tuple[Accepted, ...]:
+def _all_that_hold(
+    job: Job, plan: RunPlan, history: tuple[Accepted, ...], failed: dict[bytes, Record]
+) -> tuple[Accepted, ...]:
     """By bisection: once a cut has lost the failure, later ones do not bring it back."""
     low, high = -1, len(history)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if holds_plainly(job, plan, history[middle]) else (low, middle)
+        holds = holds_plainly(job, plan, history[middle], failed)
+        low, high = (middle, high) if holds else (low, middle)
     return history[: low + 1]

@@ -62,8 +62,21 @@ function alone(error) {
   };
 }
 
+/** Vitest brings its own. Chai's message abbreviates the values, and leaves them to the reporter. */
+function difference(error) {
+  if (typeof error?.diff === "string" && error.diff.includes("\n")) return error.diff;
+  if (!error?.showDiff || typeof error.actual !== "object") return "";
+  return `expected: ${inspect(error.expected, WHOLE)}\nactual: ${inspect(error.actual, WHOLE)}`;
+}
+
 function raised(error, phase = "call") {
-  return { ...alone(error), phase, values: digest(error), causes: causesOf(error).map(alone) };
+  return {
+    ...alone(error),
+    phase,
+    values: digest(error),
+    causes: causesOf(error).map(alone),
+    difference: difference(error).slice(0, LONGEST_MESSAGE),
+  };
 }
 
 /** Errors that belong to no test go to the last one that ran, or else show that none could. */

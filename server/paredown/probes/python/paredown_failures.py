@@ -12,7 +12,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from hashlib import sha256
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from os import F_OK, access, getcwd
 from os.path import join, normpath
 from pathlib import PurePath
@@ -53,6 +53,7 @@ _VOLATILE = [
 _CLOCK_TIME = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,]\d+)?")
 _DATETIME = re.compile(r"(?:(?<=datetime\()\d+, \d+, \d+, )(\d+), (\d+)(?:, (\d+))?(?:, \d+)?")
 _EPOCH_TIME = re.compile(r"(?<![\d.])(\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?(?!\d)")
+_LIBRARY = re.compile(r".*[/\\](?:(?:site|dist)-packages|python3[.\d]*t?|Lib)[/\\]")
 _RECENT_SECONDS = 10
 _VERDICTS = (AssertionError, LookupError, ZeroDivisionError, StopIteration, OSError, ImportError)
 
@@ -134,6 +135,34 @@ def full_text(error: BaseException) -> str:
         parts += [f"{f['path']}:{f['line']}: in {f['function']}" for f in _frames(each)[-50:]]
         parts.append(f"{type(each).__name__}: {show(each, str)[:100_000]}")
     return "\n".join(parts)
+
+
+def account(error: BaseException) -> str:
+    """For people: as Python orders it, with its notes and the frames of libraries."""
+    if failed_doctest(error):
+        return ""
+    parts = []
+    for each in (*reversed(list(_causes(error, {id(error)}))), error):
+        steps = dropwhile(
+            lambda step: not project_path(step[0].f_code.co_filename), walk_tb(each.__traceback__)
+        )
+        lines = [
+            f"{project_path(file) or _LIBRARY.sub('…/', file)}:{line}: in {frame.f_code.co_name}"
+            for frame, line in steps
+            for file in [frame.f_code.co_filename]
+            if not _is_hidden(frame)
+        ]
+        notes = getattr(each, "__notes__", None)
+        said = [each, *(notes if isinstance(notes, list) else ())]
+        words = "\n".join(show(part, str)[:100_000] for part in said)
+        parts.append("\n".join([*lines[-50:], f"{type(each).__name__}: {words}"]))
+    return "\n\nThat led to:\n\n".join(parts)
+
+
+def _is_hidden(frame: FrameType) -> bool:
+    """As the runners hide their own."""
+    hides = "__tracebackhide__" in frame.f_code.co_varnames or "__unittest" in frame.f_globals
+    return hides and not project_path(frame.f_code.co_filename)
 
 
 def _is_assertion(error: BaseException) -> bool:

@@ -176,7 +176,8 @@ class Run:
         if call.excinfo and not made.excinfo:
             error, name = call.excinfo.value, getattr(item, "originalname", item.name)
             failure = failures.describe(error, call.when, self._compared, name)
-            made.get_result().paredown = {"failure": failure, "text": failures.full_text(error)}
+            words = {"text": failures.full_text(error), "account": failures.account(error)}
+            made.get_result().paredown = {"failure": failure, **words}
         self._compared = ""
 
     def pytest_warning_recorded(self, warning_message: WarningMessage) -> None:

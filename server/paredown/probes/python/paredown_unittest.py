@@ -105,8 +105,8 @@ class Recorder(unittest.TestResult):
         ]
         failure = failures.describe(error, phase, " ".join(compared[:2]), self._method)
         failure["subtest"] = subtest
-        text = failures.full_text(error)
-        self.write("result", outcome="failed", phase=phase, text=text, failure=failure)
+        words = {"text": failures.full_text(error), "account": failures.account(error)}
+        self.write("result", outcome="failed", phase=phase, failure=failure, **words)
         if self._is_target and self._order["until_failure"]:
             self.stop()
 
