@@ -160,7 +160,8 @@ def test_a_long_support_file_does_not_bury_the_test(project):
     files = {"tests/aid.py": '"""Aids."""\n' + helper, "tests/test_it.py": source}
     run = project.write({"calc.py": BUGGY, **files}).minimize("tests/test_it.py")
     assert run.files["tests/aid.py"] == helper
-    assert "os.sep" not in run.log + (run.out / "report.md").read_text()
+    assert "os.sep" not in run.log
+    assert "os.sep" in (run.out / "report.md").read_text().partition("<details>")[2]
 
 
 def test_a_support_file_of_which_the_test_uses_nothing_is_left_alone(project):

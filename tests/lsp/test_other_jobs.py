@@ -83,7 +83,7 @@ async def test_the_change_that_broke_a_test_is_shown_and_its_project_exported(cl
     end = await client.ending((await client.click(actions["Export minimal project…"]))["job"])
     await until(lambda: client.shown[-1].uri.endswith("/report.md"))
     tree = {file.name for file in Path(end["report"]["path"], "files").iterdir()}
-    assert tree == {"prices.py", "test_prices.py"}
+    assert tree == {"README.md", "prices.py", "test_prices.py"}
 
 
 async def test_a_stopped_job_is_offered_at_the_next_start(tmp_path):

@@ -14,6 +14,7 @@ from typing import Any
 
 from paredown.adapters.python.interpreter import find_interpreter
 from paredown.core.encoding import for_display
+from paredown.core.errors import ParedownError
 from paredown.jobs.project import Project
 from paredown.manifests.ecosystems import (
     NODE,
@@ -35,7 +36,8 @@ def place(name):
     except Exception:
         return None
     return spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
-print(json.dumps({"path": sys.path, "places": {n: place(n) for n in json.load(sys.stdin)}}))
+places = {name: place(name) for name in json.load(sys.stdin)}
+print(json.dumps({"path": sys.path, "places": places, "version": sys.version.split()[0]}))
 """
 _PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
 _RESOLVERS = re.compile(
@@ -71,6 +73,52 @@ class Installed:
             brought = (module for other in self._required(name) for module in self._modules(other))
             return InstalledPackage(self._modules(name), frozenset(brought))
         return self._node_package(folder, name) if ecosystem is NODE else InstalledPackage()
+
+    def versions(
+        self, ecosystem: Ecosystem, path: str, imports: Sequence[str], programs: Sequence[str]
+    ) -> dict[str, str]:
+        """Of the packages that give these programs, and these imports to the file at `path`."""
+        wanted = list(dict.fromkeys([*programs, *imports]))
+        if ecosystem is NODE:
+            return dict(self._node_versions(folder_of(path), wanted))
+        is_run = any(map(self._is_pythons, programs))
+        if not (is_run or imports):
+            return {}
+        is_first = is_run and self._is_pythons(os.path.basename(self._command[0]))
+        found = {"Python": self._answer["version"]} if is_first and self._answer["path"] else {}
+        for module in (name for name in wanted if name not in sys.stdlib_module_names):
+            for name, it in self._distributions.items():
+                if module in self._modules(name) and (is_run or module in imports):
+                    found[it.metadata["Name"]] = it.version
+        return found
+
+    def _is_pythons(self, program: str) -> bool:
+        """Whether it is the interpreter, or a script that was installed for one."""
+        here, first = self._project.root / self._project.directory, self._command[0]
+        is_first = os.path.basename(first) == program and os.path.dirname(first)
+        head = b""
+        with contextlib.suppress(OSError):
+            if found := shutil.which(here / first if is_first else program):
+                with open(found, "rb") as file:
+                    head = file.read(200)
+        return bool(re.match("python|pypy", program) or re.match(rb"#!.*(?:python|pypy)", head))
+
+    def _node_versions(self, folder: str, names: Sequence[str]) -> Iterator[tuple[str, str]]:
+        start = self._project.root / folder
+        homes = [h for f in (start, *start.parents) if (h := f / "node_modules").is_dir()]
+        for name in filter(re.compile(r"@?\w[\w./-]*").fullmatch, names):
+            programs = (
+                above
+                for home in homes
+                if os.path.islink(link := home / ".bin" / name)
+                for above in link.resolve().parents
+                if "node_modules" in above.parts[:-1]
+            )
+            for package in (*(home / name for home in homes), *programs):
+                with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+                    about = json.loads((package / "package.json").read_bytes())
+                    yield str(about["name"]), str(about["version"])
+                    break
 
     @cached_property
     def twins(self) -> dict[str, Path]:
@@ -113,10 +161,11 @@ class Installed:
     @cached_property
     def _answer(self) -> dict[str, Any]:
         project, names = self._project, {path.rpartition("/")[2] for path in self._top_modules}
-        with contextlib.suppress(OSError, subprocess.SubprocessError, ValueError, IndexError):
-            if names:
+        failures = (OSError, subprocess.SubprocessError, ValueError, IndexError, ParedownError)
+        with contextlib.suppress(*failures):
+            if names or not self._paths:  # a project without Python has no need of it
                 done = subprocess.run(
-                    [self._python(), "-B", "-c", _QUESTION],
+                    [self._python(), "-B" if names else "-BE", "-c", _QUESTION],
                     input=json.dumps(sorted(names - {"__main__"})).encode(),
                     cwd=project.root / project.directory,
                     env=os.environ | project.options.variables,

@@ -10,6 +10,7 @@ from paredown.core.errors import Cancelled, interrupted, nothing_to_reduce
 from paredown.core.outcome import Side
 from paredown.core.overlay import Layer
 from paredown.engine.engine import Budget
+from paredown.jobs.context.gathering import gather_context
 from paredown.jobs.control import Control
 from paredown.jobs.events import Finished, Started
 from paredown.jobs.job import Job, JobKind, Q, Stage, open_job
@@ -102,7 +103,8 @@ def _attempt(kind: JobKind[Q, R], job: Job, start: Start[R]) -> State[R] | Resta
     state = through(job, _learn(job, start, kind.learn), open_result)
     searches = map(_within_the_budget, [*DROP_PRECEDING_TESTS, *kind.reduce])
     state = through(job.until(lambda: job.engine.budget.is_out_of_time), state, *searches)
-    return through(job.until(job.control.abort.is_set), state, confirm, publish, *kind.finish)
+    ending: list[Stage[R]] = [confirm, gather_context, publish, *kind.finish]
+    return through(job.until(job.control.abort.is_set), state, *ending)
 
 
 def _learn(job: Job, start: Start[R], stages: Sequence[Stage[R]]) -> State[R] | Restart:

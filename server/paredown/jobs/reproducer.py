@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 from paredown.core.errors import ParedownError, nothing_to_reduce
 from paredown.core.outcome import Outcome
@@ -17,6 +17,8 @@ class Reproducer:
     session: Session
     originals: Mapping[str, bytes]
     """All that is, or may come to be, under reduction. The main file is first."""
+    leans_on_the_project: ClassVar[bool] = False
+    """Whether its files need others beside the code under test, which a report should show."""
 
     def canaries(self, version: Version) -> Mapping[str, Version]:
         """Versions that cannot show the failure, each with words for it: "with a.py emptied"."""

@@ -15,7 +15,7 @@ PATCH = "change.patch"
 STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
 _LARGEST_REPORT, _LONGEST_NAME = 256 * 2**20, 255
 _IN_NO_NAME = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
-UNVERIFIED = "unverified"
+UNVERIFIED, SUPPORT = "unverified", "support"
 
 
 class _AnyReport(msgspec.Struct):

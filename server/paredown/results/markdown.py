@@ -2,15 +2,17 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.languages.registry import language_of
+from paredown.results.folder import SUPPORT
 from paredown.results.report import Report
-from paredown.results.summary import SPARE, Marked, Shown, summarize
+from paredown.results.summary import SPARE, Marked, Shown, Summary, summarize
 
-_MOST_BYTES_SHOWN = 30_000
+_MOST_BYTES_SHOWN, _MOST_BYTES_OF_SUPPORT, _MOST_LINES_UNFOLDED = 30_000, 12_000, 50
 _MOST_BYTES_IN_HEX = 1024
 _CAVEATS = {
     "stopped": "The reduction was stopped early, so this may not be the smallest form.",
@@ -22,32 +24,83 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     def read(path: str) -> bytes:
         return attachments.get(path) or files.get(path.removeprefix("files/"), b"")
 
-    failure, summary = report.failure, summarize(report, read)
+    summary = summarize(report, read)
     first = summary.files[0].path if summary.files else "the project"
-    parts = [f"## {_code(failure.type)} in {_code(report.reduced_test or first)}"]
+    parts = [f"## {_code(report.failure.type)} in {_code(report.reduced_test or first)}"]
     if overview := summary.overview:
         parts += [f"{overview.title}:", _block(overview.text, overview.language)]
-    parts += [part for file in summary.files for part in _shown(file)]
+    parts += [part for file in summary.files if not file.is_too_long for part in _shown(file)]
+    parts += _support([file for file in summary.files if file.is_too_long], attachments)
     parts += [part for file in summary.spare for part in _spare(file)]
-    program, *arguments = report.command
+    parts += _run_and_failure(report)
+    if report.difference:
+        parts += ["The nearest version that passes has `-` in place of `+`:"]
+        parts += [_block(report.difference, "diff")]
+    return _page([*parts, *_evidence(report), _plain(summary.advice)], report, summary)
+
+
+def instructions(report: Report) -> str:
+    """The page that an export carries, for whoever gets nothing but its `files/`."""
+    parts = [
+        f"# {_code(report.failure.type)} in {_code(report.reduced_test or 'this project')}",
+        "This project was cut down by paredown to what one failure needs. Install its "
+        "dependencies first; the versions that it failed with are listed below.",
+    ]
+    summary = summarize(report, lambda _: b"")
+    return _page([*parts, *_run_and_failure(report), *_evidence(report)], report, summary)
+
+
+def place_for_instructions(report: Report) -> str:
+    """From the result folder. It takes no name that the export uses, in any case."""
+    paths = [file.path for file in report.files] + [item.path for item in report.left_out]
+    taken = {path.partition("/")[0].casefold() for path in paths}
+    names = chain(["README.md", "REPRODUCING.md"], (f"REPRODUCING-{n}.md" for n in count(2)))
+    return f"files/{next(name for name in names if name.casefold() not in taken)}"
+
+
+def _page(parts: Sequence[str], report: Report, summary: Summary) -> str:
+    versions = (report.dependencies | report.versions).items()
+    listed = "\n".join(f"- {_plain(' '.join(' '.join(pair).split()))}" for pair in versions)
+    return "\n\n".join(filter(None, [*parts, *map(_plain, summary.remarks), listed])) + "\n"
+
+
+def _run_and_failure(report: Report) -> list[str]:
+    failure, (program, *arguments) = report.failure, report.command
     if re.match(r"/|\w:", program):  # where it is on this machine is of no use on another
         program = PurePosixPath(program.replace("\\", "/")).name
     command = shlex.join([program, *arguments])
     command = "".join(f"{shlex.quote(pin)} " for pin in _seed_variables(report)) + command
     where = "the project's root" if report.directory == "." else _code(report.directory)
-    parts += [f"Run from {where}:", _block(command, "sh")]
     error = f"{failure.type}: {failure.message}".removesuffix(": ")
+    output = "" if report.output.strip() in error else report.output
+    if all(line.strip() in output for line in failure.message.splitlines()[1:]):
+        error = error.partition("\n")[0]
     raised_in = f" in {_code(failure.raised_in)}" if failure.raised_in else ""
     fails = "Without the fix, it fails" if report.broken else "It fails"
-    parts += [f"{fails}{raised_in} with:", _block(error, "text")]
-    if report.difference:
-        parts += ["The nearest version that passes has `-` in place of `+`:"]
-        parts += [_block(report.difference, "diff")]
+    return [
+        *(f"Run from {where}:", _block(command, "sh")),
+        *(f"{fails}{raised_in} with:", _block(error, "text")),
+        *(("In full:", _block(output, "text")) if output else ()),
+    ]
+
+
+def _evidence(report: Report) -> list[str]:
     caveat = "" if report.certificate else _CAVEATS.get(report.status, "")
-    parts += [_plain(report.explanation), _how_often(report), caveat, _plain(summary.advice)]
-    parts += map(_plain, summary.remarks)
-    parts.append("\n".join(f"- {name} {_plain(value)}" for name, value in report.versions.items()))
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return [_plain(report.explanation), _how_often(report), caveat]
+
+
+def _support(long: Sequence[Shown], attachments: Mapping[str, bytes]) -> Iterator[str]:
+    """A long one is folded, so that it does not bury the test."""
+    found = {f"files/{file.path}": file.data for file in long}
+    found |= {path: data for path, data in attachments.items() if path.startswith(f"{SUPPORT}/")}
+    room = _MOST_BYTES_OF_SUPPORT
+    for place, data in found.items():
+        folder, _, path = place.partition("/")
+        shown = _shown(Shown(path, data), folder, room)
+        room -= len(data) if len(shown) > 1 else 0
+        if len(shown) > 1 and data.count(b"\n") > _MOST_LINES_UNFOLDED:
+            shown = [shown[0], "<details><summary>Show it</summary>", shown[1], "</details>"]
+        yield from shown
 
 
 def _seed_variables(report: Report) -> list[str]:
@@ -68,13 +121,11 @@ def _how_often(report: Report) -> str:
     return f"It may take several runs: it failed in {last.failures} of {last.runs}." if last else ""
 
 
-def _shown(file: Shown) -> list[str]:
+def _shown(file: Shown, folder: str = "files", room: int = _MOST_BYTES_SHOWN) -> list[str]:
     path, text = file.path, file.data
     name, binary = _code(path), file.is_binary or is_unprintable(text)
-    if file.is_too_long:
-        return [f"It also uses the project's {name}; `files/` has a shorter one."]
-    if len(text) > (_MOST_BYTES_IN_HEX if binary else _MOST_BYTES_SHOWN):
-        return [f"{name} has {len(text):,} bytes, so attach it. It is in the result's `files/`."]
+    if len(text) > (min(room, _MOST_BYTES_IN_HEX) if binary else room):
+        return [f"{name} has {len(text):,} bytes, so attach it. It is in the result's `{folder}/`."]
     if binary:
         rows = (text[at : at + 16].hex(" ") for at in range(0, len(text), 16))
         return [

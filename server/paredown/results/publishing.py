@@ -13,7 +13,7 @@ from paredown.core import jsontext
 from paredown.core.errors import ParedownError, bad_input, system_error
 from paredown.results import tree
 from paredown.results.folder import DISCARDED, READY, REPORT, STAGED, ResultFolder
-from paredown.results.markdown import bug_report
+from paredown.results.markdown import bug_report, instructions, place_for_instructions
 from paredown.results.report import Attachment, Report
 from paredown.results.tree import Content, Mark
 
@@ -50,10 +50,11 @@ class Publisher:
         `conceal` blanks the secrets in the files that report.md shows.
         """
         texts = {path: content.data for path, content in files.items()}
-        markdown = conceal(bug_report(report, texts, attachments)).encode(errors="replace")
-        others = {
-            path: Content(data) for path, data in {**attachments, "report.md": markdown}.items()
-        }
+        pages = {"report.md": bug_report(report, texts, attachments)}
+        if report.kind == "project":
+            pages[place_for_instructions(report)] = instructions(report)
+        written = {path: conceal(page).encode(errors="replace") for path, page in pages.items()}
+        others = {path: Content(data) for path, data in {**attachments, **written}.items()}
         listed = [Attachment(path, len(c.data), c.mark.sha256) for path, c in others.items()]
         marks = replace(report, attachments=listed).marks()
         report = replace(report, attachments=listed, fingerprint=tree.fingerprint(marks))

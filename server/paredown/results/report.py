@@ -45,7 +45,7 @@ class ReducedFile(Struct, frozen=True):
 
 
 class Attachment(Struct, frozen=True):
-    """A file of the result folder, outside `files/`."""
+    """A file of the result folder that no run had: outside `files/`, or an export's README."""
 
     path: str
     bytes: int
@@ -191,6 +191,10 @@ class Report(Struct, frozen=True, kw_only=True):
     model: ModelFigures | None = None
     warm: bool = False
     versions: dict[str, str] = {}
+    dependencies: dict[str, str] = {}
+    """The versions of the command's programs, and of the packages that the failing code imports."""
+    output: str = ""
+    """What the runner said of the failure in the confirming run, with its stack, in brief."""
     needed: list[Needed] = []
     notes: list[str] = []
     unverified: list[ReducedFile] = []

@@ -20,6 +20,7 @@ from paredown.results.report import Report, ReportedFailure
 
 @dataclass(frozen=True)
 class InputReproducer(Reproducer):
+    leans_on_the_project = True
     request: ReduceFiles
 
     def canaries(self, version: Version) -> Mapping[str, Version]:

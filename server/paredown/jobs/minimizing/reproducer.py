@@ -37,6 +37,7 @@ class ReducedFiles:
 
 @dataclass(frozen=True)
 class TestReproducer(Reproducer):
+    leans_on_the_project = True
     reduced: tuple[ReducedFiles, ...] = ()
     """The test's own files come first."""
     short: Version | None = None

@@ -34,7 +34,7 @@ def support_files(session: Session, survey: Survey) -> dict[str, bytes]:
     """
     record, project = survey.record, session.project
     words = _words_of(survey.version)
-    imported = [path for path in record.uses.modules if _module_name(path).encode() in words]
+    imported = [path for path in record.uses.modules if module_name(path).encode() in words]
     data = [path for path in record.uses.opened if session.adapter.support.search(path)]
     data = data if len(data) <= _MOST_DATA_FILES else []
     used = {*(record.lines.ran if record.lines else ()), *imported, *data} - {*survey.version.files}
@@ -63,7 +63,7 @@ def _worth_cutting(files: Mapping[str, bytes], survey: Survey) -> dict[str, byte
     while used := [
         file
         for path, file in idle.items()
-        if path in in_stack or {_module_name(path).encode(), *offered_by(file)} & words
+        if path in in_stack or {module_name(path).encode(), *offered_by(file)} & words
     ]:
         for file in used:
             words |= words_in(excerpt(idle.pop(file.path), words))
@@ -122,7 +122,7 @@ def _setters(session: Session, survey: Survey) -> frozenset[bytes]:
 
     def is_near(path: str) -> bool:
         is_around = file.startswith(path[: path.rfind("/") + 1])
-        return _module_name(path).encode() in words or bool(
+        return module_name(path).encode() in words or bool(
             is_around and session.adapter.support.search(path)
         )
 
@@ -194,6 +194,6 @@ def _starts(version: Version, path: str, lines: list[int]) -> frozenset[int]:
     return frozenset(file.source.origins[word.start()] for word in words if word)
 
 
-def _module_name(path: str) -> str:
+def module_name(path: str) -> str:
     file = PurePosixPath(path)
     return file.parent.name if file.stem in semantics_at(path).facades else file.stem

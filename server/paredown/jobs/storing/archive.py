@@ -24,7 +24,7 @@ from paredown.jobs.storing.reporting import (
     tools_of,
     with_passing,
 )
-from paredown.results.folder import JOURNAL, PRUNABLE, STAGED
+from paredown.results.folder import JOURNAL, PRUNABLE, STAGED, SUPPORT
 from paredown.results.publishing import Publisher, check_unused
 from paredown.results.report import KindName, Report
 from paredown.results.state import new_result_folder, state_folder
@@ -121,9 +121,10 @@ class Archive:
         if self._earlier and _is_better(self._earlier, report):
             return self._earlier
         self._earlier = None
+        support = {f"{SUPPORT}/{path}": text for path, text in state.context.support.items()}
         attachments = {
             path: text
-            for path, text in (reproducer.attachments(version) | passing).items()
+            for path, text in (reproducer.attachments(version) | passing | support).items()
             if not self._is_needless_leak(path, text)
         }
         return self._publisher.publish(report, contents, attachments, self._secrets.conceal_in_code)
@@ -131,6 +132,7 @@ class Archive:
     def _is_needless_leak(self, path: str, text: bytes) -> bool:
         """The user has the original of a file that they named, unless it is to be replaced."""
         is_spare = path.startswith("original/") and self._session.project.options.apply != "replace"
+        is_spare = is_spare or path.startswith(f"{SUPPORT}/")
         return is_spare and self._secrets.stand_in(text)
 
 

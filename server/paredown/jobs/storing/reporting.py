@@ -56,6 +56,8 @@ def report_on(
     candidates, runs = progress.counts()
     broken = state.plan.broken.name or None
     system = {platform.system(): platform.machine(), "paredown": __version__}
+    tools = tools_of(session, state)
+    named = set(map(str.lower, tools))
     return Report(
         status=state.status,
         evidence="fix" if broken and result.gate.has_baseline else result.gate.evidence,
@@ -84,7 +86,11 @@ def report_on(
         certificate=state.certificate,
         model=state.model,
         warm=state.plan.warm,
-        versions=tools_of(session, state) | system,
+        versions=tools | system,
+        dependencies={
+            n: v for n, v in state.context.dependencies.items() if n.lower() not in named
+        },
+        output=state.context.output,
         bytes_before=size + savings[-1],
         bytes_after=size,
         stages=statistics.figures(zip((a.stage for a in history[1:]), steps, strict=True)),
@@ -148,6 +154,7 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         explanation=secrets.conceal(report.explanation),
         needed=[replace(n, without=secrets.conceal(n.without)) for n in report.needed],
         notes=secrets.conceal(report.notes),
+        dependencies=secrets.conceal(report.dependencies),
         difference=report.difference and secrets.conceal_in_code(report.difference),
         env=secrets.digests,
     )
