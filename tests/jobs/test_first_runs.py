@@ -136,3 +136,16 @@ def test_a_run_that_ends_early_is_not_said_to_pass(project):
     source = "import os\n\ndef test_a():\n    pass\n\ndef test_b():\n    os._exit(0)\n"
     with runner_for(project.write({"test_it.py": source}), "test_it.py", cold=True) as runner:
         assert runner.adapter.refusal(runner.run(), runner.plan()).code == "did-not-run"
+
+
+def test_a_test_that_is_collected_under_another_name_is_found_by_the_worker_too(project):
+    conftest = """
+        import pytest
+
+        def pytest_pycollect_makeitem(collector, name, obj):
+            if name == "check":
+                return pytest.Function.from_parent(collector, name="renamed", callobj=obj)
+    """
+    project.write({"conftest.py": conftest, "test_it.py": "def check():\n    assert 1 == 2\n"})
+    report = first_runs(project, "test_it.py::renamed").report
+    assert (report["failure"]["message"], report["warm"]) == ("assert 1 == 2", True)

@@ -140,7 +140,10 @@ def _prepare(job: Job, start: Start[R]) -> None:
         job.progress.notice(
             f"Copying {total / 2**30:.1f} GiB. Leave out what is not needed with --ignore."
         )
-    session.local.prepare(session.for_reference(plan), session.cancelled)
+    is_apart = session.warms_up_meanwhile(plan)
+    session.local.prepare(replace(session.for_reference(plan), plain=is_apart), session.cancelled)
+    if is_apart:
+        session.local.prepare(plan, session.cancelled)
     if start.baselines and not session.snapshot.is_large:  # else only once it is needed
         if isinstance(known := start.baselines[0], Layer):  # it may have its own interpreter
             plan = replace(plan, baseline=known)

@@ -63,6 +63,10 @@ class Session:
         """For a copy's first run, which no worker may make: it has no limit, and is believed."""
         return replace(plan, warm=plan.warm and self.adapter.starts_plainly)
 
+    def warms_up_meanwhile(self, plan: RunPlan) -> bool:
+        """Whether the first run has a copy of its own, so that a worker can start in another."""
+        return plan.warm and self.adapter.forks and not self.snapshot.is_large
+
     def run(self, plan: RunPlan) -> Record:
         """Here, and past the cache."""
         return self.local.run(plan, self.cancelled)

@@ -42,8 +42,9 @@ def reproduce(job: Job, start: Start[R]) -> State[R]:
     session, is_warm = job.session, start.plan.warm
     plan = session.for_reference(replace(start.plan, by_name=True, preceded_by=None))
     job.progress.doing("running the test" if plan.tests else "running the command")
-    first = survey(session, plan)
-    if session.adapter.may_find_more(first.record):
+    is_apart = session.warms_up_meanwhile(start.plan)
+    first = survey(session, replace(plan, plain=is_apart))
+    if not is_apart and session.adapter.may_find_more(first.record):
         first = survey(session, plan := replace(plan, broad=True))
     plan = replace(plan, seed_options=first.record.seed_options)
     if plan.tests and not _user_match(job):
@@ -73,11 +74,13 @@ def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Surv
     """The plan that runs just the failing case, after the tests that it needs; and its survey."""
     (by_name, record, alone), session = sighting, job.session
     target = record.target if by_name.tests else None
-    by_itself, warm = by_name.with_tests([target.id]) if target else by_name, None
+    tests, warm = [target.id] if target else by_name.tests, None
     if is_warm:
         is_sure = record is alone.record and not alone.was_elusive
         failure = _criterion(job, alone) if is_sure else None
-        warm = try_the_worker(job, replace(by_itself, warm=True), alone, failure)
+        warm, broad = try_the_worker(job, by_name.with_tests(tests), alone, failure)
+        by_name = replace(by_name, broad=broad)
+    by_itself = by_name.with_tests(tests)
     plan = replace(by_name, by_name=False, warm=warm is not None)
     seen = replace(alone, repeats=warm.repeats if warm else 0)
     if target is None:  # it takes no test to show this failure

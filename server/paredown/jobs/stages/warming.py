@@ -16,9 +16,13 @@ _WARM_RUNS, _PLAIN_RUNS = 5, 2
 
 def try_the_worker(
     job: Job, plan: RunPlan, reference: Survey, failure: Criterion | None
-) -> Survey | None:
-    """None if it is unfit. Without a `failure` that must show, it has only to come to an end."""
-    session, plan = job.session, replace(plan, timeout=limit_after(job, reference.seconds))
+) -> tuple[Survey | None, bool]:
+    """Its run, or None if it is unfit; and whether it takes a broad plan to find the test.
+
+    Without a `failure` that must show, it has only to come to an end.
+    """
+    session = job.session
+    plan = replace(plan, warm=True, timeout=limit_after(job, reference.seconds))
 
     def shows(outcome: Outcome) -> bool:
         return failure is not None and failure.objection(plan.version, outcome) is None
@@ -30,13 +34,15 @@ def try_the_worker(
         return is_steady and all(map(shows, plain))
 
     seen = survey(session, plan)
+    if not plan.broad and session.adapter.may_find_more(seen.record):
+        seen = survey(session, plan := replace(plan, broad=True))
     if shows(seen.outcome):
-        return replace(seen, repeats=1)
+        return replace(seen, repeats=1), plan.broad
     is_stuck = seen.record.ending.timed_out and not reference.record.ending.timed_out
     if not (is_stuck or (failure and is_to_blame(seen.outcome))):
-        return seen
+        return seen, plan.broad
     how = seen.outcome.summary
     job.progress.notice(
         f"The warm worker disagrees with a plain run ({how}), so all runs are cold."
     )
-    return None
+    return None, plan.broad
