@@ -1,11 +1,13 @@
 """Which runner a JavaScript project has, and how it is started. Nothing is run."""
 
 import json
+import shlex
 
 import pytest
 
 from paredown.core.errors import ParedownError
 from tests.runners.edited_runs import runs_of
+from tests.toolchains import need
 
 FILE = "packages/a/src/x.test.ts"
 TEST = "test('1 + 1', () => {});"
@@ -71,6 +73,17 @@ def scripts(**named):
             f"npx vitest run {FILE} -c b.ts PATTERN",
         ),
         (
+            {"package.json": scripts(test="yarn jest", jest="jest -c j.js")},
+            f"npx jest -c j.js PATTERN --runTestsByPath {FILE}",
+        ),
+        (
+            {
+                FILE: f"import page from './test/page'\nimport b from 'b'\n{TEST}",
+                "package.json": scripts(test="vitest", e2e="playwright test"),
+            },
+            f"npx vitest run {FILE} PATTERN",
+        ),
+        (
             {"package.json": scripts(test="dotenv -e .env.ci -- jest")},
             f"dotenv -e .env.ci -- npx jest PATTERN --runTestsByPath {FILE}",
         ),
@@ -125,3 +138,14 @@ def test_a_baseline_gets_todays_tests_and_its_own_code(project):
         assert [
             path for path in paths if runs.adapter.support.search(f"test/app/{path}")
         ] == support
+
+
+def test_the_advice_works_for_a_package_outside_git(project):
+    need("node")
+    source = "const unused = 1;\nrequire('node:assert').equal(require('./two'), 3);\n"
+    project.write({"a.js": source, "two.js": "module.exports = 2;", "package.json": "{}"})
+    assert not (project.root / ".git").exists()
+    with pytest.raises(ParedownError) as raised, runs_of(project, "a.js"):
+        pass
+    _, job, *words = shlex.split(str(raised.value).split("`")[1])
+    assert "2 == 3" in project.run(job, "--max-candidates=1", *words).log

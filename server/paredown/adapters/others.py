@@ -60,13 +60,8 @@ def _command_for(launch: Launch, text: bytes) -> tuple[PurePosixPath, str] | Non
         if b"Deno.test" in text:
             return home, "deno test --allow-all {}"
         has_script = any("test" in package.table("scripts") for package in packages_around(launch))
-        usual = "env CI=true npm test --no-update-notifier -- {}" if has_script else "node {}"
-        command = _OF_JAVASCRIPT.get(runner := runner_of(launch, text) or "", usual)
-        # npm asks its registry for news of itself, and waits where runs have no network.
-        if owner := launch.folder_with(f"node_modules/.bin/{runner}"):
-            program = Path(os.path.relpath(owner / "node_modules/.bin" / runner, home)).as_posix()
-            command = command.replace(f"npx {runner}", program)
-        return home, command
+        usual = "env CI=true npm test -- {}" if has_script else "node {}"
+        return home, _OF_JAVASCRIPT.get(runner_of(launch, text) or "", usual)
     for suffix, sign, command in _BY_SUFFIX:
         if launch.file.endswith(suffix):
             if not sign:

@@ -91,7 +91,7 @@ def open_session(project: Project, cancelled: Cancel) -> Iterator[Session]:
         project.root,
         options.ignore,
         needed=[project.file, *project.inputs],
-        only=None if project.repository or project.file or not project.inputs else _named(project),
+        only=None if _is_copied_whole(project) else _named(project),
         without=[project.path_of(options.out) or ""] if options.out else [],
         build_folders=kind.build_folders(launch),
     )
@@ -126,6 +126,15 @@ def _launch_of(project: Project) -> Launch:
         ),
         deletes_code=project.is_reduced_whole,
     )
+
+
+def _is_copied_whole(project: Project) -> bool:
+    """A package's test runner needs its dependencies and its code, which no command names."""
+    manifests = ("package.json", "Gemfile", "composer.json", "mix.exs", "CMakeLists.txt")
+    is_package = any((project.root / name).is_file() for name in manifests)
+    if is_package and project.root != Path.home().resolve():
+        return True
+    return bool(project.repository or project.file or not project.inputs)
 
 
 def _named(project: Project) -> list[str]:

@@ -101,7 +101,7 @@ def runner_of(launch: Launch, text: bytes) -> str | None:
             return runner
     packages = packages_around(launch)
     # A spec may take `test` from the project's own fixtures.
-    takes_test = re.search(rb"\b(?:import|const)\b[^;=]*\btest\b[^;=]*(?:from|= *require)", text)
+    takes_test = re.search(rb"\b(?:import|const)\s*(?:\{[^{}]*)?\btest\b", text)
     signs = {
         "playwright": takes_test,
         "vitest": re.search(rb"\bvi\.\w+\(", text),

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})")
@@ -89,7 +89,7 @@ def starting(runner: str, name: str, scripts: Mapping[str, object]) -> Iterator[
         assigned = tuple((m[1], m[2]) for word in words if (m := _ASSIGNMENT.fullmatch(word)))
         if words[:1] == ["export"] or len(assigned) == len(words):
             exported += assigned
-        elif script := _taken_apart(runner, words):
+        elif not _calls(words, others) and (script := _taken_apart(runner, words)):
             yield replace(script, name=name, assignments=exported + script.assignments)
         else:
             for at in (at for at, word in enumerate(words) if at and word in others):
@@ -104,6 +104,12 @@ def starting(runner: str, name: str, scripts: Mapping[str, object]) -> Iterator[
                     )
 
 
+def _calls(words: list[str], scripts: Mapping[str, object]) -> bool:
+    """A script may have the name of the runner that it starts."""
+    callers = (*_MANAGERS, "run", "run-script", "run-s", "run-p", "npm-run-all")
+    return any(caller in callers and word in scripts for caller, word in pairwise(words))
+
+
 def _taken_apart(runner: str, words: list[str]) -> Script | None:
     if runner == "node":
         program = re.compile(r"(?:.*/)?(?:node|tsx)" if "--test" in words else r"(?!)")
@@ -113,8 +119,6 @@ def _taken_apart(runner: str, words: list[str]) -> Script | None:
     if at is None or (runner == "playwright" and words[at + 1 : at + 2] != ["test"]):
         return None
     before, after = words[:at], words[at + 1 + (runner == "playwright") :]
-    if before[-1:] and before[-1] in ("run", "run-script", "run-s", "run-p", "npm-run-all"):
-        return None  # a script of the runner's name
     assigned = tuple((m[1], m[2]) for word in before if (m := _ASSIGNMENT.fullmatch(word)))
     node_options = before[before.index("node") + 1 :] if "node" in before else []
     return Script("", assigned, _wrapper(before), node_options, after)
