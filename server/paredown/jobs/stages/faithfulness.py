@@ -163,7 +163,8 @@ def _differing_texts(job: Job, plan: RunPlan) -> Iterator[tuple[str, tuple[bytes
     for path in {*sides[0], *sides[1]}:
         today = session.project.unsaved.get(path, session.original(path))
         passing, failing = (_text_of(side.get(path, today)) for side in sides)
-        if passing is not None and failing:
+        # Part of what was generated anew makes no sense beside the rest.
+        if passing is not None and failing and not session.privacy.is_generated(path):
             yield path, (passing, failing)
 
 
