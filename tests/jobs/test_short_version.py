@@ -104,3 +104,43 @@ def test_a_long_text_loses_the_lines_that_the_check_has_no_word_of(project):
     project.write({"app.py": "def last(text):\n    return None\n", "test_it.py": source})
     short = short_of(project.minimize("test_it.py"))
     assert "key_7 = value_7" in short and "key_3" not in short
+
+
+def test_the_view_that_the_failing_request_should_reach_stays(project):
+    code = """
+        class Site:
+            def __init__(self):
+                self.views = {}
+
+            def route(self, url):
+                return lambda view: self.views.update({url: view})
+
+            def mount(self, other):
+                self.views["mounted"] = other  # it should take its views
+
+            def get(self, url):
+                return self.views.get(url, lambda: 404)()
+    """
+    source = """
+        from web import Site
+
+
+        def test_it():
+            site, shop = Site(), Site()
+
+            @shop.route("/tea")
+            def tea():
+                return 200
+
+            site.mount(shop)
+
+            @site.route("/about")
+            def about():
+                return 200
+
+            assert site.get("/about") == 200
+            site.views["x"] = None
+            assert site.get("/shop/tea") == 200
+    """
+    short = short_of(project.write({"web.py": code, "test_it.py": source}).minimize("test_it.py"))
+    assert "def tea" in short and "mount(shop)" in short and "about" not in short

@@ -3,7 +3,8 @@
 These are bets on which statements the fixed code will need.
 """
 
-from collections.abc import Iterator
+import re
+from collections import Counter
 
 from paredown.analysis.layout import Phase, Step
 from paredown.analysis.observations import WRITES, Effect
@@ -14,6 +15,7 @@ from paredown.analysis.subject import Subject
 from paredown.analysis.suspects import is_linked
 from paredown.syntax.parsed import descendants
 
+_WORD = re.compile(rb"[^\W\d]{2,}")
 _LAST_ACTS, _MOST_LINKS, _MOST_REPEATS = 2, 3, 5
 
 
@@ -39,7 +41,8 @@ def best_suspects(subject: Subject, has_control: bool) -> list[Step]:
         found += [] if has_control else flow.suspects
     texts = {step.node.text for step in found}  # what is expected may count them
     found += [step for step in acting if step.node.text in texts][-_MOST_REPEATS:]
-    return [*flow.parts.last_round, *found, *_reached_by_a_string(subject, acting, found)]
+    found += flow.parts.last_round
+    return found + _reached_by_a_string(subject, acting, found)
 
 
 def _last_act(flow: Slice, acting: list[Step]) -> list[Step]:
@@ -71,10 +74,17 @@ def _one_of_a_kind(parts: Parts, steps: list[Step]) -> list[Step]:
     return [step for step in steps if step in last]
 
 
-def _reached_by_a_string(subject: Subject, acting: list[Step], found: list[Step]) -> Iterator[Step]:
-    """The functions that a suspect may call, as a request does its view."""
-    terms, functions = flow_of(subject).parts.terms, semantics_of(subject.file).functions
-    strings = {word for step in found for word in terms(step).inputs if not word.isdigit()}
-    for step in (step for step in acting if strings & terms(step).inputs):
-        if any(node.type in functions for node in descendants(step.node)):
-            yield step
+def _reached_by_a_string(subject: Subject, acting: list[Step], found: list[Step]) -> list[Step]:
+    """The functions that these may call, as a request does its view, and what installs them."""
+    parts, functions = flow_of(subject).parts, semantics_of(subject.file).functions
+
+    def words(step: Step) -> set[bytes]:
+        terms = parts.terms(step)
+        return {word for text in terms.inputs | terms.values for word in _WORD.findall(text)}
+
+    defining = [s for s in acting if any(n.type in functions for n in descendants(s.node))]
+    counts = Counter(word for step in defining for word in words(step))
+    telling = {word for step in found for word in words(step) if counts[word] <= _MOST_LINKS}
+    reached = [step for step in defining if words(step) & telling]
+    owners = {name for step in reached for name in parts.terms(step).objects}
+    return reached + [s for s in acting if s not in defining and parts.terms(s).inputs & owners]
