@@ -47,6 +47,7 @@ def test_it_is_made_by_default_and_the_lines_that_it_lacks_are_marked(project):
     ]
     assert SENTENCE in run.log and f"    6 ? {PUTS[0]}" in run.log
     assert SENTENCE in markdown and f"- {PUTS[0]}" in markdown
+    assert "```diff\n@@ line 3 @@\n" in markdown and markdown.count("from shelf import") == 1
 
     assert (report["status"], report["unproven"]) == ("minimal", 7)
     assert (report["test_lines_before"], report["test_lines_after"]) == (10, 10)

@@ -13,7 +13,7 @@ from paredown.results.report import Report
 from paredown.results.summary import SPARE, Marked, Shown, Summary, summarize
 
 _MOST_BYTES_SHOWN, _MOST_BYTES_OF_SUPPORT, _MOST_LINES_UNFOLDED = 30_000, 12_000, 50
-_MOST_BYTES_IN_HEX = 1024
+_MOST_BYTES_IN_HEX, _CONTEXT_LINES = 1024, 3
 _CAVEATS = {
     "stopped": "The reduction was stopped early, so this may not be the smallest form.",
     "unconfirmed": "**Not confirmed:** no plain run has shown that this version fails.",
@@ -138,10 +138,16 @@ def _shown(file: Shown, folder: str = "files", room: int = _MOST_BYTES_SHOWN) ->
 
 
 def _spare(file: Marked) -> list[str]:
-    marked = "\n".join(
-        f"{'-' if is_spare else ' '} {line}".rstrip() for line, is_spare in file.lines
-    )
-    if not any(is_spare for _, is_spare in file.lines) or len(marked) > _MOST_BYTES_SHOWN:
+    """The whole file is shown above, so only the surroundings of the marks are repeated."""
+    spare = [n for n, (_, is_spare) in enumerate(file.lines, 1) if is_spare]
+    near = {n + step for n in spare for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
+    rows = []
+    for n, (line, is_spare) in enumerate(file.lines, 1):
+        if n in near:
+            rows += [f"@@ line {n} @@"] if n > 1 and n - 1 not in near else []
+            rows.append(f"{'-' if is_spare else ' '} {line}".rstrip())
+    marked = "\n".join(rows)
+    if not marked or len(marked) > _MOST_BYTES_SHOWN:
         return []
     return [f"{SPARE} (marked `-`):", _block(marked, "diff")]
 
