@@ -149,3 +149,9 @@ def test_versions_come_from_manifests_where_nothing_is_installed(
         b'name = "itoa"\nversion = "1.0.9"',
     )
     assert declared_versions(file, format_of(path).ecosystem, {imported}, lock) == expected
+
+
+def test_a_first_line_that_only_announces_the_rest_is_printed_with_it(project):
+    test = 'def test_it():\n    raise ValueError("These differ:\\n\\n  1 != 2")\n'
+    run = project.write({"test_it.py": test}).minimize("test_it.py")
+    assert "\nValueError: These differ: 1 != 2\n" in run.log

@@ -80,8 +80,9 @@ def headline(report: Report) -> str:
 
 
 def failure_of(report: Report, longest: int) -> str:
-    """Its type, and the first line of its message."""
-    line = report.failure.message.strip().partition("\n")[0]
+    """Its type, and the first line of its message, with the rest if that only announces it."""
+    line, _, rest = report.failure.message.strip().partition("\n")
+    line = " ".join([line.rstrip(), *rest.split()]) if line.rstrip().endswith(":") else line
     line = line if len(line) <= longest else f"{line[:longest]}…"
     return f"{report.failure.type}: {line}" if line else report.failure.type
 
