@@ -232,16 +232,17 @@ class JavaScriptAdapter(Framework):
     def in_home(self, command: list[str]) -> list[str]:
         """As the user would type it where paredown was started."""
         folder = os.path.relpath(self.directory, self.launch.directory)
-        words = [] if folder == "." else ["-C", folder]
         variables = self.variables({"PWD": "."})  # none of the user's secrets
-        words += [f"{name}={v.strip()}" for name, v in variables.items() if name != "PATH"]
+        words = [f"{name}={v.strip()}" for name, v in variables.items() if name != "PATH"]
         if wrapper := self.script.wrapper:
             command = [
                 *(["npx"] if self.installed(f".bin/{wrapper[0]}") else []),
                 *wrapper,
                 *command,
             ]
-        return ["env", *words, *command] if words else command
+        command = ["env", *words, *command] if words else command
+        # Not `env -C`, which older systems lack.
+        return command if folder == "." else ["sh", "-c", 'cd "$0" && exec "$@"', folder, *command]
 
     def read(self, capture: Capture, plan: RunPlan) -> Record:
         if plan.side is Side.TYPES:
