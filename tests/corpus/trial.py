@@ -95,7 +95,9 @@ def _lay_out(case, home, links):
 
 async def _minimize(case, root, env):
     contract = case.contract
-    options = {"timeout": contract.timeout / 5, "python": sys.executable} | contract.options
+    # The short version has a budget in seconds, which no recording could repeat.
+    options = {"timeout": contract.timeout / 5, "python": sys.executable, "deeper": False}
+    options |= contract.options
     file, name, line = re.fullmatch(r"(.+?)(?:::(.+)|:(\d+))?", contract.target, re.S).groups()
     where = {"position": {"line": int(line) - 1, "character": 0}} if line else {"test": name}
     async with connect(root, options=options, env=env) as client:

@@ -34,7 +34,7 @@ def scripts(**named):
         ),
         (
             {"jest.config.js": "", "packages/a/vitest.config.ts": ""},
-            "env -C packages/a npx vitest run src/x.test.ts PATTERN",
+            'sh -c cd "$0" && exec "$@" packages/a npx vitest run src/x.test.ts PATTERN',
         ),
         (
             {"vitest.workspace.json": "[]", "packages/a/package.json": "{}"},
