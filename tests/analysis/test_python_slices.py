@@ -143,6 +143,13 @@ CASES = {
         assert create("bob") == 0
         $0assert find("bob") == 1
     """,
+    "the blank lines of a text": """
+        $0assert parse('''
+        Subject: a message whose body comes after a blank line
+
+        the body
+        ''').body == "the body"
+    """,
     "a wait": """
         token = Token()
         time.sleep(2)

@@ -44,7 +44,12 @@ def _written_down(tape, run):
     """The result, and then the key and exit status of each distinct run, in order."""
     runs = msgspec.json.Decoder(Run).decode_lines(tape.read_bytes())
     lines = [f"candidates: {run.report['candidates']}"]
-    for file in sorted(path for path in (run.out / "files").rglob("*") if path.is_file()):
+    written = {
+        run.out / each["path"] for each in run.report["attachments"]
+    }  # it names this machine
+    for file in sorted(
+        {path for path in (run.out / "files").rglob("*") if path.is_file()} - written
+    ):
         lines.append(f"--- {file.relative_to(run.out / 'files').as_posix()}")
         lines += (
             file.read_bytes().decode("ascii", "backslashreplace").replace("\0", "\\0").split("\n")

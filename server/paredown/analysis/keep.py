@@ -45,10 +45,11 @@ class KeepSet:
         return not self._marks
 
     def firmest(self, file: ParsedFile, spans: Iterable[Span]) -> Keep:
-        """The firmest level of any byte in these spans of a later version, white space aside."""
+        """The firmest level of any byte in these spans of a later version, layout aside."""
         if self.is_empty:
             return Keep.FREE
         marks, text = file.fact(self._marks_now), file.text
+        spans = [_string_around(file, s) if text[slice(*s)].isspace() else s for s in spans]
         visible = (compress(marks[a:b], text[a:b].translate(_IS_VISIBLE)) for a, b in spans)
         return Keep(max(chain.from_iterable(visible), default=Keep.DEAD))
 
@@ -68,6 +69,12 @@ class KeepSet:
         if self._by_lines:
             return [file.text[file.line_start(a) : file.line_end(b - 1)] for a, b in spans]
         return [file.text[start:end].split() for start, end in spans]
+
+
+def _string_around(file: ParsedFile, space: Span) -> Span:
+    """In a string, white space is data."""
+    strings = file.nodes(file.language.strings) if file.has_tree else []
+    return next((s.byte_range for s in strings if within(space, s.byte_range)), space)
 
 
 def _by_origin(file: ParsedFile, spans: Iterable[tuple[Keep, Span]]) -> bytes:

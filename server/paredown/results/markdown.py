@@ -41,8 +41,9 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
 
 def instructions(report: Report) -> str:
     """The page that an export carries, for whoever gets nothing but its `files/`."""
+    where = _code(report.reduced_test) if report.test else "this project"
     parts = [
-        f"# {_code(report.failure.type)} in {_code(report.reduced_test or 'this project')}",
+        f"# {_code(report.failure.type)} in {where}",
         "This project was cut down by paredown to what one failure needs. Install its "
         "dependencies first; the versions that it failed with are listed below.",
     ]
