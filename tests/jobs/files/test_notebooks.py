@@ -73,3 +73,11 @@ def test_magics_without_ipython_are_not_taken_for_the_failure(project):
     project.write({"a.ipynb": json.dumps(notebook(["%precision 3\n1 / 0"])).encode()})
     run = project.run("file", "a.ipynb", "--python", environment)
     assert run.status == 2 and "needs IPython" in run.log
+
+
+def test_a_byte_order_mark_and_crlf_are_kept(project):
+    cells = [nbformat.v4.new_code_cell(code) for code in ("a = 1", "1 / 0")]
+    saved = nbformat.writes(nbformat.v4.new_notebook(cells=cells)).replace("\n", "\r\n")
+    project.write({"a.ipynb": saved.encode("utf-8-sig")})
+    run = project.run("file", "a.ipynb", "--python", sys.executable)
+    assert run.output.startswith(b"\xef\xbb\xbf{\r\n") and b"a = 1" not in run.output

@@ -44,7 +44,7 @@ class NotebookView(InputView):
         if not language.has_cells:
             return None
         try:
-            whole = json.loads(source.text.decode())
+            whole = json.loads(source.text.decode("utf-8-sig"))
             for cell in whole["cells"]:
                 "".join([cell["cell_type"], *cell["source"]])
             is_known = whole["nbformat"] == 4 and isinstance(whole["cells"], list)

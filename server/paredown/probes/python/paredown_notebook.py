@@ -53,7 +53,7 @@ class _Kernel:
 
 
 def main(path: str) -> int:
-    with open(path, encoding="utf-8") as file:
+    with open(path, encoding="utf-8-sig") as file:
         cells = [cell for cell in json.load(file)["cells"] if cell["cell_type"] == "code"]
     texts = ["".join(cell["source"]) for cell in cells]
     lines = [f"{line}\n" for text in texts for line in text.split("\n")]
