@@ -471,6 +471,36 @@ def test_a_loop_that_declares_one_test_is_unrolled():
     )
 
 
+def test_a_row_of_several_lines_moves_to_the_margin_of_its_loop():
+    check(
+        "a.js",
+        """
+        const rows = [
+          { flag: '-a' },
+          $1{
+            flag: '-b',
+          },
+        ];
+        for (const row of rows) {
+          it(`takes ${row.flag}`, () => {
+            $0expect(parse(row.flag)).toBe(1);
+          });
+        }
+        """,
+        contains("parse(row.flag)"),
+        """
+        const row = {
+          flag: '-b',
+        };
+        it(`takes ${row.flag}`, () => {
+          expect(parse(row.flag)).toBe(1);
+        });
+        """,
+        max_calls=2,
+        strictness=Strictness.FULL,
+    )
+
+
 @pytest.mark.parametrize(
     "step, stays",
     [("use(rows.next())", False), ("use('break')", False), ("if (use()) continue", True)],

@@ -53,8 +53,15 @@ def unrolled(
     file: ParsedFile, loop: Node, body: Node, declarations: Iterable[Sequence[bytes | Span]]
 ) -> list[Patch]:
     """Patches that leave the body of a loop, after a line for each of these declarations."""
-    line_break = file.newline + (file.indent(loop.start_byte) or b"")
-    pieces = tuple(piece for line in declarations for piece in (*line, line_break))
+    margin = file.indent(loop.start_byte) or b""
+
+    def moved(piece: bytes | Span) -> tuple[bytes | Span, ...]:
+        if isinstance(piece, bytes) or (old := file.indent(piece[0])) is None:
+            return (piece,)
+        return copy_of(piece, reindented(file, piece, old, margin))
+
+    parts = (part for line in declarations for part in (*line, file.newline + margin))
+    pieces = tuple(piece for part in parts for piece in moved(part))
     head, *rest = hoisted(file, loop, body)
     return [head._replace(pieces=pieces), *rest]
 
