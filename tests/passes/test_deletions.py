@@ -285,3 +285,15 @@ def test_syntax_that_only_the_projects_python_knows_is_reduced_around(statement)
     after = f"def test_it():\n    {statement}\n"
     before = f"import os\ndef test_it():\n    os.x()\n    $0{statement}\n    g()\n"
     check(before, contains(after.partition("\n")[0], f"\n    {statement}\n"), after)
+
+
+def test_what_a_helper_is_told_to_expect_stays():
+    source = """
+        def check(data, expected):
+            assert expected
+            $0assert read(data) == expected
+        def test_it():
+            $0check("bad", [ValueError, KeyError])
+    """
+    left = reduce(rules_for(source), contains("read(")).source.text
+    assert b"[ValueError, KeyError]" in left

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from paredown.analysis.expectation import PLAINLY_EXPECTED
 from paredown.analysis.names import names_of
+from paredown.analysis.signatures import Bracket, parameter_name, signatures, value_for
 from paredown.analysis.subject import Subject
 from paredown.core.version import Span
 from paredown.languages.python import shapes
@@ -52,7 +53,8 @@ def _in_check_call(file: ParsedFile, call: Node) -> Iterator[Span]:
     name, arguments = shapes.last_name(file, call), shapes.arguments_of(file, call)
     if not shapes.is_check_call(file, call):  # a helper of the test's own
         named = (a for a in arguments if PLAINLY_EXPECTED.fullmatch(file.text_of(field(a, "name"))))
-        yield from (span for argument in named for span in _with_definition(file, argument))
+        given = (*named, *_for_expected_parameters(file, call))
+        yield from (span for argument in given for span in _with_definition(file, argument))
         return
     yield field(field(call, "function"), "attribute").byte_range
     if _ONE_OPERAND.fullmatch(name):
@@ -64,6 +66,16 @@ def _in_check_call(file: ParsedFile, call: Node) -> Iterator[Span]:
         yield from (argument.byte_range for argument in arguments[:count])
     elif len(arguments) > 1:
         yield from _expected_of(file, *arguments[:2])
+
+
+def _for_expected_parameters(file: ParsedFile, call: Node) -> Iterator[Node]:
+    """The arguments that a helper of this file calls `expected` or the like."""
+    given = Bracket(file, field(call, "arguments"), shapes.arguments_of(file, call))
+    for helper in signatures(file)[0].get(shapes.last_name(file, call), ()):
+        for at, parameter in enumerate(helper.items):
+            is_expected = PLAINLY_EXPECTED.fullmatch(file.text_of(parameter_name(parameter)))
+            if is_expected and (value := value_for(given, helper, at)):
+                yield value
 
 
 def _expected_of(file: ParsedFile, left: Node, right: Node) -> Iterator[Span]:
