@@ -17,6 +17,7 @@ NOT_OPTIONS_OF_A_COMMAND = {
     *("--help", "--show-completion"),
     *("--lf", "--pdb", "--keepdb", "--reuse-db", "--nthreads"),  # of pytest, Django and Dask
     *("--config", "--import"),  # of JavaScript's runners
+    "--features",  # of Cargo
 }
 PAGE = (REPOSITORY / "docs/dev/formats.md").read_text()
 

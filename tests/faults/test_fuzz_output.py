@@ -6,11 +6,11 @@ from textwrap import dedent
 
 import pytest
 
-from paredown.adapters.bazel import googletest, python
+from paredown.adapters.bazel import python
 from paredown.adapters.jvm import maven_log
 from paredown.core.test_id import TestId
 from paredown.gate import messages
-from paredown.readers import libtest
+from paredown.readers import googletest, libtest
 from paredown.readers.command import outcome_of
 from paredown.readers.go.events import Stream
 from paredown.readers.go.failures import failure_of

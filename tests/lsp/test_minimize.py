@@ -54,7 +54,7 @@ async def test_positions_with_emoji_crlf_and_form_feeds(tmp_path, encoding):
         "from shop import Cart\n\f\n# \u2028\n"
         "def test_é():\n"
         "    cart = Cart()\n"
-        '    cart.add("é", 2, len("🎉🎉🎉🎉🎉é🎉🎉🎉🎉")); cart.note("😀"); '
+        '    cart.note("😀"); cart.add("é", 2, len("🎉🎉🎉🎉🎉é🎉🎉🎉🎉")); '
         "assert cart.total() == 20\n"
         '    cart.note("🎉")'
     ).replace("\n", "\r\n")

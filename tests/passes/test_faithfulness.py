@@ -66,6 +66,13 @@ def test_the_call_that_the_title_names_stays_in_place_of_the_last():
     )
 
 
+def test_a_last_call_that_the_set_up_makes_too_is_not_the_act():
+    body = "c = Cart() | c.note(1) | c.add(2) | c.note(3) | assert c.size == 1"
+    assert body_left("test_a.py", body, contains("add(2)")) == (
+        "c = Cart() | c.add(2) | assert c.size == 1"
+    )
+
+
 def test_one_call_of_several_will_do():
     body = "c = Cart() | c.add(1) | c.add(2) | c.add(3) | assert c.size == 3"
     assert body_left("test_a.py", body, contains("add(2)")) == (

@@ -123,7 +123,10 @@ def _has_stem(said: bytes, word: bytes) -> bool:
 
 
 def _last_command(file: ParsedFile, calls: list[Call], failing: Node) -> list[Call]:
-    """A check that hands the code something of its own is itself the act."""
+    """A check that hands the code something of its own is itself the act.
+
+    If the set-up makes the last call too, it is nothing special, and any command will do.
+    """
     commands = [c for c in calls if _is_command(file, c) and c.span[0] < failing.start_byte]
     if not (commands and _is_check(file, failing)):
         return []
@@ -134,9 +137,9 @@ def _last_command(file: ParsedFile, calls: list[Call], failing: Node) -> list[Ca
 
     act = commands[-1]
     known = given(act) | {file.text_of(name) for name in act.names}
-    return (
-        [act] if all(given(call) <= known for call in calls if call.span[0] > act.span[1]) else []
-    )
+    if not all(given(call) <= known for call in calls if call.span[0] > act.span[1]):
+        return []
+    return commands if any(call.name == act.name for call in commands[:-1]) else [act]
 
 
 def _is_command(file: ParsedFile, call: Call) -> bool:
