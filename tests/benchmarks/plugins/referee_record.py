@@ -8,6 +8,8 @@ outcomes = {}
 
 
 def pytest_runtest_makereport(item, call):
+    if outcomes.get(item.nodeid, ["passed"]) != ["passed"]:
+        return  # the first failure counts, and a test goes on after that of a subtest
     if call.excinfo is not None:
         root = str(item.config.rootpath)
         codes = [entry.frame.code.raw for entry in call.excinfo.traceback]
@@ -16,7 +18,7 @@ def pytest_runtest_makereport(item, call):
         message = re.sub("0x[0-9a-f]+", "0x", str(call.excinfo.value).partition("\n")[0])
         outcomes[item.nodeid] = [call.when, call.excinfo.typename, file, code.co_name, message]
     elif call.when == "call":
-        outcomes.setdefault(item.nodeid, ["passed"])  # unless a subtest has failed
+        outcomes[item.nodeid] = ["passed"]
 
 
 def pytest_sessionfinish():
