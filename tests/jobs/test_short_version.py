@@ -93,10 +93,10 @@ def test_a_control_keeps_what_the_expected_value_rests_on(project):
                 self.open = []  # it should keep them
     """
     head = "from desk import Desk\n\n\ndef test_it():\n    desk = Desk()\n"
-    needed, other = "    desk.open.append(object)\n", "    desk.lamp = desk.chair = 1\n"
+    needed, others = "    desk.open.append(object)\n", [f"    desk.lamp = {n}\n" for n in "567"]
     tail = "    desk.tidy()\n    assert len(desk.open) == 1\n"
-    project.write({"desk.py": code, "test_it.py": head + needed + other * 3 + tail})
-    assert short_of(project.minimize("test_it.py")) == head + needed + other + tail
+    project.write({"desk.py": code, "test_it.py": "".join([head, needed, *others, tail])})
+    assert short_of(project.minimize("test_it.py")) == head + needed + others[-1] + tail
 
 
 def test_a_long_text_loses_the_lines_that_the_check_has_no_word_of(project):

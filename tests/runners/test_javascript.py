@@ -100,7 +100,8 @@ def test_an_error_that_is_only_printed_is_noted(runs):
 
 
 def test_an_unhandled_rejection_does_not_go_unseen(runs):
-    body = "test('a', () => { Promise.resolve(3).then(half); });"
+    wait = "await new Promise((done) => setTimeout(done, 20));"  # after the end, it is a race
+    body = f"test('a', async () => {{ Promise.resolve(3).then(half); {wait} }});"
     outcome = runs.outcome("a", runs.head + body)
     assert outcome.kind is not Kind.PASSED or outcome.side_errors
 

@@ -56,7 +56,7 @@ def test_candidates_get_no_network_where_the_failure_needs_none(project, mechani
     test = "import app\n\n\ndef test_it():\n    app.notify()\n    assert app.count() == 1\n"
     run = minimize(project, service, test)
     assert run.text == test.replace("    app.notify()\n", "")
-    assert service.heard == ["live live hello"]  # the first run, of the user's own code
+    assert service.heard == ["live live hello"] * 2  # the user's own code, plain and in the worker
 
 
 def test_a_line_stays_that_keeps_a_run_from_a_service(project, mechanism, service):

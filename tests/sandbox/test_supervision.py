@@ -35,10 +35,12 @@ def hanging(project, when):
             if {when}:
                 misbehave({str(flag)!r})
     """
-    project.regress({"stubborn.py": STUBBORN, "conftest.py": conftest, "test_calc.py": NOISY_TEST})
+    # A call that the title names keeps its argument, and then no candidate follows the best.
+    test = NOISY_TEST.replace("test_double", "test_it")
+    project.regress({"stubborn.py": STUBBORN, "conftest.py": conftest, "test_calc.py": test})
     out = project.home / "out"
     options = ("--timeout", "500", "--out", out)
-    process = project.start("test", "test_calc.py::test_double", *options)
+    process = project.start("test", "test_calc.py::test_it", *options)
     eventually(flag.exists)
     flag.unlink()
     return process, flag, out
@@ -48,14 +50,14 @@ def test_ctrl_c_confirms_and_saves_the_best_so_far(project):
     process, _, out = hanging(project, "'double() ==' in text")
     assert json.loads((out / "report.json").read_text())["status"] == "unconfirmed"
     process.send_signal(signal.SIGINT)
-    assert process.communicate()[0].decode() == text(REDUCED_TEST)
+    assert process.communicate()[0].decode() == text(REDUCED_TEST).replace("test_double", "test_it")
     assert process.returncode == 130
     assert json.loads((out / "report.json").read_text())["status"] == "stopped"
     assert project.leftovers() == []
 
 
 def test_a_second_ctrl_c_skips_the_confirmation(project):
-    process, flag, out = hanging(project, "plain or 'double() ==' in text")
+    process, flag, out = hanging(project, "plain and 'other' not in text or 'double() ==' in text")
     process.send_signal(signal.SIGINT)
     eventually(flag.exists)
     process.send_signal(signal.SIGINT)

@@ -36,10 +36,12 @@ class Act:
             return False
         cuts = (edit for edit in edits if edit.nature is not Nature.SAME)
         is_gone = covered_by(span for edit in cuts for span in edit.spans)
+        insertions = [patch.start for edit in edits for patch in edit.patches if patch.pieces]
 
         def is_emptied(given: Span | None) -> bool:
             values = [t for t in tokens_of(file).inside(given) if t.is_named] if given else []
-            return bool(values) and all(is_gone(value.start_byte) for value in values)
+            is_refilled = given and any(given[0] < at < given[1] for at in insertions)
+            return bool(values) and not is_refilled and all(is_gone(v.start_byte) for v in values)
 
         return all(is_gone(name[0]) or is_emptied(given) for name, given in left)
 

@@ -75,3 +75,10 @@ Object.assign(Mocha.prototype, {
     return run.apply(this, given);
   },
 });
+
+// Mocha may pass over one in silence. A listener would keep Node from ending the run for it.
+const { emit } = process;
+process.emit = function (event, ...given) {
+  if (event === "unhandledRejection") console.error(given[0]);
+  return emit.call(this, event, ...given);
+};
