@@ -19,13 +19,14 @@ def each_case(is_heavy=lambda case: False):
 
 # One that only starts another's framework in its own way shares that one's cases.
 FRAMEWORKS = [runner for runner in ADAPTERS if runner.__base__ not in ADAPTERS]
+COMPILING = ("go", "cargo", "maven", "gradle", "bazel")
 SLOW = ("gradle", "bazel", "cmake", "playwright")
 
 
 @pytest.mark.parametrize("runner", FRAMEWORKS, ids=lambda runner: runner.name)
 def test_every_runner_has_a_case_of_every_family(runner):
     own = [case for case in all_cases() if case.runner == runner.name]
-    families = {"assertion", "exception", "table", *["compile"] * getattr(runner, "compiles", 0)}
+    families = {"assertion", "exception", "table", *["compile"] * (runner.name in COMPILING)}
     assert {case.folder.parent.name for case in own} == families
     assert any(case.is_smoke for case in own) == (runner.name not in SLOW)
 
