@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from paredown.core.outcome import Cause, Failure, Frame, Kind, Outcome, Side
+from paredown.core.outcome import Chained, Failure, Frame, Kind, Outcome, Side
 from paredown.core.test_id import TestId
 from paredown.core.version import Patch, Source, Version
 from paredown.gate.gate import Gate
@@ -47,7 +47,7 @@ def test_the_failing_statement_is_followed_by_identity():
         failing(type="IndexError"),
         failing(phase="setup"),
         failing(inner=Frame("app.py", 9, "f")),
-        failing(causes=(Cause("OSError"),)),
+        failing(causes=(Chained("OSError"),)),
         replace(FAILED, other_errors=("OSError in teardown",)),
     ],
 )

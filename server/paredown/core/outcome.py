@@ -35,7 +35,7 @@ class Frame(Struct, frozen=True):
     """In code under test that shares a file with its tests. `line` is then the original's."""
 
 
-class Cause(Struct, frozen=True):
+class Chained(Struct, frozen=True):
     """An exception that led to the failure, or a member of its group."""
 
     type: str
@@ -49,7 +49,7 @@ class Failure(Struct, frozen=True):
     """Without addresses, temporary paths and times."""
     frames: tuple[Frame, ...] = ()
     """Those in the project, its tests included. The outermost comes first."""
-    causes: tuple[Cause, ...] = ()
+    causes: tuple[Chained, ...] = ()
     values: str = ""
     """A digest of the compared values, which the message abbreviates."""
     subtest: str | None = None

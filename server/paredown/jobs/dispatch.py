@@ -4,6 +4,7 @@ import importlib
 from pathlib import Path
 from typing import Any
 
+from paredown.core.errors import bad_input
 from paredown.jobs.control import Control
 from paredown.jobs.events import Checked, Ending
 from paredown.jobs.job import JobKind
@@ -22,6 +23,7 @@ from paredown.jobs.requests import (
     Request,
     Resume,
     RunTests,
+    Triage,
 )
 from paredown.jobs.storing.manifest import ResumeManifest
 from paredown.jobs.storing.ownership import check_consent
@@ -58,6 +60,8 @@ def answer(request: Request, emit: Emit, control: Control) -> Ending:
             from paredown.jobs.replaying import replay
 
             return replay(request, emit, control)
+        case Triage():
+            raise bad_input("usage", "Triage is not available yet.")
         case Resume():
             manifest = ResumeManifest.read(
                 folder := Path(request.directory, request.result).resolve()

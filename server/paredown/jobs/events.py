@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from paredown.core.errors import ParedownError
-from paredown.results.report import Report
+from paredown.results.report import Cause, Report
 
 
 class _Event(Struct, frozen=True, tag_field="event"):
@@ -56,6 +56,17 @@ class Tried(_Event, frozen=True, tag="tried"):
     edit: str
     accepted: bool
     reason: str
+
+
+class CauseFound(_Event, frozen=True, tag="cause"):
+    """Sent once a cause is known, and again if it gains tests or a result.
+
+    Its first test stays the same. `Finished` has them all, in their final order.
+    """
+
+    cause: Cause
+    folder: str = ""
+    """The triage's result folder, to which the cause's `result` is relative."""
 
 
 class Finished(_Event, frozen=True, tag="finished"):
@@ -146,4 +157,4 @@ class Failed(_Event, frozen=True, tag="failed"):
 
 Finding = Checked | Replayed | Examined
 Ending = Finished | Tested | Added | Finding | Failed
-Event = Started | Progress | Improved | Notice | Tried | Ending
+Event = Started | Progress | Improved | Notice | Tried | CauseFound | Ending

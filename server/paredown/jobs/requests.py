@@ -66,6 +66,17 @@ class ExportProject(Aimed, frozen=True, kw_only=True, tag="project"):
     """Reduce the whole project."""
 
 
+class Triage(Aimed, frozen=True, kw_only=True, tag="triage"):
+    """Group the failures of a suite by cause, and reduce one test of each."""
+
+    paths: list[str] = []
+    """Folders, files or tests: absolute, or relative to `directory`. None stands for all of it."""
+    junit: str | None = None
+    """A report, or a folder of reports, whose failures stand for a run of the suite."""
+    last_failed: bool = False
+    """Start from the failures that the runners last wrote down."""
+
+
 class Examine(Aimed, frozen=True, kw_only=True, tag="doctor"):
     """Say what a job would use, and whether the failure reproduces. Ends in `Examined`."""
 
@@ -95,4 +106,5 @@ class Replay(_Request, frozen=True, kw_only=True, tag="replay"):
 
 
 Reducing = Minimize | ReduceFiles | FindChange | ExportProject
-Request = Reducing | RunTests | AddTest | Examine | Resume | Check | Replay
+Resumable = Reducing | Triage
+Request = Resumable | RunTests | AddTest | Examine | Resume | Check | Replay

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.core.test_id import TestId
 from paredown.readers.messages import headed
 from paredown.readers.nested import Raised
@@ -33,7 +33,7 @@ def describe(raised: Raised, site: Site) -> Failure:
         raised.type,
         message,
         _frames(raised, site),
-        tuple(Cause(cause.type, _frames(cause, site)) for cause in raised.causes),
+        tuple(Chained(cause.type, _frames(cause, site)) for cause in raised.causes),
         raised.values,
         is_assertion=is_assertion,
         is_crash=tripped and not is_assertion,

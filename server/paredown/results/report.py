@@ -9,7 +9,8 @@ from paredown.gate.sampling import Tally
 from paredown.results.tree import FileType, Mark
 
 SCHEMA = 1
-KindName = Literal["test", "file", "change", "project"]
+KindName = Literal["test", "file", "change", "project", "triage"]
+CauseVerdict = Literal["regression", "pre-existing", "order", "flaky"]
 LeftOutReason = Literal["secret", "history", "ignored", "built", "installed", "link", "special"]
 Status = Literal["minimal", "stopped", "unconfirmed"]
 Evidence = Literal["baseline", "fix", "failure", "match"]
@@ -100,6 +101,28 @@ class Change(Struct, frozen=True):
     old_path: str | None = None
     commit: ChangeCommit | None = None
     """The last since the baseline that touched it. None if it is not committed."""
+
+
+class Cause(Struct, frozen=True, kw_only=True):
+    """Failing tests that one fix would mend."""
+
+    verdict: CauseVerdict
+    tests: list[str]
+    """As `FILE::NAME`, or `FILE` if that cannot be loaded. The first is the one that is reduced."""
+    failure: ReportedFailure
+    """That of the first test."""
+    changes: list[Change] = []
+    """For a regression: the fewest changed lines that break it."""
+    after: list[str] = []
+    """For `order`: the tests that must run first."""
+    baseline: str | None = None
+    """For a regression: the commit or folder on which the first test passes."""
+    guess: bool = False
+    """The tests only fail alike. No run has shown that they have one cause."""
+    explanation: str = ""
+    """The evidence in plain words."""
+    result: str | None = None
+    """The result folder with the reduced test, relative to the triage's own, if any."""
 
 
 class ChangedPackage(Struct, frozen=True):
@@ -216,6 +239,10 @@ class Report(Struct, frozen=True, kw_only=True):
     left_out: list[LeftOut] = []
     resolves_dependencies: bool | None = None
     """These three are for `project`. If true, runs have shown that the manifests still suffice."""
+    causes: list[Cause] = []
+    """For `triage`, the largest first."""
+    unexplained: list[str] = []
+    """For `triage`: the failing tests for which it has found no cause."""
     bytes_before: int = 0
     bytes_after: int = 0
     stages: list[StageFigures] = []

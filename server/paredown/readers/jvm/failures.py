@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.junit import Problem
 from paredown.readers.messages import digest
 from paredown.readers.record import Result
@@ -51,4 +51,4 @@ def _root_cause(text: str, site: Site) -> Failure | None:
     if (inner := _root_cause(rest, site)) is None:
         return outer
     frames = (*(frame for frame in outer.frames if frame not in inner.frames), *inner.frames)
-    return replace(inner, frames=frames, causes=(*inner.causes, Cause(outer.type)))
+    return replace(inner, frames=frames, causes=(*inner.causes, Chained(outer.type)))

@@ -2,7 +2,7 @@
 
 import re
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.traces.site import Site
 
 _FRAME = re.compile(r"^[ \t]+at (?:\S*/)?([\w$.]+)\.([^.(\n]+)\(([^:()\n]+):(\d+)\)", re.M)
@@ -35,7 +35,7 @@ def read(text: str, site: Site) -> Failure | None:
         return None
     causes, end = [], stack.end()
     while (cause := _CAUSE.match(text, end)) and (inner := _STACK.search(text, cause.end())):
-        causes.append(Cause(cause[1].rpartition(".")[2], frames(inner[0], site)))
+        causes.append(Chained(cause[1].rpartition(".")[2], frames(inner[0], site)))
         end = inner.end()
     name = thrown[1].rpartition(".")[2]
     return Failure(

@@ -2,7 +2,7 @@
 
 import re
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.traces.site import Site
 
 _FRAME = re.compile(  # a folder's name may have brackets too
@@ -39,6 +39,6 @@ def read(text: str, site: Site) -> Failure | None:
         thrown[1],
         site.normalize(text[thrown.end() : stack.start()]),
         own or thrown_at,  # a file that does not compile is in no stack
-        tuple(Cause(name, frames(lines, site)) for name, lines in causes),
+        tuple(Chained(name, frames(lines, site)) for name, lines in causes),
         is_assertion=thrown[1] == "AssertionError",
     )

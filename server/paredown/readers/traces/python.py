@@ -2,7 +2,7 @@
 
 import re
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.traces.site import Site
 
 _START = re.compile(r"^(?:  \+ Exception Group )?Traceback \(most recent call last\):$", re.M)
@@ -40,7 +40,7 @@ def read(text: str, site: Site) -> Failure | None:
         failure.type,
         failure.message,
         failure.frames,
-        tuple(Cause(cause.type, cause.frames) for cause in causes),
+        tuple(Chained(cause.type, cause.frames) for cause in causes),
         is_assertion=failure.type == "AssertionError",
     )
 

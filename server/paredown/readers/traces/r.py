@@ -2,7 +2,7 @@
 
 import re
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.traces.site import Site
 
 _ERROR = re.compile(r"^Error(?: in (.+?) ?)?:\s", re.M | re.S)
@@ -35,5 +35,5 @@ def read(text: str, site: Site) -> Failure | None:
     # The call's arguments may shrink, but it must be a call of the same function.
     function = re.match(r"`?([\w.:]+)(?=\(| \()", error[1] or "")
     is_script = any(path.lower().endswith(".r") for path in site.inputs or ())
-    causes = (Cause(f"in {function[1]}"),) if function and not is_script else ()
+    causes = (Chained(f"in {function[1]}"),) if function and not is_script else ()
     return Failure("call", "Error", message.removeprefix("! "), frames(text, site), causes)

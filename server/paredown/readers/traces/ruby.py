@@ -2,7 +2,7 @@
 
 import re
 
-from paredown.core.outcome import Cause, Failure, Frame
+from paredown.core.outcome import Chained, Failure, Frame
 from paredown.readers.traces.site import Site
 
 _PLACE = r"(.+?):(\d+):in [`'](.+?)'"
@@ -20,7 +20,7 @@ def read(text: str, site: Site) -> Failure | None:
         return None
     ends = [*(found.start() for found in raised[1:]), len(text)]
     first, *causes = (
-        Cause(found[5] or found[6], frames(text[found.start() : end], site))
+        Chained(found[5] or found[6], frames(text[found.start() : end], site))
         for found, end in zip(raised, ends, strict=True)
     )
     message = site.normalize(raised[0][4] or "")
