@@ -10,7 +10,7 @@ IN_JS = ["w", "src", "cart.test.ts"]
 
 
 def named(file: str, id: str, *labels: str) -> str | None:
-    return items.test_of(items.Item(id, list(labels), f"file://{file}"))
+    return items.test_of(items.ExplorerItem(id, list(labels), f"file://{file}"))
 
 
 @pytest.mark.parametrize(

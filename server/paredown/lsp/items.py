@@ -13,14 +13,14 @@ _SUBTEST = re.compile(r"[(\[].*[)\]]")
 _TEMPLATE = re.compile(r"%[sdifjoOp#]|\$[{#a-zA-Z_]")
 
 
-class Item(msgspec.Struct, frozen=True):
+class ExplorerItem(msgspec.Struct, frozen=True):
     id: str
     labels: list[str]
     """From the outermost parent to the item."""
     uri: str
 
 
-def test_of(item: Item) -> str | None:
+def test_of(item: ExplorerItem) -> str | None:
     """Its name without the file, or None if only its position tells."""
     file = PurePosixPath(unquote(urlsplit(item.uri).path)).name
     if function := _GO_FUNCTION.fullmatch(item.id):
