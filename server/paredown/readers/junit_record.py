@@ -16,7 +16,7 @@ def read_junit(capture: Capture, file: str, declared: Sequence[FoundTest], site:
     record = Record(capture.ending, plain(capture.log_tail))
     reports = [text for name, text in sorted(capture.files.items()) if name.endswith(".xml")]
     for case in (case for report in reports for case in junit.read_cases(report)):
-        if found := declared_as(f"{case.owner} {case.name}", declared):
+        if found := declared_as(case.title, declared):
             test, result = TestId.of(file, *found.parts[:-1], case.name), _result(case, site)
             record.tests.append(Test(test, TestId(file, found.name), results=[result]))
     if reports:

@@ -1,0 +1,5 @@
+package cart
+
+import "testing"
+
+func TestAdd(t *testing.T) {}

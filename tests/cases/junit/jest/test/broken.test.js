@@ -1,0 +1,3 @@
+
+require("./missing");
+it("adds", () => {});

@@ -1,0 +1,5 @@
+package shop.old;
+
+class CartTest {
+    @org.junit.jupiter.api.Test void adds() {}
+}

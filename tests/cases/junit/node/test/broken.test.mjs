@@ -1,0 +1,3 @@
+import { before, describe, it, test } from "node:test";
+import "./missing.mjs";
+it("adds", () => {});

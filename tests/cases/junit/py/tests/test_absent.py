@@ -1,0 +1,3 @@
+import pytest
+pytest.importorskip("missing")
+def test_total(): ...

@@ -1,0 +1,6 @@
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn adds() {}
+}
+fn main() {}

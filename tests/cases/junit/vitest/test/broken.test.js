@@ -1,0 +1,3 @@
+import { beforeAll, describe, it } from "vitest";
+import "./missing.js";
+it("adds", () => {});
