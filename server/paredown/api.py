@@ -38,7 +38,7 @@ def minimize_test(target: str | os.PathLike[str], **options: Any) -> "Report":
     plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in options.items()}
     *_, ending = JobProcess(Minimize(**aimed_at(os.fspath(target)), options=plain)).events()
     if isinstance(ending, Failed):
-        raise ParedownError(ending.code, ending.message, ending.exit_status)
+        raise ending.error()
     assert isinstance(ending, Finished)
     return ending.report
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import ClassVar, Final
 
 from paredown.adapters.launch import Launch
+from paredown.adapters.loading import cannot_load
 from paredown.adapters.refusals import refusal
 from paredown.adapters.trimming import trimmed
 from paredown.analysis.model import FoundTest
@@ -22,6 +23,7 @@ from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
 from paredown.diff.hunks import are_apart, merged
 from paredown.gate.signature import UserMatch
+from paredown.languages.registry import parse
 from paredown.languages.tests import find_tests
 from paredown.readers.record import Capture, Record
 from paredown.readers.traces import Site
@@ -198,8 +200,10 @@ class Adapter(ABC):
 
     def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
         """The error for a run that showed no failure."""
-        elsewhere = "If it fails in another environment, use --env."
-        return refusal(self.name, record, plan.tests[-1], elsewhere)
+        if (outcome := record.outcome()).kind is Kind.DID_NOT_BUILD:
+            own = parse(self.launch.file, self.source(plan.version))
+            return cannot_load(self.name, outcome, self.launch.root, own, self.snapshot.files)
+        return refusal(self.name, record, plan.tests[-1], self.interpreter)
 
     # For subclasses
 
@@ -247,8 +251,9 @@ class Adapter(ABC):
             return program
         if found := shutil.which(program, path=self.launch.env.get("PATH")):
             return found
-        message = f"{self.name} needs `{program}`, which is not on PATH. {remedy}"
-        raise bad_input("no-toolchain", message)
+        raise bad_input(
+            "no-toolchain", f"{self.name} needs `{program}`, which is not on PATH.", remedy
+        )
 
 
 def _cut_alike(version: Version, old: Overlay) -> Overlay:

@@ -8,8 +8,8 @@ from paredown.core.test_id import TestId
 from paredown.readers.record import Record
 
 
-def refusal(runner: str, record: Record, test: TestId, elsewhere: str) -> ParedownError:
-    """`elsewhere` says what to do if the test fails only in another environment."""
+def refusal(runner: str, record: Record, test: TestId, python: str | None) -> ParedownError:
+    """For a run that built, and showed no failure. `python` is the one that it used, if any."""
     outcome = record.outcome()
     name = test if len(record.tests) != 1 else record.tests[0].id
     is_cut_short = record.target and outcome.kind is Kind.DID_NOT_RUN and not record.target.skips
@@ -19,34 +19,38 @@ def refusal(runner: str, record: Record, test: TestId, elsewhere: str) -> Paredo
         and not is_cut_short
     ):
         what = f"{name} passes" if len(record.tests) == 1 else f"Every test of {name} passes"
+        elsewhere = "pass that interpreter with --python, or use --env" if python else "use --env"
+        setting = "paredown.python" if python else "paredown.env"
         return nothing_to_reduce(
             "passes",
-            f"{what}, so there is no failure to keep. If you have fixed its bug, `paredown test "
-            f"--broken REF` makes a regression test of it; REF is from before the fix. {elsewhere}",
+            f"{what}, so there is no failure to keep.",
+            "If you have fixed its bug, `paredown test --broken REF` makes a regression test of "
+            f"it; REF is from before the fix. If it fails in another environment, {elsewhere}.",
+            in_editor='If you fixed it, use "Minimize as a regression test…". If it fails '
+            f"elsewhere, see {setting}.",
+            details=f"It ran with {python}." if python else "",
         )
     if outcome.kind is Kind.KILLED:
         return nothing_to_reduce(
             "killed",
-            f"{name} was ended ({outcome.detail}). If it is only slow, raise --timeout. "
-            "If hanging is the bug, pass --hang.",
-        )
-    if outcome.kind is Kind.DID_NOT_BUILD:
-        error, gist = outcome.failure, _gist(outcome.detail)
-        if error and error.frames:
-            gist = f"  {error.frames[-1].path}:{error.frames[-1].line}: {error.summary}"
-        return nothing_to_reduce(
-            "cannot-collect",
-            f"{runner} cannot build or load {test.file}:\n{gist}\n"
-            f"Correct that first. If this error is the bug, pass a part of it with --match.",
+            f"{name} was ended ({outcome.detail}).",
+            "If it is only slow, raise --timeout. If hanging is the bug, pass --hang.",
         )
     if not record.tests and not record.uncollected:
         return _no_such_test(runner, record, test)
     if (is_cut_short or not record.skips) and not record.uncollected:
-        message = f"{name} did not finish: {outcome.detail}. If that is the bug, pass --exit-code."
-        return nothing_to_reduce("did-not-run", message)
+        return nothing_to_reduce(
+            "did-not-run",
+            f"{name} did not finish: {outcome.detail}.",
+            "If that is the bug, pass --exit-code.",
+            in_editor="If that is the bug, put its exit-code in paredown.toml.",
+        )
     reason = outcome.detail.removeprefix("Skipped: ").rstrip(".")
-    message = f"{name} is skipped ({reason}). Remove the skip, or run it where it is not skipped."
-    return nothing_to_reduce("skipped", message)
+    return nothing_to_reduce(
+        "skipped",
+        f"{name} is skipped ({reason}).",
+        "Remove the skip, or run it where it is not skipped.",
+    )
 
 
 def _no_such_test(runner: str, record: Record, test: TestId) -> ParedownError:
@@ -65,9 +69,3 @@ def _no_such_test(runner: str, record: Record, test: TestId) -> ParedownError:
         f"Did you mean {' or '.join(near[:3])}?" if near else f"It has {', '.join(functions[:5])}."
     )
     return nothing_to_reduce("no-such-test", f"{file} has no test {name}. {remedy}")
-
-
-def _gist(text: str) -> str:
-    lines = [line for line in text.splitlines() if line.strip()]
-    errors = [line[1:] for line in lines if line.startswith("E ")]
-    return "\n".join(f"  {line.strip()}" for line in (errors or lines)[-6:])

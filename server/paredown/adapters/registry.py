@@ -49,7 +49,9 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     names = [kind.name for kind in ADAPTERS]
     if name and name not in (*names, CommandAdapter.name, NotebookAdapter.name):
         raise bad_input(
-            "bad-option", f"There is no runner `{name}`. Name one of {', '.join(names)}."
+            "bad-option",
+            f"There is no runner `{name}`.",
+            f"Give --runner one of {', '.join(names)}.",
         )
     if launch.outputs_differ:
         return ComparingAdapter
@@ -63,16 +65,23 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
     if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
         return found
     if job := file_job_for(launch, text):
-        message = f"{launch.file} is for no test runner that paredown knows. Use `{job}`."
-        if suited:
-            raise bad_input("no-runner", f"{message} If it is for one, name that with --runner.")
-        raise bad_input("unsupported", message)
+        more = " If it is for one, name that with --runner." if suited else ""
+        raise bad_input(
+            "no-runner" if suited else "unsupported",
+            f"{launch.file} is for no test runner that paredown knows.",
+            f"Use `{job}`.{more}",
+            in_editor=f'Use "Minimize this file…" with: {job.partition(" -- ")[2]}',
+        )
     if suited and suited != [Doctest]:  # a text without examples is no test
         known = " or ".join(kind.name for kind in suited)
-        message = f"No project of {known} was found around {launch.file}. Name one with --runner."
-        raise bad_input("no-runner", message)
+        raise bad_input(
+            "no-runner",
+            f"No project of {known} was found around {launch.file}.",
+            "Name one with --runner.",
+        )
     raise bad_input(
         "unsupported",
-        f"{launch.file} is not a test file of any runner that paredown knows. To reduce it as an "
-        f"input or a script, use `paredown file {launch.file} -- COMMAND`.",
+        f"{launch.file} is not a test file of any runner that paredown knows.",
+        f"To reduce it as an input or a script, use `paredown file {launch.file} -- COMMAND`.",
+        in_editor='To reduce it as an input or a script, use "Minimize this file…".',
     )

@@ -40,7 +40,7 @@ class Testthat(Framework):
         return re.compile(rf"^{re.escape(self.launch.file)}$|^(?!(?:.*/)?R/).*?(?:{tests})")
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
-        rscript = self.tool("Rscript", "Install R, or add its folder with --env PATH=...")
+        rscript = self.tool("Rscript", "Install R, or give --env a PATH that has it.")
         workspace = slot.workspace
         chosen = choices(self.declarations(plan.version), self.selection(plan))
         is_exact = all(choice.is_exact for choice in chosen) and not plan.broad

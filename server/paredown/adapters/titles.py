@@ -37,8 +37,11 @@ def refuse_hangs(adapter: Adapter, plan: RunPlan) -> None:
     if plan.hang_after:
         raise bad_input(
             "unsupported",
-            f"--hang cannot tell where a test of {adapter.name} is stuck. Use `paredown file "
-            f"{adapter.launch.file} --hang -- COMMAND`, with the command that runs the test.",
+            f"paredown cannot tell where a test of {adapter.name} is stuck.",
+            f"Use `paredown file {adapter.launch.file} --hang -- COMMAND`, with the command that "
+            "runs the test.",
+            in_editor='Turn paredown.hang off, or use "Minimize this file…" with the command '
+            "that runs the test.",
         )
 
 

@@ -30,8 +30,11 @@ def needs_to_write(attempt: Attempt, guard: str) -> ParedownError:
     return bad_input(
         "needs-write",
         f"The original would {attempt}, outside its private copy, and {guard} cannot give it a "
-        "throwaway one. Have it use a temporary folder; or, if altered versions of it may change "
-        f"that for good, pass --allow-write {named}.",
+        "throwaway one.",
+        "Have it use a temporary folder; or, if altered versions of it may change that for good, "
+        f"pass --allow-write {named}.",
+        in_editor="Have it use a temporary folder; or, if runs may change that for good, add it "
+        "to paredown.allow-write.",
     )
 
 
@@ -48,7 +51,8 @@ def _guard(launch: Launch, scratch: Path) -> Guard:
     raise bad_input(
         UNGUARDED,
         f"Runs cannot be confined here ({why}), so an altered program could change or delete any "
-        f"of your files. {remedy}, or accept that with --no-write-guard.",
+        "of your files.",
+        f"{remedy}, or accept that with --no-write-guard.",
     )
 
 
@@ -82,8 +86,8 @@ def _sandbox(launch: Launch, scratch: Path) -> Sandbox:
             return sandbox
     raise bad_input(
         "no-sandbox",
-        f"--sandbox bwrap cannot be used: {problem}. Install bubblewrap and allow user namespaces, "
-        "or use --sandbox podman or docker.",
+        f"The sandbox bwrap cannot be used: {problem}.",
+        "Install bubblewrap and allow user namespaces, or give --sandbox podman or docker.",
     )
 
 

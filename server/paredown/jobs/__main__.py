@@ -71,13 +71,22 @@ def _run(request: Request, emit: Emit, control: Control) -> Ending:
     except OSError as error:
         return Failed.of(from_the_system(error))
     except MemoryError:
-        message = "paredown ran out of memory. Leave large files out with --ignore."
-        return Failed.of(system_error("system", message))
+        return Failed.of(
+            system_error(
+                "system", "paredown ran out of memory.", "Leave large files out with --ignore."
+            )
+        )
     except Exception as error:
         if request.options.get("verbose"):
             traceback.print_exc()
-        message = f"paredown has a bug: {error!r}. Please report it, with the output of --verbose."
-        return Failed.of(system_error("internal", message))
+        return Failed.of(
+            system_error(
+                "internal",
+                f"paredown has a bug: {error!r}.",
+                "Please report it, with the output of --verbose.",
+                in_editor="Please report it.",
+            )
+        )
 
 
 if __name__ == "__main__":  # a local cluster's workers import this module

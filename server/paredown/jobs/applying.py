@@ -105,8 +105,10 @@ def _with_test_added(
     does = "catch the bug and pass now" if report.broken else "fail the same way"
     raise not_confirmed(
         "not-added",
-        f"The reduced test does not {does} beside the other tests ({problem}), so it "
-        f"was not added. Save it as a file of its own: it is in {report.path}.",
+        f"The reduced test does not {does} beside the other tests ({problem}), so it was not "
+        "added.",
+        f"Save it as a file of its own: it is in {report.path}.",
+        in_editor='Use "Save as new file".',
     )
 
 

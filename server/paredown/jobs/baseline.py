@@ -41,15 +41,22 @@ def baseline_candidates(project: Project, in_git: bool) -> list[BaselineCandidat
         )
     if named := _named(project, choice):
         return [named]
-    message = f"The baseline {choice} is neither a commit nor a folder. Give one, or auto or none."
-    raise bad_input("bad-baseline", message)
+    raise bad_input(
+        "bad-baseline",
+        f"The baseline {choice} is neither a commit nor a folder.",
+        "Give --baseline one, or auto or none.",
+    )
 
 
 def broken_code(session: Session, choice: str) -> Layer:
     """The layer of --broken."""
     if not (named := _named(session.project, choice)):
-        message = f"{choice} is neither a commit nor a folder here. Give --broken one with the bug."
-        raise bad_input("bad-broken", message)
+        raise bad_input(
+            "bad-broken",
+            f"{choice} is neither a commit nor a folder here.",
+            "Give --broken one with the bug.",
+            in_editor="Name one that has the bug.",
+        )
     try:
         return _layer(session, named)
     except Unavailable as why:
@@ -63,8 +70,10 @@ def other_environment(session: Session, plan: RunPlan, choice: str) -> Layer:
 
     project, adapter = session.project, session.adapter
     if project.file and not adapter.interpreter:
-        message = f"--baseline-python is of no use with {adapter.name}. Give --baseline a commit."
-        raise bad_input("usage", message)
+        raise bad_input(
+            "usage",
+            remedy=f"--baseline-python is of no use with {adapter.name}. Give --baseline a commit.",
+        )
     if adapter.launch.in_image:
         return Layer(choice, label=f"with {choice}", python=Path(choice))
     python = named_interpreter(choice, "--baseline-python")
@@ -75,8 +84,9 @@ def other_environment(session: Session, plan: RunPlan, choice: str) -> Layer:
 def fails_now(problem: str) -> ParedownError:
     return nothing_to_reduce(
         "fails-now",
-        f"With --broken the test must pass on today's code, but it does not ({problem}). Finish "
-        "the fix first; or, to minimize today's failure, leave --broken out.",
+        f"For a regression test it must pass on today's code, but it does not ({problem}).",
+        "Finish the fix first; or, to minimize today's failure, leave --broken out.",
+        in_editor='Finish the fix first, or use "Minimize failing test".',
     )
 
 
@@ -102,21 +112,26 @@ def find_baseline(
     if choices and isinstance(choices[0], Layer) and choices[0].python:
         raise nothing_to_reduce(
             "baseline-fails",
-            f"It does not pass {choices[0].label} either ({problem}). Give --baseline-python an "
-            "environment in which it does, with the test's runner and all that it imports.",
+            f"It does not pass {choices[0].label} either ({problem}).",
+            "Give --baseline-python an environment in which it does, with the test's runner and "
+            "all that it imports.",
         )
     if choices and isinstance(choices[0], Layer):
         raise nothing_to_reduce(
             "baseline-fails",
             f"The baseline command does not succeed on the original ({problem}), so it cannot "
-            "vouch for a result. Correct --baseline-command, or leave it out.",
+            "vouch for a result.",
+            "Correct --baseline-command, or leave it out.",
+            in_editor="Correct baseline-command in the configuration, or take it out.",
         )
     if (choice := session.project.options.baseline) not in ("auto", "none"):
         check_available(session, choices)
         raise nothing_to_reduce(
             "baseline-fails",
-            f"It does not pass on the baseline {choice} ({problem}), so that cannot vouch "
-            "for a result. Name a version on which it passes, or use --baseline auto.",
+            f"It does not pass on the baseline {choice} ({problem}), so that cannot vouch for a "
+            "result.",
+            "Name a version on which it passes, or use --baseline auto.",
+            in_editor="Set paredown.baseline to a version on which it passes, or to auto.",
         )
     return None
 
@@ -134,8 +149,11 @@ def _unavailable(commit: Commit, why: Unavailable, option: str) -> ParedownError
     what = "baseline" if option == "--baseline" else "commit"
     return bad_input(
         "unavailable-baseline",
-        f"The {what} {commit.name} cannot be tried: {why}. Check it out with "
-        f"`git worktree add --detach DIR {commit.id[:12]}`, and pass {option} DIR.",
+        f"The {what} {commit.name} cannot be tried: {why}.",
+        f"Check it out with `git worktree add --detach DIR {commit.id[:12]}`, and pass {option} "
+        "DIR.",
+        in_editor=f"Check it out with `git worktree add DIR {commit.id[:12]}`, and name that "
+        f"folder as the {what}.",
     )
 
 

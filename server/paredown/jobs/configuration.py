@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from paredown.core.encoding import for_display
-from paredown.core.errors import bad_input
+from paredown.core.errors import Location, bad_input
 from paredown.jobs.options import OPTIONS, Options
 from paredown.sandbox.engines import ENGINES
 from paredown.sandbox.snapshot import matcher
@@ -33,15 +33,27 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     if named == ["baseline-python"] and "baseline-command" in chosen:
         named.append("baseline-command")
     if len(named) > 1:
-        message = f"--{named[0]} and --{named[1]} each name the version to compare with. Give one."
-        raise bad_input("bad-option", message)
+        raise bad_input(
+            "bad-option",
+            remedy=f"--{named[0]} and --{named[1]} each name the version to compare with. Give "
+            "one.",
+            in_editor=f"`{named[0]}` and `{named[1]}` each name the version to compare with. Keep "
+            "one.",
+        )
     options = msgspec.convert(chosen, Options)
     if (options.model_url and not options.model) or ("model" in given and not options.model_url):
-        raise bad_input("bad-option", "--model-url and --model go together. Pass both.")
+        raise bad_input(
+            "bad-option",
+            remedy="--model-url and --model go together. Pass both.",
+            in_editor="paredown.model-url and paredown.model go together. Set both.",
+        )
     needs_image = options.sandbox in ENGINES
     if (needs_image and not options.image) or ("image" in given and not needs_image):
-        message = "--image goes with --sandbox docker or podman. Pass both."
-        raise bad_input("bad-option", message)
+        raise bad_input(
+            "bad-option",
+            remedy="--image goes with --sandbox docker or podman. Pass both.",
+            in_editor="paredown.image goes with a paredown.sandbox of docker or podman. Set both.",
+        )
     return options
 
 
@@ -75,8 +87,10 @@ def _configured(directory: Path, root: Path) -> dict[str, Any]:
             if refused := sorted(_PERSONAL & table.keys()):
                 raise bad_input(
                     "bad-option",
-                    f"{file} sets `{refused[0]}`, which a project may not decide for you. "
+                    f"{file} sets `{refused[0]}`, which a project may not decide for you.",
                     f"Remove it there, and pass --{refused[0]} yourself.",
+                    in_editor="Remove it there; your own settings may have it.",
+                    place=Location(str(file), 1),
                 )
             return _checked(table, str(file), folder)
         if folder == root:
@@ -88,7 +102,10 @@ def _read_toml(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(for_display(file.read_bytes()))
     except (ValueError, RecursionError) as error:
-        raise bad_input("bad-config", f"{file} is not valid TOML: {error}. Correct it.") from None
+        line = re.search(r"at line (\d+)", str(error))
+        place = Location(str(file), int(line[1]) if line else 1)
+        cause = f"{file} is not valid TOML: {error}."
+        raise bad_input("bad-config", cause, "Correct it.", place=place) from None
 
 
 def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
@@ -96,8 +113,8 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
     table = {name.replace("_", "-"): value for name, value in table.items() if value is not None}
     for name in sorted(table.keys() - OPTIONS.keys()):
         near = difflib.get_close_matches(name, OPTIONS, n=1)
-        remedy = f"Did you mean `{near[0]}`?" if near else "See `paredown test --help`."
-        raise bad_input("bad-option", f"There is no option `{name}` (in {where}). {remedy}")
+        remedy = f"Did you mean `{near[0]}`?" if near else "Remove it."
+        raise bad_input("bad-option", f"There is no option `{name}` (in {where}).", remedy)
     if isinstance(table.get("env"), dict):
         table["env"] = [f"{name}={value}" for name, value in table["env"].items()]
     table |= {name: [table[name]] for name in _LISTS if isinstance(table.get(name), str)}
@@ -112,8 +129,12 @@ def _checked(table: dict[str, Any], where: str, folder: Path) -> dict[str, Any]:
 
 def _check_spelling(options: Options, table: dict[str, Any], where: str) -> None:
     if problem := problem_with_regex(options.match or ""):
-        message = f"`match` in {where} is not a regular expression: {problem}. Escape it with \\."
-        raise bad_input("bad-option", message)
+        raise bad_input(
+            "bad-option",
+            f"`match` in {where} is not a regular expression: {problem}.",
+            "Escape it with \\.",
+            in_editor="Escape it with \\, in paredown.match.",
+        )
     for name in sorted(table.keys() - _PATTERNS):
         words = table[name] if isinstance(table[name], list) else [table[name]]
         if not all(can_be_passed(str(word)) for word in words):
@@ -143,16 +164,23 @@ def _paths(options: Options, folder: Path) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for given in options.allow_write:
         if not (given and os.path.exists(path := folder / os.path.expanduser(given))):
-            message = f"{given} does not exist. Give --allow-write a file or a folder that does."
-            raise bad_input("no-such-file", message)
+            raise bad_input(
+                "no-such-file",
+                f"{given} does not exist.",
+                "Give --allow-write a file or a folder that does.",
+            )
         table.setdefault("allow-write", []).append(os.path.realpath(path))
     if options.out is not None:
         table["out"] = os.path.normpath(folder / os.path.expanduser(options.out))
     if options.passing is not None:
         table["passing"] = str(folder / os.path.expanduser(options.passing))
         if not os.path.isfile(table["passing"]):
-            message = f"{options.passing} is not a file. Give --passing a version that passes."
-            raise bad_input("no-such-file", message)
+            raise bad_input(
+                "no-such-file",
+                f"{options.passing} is not a file.",
+                "Give --passing a version that passes.",
+                in_editor="Correct `passing` in the configuration.",
+            )
     if options.python and re.search(r"[/\\]|^\.", options.python):
         table["python"] = str(folder / os.path.expanduser(options.python))
     other = options.baseline_python

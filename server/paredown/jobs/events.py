@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from paredown.core.errors import ParedownError
+from paredown.core.errors import Location, ParedownError, Words
 from paredown.results.report import Cause, Report
 
 
@@ -149,10 +149,21 @@ class Failed(_Event, frozen=True, tag="failed"):
     code: str
     message: str
     exit_status: int
+    words: Words | None = None
+    """The message in parts."""
+    place: Location | None = None
+    """What the user must correct."""
+    cases: list[str] = []
+    """For `several-cases`: the names of those that fail, each fit for a request's `name`."""
 
     @classmethod
     def of(cls, error: ParedownError) -> "Failed":
-        return cls(error.code, error.message, error.exit_status)
+        more = error.words, error.place, list(error.cases)
+        return cls(error.code, error.message, error.exit_status, *more)
+
+    def error(self) -> ParedownError:
+        words = self.words or self.message
+        return ParedownError(self.code, words, self.exit_status, self.place, self.cases)
 
 
 Finding = Checked | Replayed | Examined

@@ -115,8 +115,11 @@ def _open_cluster(session: Session) -> AbstractContextManager["ClusterExecutor |
     if not (address := session.project.options.cluster):
         return contextlib.nullcontext()
     if not all(map(importlib.util.find_spec, ("distributed", "cryptography"))):
-        message = "--cluster needs Dask. Install paredown with its extra: pip install '.[cluster]'."
-        raise bad_input("no-dask", message)
+        raise bad_input(
+            "no-dask",
+            remedy="--cluster needs Dask. Install paredown with its extra: pip install "
+            "'.[cluster]'.",
+        )
     from paredown.execution.cluster.executor import open_cluster
 
     return open_cluster(address, session.local, session.cancelled)

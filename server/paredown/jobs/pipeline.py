@@ -117,8 +117,9 @@ def _learn(job: Job, start: Start[R], stages: Sequence[Stage[R]]) -> State[R] | 
     except Cancelled:
         if stop.is_set():
             raise interrupted() from None
-        message = "It did not fail within --max-seconds. Raise that, or see --hang."
-        raise nothing_to_reduce("out-of-time", message) from None
+        raise nothing_to_reduce(
+            "out-of-time", remedy="It did not fail within --max-seconds. Raise that, or see --hang."
+        ) from None
 
 
 def _within_the_budget(stage: Stage[R]) -> Stage[R]:

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from paredown.core.encoding import encode_like
-from paredown.core.errors import bad_input
+from paredown.core.errors import Location, bad_input
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
 from paredown.jobs.configuration import load_options
 from paredown.jobs.options import Options
 from paredown.jobs.requests import Aimed
+from paredown.languages.registry import parse
 from paredown.languages.tests import found_on_line
 from paredown.sandbox.git import Repository
 from paredown.sandbox.windows import split_command
+from paredown.syntax.faults import first_fault
 
 _LARGEST_TEST_FILE = 8 * 2**20
 
@@ -50,8 +52,12 @@ class Project:
         if request.file and file not in unsaved:
             _check_test_file(directory / request.file, request.file)
         if request.file and not file:
-            message = f"{request.file} is outside the project {root}. Run paredown from its own."
-            raise bad_input("outside-project", message)
+            raise bad_input(
+                "outside-project",
+                f"{request.file} is outside the project {root}.",
+                "Run paredown from its own.",
+                in_editor="Open its own project's folder.",
+            )
         options = load_options(request.options, directory, root)
         here = directory.relative_to(root).as_posix()
         return cls(root, here, options, repository, unsaved, file or "", request.command)
@@ -76,8 +82,16 @@ class Project:
             return self.version(TestId(self.file, request.name or ""))
         if found := found_on_line(self.file, self.read(self.file), request.line):
             return self.version(TestId(self.file, found.name))
-        message = f"Line {request.line} of {self.file} is not inside a test. Pick a line of one."
-        raise bad_input("no-such-test", message)
+        cause = f"Line {request.line} of {self.file} is not inside a test."
+        if fault := first_fault(parse(self.file, Source.original(self.read(self.file)))):
+            raise bad_input(
+                "no-such-test",
+                f"{self.file} does not parse (line {fault.line}: {fault.what}), so no test is "
+                f"found at line {request.line}.",
+                "Correct that first.",
+                place=Location(str(self.root / self.file), fault.line),
+            )
+        raise bad_input("no-such-test", cause, "Pick a line of one.")
 
     def version(self, *tests: TestId) -> Version:
         paths = filter(None, (self.file, *self.inputs))
@@ -112,8 +126,12 @@ def _saved(file: Path) -> bytes:
 def _check_test_file(file: Path, given: str) -> None:
     if not file.is_file():
         problem = "is a folder" if file.is_dir() else "does not exist"
-        message = f"{given} {problem}. Name a test as FILE::NAME, FILE:LINE or FILE."
-        raise bad_input("no-such-file", message)
+        raise bad_input(
+            "no-such-file",
+            f"{given} {problem}.",
+            "Name a test as FILE::NAME, FILE:LINE or FILE.",
+            in_editor="Open the file that has the test.",
+        )
     if file.stat().st_size > _LARGEST_TEST_FILE:
         message = f"{given} is larger than 8 MiB, the limit. Move the test to a file of its own."
         raise bad_input("too-large", message)

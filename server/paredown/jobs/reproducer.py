@@ -30,8 +30,8 @@ class Reproducer:
         """The error for a canary that shows the failure."""
         return nothing_to_reduce(
             "gate-cannot-say-no",
-            f"The failure still shows {canary}, so every candidate would be accepted. Describe it "
-            "more narrowly with --match, or reduce the file that it comes from.",
+            f"The failure still shows {canary}, so every candidate would be accepted.",
+            "Describe it more narrowly with --match, or reduce the file that it comes from.",
         )
 
     def files(self, version: Version) -> dict[str, bytes]:

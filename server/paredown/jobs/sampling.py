@@ -17,10 +17,18 @@ def check_sampling(options: Options) -> None:
 def sampling_of(options: Options) -> Sampling | None:
     runs, need, rate, risk = options.runs, options.need, options.min_rate, 1 - options.confidence
     if need and need > (runs or 0):
-        raise bad_input("bad-plan", f"--need {need} takes at least --runs {need}. Pass that.")
+        raise bad_input(
+            "bad-plan",
+            remedy=f"--need {need} takes at least --runs {need}. Pass that.",
+            in_editor=f"paredown.runs must be at least paredown.need, which is {need}. Raise it.",
+        )
     if rate is None:
         if options.whole_job:
-            raise bad_input("bad-plan", "--whole-job is about --min-rate. Pass that as well.")
+            raise bad_input(
+                "bad-plan",
+                remedy="--whole-job is about --min-rate. Pass that as well.",
+                in_editor="whole-job is about paredown.min-rate. Set that as well.",
+            )
         return Quota(runs, need or 1) if runs else None
     last = risk / _CANDIDATES_PLANNED_FOR**2 if options.whole_job else risk
     runs = runs or max(_USUAL_RUNS, runs_until_unlikely(rate, last))
@@ -43,6 +51,8 @@ def _need(runs: int, rate: float, risk: float, rate_option: str, runs_option: st
     more = f"pass {runs_option} {least}, or " if least <= MOST_RUNS else ""
     raise bad_input(
         "bad-plan",
-        f"{rate_option} {rate:g} takes at least {least} runs, even if every one of them fails, and "
-        f"{min(runs, MOST_RUNS)} are allowed. So {more}lower it or --confidence.",
+        remedy=f"{rate_option} {rate:g} takes at least {least} runs, even if every one of them "
+        f"fails, and {min(runs, MOST_RUNS)} are allowed. So {more}lower it or --confidence.",
+        in_editor=f"A rate of {rate:g} takes at least {least} runs, and {min(runs, MOST_RUNS)} "
+        "are allowed. Raise paredown.runs, or lower the rate.",
     )

@@ -49,7 +49,12 @@ class ResultFolder:
                 if unfinished
                 else "Name the folder that paredown printed as the result."
             )
-            raise bad_input("no-result", f"{self.path} holds no {REPORT}. {remedy}")
+            raise bad_input(
+                "no-result",
+                f"{self.path} holds no {REPORT}.",
+                remedy,
+                in_editor="Resume its job, or start it afresh.",
+            )
         try:
             if file.is_symlink() or not file.is_file():
                 raise ValueError(f"{REPORT} is not an ordinary file")

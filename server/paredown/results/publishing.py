@@ -21,10 +21,20 @@ from paredown.results.tree import Content, Mark
 def check_unused(out: Path) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         what = "is not empty" if out.is_dir() else "is not a folder"
-        raise bad_input("out-not-empty", f"{out} {what}. Give --out a new or empty folder.")
+        raise bad_input(
+            "out-not-empty",
+            f"{out} {what}.",
+            "Give --out a new or empty folder.",
+            in_editor="Choose a new or empty folder.",
+        )
     parent = next(folder for folder in (out, *out.parents) if folder.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise bad_input("bad-out", f"{out} cannot be written. Give --out another folder.")
+        raise bad_input(
+            "bad-out",
+            f"{out} cannot be written.",
+            "Give --out another folder.",
+            in_editor="Choose another folder.",
+        )
 
 
 class Publisher:
@@ -90,8 +100,9 @@ class Publisher:
         if not _alike(found, {path: marks[path] for path in contents}):
             raise system_error(
                 "not-written",
-                f"What was written to {staged} does not read back the same. Give --out a folder "
-                "on a disk that keeps names, links and contents as they are.",
+                f"What was written to {staged} does not read back the same.",
+                "Give --out a folder on a disk that keeps names, links and contents as they are.",
+                in_editor="Use a disk that keeps names, links and contents as they are.",
             )
         return staged
 

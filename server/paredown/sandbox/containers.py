@@ -55,8 +55,10 @@ class Containers(Sandbox):
         super().__init__(policy, scratch, project, network)
         self.is_monitored = False
         if not (program := shutil.which(engine)):
-            message = f"--sandbox {engine} needs `{engine}`, which is not on PATH. Install it."
-            raise bad_input("no-sandbox", message)
+            raise bad_input(
+                "no-sandbox",
+                remedy=f"--sandbox {engine} needs `{engine}`, which is not on PATH. Install it.",
+            )
         found = ask(engine, "image", "inspect", "--format", "{{.Id}}", "--", image)
         if found.returncode:
             raise bad_input(

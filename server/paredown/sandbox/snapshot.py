@@ -97,8 +97,10 @@ def take_snapshot(
         if len(snapshot.files) + len(snapshot.folders) > _MOST_FILES:
             raise bad_input(
                 "too-large",
-                f"{root} has more than {_MOST_FILES:,} files and folders, the limit. Run paredown "
-                "in the project itself, or leave folders out with --ignore.",
+                f"{root} has more than {_MOST_FILES:,} files and folders, the limit.",
+                "Run paredown in the project itself, or leave folders out with --ignore.",
+                in_editor="Open the project's own folder, or leave folders out with "
+                "paredown.ignore.",
             )
         folder = pending.pop()
         try:

@@ -120,5 +120,6 @@ def _check_that_it_fits(snapshot: Snapshot, folder: Path) -> None:
         raise system_error(
             "no-room",
             f"A copy of the project takes {size / 2**20:,.1f} MiB, and {folder.parent} has "
-            f"{room / 2**20:,.1f} MiB of space. Use --ignore, or point TMPDIR elsewhere.",
+            f"{room / 2**20:,.1f} MiB of space.",
+            "Use --ignore, or point TMPDIR elsewhere.",
         )

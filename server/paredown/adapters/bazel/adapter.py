@@ -146,8 +146,12 @@ class Bazel(Framework):
         package = BazelPackage.around(self.launch.root / self.launch.file)
         if package and package.workspace.is_relative_to(self.launch.root):
             return package
-        message = f"{self.launch.file} is in no Bazel package. Run paredown from the workspace."
-        raise bad_input("no-runner", message)
+        raise bad_input(
+            "no-runner",
+            f"{self.launch.file} is in no Bazel package.",
+            "Run paredown from the workspace.",
+            in_editor="Open the workspace's folder.",
+        )
 
     @cached_property
     def _label(self) -> str:

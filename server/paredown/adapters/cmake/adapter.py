@@ -120,8 +120,11 @@ class CMake(Framework):
         if _NO_TARGET in record.log:
             raise bad_input(
                 "no-runner",
-                f"No CMake target builds {self.launch.file}. Configure your build folder with the "
-                "tests turned on, or pass their option, as in --runner-arg=-DBUILD_TESTING=ON.",
+                f"No CMake target builds {self.launch.file}.",
+                "Configure your build folder with the tests turned on, or pass their option, as "
+                "in --runner-arg=-DBUILD_TESTING=ON.",
+                in_editor="Configure your build folder with the tests on, or add their option, "
+                "such as -DBUILD_TESTING=ON, to paredown.runner-arg.",
             )
 
     @cached_property
@@ -132,8 +135,12 @@ class CMake(Framework):
     def _source(self) -> Path:
         if found := self._users.source if self._users else builds.top_of(self.launch):
             return found
-        message = f"{self.launch.file} is in no CMake project. Run paredown from the project."
-        raise bad_input("no-runner", message)
+        raise bad_input(
+            "no-runner",
+            f"{self.launch.file} is in no CMake project.",
+            "Run paredown from the project.",
+            in_editor="Open the project's folder.",
+        )
 
     @cached_property
     def _is_catch2(self) -> bool:

@@ -106,22 +106,24 @@ class CommandAdapter(Adapter):
         if outcome.kind is Kind.KILLED:
             return nothing_to_reduce(
                 "killed",
-                f"`{command}` was ended ({outcome.detail}). If it is only slow, raise --timeout. "
-                "If hanging is the bug, pass --hang.",
+                f"`{command}` was ended ({outcome.detail}).",
+                "If it is only slow, raise --timeout. If hanging is the bug, pass --hang.",
             )
         if outcome.kind is Kind.DID_NOT_RUN:
             said = outcome.detail.strip().rpartition("\n")[2]
             return bad_input(
                 "cannot-run",
-                f"A program of `{command}` is missing or cannot be run ({said}). Install it, or "
-                "correct its path or its permissions. If this is the bug, pass --exit-code "
-                f"{outcome.exit_status}.",
+                f"A program of `{command}` is missing or cannot be run ({said}).",
+                "Install it, or correct its path or its permissions. If this is the bug, pass "
+                f"--exit-code {outcome.exit_status}.",
+                in_editor="Install it, or correct its path or its permissions.",
             )
         return nothing_to_reduce(
             "passes",
-            f"`{command}` succeeds, so there is no failure to keep. If its output shows the bug, "
-            "pass a part of that with --match. For a script that succeeds when the bug shows, "
-            "pass --exit-code 0.",
+            f"`{command}` succeeds, so there is no failure to keep.",
+            "If its output shows the bug, pass a part of that with --match. For a script that "
+            "succeeds when the bug shows, pass --exit-code 0.",
+            in_editor="If its output shows the bug, put a part of that in paredown.match.",
         )
 
     def _environment(self, slot: RunSlot, plan: RunPlan) -> dict[str, str]:

@@ -55,12 +55,16 @@ class ComparingAdapter(CommandAdapter):
         if outcome.kind is Kind.PASSED:
             return nothing_to_reduce(
                 "passes",
-                f"`{shlex.join(self.command(plan))}` prints what the baseline command prints, or "
-                "--match is not in its output. Only standard output is compared.",
+                f"`{shlex.join(self.command(plan))}` prints what the baseline command prints,",
+                "or --match is not in its output. Only standard output is compared.",
             )
         if outcome.kind is Kind.DID_NOT_RUN and outcome.exit_status is None:
-            message = f"With --outputs-differ both must succeed, but {outcome.detail}."
-            return nothing_to_reduce("no-match", f"{message} Correct it, or leave that option out.")
+            return nothing_to_reduce(
+                "no-match",
+                f"For their outputs to be compared both must succeed, but {outcome.detail}.",
+                "Correct it, or leave --outputs-differ out.",
+                in_editor="Correct it, or take outputs-differ out of the configuration.",
+            )
         return super().refusal(record, plan)
 
 

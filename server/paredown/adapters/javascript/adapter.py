@@ -148,7 +148,7 @@ class JavaScriptAdapter(Framework):
         return NODE_FLAGS.kept(self.script.node_options, ())
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
-        node = self.tool("node", "Install Node.js, or add its folder with --env PATH=...")
+        node = self.tool("node", "Install Node.js, or give --env a PATH that has it.")
         workspace = slot.workspace
         env = self._environment(slot) | {
             "PAREDOWN_OUTPUT": str(workspace.output),
@@ -222,8 +222,9 @@ class JavaScriptAdapter(Framework):
             return slot.workspace.root / folder
         raise bad_input(
             "no-toolchain",
-            f"{name} is not installed in {self.launch.root}. Run `npm install`, or your package "
-            "manager's equivalent, so that it is in node_modules.",
+            f"{name} is not installed in {self.launch.root}.",
+            "Run `npm install`, or your package manager's equivalent, so that it is in "
+            "node_modules.",
         )
 
     def from_home(self, path: str) -> str:

@@ -29,8 +29,9 @@ class Mocha(JavaScriptAdapter):
         if self.major_version < _OLDEST:
             raise bad_input(
                 "too-old",
-                f"paredown needs Mocha {_OLDEST} or later. Use `paredown file {self.launch.file} "
-                f"-- npx mocha {self.launch.file}`.",
+                f"paredown needs Mocha {_OLDEST} or later.",
+                f"Use `paredown file {self.launch.file} -- npx mocha {self.launch.file}`.",
+                in_editor='Upgrade it, or use "Minimize this file…" with: npx mocha {}',
             )
         program = mocha / "bin" / "mocha.js"
         return [

@@ -75,8 +75,11 @@ class Playwright(JavaScriptAdapter):
         if found := _NO_BROWSER.search(said):
             raise bad_input(
                 "no-toolchain",
-                f"Playwright has no browser: {found[1]}. Run `npx playwright install`, or name a "
-                "project whose browser you have, as in --runner-arg=--project=chromium.",
+                f"Playwright has no browser: {found[1]}.",
+                "Run `npx playwright install`, or name a project whose browser you have, as in "
+                "--runner-arg=--project=chromium.",
+                in_editor="Run `npx playwright install`, or name a project whose browser you "
+                "have in paredown.runner-arg.",
             )
 
     @cached_property

@@ -41,8 +41,9 @@ class Django(Unittest):
             return script.relative_to(self.launch.root)
         raise bad_input(
             "no-runner",
-            f"No manage.py or runtests.py that starts Django is in a folder above "
-            f"{self.launch.file}. Add one, or install pytest-django and use --runner pytest.",
+            "No manage.py or runtests.py that starts Django is in a folder above "
+            f"{self.launch.file}.",
+            "Add one, or install pytest-django and name pytest with --runner.",
         )
 
     @cached_property

@@ -28,8 +28,11 @@ def named_interpreter(given: str, option: str = "--python") -> Path:
     """Links are never resolved: a virtual environment's python is one."""
     found = _python_in(Path(given)) if Path(given).is_dir() else shutil.which(given)
     if not found or not _is_python(found):
-        message = f"{given} is not a Python interpreter. Give the path of one with {option}."
-        raise bad_input("no-interpreter", message)
+        raise bad_input(
+            "no-interpreter",
+            f"{given} is not a Python interpreter.",
+            f"Give the path of one with {option}.",
+        )
     return Path(found).absolute()
 
 

@@ -113,10 +113,10 @@ class Pytest(Adapter):
         return record.collected is not None and not record.collected.chosen
 
     def check_toolchain(self, record: Record, plan: RunPlan) -> None:
-        refusals.check_interpreter(self._python, record)
+        refusals.check_interpreter(self.launch, self._python, record)
 
     def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
-        return refusals.refusal(self.name, self._python, record, plan.tests[-1])
+        return refusals.minding_xfail(super().refusal(record, plan), record, plan.tests[-1])
 
     def _order(self, slot: RunSlot, plan: RunPlan) -> dict[str, object]:
         """For paredown_plugin.py."""

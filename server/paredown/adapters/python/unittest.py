@@ -17,7 +17,7 @@ from paredown.adapters.python.interpreter import (
     interpreter_for,
 )
 from paredown.adapters.python.probing import PYTHON_PROBES, common_order, with_probes
-from paredown.adapters.python.refusals import refusal
+from paredown.adapters.python.refusals import minding_xfail
 from paredown.core.errors import ParedownError
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
@@ -99,7 +99,7 @@ class Unittest(Framework):
         return ImportRoots(prefix=prefix)
 
     def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
-        return refusal(self.name, self._python, record, plan.tests[-1])
+        return minding_xfail(super().refusal(record, plan), record, plan.tests[-1])
 
     def _labels(self, tests: Sequence[TestId]) -> list[str]:
         return [".".join(filter(None, (self._module, *test.parts))) for test in tests]

@@ -41,10 +41,11 @@ def open_cluster(name: str, local: LocalExecutor, cancel: Cancel) -> Iterator["C
         try:
             client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
-            message = (
-                f"No scheduler answers at {address}: {error}. Start one, or correct --cluster."
-            )
-            raise system_error("no-cluster", message) from None
+            raise system_error(
+                "no-cluster",
+                f"No scheduler answers at {address}: {error}.",
+                "Start one, or correct --cluster.",
+            ) from None
         executor = ClusterExecutor(local.adapter, resources.enter_context(client), cancel)
         resources.callback(executor.leave)
         yield executor

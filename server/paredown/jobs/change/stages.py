@@ -4,7 +4,7 @@ import shlex
 from dataclasses import replace
 from functools import partial
 
-from paredown.core.errors import bad_input, nothing_to_reduce
+from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Kind, Side
 from paredown.core.overlay import Layer
 from paredown.core.phrases import listed
@@ -40,14 +40,18 @@ def _project_of(request: FindChange) -> Project:
     if options.baseline_python is not None:
         return project
     if options.baseline == "none" or options.baseline_command:
-        message = "`change` compares files with a baseline. Give --baseline a commit or folder."
-        raise bad_input("usage", message)
-    if options.baseline == "auto" and not project.repository:
-        message = (
-            f"{project.root} is not in a git repository, so there is no change to look at. "
-            "Give --baseline a folder with a version that works."
+        raise bad_input(
+            "usage",
+            remedy="`change` compares files with a baseline. Give --baseline a commit or folder.",
+            in_editor="To find a change takes a baseline. Set paredown.baseline to auto, a "
+            "commit or a folder.",
         )
-        raise bad_input("no-baseline", message)
+    if options.baseline == "auto" and not project.repository:
+        raise bad_input(
+            "no-baseline",
+            f"{project.root} is not in a git repository, so there is no change to look at.",
+            "Give --baseline a folder with a version that works.",
+        )
     return project
 
 
@@ -120,7 +124,7 @@ def _public_baseline(job: Job, state: _State) -> Layer:
     """Private files are today's in every run, and so are in neither the patch nor `files/`."""
     if not (baseline := state.baseline):
         check_available(job.session, state.baselines)
-        raise nothing_to_reduce("no-baseline", _why_there_is_no_baseline(job))
+        raise _no_baseline(job)
     best, whole = state.best, baseline.files
     if not (private := sorted(p for p in whole if is_private(job.session, p, whole[p]))):
         return baseline
@@ -134,7 +138,9 @@ def _public_baseline(job: Job, state: _State) -> Layer:
         raise nothing_to_reduce(
             "needs-left-out",
             f"The change in {names} is enough to make it fail, but no patch shows what git "
-            f"ignores, or what may hold a secret. If others may see that, pass {keeps}.",
+            "ignores, or what may hold a secret.",
+            f"If others may see that, pass {keeps}.",
+            in_editor="If others may see that, add it to paredown.keep.",
         )
     job.progress.notice(f"Left out of the change as private: {names}.")
     return layer
@@ -155,18 +161,19 @@ def _suspects(job: Job, rules: PartialRules, partial: Version) -> frozenset[Part
     return frozenset() if len(rules.hunks(partial)) == 1 else suspects
 
 
-def _why_there_is_no_baseline(job: Job) -> str:
-    message = (
-        "It passes on none of the recent commits and releases that were tried. If it passed on "
-        "another, name that with --baseline. If an upgrade may have broken it, name the old "
-        "environment with --baseline-python."
+def _no_baseline(job: Job) -> ParedownError:
+    support = (
+        " Today's tests and their support files are used throughout; if the change may "
+        "be in those, give the runner's command instead: paredown change -- COMMAND."
     )
-    if job.project.file:
-        message += (
-            " Today's tests and their support files are used throughout; if the change may "
-            "be in those, give the runner's command instead: paredown change -- COMMAND."
-        )
-    return message
+    return nothing_to_reduce(
+        "no-baseline",
+        "It passes on none of the recent commits and releases that were tried.",
+        "If it passed on another, name that with --baseline. If an upgrade may have broken it, "
+        f"name the old environment with --baseline-python.{support if job.project.file else ''}",
+        in_editor="Name one on which it passed in paredown.baseline; or, after an upgrade, the "
+        "old environment in paredown.baseline-python.",
+    )
 
 
 KIND = JobKind(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from paredown.core.errors import nothing_to_reduce
+from paredown.core.errors import ParedownError, nothing_to_reduce
 from paredown.core.outcome import Outcome
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
@@ -78,7 +78,7 @@ def _needs(
     if not holds(needed, sources):
         return [], []
     if refused := [item for item in needed if item.reason not in _PRIVATE]:
-        raise nothing_to_reduce("needs-left-out", _refusal(refused))
+        raise _refusal(refused)
     return needed, _fewest_of(sources, lambda some: holds(needed, some))
 
 
@@ -95,10 +95,16 @@ def _covered(item: LeftOut, paths: Sequence[str]) -> list[str]:
     return [*(p for p in paths[exact : exact + 1] if p == item.path), *paths[start:end]]
 
 
-def _refusal(needed: Sequence[LeftOut]) -> str:
+def _refusal(needed: Sequence[LeftOut]) -> ParedownError:
     named = "; and ".join(f"{i.path}, which {_WHY.get(i.reason, 'cannot be read')}" for i in needed)
     keeps = " ".join(f"--keep {shlex.quote(item.path)}" for item in needed)
-    remedy = f"If others may see that, pass {keeps}."
+    cause = f"The failure needs what is not exported: {named}."
     if any(item.reason == "link" for item in needed):
         remedy = "Put a copy of what the link leads to in its place."
-    return f"The failure needs what is not exported: {named}. {remedy}"
+        return nothing_to_reduce("needs-left-out", cause, remedy)
+    return nothing_to_reduce(
+        "needs-left-out",
+        cause,
+        f"If others may see that, pass {keeps}.",
+        in_editor="If others may see that, add it to paredown.keep.",
+    )

@@ -10,10 +10,19 @@ from paredown.jobs.state import R, State
 def check_options(project: Project) -> None:
     options = project.options
     if not options.baseline_command:
-        raise bad_input("usage", "--outputs-differ needs a --baseline-command to compare with.")
+        raise bad_input(
+            "usage",
+            remedy="--outputs-differ needs a --baseline-command to compare with.",
+            in_editor="In the configuration, outputs-differ needs a baseline-command to compare "
+            "with.",
+        )
     if options.hang or options.exit_code is not None:
-        message = "With --outputs-differ both commands succeed. Leave out --hang and --exit-code."
-        raise bad_input("usage", message)
+        raise bad_input(
+            "usage",
+            remedy="With --outputs-differ both commands succeed. Leave out --hang and --exit-code.",
+            in_editor="With outputs-differ both commands succeed. Leave out paredown.hang and "
+            "exit-code.",
+        )
 
 
 def check_the_expected_output(job: Job, state: State[R]) -> State[R]:

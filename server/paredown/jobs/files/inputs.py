@@ -27,7 +27,7 @@ def project_for(request: ReduceFiles) -> Project:
     if options.apply == "add" or (options.apply and STDIN in names):
         raise bad_input("usage", "For inputs there is only --apply replace, and it needs a file.")
     if options.baseline_command and project.file:
-        raise bad_input("usage", "A test has no --baseline-command. Give --baseline a commit.")
+        raise bad_input("usage", "A test has no baseline command.", "Give --baseline a commit.")
     if options.outputs_differ:
         check_options(project)
     if options.language:
@@ -41,10 +41,14 @@ def project_for(request: ReduceFiles) -> Project:
     inputs = list(dict.fromkeys(paths.values()))
     project = replace(project, inputs=inputs, unsaved=project.unsaved | brought)
     if project.file in inputs:
-        raise bad_input("usage", f"To reduce the test itself, use `paredown test {request.file}`.")
+        raise bad_input(
+            "usage",
+            remedy=f"To reduce the test itself, use `paredown test {request.file}`.",
+            in_editor='To reduce the test itself, use "Minimize failing test".',
+        )
     if not any(map(project.read, reducible(project))):
         problem = "is kept by `keep`" if any(texts.values()) else "is empty"
-        raise nothing_to_reduce("empty", f"Every input {problem}. Name one that can be reduced.")
+        raise nothing_to_reduce("empty", f"Every input {problem}.", "Name one that can be reduced.")
     for path in reducible(project):
         language = scripts.language_for(project, path)
         check_that_it_fits(path, project.read(path), language)
@@ -99,7 +103,12 @@ def _read(request: ReduceFiles, project: Project, name: str) -> bytes:
             if file.is_dir()
             else "A command goes after `--`."
         )
-        raise bad_input("no-such-file", f"{name} {problem}. Name the files to reduce. {remedy}")
+        raise bad_input(
+            "no-such-file",
+            f"{name} {problem}.",
+            f"Name the files to reduce. {remedy}",
+            in_editor="Save it, or pick a file.",
+        )
     if file.stat().st_size > LARGEST_INPUT:
         message = f"{name} is larger than 256 MiB, the limit. Try either half of it."
         raise bad_input("too-large", message)

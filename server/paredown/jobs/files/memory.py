@@ -18,7 +18,9 @@ def check_that_it_fits(name: str, text: bytes, language: Language) -> None:
         raise system_error(
             "too-large",
             f"To parse {name} would take about {needed / 2**30:.1f} GiB of memory, and there are "
-            f"{room / 2**30:.1f}. Try either half of it, or cut it by lines with --language text.",
+            f"{room / 2**30:.1f}.",
+            "Try either half of it, or cut it by lines with --language text.",
+            in_editor="Try either half of it.",
         )
 
 

@@ -24,15 +24,20 @@ def check_the_first_run(job: Job, state: State[InputReproducer]) -> State[InputR
         raise nothing_to_reduce(
             "gate-cannot-say-no",
             "It hangs, but does not show where, so this hang cannot be told from one that a cut "
-            "brings. Give a --baseline-command that ends. Or, to keep any hang, leave --hang out "
-            "and run `timeout 5 COMMAND` with --exit-code 124.",
+            "brings.",
+            "Give a --baseline-command that ends. Or, to keep any hang, leave --hang out and run "
+            "`timeout 5 COMMAND` with --exit-code 124.",
+            in_editor="Put a baseline-command that ends in paredown.toml, or turn paredown.hang "
+            "off.",
         )
     if failure and (file := _not_copied(job, state)):
         raise bad_input(
             "not-copied",
-            f"It fails only because {file} is not in the private copy. Outside a git repository, "
-            f"only what is named is copied. Name it too, as in `paredown file FILE {file} --keep "
-            f"{file.name}`, or run this in a repository that holds it.",
+            f"It fails only because {file} is not in the private copy.",
+            "Outside a git repository, only what is named is copied. Name it too, as in "
+            f"`paredown file FILE {file} --keep {file.name}`, or run this in a repository that "
+            "holds it.",
+            in_editor="Open a folder that holds both files.",
         )
     return state
 

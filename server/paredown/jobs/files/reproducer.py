@@ -41,8 +41,8 @@ class InputReproducer(Reproducer):
         return nothing_to_reduce(
             "gate-cannot-say-no",
             f"The failure ({outcome.summary}) still shows with {names} empty, so every candidate "
-            f"would be accepted. {remedy}, and see that the {reader} reads the file, by a relative "
-            "path or as {}.",
+            "would be accepted.",
+            f"{remedy}, and see that the {reader} reads the file, by a relative path or as {{}}.",
         )
 
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:

@@ -65,8 +65,10 @@ def with_its_command(project: Project) -> Project:
     if not known:
         raise bad_input(
             "usage",
-            f"{main} is not a script that paredown can run by itself (Python, R, JavaScript, shell "
-            f"or Ruby). Give the failing command: paredown file {main} -- PROGRAM {{}}",
+            f"{main} is not a script that paredown can run by itself (Python, R, JavaScript, "
+            "shell or Ruby).",
+            f"Give the failing command: paredown file {main} -- PROGRAM {{}}",
+            in_editor="Give the failing command, with {} for the file.",
         )
     folder = (project.root / main).parent
     if not options.default_python and (own := of_its_environment(language, folder, project.root)):
@@ -80,14 +82,19 @@ def _with_the_notebooks_runner(project: Project, language: Language) -> Project:
     if not (view := NotebookView.of(main, Source.original(project.read(main)), language)):
         raise bad_input(
             "usage",
-            f"{main} is not a notebook of version 4. Upgrade it with `jupyter nbconvert --to "
-            f"notebook`, or give the failing command: paredown file {main} -- PROGRAM {{}}",
+            f"{main} is not a notebook of version 4.",
+            "Upgrade it with `jupyter nbconvert --to notebook`, or give the failing command: "
+            f"paredown file {main} -- PROGRAM {{}}",
+            in_editor="Upgrade it, or give the failing command, with {} for the file.",
         )
     if view.file.language is not SCRIPT_LANGUAGES[0] or project.options.outputs_differ:
         raise bad_input(
             "usage",
-            "paredown runs a notebook by itself only to keep an error of Python's. Give a command, "
-            f"as in: paredown file {main} --match 'THE ERROR' -- {' '.join(AS_OTHERS_RUN_IT)}",
+            "paredown runs a notebook by itself only to keep an error of Python's.",
+            f"Give a command, as in: paredown file {main} --match 'THE ERROR' -- "
+            f"{' '.join(AS_OTHERS_RUN_IT)}",
+            in_editor="Give the command that runs it, and put a part of the error in "
+            "paredown.match.",
         )
     options = structs.replace(project.options, runner=NotebookAdapter.name)
     return replace(project, command=AS_OTHERS_RUN_IT, options=options)

@@ -57,7 +57,12 @@ def further_rules(project: Project, paths: Iterable[str], given: str) -> Privacy
         path = project.path_of(given) or ""
         texts[path[: path.rfind("/") + 1]] = file.read_bytes()
     if not texts:
-        raise bad_input("no-such-file", f"There is no file {given}. Correct --ignore-file.")
+        raise bad_input(
+            "no-such-file",
+            f"There is no file {given}.",
+            "Correct --ignore-file.",
+            in_editor="Correct ignore-file in the configuration.",
+        )
     return PrivacyRules(lambda folder: for_display(texts.get(folder, b"")))
 
 

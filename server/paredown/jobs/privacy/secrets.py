@@ -126,8 +126,8 @@ def check_revealed(words: Iterable[str]) -> None:
     """Of a command that is about to be run."""
     for blank in filter(None, map(_BLANK.search, words)):
         source, name, *_ = blank[1].split(":")
-        remedy = f"Pass --env {name}=VALUE" if source == "env" else f"Put that entry into {name}"
-        raise bad_input("missing-env", f"The result needs a value for {blank[0]}. {remedy}.")
+        remedy = f"Pass --env {name}=VALUE." if source == "env" else f"Put that entry into {name}."
+        raise bad_input("missing-env", f"The result needs a value for {blank[0]}.", remedy)
 
 
 def fits(blanked: str, text: str) -> bool:

@@ -37,14 +37,20 @@ def does_not_catch(job: Job, plan: RunPlan, outcome: Outcome, why: ParedownError
         return nothing_to_reduce(
             why.code,
             f"{test} cannot be run {broken.label}, so that shows nothing of the bug: "
-            f"{outcome.summary}. {remedy}. If this error is the bug, pass a part with --match.",
+            f"{outcome.summary}.",
+            f"{remedy}. If this error is the bug, give --match a part of it.",
         )
     if why.code != "passes":
-        return nothing_to_reduce(why.code, f"With the code as it is {broken.label}: {why.message}")
+        cause = f"With the code as it is {broken.label}: {why.words.cause}"
+        return ParedownError(why.code, why.words._replace(cause=cause), 1)
     remedy = (
-        "Make it check what the fix has changed, or give --broken a version that has the bug."
+        "Make it check what the fix has changed, or {} a version that has the bug."
         if broken.files
-        else "That code is the same as yours: give --broken the commit before the fix."
+        else "That code is the same as yours: {} the commit before the fix."
     )
-    message = f"{test} passes {broken.label} too, so this test does not catch the bug. {remedy}"
-    return nothing_to_reduce("not-caught", message)
+    return nothing_to_reduce(
+        "not-caught",
+        f"{test} passes {broken.label} too, so this test does not catch the bug.",
+        remedy.format("give --broken"),
+        in_editor=remedy.format("choose"),
+    )

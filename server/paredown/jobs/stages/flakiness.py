@@ -93,8 +93,10 @@ def too_seldom(test: str, last: Outcome | None = None) -> ParedownError:
     ending = f" The last time, {last.summary}." if last and last.kind is Kind.KILLED else ""
     return nothing_to_reduce(
         "unsteady",
-        f"{test or 'The command'} failed, but too seldom does so again for a smaller version to be "
-        f"judged.{ending} Fix its seeds, clocks and outside state, or allow more runs with --runs.",
+        f"{test or 'The command'} failed, but too seldom does so again for a smaller version to "
+        f"be judged.{ending}",
+        "Fix its seeds, clocks and outside state, or allow more runs with --runs.",
+        in_editor="Fix its seeds, clocks and outside state, or raise paredown.runs.",
     )
 
 
@@ -106,7 +108,7 @@ def _as_asked(job: Job, state: State[R], repeats: _Repeats, asked: Sampling) -> 
     if verdict.objection:
         raise nothing_to_reduce(
             "too-rare",
-            f"The original itself does not fail as often as you ask: {verdict.objection}. "
+            f"The original itself does not fail as often as you ask: {verdict.objection}.",
             "Ask for less with --need or --min-rate, or allow more --runs.",
         )
     return state.with_gate(gate, verdict.tally)

@@ -30,7 +30,7 @@ def check_nothing_is_missing(session: Session, outcome: Outcome) -> None:
         remedies = [_remedy(session, file) for file in files if os.path.exists(file)]
         if remedies and all(remedies):
             message = f"It fails for want of {name}, which you have and its private copy lacks."
-            raise bad_input("not-copied", f"{message} {remedies[0]}")
+            raise bad_input("not-copied", message, remedies[0] or "")
 
 
 def tell_of_surroundings(job: Job, state: State[R]) -> State[R]:

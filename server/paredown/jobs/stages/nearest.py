@@ -79,8 +79,9 @@ class _Nearest(Generic[R]):
             raise bad_input(
                 "does-not-pass",
                 f"{self._job.options.passing} does not pass in the place of {self._main}: "
-                f"{verdict.objection}. Give --passing a file that does, or use --nearest-passing "
-                "alone.",
+                f"{verdict.objection}.",
+                "Give --passing a file that does, or use --nearest-passing alone.",
+                in_editor="Correct `passing` in the configuration, or take it out.",
             )
 
     def find(self) -> State[R] | None:

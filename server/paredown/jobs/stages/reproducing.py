@@ -215,10 +215,14 @@ def _refusal(job: Job, plan: RunPlan, first: Survey) -> ParedownError:
         usual = job.session.adapter.refusal(first.record, plan)
         return does_not_catch(job, plan, outcome, usual) if plan.broken.name else usual
     options = "--match or --exit-code" if _user_match(job) else "--hang"
+    setting = "paredown.match" if _user_match(job) else "paredown.hang"
     return nothing_to_reduce(
         "no-match",
-        f"{outcome.test or 'The command'} fails with {outcome.summary}, which is not what "
-        f"{options} describes. Correct that option, or leave it out to keep this failure.",
+        f"{outcome.test or 'The command'} fails with {outcome.summary},",
+        f"which is not what {options} describes. Correct that option, or leave it out to keep "
+        "this failure.",
+        in_editor=f"which is not what {setting} describes. Correct that, or unset it to keep this "
+        "failure.",
     )
 
 

@@ -39,6 +39,8 @@ def check_that_it_loads(session: Session, plan: RunPlan, suite: Record) -> None:
     files = [os.path.relpath(file, session.project.directory) for file in (*causes, own)]
     raise nothing_to_reduce(
         "cannot-collect",
-        f"{plan.tests[-1]} passes alone, but its file cannot be loaded {when}:\n  {said}\n"
+        f"{plan.tests[-1]} passes alone, but its file cannot be loaded {when}:\n  {said}\n",
         f"To reduce that, run: {shlex.join(['paredown', 'file', *files, '--', *command])}",
+        in_editor='To reduce that, use "Minimize this file…", with the command that runs them '
+        "together.",
     )

@@ -237,4 +237,4 @@ def _changes(
 
 def _refusal(what: str, changes: list[str], remedy: str) -> Exception:
     message = f"The job cannot be resumed, for a change in its {what}: {listed(changes, 5, '; ')}."
-    return bad_input(f"changed-{what}", f"{message} {remedy}, or start it afresh.")
+    return bad_input(f"changed-{what}", message, f"{remedy}, or start it afresh.")

@@ -48,9 +48,11 @@ def check_consent(resume: Resume, folder: Path, manifest: ResumeManifest, emit: 
     if not resume.yes:
         raise bad_input(
             "needs-yes",
-            f"Nothing shows that you made {name} on this machine. It would run this, as you:{job}\n"
-            "Read that, and the code and configuration in that directory. If you trust them, run: "
-            f"paredown resume {name} --yes",
+            f"Nothing shows that you made {name} on this machine. It would run this, as "
+            f"you:{job}\n",
+            "Read that, and the code and configuration in that directory. If you trust them, "
+            f"run: paredown resume {name} --yes",
+            in_editor="Start the job afresh.",
         )
     emit(Notice(f"Resuming a job from elsewhere:{job}"))
 

@@ -48,8 +48,8 @@ _VOLATILE = [
     (re.compile(rf"(?<![\w/.])(?:{_SHORTENED})(?=\.\.\.|\[\d+ chars)"), "<tmp>"),
     (re.compile(r"(?<= at )0x[0-9a-fA-F]+|\b0x[0-9a-fA-F]{10,}"), "0x…"),
     (re.compile(r"(?<= id=')\d+"), "…"),
-    (re.compile(r"(\.py\"?(?::|, line ))\d+"), r"\1…"),
 ]
+_LINE = re.compile(r"(\.py\"?(?::|, line ))\d+")
 _CLOCK_TIME = re.compile(r"(?<![\d:])(\d\d):(\d\d):(\d\d)(?:[.,]\d+)?")
 _DATETIME = re.compile(r"(?:(?<=datetime\()\d+, \d+, \d+, )(\d+), (\d+)(?:, (\d+))?(?:, \d+)?")
 _EPOCH_TIME = re.compile(r"(?<![\d.])(\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?(?!\d)")
@@ -60,6 +60,11 @@ _VERDICTS = (AssertionError, LookupError, ZeroDivisionError, StopIteration, OSEr
 
 def normalize(text: str) -> str:
     """Without addresses, temporary paths, line numbers and the present time."""
+    return _LINE.sub(r"\1…", with_its_lines(text))
+
+
+def with_its_lines(text: str) -> str:
+    """Likewise, for an error that is shown and never compared."""
     for pattern, replacement in _VOLATILE:
         text = pattern.sub(replacement, text)
     for pattern in (_CLOCK_TIME, _DATETIME):

@@ -123,7 +123,7 @@ class Run:
             text = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
             file = failures.project_path(join(self._rootdir, report.fspath))
             self._write(
-                "uncollected", skipped=report.skipped, text=failures.show(text, str), file=file
+                "uncollected", skipped=report.skipped, text=failures.with_its_lines(text), file=file
             )
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
