@@ -8,8 +8,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
+from unittest import mock
 
 import psutil
+
+from paredown.jobs.client import JobProcess
 
 REPOSITORY = Path(__file__).parent.parent
 PAREDOWN = [sys.executable, "-P", "-m", "paredown"]
@@ -151,3 +154,9 @@ class Project:
         """Every byte and time stamp, those of .git included."""
         files = (path for path in self.root.rglob("*") if path.is_file())
         return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+def events_of(project, request):
+    """What an editor hears of a job."""
+    with mock.patch.dict(os.environ, project.env, clear=True):
+        return list(JobProcess(request).events())

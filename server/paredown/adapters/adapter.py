@@ -20,7 +20,7 @@ from paredown.core.outcome import Kind
 from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
-from paredown.core.version import Source, Version
+from paredown.core.version import Source, Span, Version
 from paredown.diff.hunks import are_apart, merged
 from paredown.gate.signature import UserMatch
 from paredown.languages.registry import parse
@@ -179,6 +179,13 @@ class Adapter(ABC):
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         """The case that was the record's target. None if the records say too little."""
+        return None
+
+    def aimed_at(self, rows: Sequence[Span], plan: RunPlan, record: Record) -> RunPlan | None:
+        """The plan that runs the case of these rows, if the record of the whole test tells it.
+
+        That is `plan` itself if the case was its target.
+        """
         return None
 
     def may_find_more(self, record: Record) -> bool:

@@ -11,7 +11,7 @@ from paredown.adapters.adapter import Adapter
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
-from paredown.core.version import Version
+from paredown.core.version import Span, Version
 from paredown.readers.junit_record import read_junit
 from paredown.readers.record import Capture, Record, Test
 from paredown.sandbox.slot import RunSlot
@@ -48,8 +48,27 @@ class Framework(Adapter):
     def read(self, capture: Capture, plan: RunPlan) -> Record:
         record, seen = self.read_report(capture, plan), dict[TestId, list[TestId]]()
         for test in record.tests:
-            seen.setdefault(test.function, []).append(test.id)
-        return replace(record, tests=self._up_to_the_target(record.tests, plan), cases=seen)
+            test.number = len(names := seen.setdefault(test.function, []))
+            names.append(test.id)
+        failed = [t for t in record.tests if t.failures and self.is_named(t, plan.tests[-1])]
+        parents = {test.id.parts[:-1] for test in failed}
+        return replace(
+            record,
+            tests=self._up_to_the_target(record.tests, plan),
+            cases=seen,
+            failing=[test for test in failed if test.id.parts not in parents],
+        )
+
+    def aimed_at(self, rows: Sequence[Span], plan: RunPlan, record: Record) -> RunPlan | None:
+        source, first = self.source(plan.version), record.target
+        for test in record.failing:
+            names = record.cases[test.function]
+            case = cases.learn(source, test.function, names, test.number, self.cases_keep_order)
+            if any(place.span in rows for place in case.rows):
+                if first and (first.id, first.number) == (test.id, test.number):
+                    return plan
+                return replace(plan.with_tests([test.function]), by_name=False, case=case)
+        return None
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         target = record.target

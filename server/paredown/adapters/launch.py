@@ -44,6 +44,8 @@ class Launch:
     isolation: Isolation = field(default_factory=Isolation)
     deletes_code: bool = False
     """Then nothing that an earlier run has built or loaded may stand in for a source file."""
+    lists_failures: bool = False
+    """Then a test's first run goes on after a case has failed, to show which others do."""
     users_root: Path | None = None
     """Where the user has the project, if `root` is a copy of it on another machine."""
 

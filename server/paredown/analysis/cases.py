@@ -50,23 +50,27 @@ def tables_around(file: ParsedFile, inner: Node) -> list[CaseTable]:
     return tables
 
 
-def table_over(file: ParsedFile, generator: Node, value: Node | None) -> CaseTable:
-    """The table whose rows are the elements of `value`."""
+def table_over(
+    file: ParsedFile, generator: Node, value: Node | None, literals: frozenset[str] = frozenset()
+) -> CaseTable:
+    """The table whose rows are the elements of `value`. `literals` are further kinds of those."""
     parts = [
         _elements(file, only(named_children(item))) if item.type == "spread_element" else [item]
-        for item in _elements(file, value)
+        for item in _elements(file, value, literals)
     ]
     rows = [row for part in parts for row in part]
     is_known = all(parts) and not any(row.type == "spread_element" for row in rows)
     return CaseTable.of(generator, rows if is_known else [])
 
 
-def _elements(file: ParsedFile, value: Node | None) -> list[Node]:
+def _elements(
+    file: ParsedFile, value: Node | None, literals: frozenset[str] = frozenset()
+) -> list[Node]:
     """Those of the literal that an expression comes down to."""
     followed = set()
     while value and value not in followed:
         followed.add(value)
-        if value.type in _LITERALS:
+        if value.type in _LITERALS | literals:
             return named_children(value)
         if value.type in _CALLS:
             arguments = value.child_by_field_name("arguments")

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from paredown.analysis.rows import Rows, rows_on_line
 from paredown.core.encoding import encode_like
 from paredown.core.errors import Location, bad_input
 from paredown.core.test_id import TestId
@@ -37,6 +38,8 @@ class Project:
     """The files that `paredown file` reduces."""
     is_reduced_whole: bool = False
     """Whether any file may be deleted, as by `paredown project`."""
+    lists_failures: bool = False
+    """Whether the first run must show all of the test's cases that fail."""
 
     @classmethod
     def of(cls, request: Aimed) -> "Project":
@@ -60,7 +63,8 @@ class Project:
             )
         options = load_options(request.options, directory, root)
         here = directory.relative_to(root).as_posix()
-        return cls(root, here, options, repository, unsaved, file or "", request.command)
+        project = cls(root, here, options, repository, unsaved, file or "", request.command)
+        return replace(project, lists_failures=request.choose)
 
     @property
     def baseline_command(self) -> list[str]:
@@ -82,6 +86,9 @@ class Project:
             return self.version(TestId(self.file, request.name or ""))
         if found := found_on_line(self.file, self.read(self.file), request.line):
             return self.version(TestId(self.file, found.name))
+        if rows := self.rows_for(request):  # of a table that stands apart
+            name = rows.tests[0].found.name if len(rows.tests) == 1 else ""
+            return self.version(TestId(self.file, name))
         cause = f"Line {request.line} of {self.file} is not inside a test."
         if fault := first_fault(parse(self.file, Source.original(self.read(self.file)))):
             raise bad_input(
@@ -92,6 +99,11 @@ class Project:
                 place=Location(str(self.root / self.file), fault.line),
             )
         raise bad_input("no-such-test", cause, "Pick a line of one.")
+
+    def rows_for(self, request: Aimed) -> Rows | None:
+        if request.line is None or not self.file:
+            return None
+        return rows_on_line(parse(self.file, Source.original(self.read(self.file))), request.line)
 
     def version(self, *tests: TestId) -> Version:
         paths = filter(None, (self.file, *self.inputs))

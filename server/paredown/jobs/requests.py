@@ -19,7 +19,8 @@ class _Request(Struct, frozen=True, kw_only=True, tag_field="job"):
 class Aimed(_Request, frozen=True, kw_only=True):
     """It is about a failing command, or about a failing test of `file`.
 
-    The test is `name`, else the one at `line`, else the file's first that fails.
+    The test is `name`, else the one at `line`, else the file's first that fails. A line in a row
+    of the test's table means that case.
     """
 
     file: str | None = None
@@ -27,6 +28,8 @@ class Aimed(_Request, frozen=True, kw_only=True):
     name: str | None = None
     line: int | None = None
     command: list[str] = []
+    choose: bool = False
+    """If several cases of the test fail, end with `several-cases` in place of taking the first."""
 
 
 class Minimize(Aimed, frozen=True, kw_only=True, tag="minimize"):

@@ -124,6 +124,7 @@ def _launch_of(project: Project) -> Launch:
             options.no_write_guard,
             options.allow_write,
         ),
+        lists_failures=project.lists_failures,
         deletes_code=project.is_reduced_whole,
     )
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Generic, Literal, Self, TypeVar
 
+from paredown.analysis.rows import Rows
 from paredown.core.outcome import Outcome
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
@@ -17,11 +19,13 @@ from paredown.jobs.baseline import (
     broken_code,
     other_environment,
 )
+from paredown.jobs.project import Project
 from paredown.jobs.reproducer import Reproducer
-from paredown.jobs.requests import Aimed, Examine, Minimize
+from paredown.jobs.requests import Aimed, Examine, ExportProject, Minimize
 from paredown.jobs.session import Session
 from paredown.readers.record import Record
 from paredown.results.report import Certificate, ModelFigures, Report, Status
+from paredown.sandbox.snapshot import matcher
 
 R = TypeVar("R", bound=Reproducer)
 
@@ -62,6 +66,23 @@ class Survey:
 
 
 @dataclass(frozen=True)
+class Aim:
+    """What a request says about the case that it means, beside the test's name."""
+
+    line: int = 0
+    rows: Rows | None = None
+    choose: bool = False
+    may_cut: bool = False
+    """Whether the test's file is being reduced, so that the other rows can go at once."""
+
+    @classmethod
+    def of(cls, project: Project, request: Aimed) -> "Aim":
+        is_kept = matcher(project.options.keep)(project.file)
+        may_cut = isinstance(request, Minimize | ExportProject) and not is_kept
+        return cls(request.line or 0, project.rows_for(request), request.choose, may_cut)
+
+
+@dataclass(frozen=True)
 class Start(Generic[R]):
     """What is known before anything has run."""
 
@@ -71,6 +92,7 @@ class Start(Generic[R]):
     is_seed_pinned: bool = False
     is_in_doubt: bool = False
     """The failure has been seen to come and go."""
+    aim: Aim = field(default_factory=Aim)
 
     @classmethod
     def of(
@@ -81,11 +103,14 @@ class Start(Generic[R]):
         version = project.requested(request)
         originals = {path: version.sources[path].text for path in project.inputs or version.sources}
         plan, broken = session.first_plan(version), project.options.broken
+        start = partial(cls, aim=Aim.of(project, request))
         if broken is not None and project.file and isinstance(request, Minimize | Examine):
-            return cls(replace(plan, broken=broken_code(session, broken)), make(originals), [TODAY])
+            return start(
+                replace(plan, broken=broken_code(session, broken)), make(originals), [TODAY]
+            )
         if (other := project.options.baseline_python) is not None and not project.is_reduced_whole:
-            return cls(plan, make(originals), [other_environment(session, plan, other)])
-        return cls(plan, make(originals), baseline_candidates(project, in_git))
+            return start(plan, make(originals), [other_environment(session, plan, other)])
+        return start(plan, make(originals), baseline_candidates(project, in_git))
 
 
 @dataclass(frozen=True)

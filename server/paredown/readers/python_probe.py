@@ -1,7 +1,7 @@
 """Reads what probes/python/paredown_watch.py wrote during a run, of pytest or of unittest."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -21,6 +21,7 @@ from paredown.readers.record import (
 )
 from paredown.readers.traces import Site, plain, python
 from paredown.readers.traces.side_errors import printed_errors
+from paredown.sandbox.processes import Ending
 
 
 class Parameters(Struct):
@@ -34,6 +35,11 @@ class Parameterized(Entry, tag="case"):
     cases: list[Parameters]
     number: int
     """The target's index among them."""
+
+
+class Rows(Entry, tag="rows"):
+    of: dict[str, dict[str, int]]
+    """For each of several named cases, its row in each table."""
 
 
 class Imports(Entry, tag="imports"):
@@ -75,18 +81,19 @@ class _Started(Entry, tag="test"):
     is_target: bool = False
 
 
-_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized | _Finished
+_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized | Rows | _Finished
 _AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses | _SideError | _Printed
 
 
 @dataclass
 class ProbeRecord(Record):
     parameterized: Parameterized | None = None
+    rows: Rows = field(default_factory=lambda: Rows({}))
     imports: Imports | None = None
     has_finished: bool = False
 
     @classmethod
-    def of(cls, capture: Capture) -> "ProbeRecord":
+    def of(cls, capture: Capture, until_failure: bool = False) -> "ProbeRecord":
         # The copy will be gone when the log is read.
         log = capture.log_tail.replace(os.path.join(capture.root, ""), "")
         stack = python.dumped(
@@ -95,7 +102,16 @@ class ProbeRecord(Record):
         record = cls(capture.ending, log, stack, side_errors=printed_errors(plain(capture.log)))
         for entry in entries(capture.files.get("record", ""), _AnyEntry):
             record._add(entry)
+        record.failing = [test for test in record.tests if test.is_target and test.failures]
+        if until_failure and record.failing:
+            record._end_at(record.failing[0])
         return record
+
+    def _end_at(self, target: Test) -> None:
+        """Any later cases ran only to be listed, and how they ended is not the target's affair."""
+        self.stopped_early = str(self.tests[-1].id) in list(self.rows.of)[:-1]
+        if target is not self.tests[-1]:
+            self.tests, self.ending = self.tests[: self.tests.index(target) + 1], Ending(1)
 
     @property
     def ended_properly(self) -> bool:

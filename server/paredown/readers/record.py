@@ -97,6 +97,8 @@ class Test(Struct):
     """As the source spells it. No edit changes this."""
     is_target: bool = False
     results: list[Result] = []
+    number: int = 0
+    """Its index in the record's `cases`."""
 
     @property
     def failures(self) -> list[Result]:
@@ -144,6 +146,10 @@ class Record:
     uses: Uses = field(default_factory=Uses)
     cases: dict[TestId, list[TestId]] = field(default_factory=dict)
     """Each function's cases that were reported, whether or not they were asked for."""
+    failing: list[Test] = field(default_factory=list)
+    """The named cases that were seen to fail, those after the target too."""
+    stopped_early: bool = False
+    """Whether later cases of the target were not run."""
     seed_options: tuple[str, ...] = ()
     """Those of the runner's plugins that would draw a seed of their own."""
     seconds: float = 0

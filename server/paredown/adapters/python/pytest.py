@@ -21,7 +21,7 @@ from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
-from paredown.core.version import Source, Version
+from paredown.core.version import Source, Span, Version
 from paredown.languages.registry import parse
 from paredown.readers.python_probe import ProbeRecord
 from paredown.readers.record import Capture, Record
@@ -101,7 +101,14 @@ class Pytest(Adapter):
             slot.shared[Preload].learn(plan.version, record, slot.root, self.support)
 
     def read(self, capture: Capture, plan: RunPlan) -> Record:
-        return ProbeRecord.of(capture)
+        return ProbeRecord.of(capture, plan.until_failure)
+
+    def aimed_at(self, rows: Sequence[Span], plan: RunPlan, record: Record) -> RunPlan | None:
+        assert isinstance(record, ProbeRecord)
+        if not (named := cases.in_rows(rows, plan.version, record.rows.of)):
+            return None
+        is_the_target = record.target and record.target.failures and record.target.id in named
+        return plan if is_the_target else plan.with_tests(named)
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         if isinstance(record, ProbeRecord) and record.parameterized and record.tests:
@@ -128,6 +135,7 @@ class Pytest(Adapter):
         return common_order(self, plan) | {
             "files": list(dict.fromkeys(test.file for test in plan.tests)),
             "case": case and cases.selection(case, plan.version),
+            "lists_failures": self._lists_failures(plan),
             "shuffled": plan.shuffled,
             "narrow": not (plan.broad or plan.plain or plan.preceded_by),
             "lock": str(slot.scratch / SHARED / "turn") if take_turns else None,
@@ -136,6 +144,10 @@ class Pytest(Adapter):
             "imports": (plan.uses_worker or plan.survey) and not preload.settled,
             "preload": preload.order(slot.root),
         }
+
+    def _lists_failures(self, plan: RunPlan) -> bool:
+        is_one_test = len(plan.tests) == 1 and bool(plan.tests[0].name) and not plan.preceded_by
+        return self.launch.lists_failures and plan.survey and plan.by_name and is_one_test
 
     def _worker(self, slot: RunSlot, plan: RunPlan) -> ForkingWorker:
         if not (isinstance(worker := slot.server, ForkingWorker) and worker.is_fit):

@@ -12,6 +12,7 @@ from paredown.core.test_id import TestId
 from paredown.gate.gate import Criterion, Gate
 from paredown.gate.signature import Signature, UserMatch
 from paredown.jobs.job import Job
+from paredown.jobs.stages.aiming import take_aim
 from paredown.jobs.stages.fixing import does_not_catch
 from paredown.jobs.stages.flakiness import too_seldom
 from paredown.jobs.stages.missing import check_nothing_is_missing
@@ -47,6 +48,8 @@ def reproduce(job: Job, start: Start[R]) -> State[R]:
     if not is_apart and session.adapter.may_find_more(first.record):
         first = survey(session, plan := replace(plan, broad=True))
     plan = replace(plan, seed_options=first.record.seed_options)
+    if plan.tests:
+        plan, first = take_aim(job, start.aim, plan, first)
     if plan.tests and not _user_match(job):
         check_nothing_is_missing(session, first.outcome)
     if _shows_failure(job, first.record, plan) and not start.plan.preceded_by:
@@ -74,7 +77,7 @@ def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Surv
     """The plan that runs just the failing case, after the tests that it needs; and its survey."""
     (by_name, record, alone), session = sighting, job.session
     target = record.target if by_name.tests else None
-    tests, warm = [target.id] if target else by_name.tests, None
+    tests, warm = [target.id] if target and not by_name.case else by_name.tests, None
     if is_warm:
         is_sure = record is alone.record and not alone.was_elusive
         failure = _criterion(job, alone) if is_sure else None
@@ -86,7 +89,7 @@ def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Surv
     if target is None:  # it takes no test to show this failure
         return plan, seen
     plan, records = plan.with_tests([target.function]), [alone.record, record]
-    if not (case := session.adapter.case_of(plan.version, seen.record, records)):
+    if not (case := plan.case or session.adapter.case_of(plan.version, seen.record, records)):
         seen = replace(
             warm or survey(session, replace(by_itself, warm=False)), repeats=seen.repeats
         )

@@ -14,6 +14,7 @@ from collections.abc import Generator
 from io import FileIO
 from os import getpid
 from os.path import join
+from time import monotonic
 from typing import IO, Any
 from warnings import WarningMessage
 
@@ -46,6 +47,8 @@ _NEUTRAL_OPTIONS: dict[str, object] = {
     "no_summary": True,
 }
 _MOST_PRINTED = 1_000_000
+_SECONDS_TO_LIST = 20
+"""How long the later cases may take to show which of them fail too."""
 _seed_options: list[str] = []
 _capture_numbers = itertools.count()
 
@@ -107,6 +110,7 @@ class Run:
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
+        self._first_failed = 0.0
         self._imports = survey.Imports() if order["imports"] else None
         self._imported_early: dict[str, str | None] = {}
         self._failed = self._is_target = False
@@ -139,6 +143,8 @@ class Run:
         items[:] = chosen
         names = [] if self._order["case"] else list(map(selection.full_name, self._items))
         self._write("collected", names=names, chosen=len(chosen))
+        if len(self._targets) > 1 and self._order["survey"]:
+            self._write("rows", of=selection.rows_by_name(self._targets))
         if self._imports:
             self._imported_early = self._imports.found()
 
@@ -154,7 +160,7 @@ class Run:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
-        if self._failed and self._order["until_failure"]:
+        if self._failed and self._order["until_failure"] and not self._has_time_to_list():
             return True
         for node in item.listchain():
             node.own_markers[:] = [mark for mark in node.own_markers if mark.name != "flaky"]
@@ -165,6 +171,11 @@ class Run:
         if self._order["survey"] and self._order["case"] is None and len(item.session.items) == 1:
             self._write("case", **selection.describe_case(item, self._items))
         return None
+
+    def _has_time_to_list(self) -> bool:
+        self._first_failed = self._first_failed or monotonic()
+        is_in_time = monotonic() - self._first_failed < _SECONDS_TO_LIST
+        return bool(self._order["lists_failures"]) and is_in_time
 
     def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
         self._compared = f"{failures.show(left)} {op} {failures.show(right)}"
@@ -198,7 +209,7 @@ class Run:
             details = report.paredown
             if subtest:
                 details["failure"]["subtest"] = failures.show(subtest)
-            self._failed = self._is_target
+            self._failed = self._failed or self._is_target
         elif hasattr(report, "wasxfail"):
             details = {"text": f"it is marked as expected to fail. {report.wasxfail}"}
             outcome = "xfailed" if report.skipped else outcome

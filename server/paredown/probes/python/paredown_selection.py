@@ -61,6 +61,10 @@ def describe_case(item: pytest.Item, items: list[pytest.Item]) -> dict[str, Any]
     return {"cases": cases, "number": siblings.index(item)}
 
 
+def rows_by_name(items: list[pytest.Item]) -> dict[str, dict[str, int]]:
+    return {full_name(item): _rows(item) for item in items}
+
+
 def select(
     items: list[pytest.Item], order: dict[str, Any]
 ) -> tuple[list[pytest.Item], list[pytest.Item]]:
