@@ -84,7 +84,8 @@ class Annotations:
         innermost = min(around, key=lambda needed: needed.end_line - needed.line)
         positions = Positions(file.text, self._editor.codec)
         first, last = map(positions.of_line, (innermost.line - 1, innermost.end_line - 1))
-        text = types.MarkupContent(types.MarkupKind.PlainText, f"Without this: {innermost.without}")
+        without = job.result().without(innermost)
+        text = types.MarkupContent(types.MarkupKind.PlainText, f"Without this: {without}")
         return types.Hover(text, types.Range(first.start, last.end))
 
     async def _commands_at(self, document: Document, line: int) -> list[types.Command]:

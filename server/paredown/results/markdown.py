@@ -28,14 +28,14 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     first = summary.files[0].path if summary.files else "the project"
     parts = [f"## {_code(report.failure.type)} in {_code(report.reduced_test or first)}"]
     if overview := summary.overview:
-        parts += [f"{overview.title}:", _block(overview.text, overview.language)]
+        parts += [f"{overview.title}:", block(overview.text, overview.language)]
     parts += [part for file in summary.files if not file.is_too_long for part in _shown(file)]
     parts += _support([file for file in summary.files if file.is_too_long], attachments)
     parts += [part for file in summary.spare for part in _spare(file)]
     parts += _run_and_failure(report)
     if report.difference:
         parts += ["The nearest version that passes has `-` in place of `+`:"]
-        parts += [_block(report.difference, "diff")]
+        parts += [block(report.difference, "diff")]
     return _page([*parts, *_evidence(report), _plain(summary.advice)], report, summary)
 
 
@@ -79,9 +79,9 @@ def _run_and_failure(report: Report) -> list[str]:
     raised_in = f" in {_code(failure.raised_in)}" if failure.raised_in else ""
     fails = "Without the fix, it fails" if report.broken else "It fails"
     return [
-        *(f"Run from {where}:", _block(command, "sh")),
-        *(f"{fails}{raised_in} with:", _block(error, "text")),
-        *(("In full:", _block(output, "text")) if output else ()),
+        *(f"Run from {where}:", block(command, "sh")),
+        *(f"{fails}{raised_in} with:", block(error, "text")),
+        *(("In full:", block(output, "text")) if output else ()),
     ]
 
 
@@ -131,11 +131,11 @@ def _shown(file: Shown, folder: str = "files", room: int = _MOST_BYTES_SHOWN) ->
         rows = (text[at : at + 16].hex(" ") for at in range(0, len(text), 16))
         return [
             f"{name}, in hexadecimal (`xxd -r -p` makes the file):",
-            _block("\n".join(rows), "text"),
+            block("\n".join(rows), "text"),
         ]
     if not text:
         return [f"{name} is empty."]
-    return [f"{name}:", _block(for_display(text), language_of(path, text).grammar or "")]
+    return [f"{name}:", block(for_display(text), language_of(path, text).grammar or "")]
 
 
 def _spare(file: Marked) -> list[str]:
@@ -150,14 +150,14 @@ def _spare(file: Marked) -> list[str]:
     marked = "\n".join(rows)
     if not marked or len(marked) > _MOST_BYTES_SHOWN:
         return []
-    return [f"{SPARE} (marked `-`):", _block(marked, "diff")]
+    return [f"{SPARE} (marked `-`):", block(marked, "diff")]
 
 
 def _fence(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-def _block(text: str, language: str) -> str:
+def block(text: str, language: str) -> str:
     fence, lines = _fence(text, 3), re.sub(r"\r\n?", "\n", text).rstrip("\n")
     return f"{fence}{language}\n{lines}\n{fence}"
 

@@ -15,6 +15,7 @@ from paredown.results import tree
 from paredown.results.folder import DISCARDED, READY, REPORT, STAGED, ResultFolder
 from paredown.results.markdown import bug_report, instructions, place_for_instructions
 from paredown.results.report import Attachment, Report
+from paredown.results.texts import with_texts
 from paredown.results.tree import Content, Mark
 
 
@@ -57,9 +58,11 @@ class Publisher:
     ) -> Report:
         """`attachments` are by path from the folder. The report comes back with them listed.
 
-        `conceal` blanks the secrets in the files that report.md shows.
+        `conceal` blanks the secrets in the files that the reports show.
         """
         texts = {path: content.data for path, content in files.items()}
+        held = {f"files/{path}": text for path, text in texts.items()} | dict(attachments)
+        report = with_texts(report, lambda path: held.get(path, b""), conceal)
         pages = {"report.md": bug_report(report, texts, attachments)}
         if report.kind == "project":
             pages[place_for_instructions(report)] = instructions(report)

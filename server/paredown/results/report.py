@@ -43,6 +43,8 @@ class ReducedFile(Struct, frozen=True):
     lines_after: int
     sha256_before: str
     type: FileType = "file"
+    text: str | None = None
+    """As report.md shows it, without secrets. None if it is binary, long or not worth reading."""
 
 
 class Attachment(Struct, frozen=True):
@@ -66,7 +68,7 @@ class StageFigures(Struct, frozen=True):
     seconds: float
 
 
-class Needed(Struct, frozen=True):
+class Needed(Struct, frozen=True, omit_defaults=True):
     """Why a statement of the result is still there. Lines count from 1, in the reduced file."""
 
     path: str
@@ -74,6 +76,8 @@ class Needed(Struct, frozen=True):
     end_line: int
     without: str
     """What happens without it, such as "the test passes", or why that was not tried."""
+    same_as: int | None = None
+    """The index of the entry with the long sentence to which `without` only refers."""
 
 
 class ChangeCommit(Struct, frozen=True):
@@ -229,6 +233,8 @@ class Report(Struct, frozen=True, kw_only=True):
     test_lines_after: int = 0
     """Those of the test itself, without the rest of its file."""
     changes: list[Change] = []
+    patch: str | None = None
+    """The text of change.patch, unless it is long."""
     packages: list[ChangedPackage] | None = None
     """For `change --baseline-python`: all that differ, those that are imported first."""
     difference: str | None = None
@@ -254,6 +260,11 @@ class Report(Struct, frozen=True, kw_only=True):
     def tests(self) -> tuple[TestId, ...]:
         """Those of the result, in order of running. A command has none."""
         return tuple(map(TestId.parse, (*self.after, self.reduced_test))) if self.test else ()
+
+    def without(self, needed: Needed) -> str:
+        """The whole sentence, wherever it stands."""
+        is_known = needed.same_as in range(len(self.needed))
+        return self.needed[needed.same_as or 0].without if is_known else needed.without
 
     def marks(self) -> dict[str, Mark]:
         """All that the folder should hold beside the report and the journal."""
