@@ -12,7 +12,7 @@ import typer
 from paredown.adapters.registry import ADAPTERS
 from paredown.cli.app import create_app
 from paredown.cli.options import FLAGS
-from paredown.jobs.options import OPTIONS
+from paredown.jobs.options import JSON_TYPES, OPTIONS
 from paredown.results.report import Report
 
 ROOT = Path(__file__).parent.parent
@@ -30,7 +30,6 @@ settings, and `max_seconds=30` in Python. A project's own files and a workspace'
 set those that are marked *personal*.
 """
 EXTENSION = "vscode-extension/package.json"
-JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list[str]: "array"}
 
 
 def schema():

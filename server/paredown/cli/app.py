@@ -11,7 +11,7 @@ from paredown import __version__
 from paredown.cli.commands import COMMANDS, TAKE_A_COMMAND
 from paredown.cli.options import with_options
 from paredown.cli.output import Format, print_error
-from paredown.core.errors import bad_input, from_the_system
+from paredown.core.errors import ParedownError, bad_input, from_the_system
 from paredown.jobs.events import Failed
 
 
@@ -66,6 +66,8 @@ def run() -> int:
         program = " ".join(filter(None, ("paredown", name)))
         message = f"{error.format_message().rstrip('.')}. See `{program} --help`."
         status = print_error(Failed.of(bad_input("usage", message)), form)
+    except ParedownError as error:
+        status = print_error(Failed.of(error), form)
     except OSError as error:
         status = print_error(Failed.of(from_the_system(error)), form)
     return int(status or 0)

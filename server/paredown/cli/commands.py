@@ -119,6 +119,13 @@ def lsp(stdio: Annotated[bool, Option("--stdio", hidden=True)] = True) -> None:
     serve()
 
 
+def mcp(**given: Any) -> None:
+    """Serve coding agents, on standard input and output. The options hold for every call."""
+    from paredown.mcp import serve
+
+    serve(_options(given))
+
+
 COMMANDS: tuple[Callable[..., None], ...] = (
     test,
     file,
@@ -129,6 +136,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     replay,
     resume,
     lsp,
+    mcp,
 )
 TAKE_A_COMMAND = ("file", "change", "project", "doctor")
 
@@ -143,11 +151,11 @@ def _run(kind: Callable[..., Request], given: dict[str, Any], **fields: Any) -> 
     json, events = given.pop("json", False), given.pop("events", False)
     if json and events:
         raise typer.BadParameter("Pass either --json or --events, not both.")
-    # Only what was given, since it overrides the configuration file.
-    options = {
-        name.replace("_", "-"): value
-        for name, value in given.items()
-        if value not in (None, (), [])
-    }
     form = Format.JSON if json else Format.EVENTS if events else Format.TEXT
-    raise typer.Exit(run_job(kind(options=options, **fields), form))
+    raise typer.Exit(run_job(kind(options=_options(given), **fields), form))
+
+
+def _options(given: dict[str, Any]) -> dict[str, Any]:
+    """Only what was given, since it overrides the configuration file."""
+    chosen = (name for name, value in given.items() if value not in (None, (), []))
+    return {name.replace("_", "-"): given[name] for name in chosen}

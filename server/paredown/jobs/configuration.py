@@ -57,6 +57,11 @@ def load_options(given: dict[str, Any], directory: Path, root: Path) -> Options:
     return options
 
 
+def checked_options(given: dict[str, Any]) -> dict[str, Any]:
+    """For requests yet to come, from any folder: its paths are made absolute from this one."""
+    return _checked(given, "the options", Path.cwd())
+
+
 def can_be_passed(word: str) -> bool:
     """To a program, as an argument or in its environment."""
     try:

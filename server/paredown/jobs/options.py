@@ -1,6 +1,7 @@
 """The one table of options.
 
-The flags, the configuration's keys, the editor's settings and the reference all come from it.
+The flags, the configuration's keys, the editor's settings, the agents' tools and the reference all
+come from it.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ MOST_RUNS = 10_000
 Runs = Annotated[int, Meta(ge=1, le=MOST_RUNS)]
 Chance = Annotated[float, Meta(gt=0, lt=1)]
 Seconds = Annotated[float, Meta(gt=0, le=1e9)]
+JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list[str]: "array"}
 
 REDUCING = "test file change project"
 LEARNING = f"{REDUCING} doctor"
@@ -171,25 +173,28 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         list[str],
         _setting(
             "Let every run change this file or folder for good.",
-            _ALL,
+            f"{_ALL} mcp",
             "PATH",
             heading="Confinement",
             is_personal=True,
         ),
     ] = []
     network: Annotated[
-        bool, _setting("Let every run use the network.", _RUNNING, is_personal=True)
+        bool, _setting("Let every run use the network.", f"{_RUNNING} mcp", is_personal=True)
     ] = False
     no_write_guard: Annotated[
-        bool, _setting("Run unconfined: candidates can change any file.", _ALL, is_personal=True)
+        bool,
+        _setting(
+            "Run unconfined: candidates can change any file.", f"{_ALL} mcp", is_personal=True
+        ),
     ] = False
     sandbox: Annotated[
         Literal["bwrap", "docker", "podman"] | None,
-        _setting("Run in this stricter sandbox.", _RUNNING),
+        _setting("Run in this stricter sandbox.", f"{_RUNNING} mcp"),
     ] = None
-    image: Annotated[str | None, _setting("A local image for the container.", _RUNNING, "REF")] = (
-        None
-    )
+    image: Annotated[
+        str | None, _setting("A local image for the container.", f"{_RUNNING} mcp", "REF")
+    ] = None
 
     cluster: Annotated[
         str | None,
@@ -224,7 +229,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     ] = None
     max_seconds: Annotated[
         Seconds | None,
-        _setting("Stop after this many seconds, with the best so far.", _SEARCHING, "S"),
+        _setting("Stop after this many seconds, with the best so far.", f"{_SEARCHING} mcp", "S"),
     ] = None
     max_candidates: Annotated[
         Annotated[int, Meta(ge=0)] | None,
