@@ -5,12 +5,14 @@ import contextlib
 import os
 import sys
 import time
+from functools import partial
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 from pygls.protocol import default_converter
-from pygls.protocol.json_rpc import JsonRPCNotification
+from pygls.protocol.json_rpc import JsonRPCNotification, JsonRPCRequestMessage
 
+from paredown.lsp import protocol
 from paredown.lsp.positions import split_lines
 from tests.editor.tools import PATIENCE
 
@@ -19,7 +21,8 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 def _converter():
     converter = default_converter()
-    converter.register_structure_hook(JsonRPCNotification, lambda fields, kind: kind(**fields))
+    for own in JsonRPCNotification, JsonRPCRequestMessage:
+        converter.register_structure_hook(own, lambda fields, kind: kind(**fields))
     return converter
 
 
@@ -44,8 +47,18 @@ class Client(LanguageClient):
         self.texts, self.versions, self.diagnostics, self.settings = {}, {}, {}, {}
         self.updates, self.messages, self.shown, self.edits, self.bars = [], [], [], [], []
         self.questions, self.answer, self.refreshes = [], None, []
+        self.buttons, self.overviews, self.logged = [], [], []
+        self.asked, self.replies = [], {}
+        """What a window was asked, as pairs of method and fields; and its reply to each method."""
         handlers = {
             "paredown/update": self.updates.append,
+            "paredown/overview": self.overviews.append,
+            **{
+                kind.method: partial(self._reply, kind.method.removeprefix("paredown/"))
+                for kind in protocol.Message.__subclasses__()
+                if kind not in (protocol.Update, protocol.JobsOverview)
+            },
+            types.WINDOW_LOG_MESSAGE: lambda p: self.logged.append(p.message),
             types.PROGRESS: self.bars.append,
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: self._diagnose,
             types.WINDOW_SHOW_DOCUMENT: self._show,
@@ -135,6 +148,31 @@ class Client(LanguageClient):
     async def click(self, command):
         return await self.command(command.command, **command.arguments[0])
 
+    async def toast(self, words):
+        """A window's message that has buttons, and their titles."""
+        await until(lambda: any(words in each for each in self.questions))
+        return next(
+            pair for pair in zip(self.questions, self.buttons, strict=True) if words in pair[0]
+        )
+
+    async def request(self, method):
+        """The fields of the latest request of that kind."""
+        return (await until(lambda: [f for name, f in self.asked if name == method]))[-1]
+
+    async def rows(self, wanted=bool):
+        return await until(lambda: self.overviews[-1]["rows"] if self.overviews else [], wanted)
+
+    async def choose(self, offer):
+        """Click a command as updates and rows have it."""
+        return await self.command(offer["command"], **offer["arguments"][0])
+
+    def _reply(self, method, fields):
+        self.asked.append((method, fields))
+        reply = self.replies.get(method)
+        if method == "pick" and reply:
+            return next(n for n, each in enumerate(fields["choices"]) if reply in each["label"])
+        return reply
+
     def _diagnose(self, params):
         self.diagnostics[params.uri] = params.diagnostics
 
@@ -144,6 +182,7 @@ class Client(LanguageClient):
 
     def _ask(self, params):
         self.questions.append(params.message)
+        self.buttons.append([action.title for action in params.actions])
         return next((action for action in params.actions if action.title == self.answer), None)
 
     def _apply(self, params):
@@ -161,7 +200,7 @@ class Client(LanguageClient):
 
 @contextlib.asynccontextmanager
 async def connect(
-    *folders, updates=True, encoding="utf-16", options=None, editor_pid=None, env=None
+    *folders, updates=True, window=False, encoding="utf-16", options=None, editor_pid=None, env=None
 ):
     client = Client(encoding)
     await client.start_io(
@@ -176,7 +215,7 @@ async def connect(
             configuration=True,
             workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
         ),
-        experimental={"paredownUpdates": updates},
+        experimental={"paredownUpdates": updates, "paredownWindow": window},
     )
     try:
         client.greeting = await client.initialize_async(

@@ -26,3 +26,10 @@ def shop(tmp_path):
 async def client(tmp_path):
     async with connect(tmp_path) as client:
         yield client
+
+
+@pytest.fixture
+async def window(tmp_path):
+    """An editor with lists, boxes and a view, as VS Code has."""
+    async with connect(tmp_path, window=True) as client:
+        yield client

@@ -109,5 +109,4 @@ async def test_a_javascript_test_is_found_minimized_added_and_run(client, tmp_pa
     await client.message("Added sums up")
     assert client.texts[uri].count("total([10])") == 2
     await client.command("paredown.save", job=job)
-    await until(lambda: client.shown)
-    assert client.shown[0].uri.endswith("/web/cart.minimal.test.mjs")
+    await until(lambda: client.shown[-1].uri.endswith("/web/cart.minimal.test.mjs"))

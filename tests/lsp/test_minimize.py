@@ -36,8 +36,8 @@ async def test_each_smaller_version_is_streamed(client, shop):
     kinds = [bar.value["kind"] for bar in client.bars]
     assert (kinds[0], set(kinds[1:-1]), kinds[-1]) == ("begin", {"report"}, "end")
     assert shop.file.read_text() == TESTS and not client.edits and not client.shown
-    titles = await until(lambda: client.lens_titles(uri), lambda rows: len(rows[BULK]) == 8)
-    assert titles[BULK][:3] == ["Minimize failing test", "Add to file", "Replace file"]
+    titles = await until(lambda: client.lens_titles(uri), lambda rows: len(rows[BULK]) > 1)
+    assert titles[BULK] == ["Minimize failing test", "Add to file", "Confirm the fix", "More…"]
 
     line = line_of("cart.add", file["text"])
     where = types.HoverParams(
@@ -140,7 +140,8 @@ async def test_a_test_that_passes_is_refused_and_loses_its_lens(client, shop):
     uri = client.open(shop.file)
     assert BULK in await client.lenses(uri)
     end = await client.ending(await client.minimize(uri, BULK), "failed")
-    assert (await client.message("the setting paredown.python")).startswith(end["error"]["message"])
+    assert end["error"]["code"] == "passes"
+    assert "no failure to keep" in await client.message("see paredown.python")
     assert list(await client.lenses(uri)) == [line_of("@pytest.mark")]
 
 

@@ -86,7 +86,7 @@ def check_custom(): assert 0
     lenses = await client.lenses(uri)
     assert {line: sorted(each.title for each in row) for line, row in lenses.items()} == {
         3: [MINIMIZE, "TestChild::test_shared"],
-        6: [MINIMIZE, "[$ (zap) [go] (command:quit)]", "[a::b [c]]"],
+        6: [MINIMIZE, "[$ (zap) [go] (command:qui…", "[a::b [c]]"],
         9: [MINIMIZE],
     }
     case = (await client.actions(uri, 7))[f"{MINIMIZE} [a::b [c]]"]

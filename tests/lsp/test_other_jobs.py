@@ -21,7 +21,7 @@ def opened(client, path, text):
 
 async def click(client, ending, title):
     action = next(action for action in ending["actions"] if action["title"] == title)
-    return await client.command(action["command"], **action["arguments"][0])
+    return await client.choose(action)
 
 
 async def test_a_file_shrinks_under_a_command_that_is_remembered(client, tmp_path):
@@ -78,6 +78,15 @@ async def test_the_change_that_broke_a_test_is_shown_and_its_project_exported(cl
     assert "test_price was broken by prices.py:2." in end["progress"]["message"]
     (shown,) = await until(lambda: client.shown)
     assert (shown.uri, shown.selection.start.line) == (prices.as_uri(), 1)
+    guilty = client.open(prices)
+    client.change(guilty, "\n" + prices.read_text())
+    assert await client.lens_titles(guilty) == {2: ["Broke test_price", "Show the patch"]}
+    (mark,) = await until(lambda: client.diagnostics.get(guilty))
+    assert mark.message == "Broke test_price: this was changed since the last commit."
+    client.change(guilty, PRICES)
+    await until(lambda: not client.diagnostics[guilty])
+    assert await client.lenses(guilty) == {}
+    client.change(guilty, prices.read_text())
 
     client.settings = {"max-candidates": 6}
     end = await client.ending((await client.click(actions["Export minimal project…"]))["job"])
@@ -92,7 +101,7 @@ async def test_a_stopped_job_is_offered_at_the_next_start(tmp_path):
         uri = opened(client, tmp_path / "input.txt", "one\nBAD\ntwo\n")
         answer = await client.command("paredown.minimizeFile", uri=uri, command=COMMAND)
         stopped = await client.ending(answer["job"])
-        assert stopped["actions"][-1]["title"] == "Resume"
+        assert stopped["actions"][0]["title"] == "Resume"
     async with connect(tmp_path) as client:
         client.answer, client.settings = "Resume", {"max-candidates": 100}
         end = await client.ending((await until(lambda: client.updates))[0]["job"])

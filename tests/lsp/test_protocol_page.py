@@ -20,7 +20,9 @@ def table(heading):
 
 
 def fields(struct, prefix=""):
-    return [prefix + f.name + ("" if f.required else "?") for f in msgspec.structs.fields(struct)]
+    return [
+        prefix + f.encode_name + ("" if f.required else "?") for f in msgspec.structs.fields(struct)
+    ]
 
 
 async def test_commands(client):
@@ -32,13 +34,20 @@ async def test_commands(client):
 
 
 def test_updates():
-    assert f"`{protocol.UPDATE}`" in PAGE and f"`{protocol.UPDATES_CAPABILITY}`" in PAGE
+    assert f"`{protocol.Update.method}`" in PAGE and f"`{protocol.UPDATES_CAPABILITY}`" in PAGE
     assert set(table("Updates")) == {
         *fields(protocol.Update),
         *fields(protocol.FileUpdate, "files[]."),
         *fields(protocol.ProgressUpdate, "progress."),
         *fields(protocol.Refusal, "error."),
     }
+
+
+def test_what_a_window_is_asked():
+    kinds = set(protocol.Message.__subclasses__()) - {protocol.Update}
+    assert table("A window") == {kind.method: f"`{{{', '.join(fields(kind))}}}`" for kind in kinds}
+    source = "".join(file.read_text() for file in ROOT.glob("vscode-extension/src/*.ts"))
+    assert set(re.findall(r'"(paredown/\w+)"', source)) == {*table("A window"), "paredown/update"}
 
 
 def test_the_extensions_settings_are_known_to_the_server_and_documented():

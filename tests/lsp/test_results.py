@@ -1,10 +1,11 @@
 """What can be done with a result."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.editor.shop import BUG, TESTS, commit_all, line_of
+from tests.editor.shop import BUG, TESTS, Shop, commit_all, line_of
 from tests.lsp.client import until
 
 
@@ -30,9 +31,15 @@ async def test_edits_made_meanwhile_are_never_lost(client, shop, job):
     await client.message("changed meanwhile")
     assert not client.edits
 
-    await client.command("paredown.apply", job=job, mode="add")
+    for _ in "double click":
+        await client.command("paredown.apply", job=job, mode="add")
     name = (await client.message("Added ")).split()[1]
+    await client.command("paredown.apply", job=job, mode="add")
+    await client.message("added already")
     assert len(client.edits) == 1
+    cursor = client.shown[0]
+    assert (cursor.uri, cursor.take_focus) == (uri, True)
+    assert cursor.selection.start.line == line_of(f"def {name}", client.texts[uri])
     remaining = iter(client.texts[uri].splitlines())
     assert all(line in remaining for line in edited.splitlines())
     shop.file.write_text(client.texts[uri])
@@ -73,24 +80,28 @@ async def test_a_fix_counts_only_if_the_original_passes_too(client, shop, job):
     assert [each.range.start.line for each in client.diagnostics[uri]] == [line_of("items) == 2")]
 
 
-async def test_a_confirmed_fix_leads_to_a_regression_test(client, shop):
-    commit_all(shop.root)
+@pytest.mark.parametrize("bug", ["committed", "not committed", "outside git"])
+async def test_a_confirmed_fix_leads_to_a_regression_test(client, tmp_path, bug):
+    shop = Shop(tmp_path / "shop", git=bug != "outside git")
+    if bug == "committed":
+        commit_all(shop.root)
     uri, line = client.open(shop.file), line_of("def test_bulk_order")
-    client.settings = {"baseline": "HEAD~1"}
-    await client.ending(first := await client.minimize(uri, line))
+    client.settings = {"baseline": "none", "max-candidates": 0}
+    first = await client.ending(await client.minimize(uri, line))
     correct = (shop.root / "shop.py").read_text().replace(*reversed(BUG))
     client.open(shop.root / "shop.py", correct)  # the fix is not even saved
-    client.answer = "HEAD"
-    await client.command("paredown.confirmFix", job=first)
-    job = (await until(lambda: client.updates[-1], lambda update: update["job"] != first))["job"]
-    assert client.questions[0].startswith("Minimize test_bulk_order as a regression test?")
+    await client.command("paredown.confirmFix", job=first["job"])
+    await client.message("Fixed: both")
+    lenses = str(await client.lens_titles(first["files"][0]["preview"]))
+    assert "✓ Fixed" in lenses and "✗" not in lenses
+
+    await client.click((await client.actions(uri, line))["Make the regression test"])
+    job = (await until(lambda: client.updates[-1], lambda u: u["job"] != first["job"]))["job"]
     end = await client.ending(job)
     assert end["report"]["evidence"] == "fix"
-    assert "It fails on HEAD" in end["progress"]["message"]
-    titles = (await client.lens_titles(uri))[line]
-    assert {"Add to file", "Minimize failing test", "Confirm the fix"} & {*titles} == {
-        "Add to file"
-    }
+    code = "[0-9a-f]{7}" if bug == "committed" else "the code before the fix"
+    assert re.search(f"It fails on {code}, and passes now", end["progress"]["message"])
+    assert "Add to file" in (await client.lens_titles(uri))[line]
 
     await client.command("paredown.apply", job=job, mode="add")
     await client.message("It passes, and fails without the fix.")
@@ -103,4 +114,4 @@ async def test_a_passing_test_that_misses_the_bug_is_refused(client, shop):
     (argument,) = (action := actions["Minimize as a regression test…"]).arguments
     job = (await client.command(action.command, **argument, broken="HEAD"))["job"]
     assert (await client.ending(job, "failed"))["error"]["code"] == "not-caught"
-    await client.message('--broken is "Minimize as a regression test…"')
+    await client.message("this test does not catch the bug")

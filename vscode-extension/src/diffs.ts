@@ -1,42 +1,51 @@
-// Opens and closes each job's diff, without taking the focus from someone who is typing.
+// Opens and closes the diffs, without taking the focus from someone who is typing.
 
 import * as vscode from "vscode";
 
 import type { Jobs } from "./jobs";
-import { jobAt, sidesOf, useOwnLanguage } from "./previews";
-import { hasDiff, type Update } from "./protocol";
+import { sidesOf, tabAt, useOwnLanguage } from "./previews";
 
-export class Diffs implements vscode.Disposable {
-  private readonly opened = new Map<string, Promise<void>>();
-  private readonly subscriptions: vscode.Disposable;
+export class Diffs {
+  private opening: Promise<unknown> = Promise.resolve();
 
-  constructor(jobs: Jobs) {
-    this.subscriptions = jobs.onDidChange((update) => this.draw(update));
-    // An earlier window's diffs come back empty.
-    void closeTabs(() => true);
+  constructor(private readonly jobs: Jobs) {}
+
+  show({ preview, title, takeFocus }: { preview: string; title: string; takeFocus: boolean }): Promise<unknown> {
+    const { authority } = vscode.Uri.parse(preview);
+    return this.inTurn(async () => {
+      const files = this.jobs.get(authority)?.files;
+      if (!files) {
+        return;
+      }
+      const [own] = tabsOf((tab) => tab === authority);
+      if (own && own.label !== title) {
+        await vscode.window.tabGroups.close(own, true);
+      }
+      await vscode.commands.executeCommand("vscode.diff", ...sidesOf(files[0]), title, {
+        preview: false,
+        selection: new vscode.Range(0, 0, 0, 0),
+        ...(takeFocus ? besideTheCode() : outOfTheWay()),
+      });
+      // Afterwards, since VS Code takes a diff's settings only from a change of language.
+      await useOwnLanguage(files);
+      if (takeFocus && files.length > 1) {
+        // VS Code cannot open this without the focus, so it is only done when the user asks.
+        const changes = files.map((file) => [vscode.Uri.parse(file.uri), ...sidesOf(file)]);
+        await vscode.commands.executeCommand("vscode.changes", title, changes);
+      }
+    });
   }
 
-  /** Shows all the job's files, and takes the focus. */
-  async show(update: Update): Promise<void> {
-    await openDiff(update, { viewColumn: tabsOf(() => true)[0]?.group.viewColumn ?? vscode.ViewColumn.Beside });
-    if (update.files.length > 1) {
-      // VS Code cannot open this without the focus, so it is only done when the user asks.
-      const changes = update.files.map((file) => [vscode.Uri.parse(file.uri), ...sidesOf(file)]);
-      await vscode.commands.executeCommand("vscode.changes", titleOf(update), changes);
-    }
+  /** Closes the diffs of jobs that were refused or superseded, and those of an earlier window. */
+  keepOnly(tabs: Set<string>): Promise<unknown> {
+    return this.inTurn(async () => {
+      const stale = tabsOf((tab) => !tabs.has(tab));
+      await (stale.length ? vscode.window.tabGroups.close(stale, true) : undefined);
+    });
   }
 
-  dispose(): void {
-    this.subscriptions.dispose();
-  }
-
-  private async draw(update: Update): Promise<void> {
-    if (update.state === "failed") {
-      await this.opened.get(update.job);
-      await closeTabs((job) => job === update.job);
-    } else if (hasDiff(update) && !this.opened.has(update.job)) {
-      this.opened.set(update.job, openDiff(update, outOfTheWay()));
-    }
+  private inTurn(work: () => Promise<void>): Promise<unknown> {
+    return (this.opening = this.opening.then(work, work));
   }
 }
 
@@ -49,33 +58,21 @@ export function outOfTheWay(): vscode.TextDocumentShowOptions {
   return { viewColumn: isInADiff ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside, preserveFocus: true };
 }
 
-async function openDiff(update: Update, options: vscode.TextDocumentShowOptions): Promise<void> {
-  await vscode.commands.executeCommand("vscode.diff", ...sidesOf(update.files[0]), titleOf(update), {
-    preview: false,
-    selection: new vscode.Range(0, 0, 0, 0),
-    ...options,
-  });
-  // Afterwards, since VS Code takes the width of the two sides only from a change of language.
-  await useOwnLanguage(update.files);
+export function besideTheCode(): vscode.TextDocumentShowOptions {
+  const withDiffs = tabsOf(() => true)[0]?.group;
+  const isEmpty = !vscode.window.tabGroups.activeTabGroup.tabs.length;
+  return { viewColumn: withDiffs?.viewColumn ?? (isEmpty ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside) };
 }
 
-function titleOf(update: Update): string {
-  return `${update.title} (minimized)`;
+export function isOpen(tab: string): boolean {
+  return tabsOf((each) => each === tab).length > 0;
 }
 
-function tabsOf(wanted: (job: string) => boolean): vscode.Tab[] {
+function tabsOf(wanted: (tab: string) => boolean): vscode.Tab[] {
   return vscode.window.tabGroups.all
     .flatMap((group) => group.tabs)
     .filter(({ input }) => {
-      const job = input instanceof vscode.TabInputTextDiff && jobAt(input.modified);
-      return job && wanted(job);
+      const tab = input instanceof vscode.TabInputTextDiff && tabAt(input.modified);
+      return tab && wanted(tab);
     });
-}
-
-async function closeTabs(wanted: (job: string) => boolean): Promise<void> {
-  await vscode.window.tabGroups.close(tabsOf(wanted), true);
-}
-
-export function isOpen(update: Update): boolean {
-  return tabsOf((job) => job === update.job).length > 0;
 }

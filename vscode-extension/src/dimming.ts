@@ -1,9 +1,11 @@
-// Dims what has been cut in the user's own file, for as long as the job runs or its diff is open.
+// Dims what has been cut in the user's own file, for as long as the job runs or its diff is open;
+// and in the diff, what the failure does not need.
 
 import * as vscode from "vscode";
+import type { Range } from "vscode-languageclient/node";
 
 import { isOpen } from "./diffs";
-import type { Jobs } from "./jobs";
+import { type Jobs, tabOf } from "./jobs";
 import type { FileUpdate } from "./protocol";
 
 export class Dimming implements vscode.Disposable {
@@ -34,18 +36,24 @@ export class Dimming implements vscode.Disposable {
 
   private draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const file = this.fileFor(editor.document);
-      const ranges = (file && !this.outdated.has(file) ? file.cut : []).map(
+      const ranges = this.rangesIn(editor.document).map(
         ({ start, end }) => new vscode.Range(start.line, start.character, end.line, end.character),
       );
       editor.setDecorations(this.style, ranges);
     }
   }
 
+  private rangesIn(document: vscode.TextDocument): Range[] {
+    const files = this.jobs.get(document.uri.authority)?.files;
+    const reduced = files?.find(({ preview }) => vscode.Uri.parse(preview).toString() === document.uri.toString());
+    const file = this.fileFor(document);
+    return reduced?.spare ?? (file && !this.outdated.has(file) ? file.cut : []);
+  }
+
   private fileFor(document: vscode.TextDocument): FileUpdate | undefined {
     return this.jobs
       .newestFirst()
-      .filter((update) => update.state === "running" || isOpen(update))
+      .filter((update) => update.state === "running" || isOpen(tabOf(update)))
       .flatMap((update) => update.files)
       .find((file) => vscode.Uri.parse(file.uri).toString() === document.uri.toString());
   }

@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 
-import { registerCommands } from "./commands";
+import { enableMenus, registerCommands } from "./commands";
 import { Diffs } from "./diffs";
 import { Dimming } from "./dimming";
 import { Jobs } from "./jobs";
 import { Previews } from "./previews";
+import type { Overview } from "./protocol";
 import { Server } from "./server";
+import { View } from "./view";
+import { windowRequests } from "./window";
 
 let server: Server | undefined;
 
@@ -13,20 +16,40 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("paredown", { log: true });
   const jobs = new Jobs();
   const diffs = new Diffs(jobs);
-  server = new Server(context, log, (update) => {
-    jobs.hear(update);
-  });
+  const view = new View();
+
+  function draw({ rows, actions }: Overview): void {
+    const tabs = new Set(actions.show?.map((preview) => vscode.Uri.parse(preview).authority));
+    view.draw(rows);
+    enableMenus(actions);
+    jobs.keepOnly(tabs);
+    void diffs.keepOnly(tabs);
+  }
+  const clear = draw.bind(null, { rows: [], actions: {} });
+
+  server = new Server(
+    context,
+    log,
+    { "paredown/update": jobs.hear.bind(jobs), "paredown/overview": draw },
+    {
+      ...windowRequests,
+      "paredown/showDiff": diffs.show.bind(diffs),
+      "paredown/showLog": () => {
+        log.show(true);
+      },
+      "paredown/showOverview": () => vscode.commands.executeCommand("paredown.jobs.open", { preserveFocus: true }),
+    },
+  );
   context.subscriptions.push(
     log,
     jobs,
+    view,
     new Previews(jobs),
-    diffs,
     new Dimming(jobs),
-    server.onDidStop(() => {
-      jobs.forgetAll();
-    }),
-    ...registerCommands(server, jobs, diffs),
+    server.onDidStop(clear),
+    ...registerCommands(server),
   );
+  clear();
   void server.start();
 }
 

@@ -1,4 +1,4 @@
-// The latest word on each job, handed on no faster than a diff can be drawn.
+// The latest word on each diff, announced no faster than one can be drawn.
 
 import * as vscode from "vscode";
 
@@ -8,32 +8,37 @@ import type { Update } from "./protocol";
 const REDRAW_MS = 400;
 
 export class Jobs implements vscode.Disposable {
-  private readonly drawn = new Map<string, Update>();
+  private readonly latest = new Map<string, Update>();
   private readonly waiting = new Map<string, Update>();
   private pause: NodeJS.Timeout | undefined;
   private readonly changed = new vscode.EventEmitter<Update>();
   readonly onDidChange = this.changed.event;
 
   hear(update: Update): void {
-    this.waiting.set(update.job, update);
+    const tab = tabOf(update);
+    this.latest.delete(tab); // so that it counts as the newest
+    this.latest.set(tab, update);
+    this.waiting.set(tab, update);
     if (!this.pause) {
-      this.draw();
+      this.announce();
     }
   }
 
-  /** The server has gone, and its jobs with it. */
-  forgetAll(): void {
-    for (const update of [...this.drawn.values(), ...this.waiting.values()]) {
-      this.hear({ ...update, state: "failed" });
+  keepOnly(tabs: Set<string>): void {
+    for (const [tab, update] of this.latest) {
+      if (!tabs.has(tab)) {
+        this.latest.delete(tab);
+        this.changed.fire(update);
+      }
     }
   }
 
-  get(job: string): Update | undefined {
-    return this.drawn.get(job);
+  get(tab: string): Update | undefined {
+    return this.latest.get(tab);
   }
 
   newestFirst(): Update[] {
-    return [...this.drawn.values()].reverse();
+    return [...this.latest.values()].reverse();
   }
 
   dispose(): void {
@@ -41,17 +46,17 @@ export class Jobs implements vscode.Disposable {
     this.changed.dispose();
   }
 
-  private draw(): void {
+  private announce(): void {
     const updates = [...this.waiting.values()];
     this.waiting.clear();
-    this.pause = updates.length ? setTimeout(this.draw.bind(this), REDRAW_MS) : undefined;
+    this.pause = updates.length ? setTimeout(this.announce.bind(this), REDRAW_MS) : undefined;
     for (const update of updates) {
-      if (update.state === "failed") {
-        this.drawn.delete(update.job);
-      } else {
-        this.drawn.set(update.job, update);
-      }
       this.changed.fire(update);
     }
   }
+}
+
+/** What the jobs that share a diff have in common. */
+export function tabOf({ files }: Update): string {
+  return vscode.Uri.parse(files[0].preview).authority;
 }

@@ -12,8 +12,8 @@ export function sidesOf(file: FileUpdate): [excerpt: vscode.Uri, reduced: vscode
   return [reduced.with({ scheme: EXCERPT_SCHEME }), reduced];
 }
 
-/** The job that a side of a diff belongs to. */
-export function jobAt(uri: vscode.Uri): string | undefined {
+/** The tab that a side of a diff belongs to. */
+export function tabAt(uri: vscode.Uri): string | undefined {
   return [EXCERPT_SCHEME, PREVIEW_SCHEME].includes(uri.scheme) ? uri.authority : undefined;
 }
 

@@ -11,24 +11,29 @@ export interface FileUpdate {
   cut: Range[];
   preview: string;
   passing: string | null;
+  spare: Range[];
 }
 
 export interface Update {
-  job: string;
   state: "running" | "finished" | "failed";
-  kind: "test" | "file" | "change" | "project";
-  title: string;
   files: [FileUpdate, ...FileUpdate[]];
-  actions: Command[];
-  progress: { message: string };
-  report?: { path: string };
 }
 
-export interface FileChoices {
-  choices: Command[];
-  command: string | null;
+export interface Row {
+  id: string;
+  label: string;
+  description: string;
+  tooltip: string;
+  icon: string;
+  command: Command | null;
+  children: Row[];
+  expanded: boolean;
 }
 
-export function hasDiff({ kind }: Update): boolean {
-  return kind === "test" || kind === "file";
+export interface Overview {
+  rows: Row[];
+  actions: Record<string, string[]>;
 }
+
+/** Handlers for the server's notifications and requests, by method. */
+export type Handlers = Record<string, (params: never) => unknown>;

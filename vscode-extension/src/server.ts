@@ -13,14 +13,14 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 
-import { outOfTheWay } from "./diffs";
+import { showDocument } from "./documents";
 import { privatePython } from "./environment";
-import { PREVIEW_SCHEME, type Update } from "./protocol";
+import { type Handlers, PREVIEW_SCHEME } from "./protocol";
 import { settingsFor } from "./settings";
 
-const wantsUpdates: StaticFeature = {
+const ownCapabilities: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { paredownUpdates: true };
+    capabilities.experimental = { paredownUpdates: true, paredownWindow: true };
   },
   getState: () => ({ kind: "static" }),
   initialize: () => undefined,
@@ -52,32 +52,10 @@ const middleware: Middleware = {
   },
   window: {
     // The client would open it over the file that the user is typing in.
-    async showDocument({ uri, takeFocus, selection: lines }) {
-      await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-        ...(takeFocus ? {} : outOfTheWay()),
-        ...(lines && { selection: new vscode.Range(lines.start.line, 0, lines.end.line, 0) }),
-      });
+    async showDocument(params) {
+      await showDocument(params);
       return { success: true };
     },
-  },
-  async executeCommand(command, args, next) {
-    const [argument] = args as [{ broken?: string }?];
-    if (command === "paredown.minimizeRegression" && !argument?.broken) {
-      const typed = await vscode.window.showInputBox({
-        title: "Minimize as a regression test",
-        prompt: "The commit or folder that has the bug. It is HEAD if the fix is not committed.",
-        value: "HEAD",
-        ignoreFocusOut: true,
-      });
-      const broken = typed?.trim();
-      return broken ? ((await next(command, [{ ...argument, broken }])) as unknown) : null;
-    }
-    const answer = (await next(command, args)) as { markdown?: string } | null;
-    if (answer?.markdown) {
-      await vscode.env.clipboard.writeText(answer.markdown);
-      void vscode.window.showInformationMessage("The bug report is on the clipboard, as Markdown.");
-    }
-    return answer;
   },
 };
 
@@ -89,7 +67,8 @@ export class Server {
   constructor(
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.LogOutputChannel,
-    private readonly onUpdate: (update: Update) => void,
+    private readonly notifications: Handlers,
+    private readonly requests: Handlers,
   ) {
     context.subscriptions.push(
       this.stopped,
@@ -136,8 +115,13 @@ export class Server {
         outputChannel: this.log,
         middleware,
       });
-      client.registerFeature(wantsUpdates);
-      client.onNotification("paredown/update", this.onUpdate);
+      client.registerFeature(ownCapabilities);
+      for (const [method, handle] of Object.entries(this.notifications)) {
+        client.onNotification(method, (params) => void handle(params as never));
+      }
+      for (const [method, handle] of Object.entries(this.requests)) {
+        client.onRequest(method, (params) => handle(params as never));
+      }
       client.onDidChangeState(({ newState }) => {
         if (newState === State.Stopped) {
           this.stopped.fire();

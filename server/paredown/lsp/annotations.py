@@ -2,18 +2,19 @@
 
 from lsprotocol import types
 
-from paredown.lsp import offers, wording
+from paredown.lsp import offers, previews, protocol, wording
+from paredown.lsp.board import Board
 from paredown.lsp.documents import Document, Documents
-from paredown.lsp.editor import Editor, as_text
+from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
+from paredown.lsp.guilt import Guilt
 from paredown.lsp.minimization import Minimization
-from paredown.lsp.minimizer import Minimizer
+from paredown.lsp.offers import Offer
 from paredown.lsp.outline import Function, Outline, Outliner
-from paredown.lsp.positions import Positions, split_lines, start_of
-from paredown.lsp.protocol import FindFailures, MinimizeFile
+from paredown.lsp.positions import start_of
 from paredown.lsp.settings import Settings
 
-_CASES_IN_A_LENS = 5
+_LONGEST_CASE = 24
 
 
 class Annotations:
@@ -24,90 +25,114 @@ class Annotations:
         settings: Settings,
         outliner: Outliner,
         failures: Failures,
-        minimizer: Minimizer,
+        board: Board,
+        guilt: Guilt,
     ) -> None:
         self._editor = editor
         self._documents = documents
         self._settings = settings
         self._outliner = outliner
         self._failures = failures
-        self._minimizer = minimizer
+        self._board = board
+        self._guilt = guilt
 
     async def lenses(self, uri: str) -> list[types.CodeLens]:
-        if previewed := self._minimizer.previewed_at(uri):
+        if previewed := self._board.previewed_at(uri):
             job, file = previewed
-            lenses = [types.CodeLens(start_of(0), each) for each in self._commands([job])]
-            if job.report and file is job.files[0]:
-                failure = types.Command(as_text(f"✗ {wording.failure(job.report)}"), command="")
-                lenses.append(types.CodeLens(start_of(len(split_lines(file.text))), failure))
-            return lenses
+            text = file.text if job.report else ""
+            outline = await self._outliner.outline(text, file.original.path.suffix)
+            return previews.lenses(job, file, outline, copies=self._editor.wants_updates)
         if (document := self._documents.find(uri)) is None:
             return []
         shown = await self._settings.lens()
         outline = await self._outliner.of(document)
         failing = await self._failing(document, outline) if shown != "off" else {}
         jobs = await self._jobs(document, outline)
-        lenses = [types.CodeLens(start_of(0), each) for each in self._commands(jobs.get(None, []))]
-        for function in outline.functions:
-            commands = []
-            if not any(job.running for job in jobs.get(function, [])):
-                tests = failing.get(function, [])
-                if tests or (shown == "all" and function.named_as_test):
-                    commands = _lens_commands(uri, function, tests)
-            commands += self._commands(jobs.get(function, []))
-            lenses += [types.CodeLens(start_of(function.first_line), each) for each in commands]
+        lenses = await self._guilt.lenses(document)
+        for function in (None, *outline.functions):
+            tests = failing.get(function, []) if function else []
+            is_marked = bool(function and (tests or (shown == "all" and function.named_as_test)))
+            row = self._row(uri, function, tests if is_marked else None, jobs.get(function, []))
+            line = start_of(function.first_line if function else 0)
+            lenses += [types.CodeLens(line, offer.as_command()) for offer in row]
         self._editor.refresh_lenses.asked_for(document.path)
         return lenses
 
     async def actions(self, uri: str, line: int) -> list[types.CodeAction | types.Command]:
-        if previewed := self._minimizer.previewed_at(uri):
-            commands = self._commands([previewed[0]])
-        elif document := self._documents.find(uri):
-            commands = await self._commands_at(document, line)
-        else:
-            commands = []
-        return [self._editor.as_action(command) for command in commands]
+        offered = await self.offers_at(uri, line)
+        return [self._editor.as_action(offer.as_command()) for offer, _ in offered]
 
     def hover(self, uri: str, line: int) -> types.Hover | None:
-        previewed = self._minimizer.previewed_at(uri)
-        if previewed is None or previewed[0].report is None:
-            return None
-        job, file = previewed
-        around = [
-            needed
-            for needed in job.result().needed
-            if job.root / needed.path == file.original.path
-            and needed.line <= line + 1 <= needed.end_line
-        ]
-        if not around:
-            return None
-        innermost = min(around, key=lambda needed: needed.end_line - needed.line)
-        positions = Positions(file.text, self._editor.codec)
-        first, last = map(positions.of_line, (innermost.line - 1, innermost.end_line - 1))
-        without = job.result().without(innermost)
-        text = types.MarkupContent(types.MarkupKind.PlainText, f"Without this: {without}")
-        return types.Hover(text, types.Range(first.start, last.end))
+        previewed = self._board.previewed_at(uri)
+        return previewed and previews.hover(*previewed, line, self._editor.codec)
 
-    async def _commands_at(self, document: Document, line: int) -> list[types.Command]:
+    async def offers_at(self, uri: str, line: int | None) -> list[tuple[Offer, str]]:
+        """All that can be done there, each with the result that it is for, if any."""
+        if previewed := self._board.previewed_at(uri):
+            return self._for_jobs([previewed[0]], None)
+        if (document := self._documents.find(uri)) is None:
+            return []
         outline = await self._outliner.of(document)
-        if (function := outline.at(line)) is None:
-            commands = self._commands((await self._jobs(document, outline)).get(None, []))
+        jobs = await self._jobs(document, outline)
+        if line is None or (function := outline.at(line)) is None:
             # An editor that draws updates has menus for this, and would light a bulb on every line.
-            anywhere = MinimizeFile(document.uri).titled("Minimize this file…")
-            return commands if self._editor.wants_updates else [*commands, anywhere]
+            anywhere = Offer("Minimize this file…", protocol.MinimizeFile(document.uri)), ""
+            offered = self._for_jobs(jobs.get(None, []), None)
+            return offered if self._editor.wants_updates else [*offered, anywhere]
         tests = (await self._failing(document, outline)).get(function, [])
         if not (tests or function.named_as_test):
             return []
         cases = {test: offers.case_of(test, function) for test in tests if test != function.name}
-        return [
-            offers.minimize(document.uri, function),
+        starts = [
+            offers.minimize(document.uri, line),
             *(
-                offers.minimize(document.uri, function, test, f"{offers.MINIMIZE} {case}")
+                offers.minimize(document.uri, line, test, f"{offers.MINIMIZE} {case}")
                 for test, case in cases.items()
             ),
-            *self._commands((await self._jobs(document, outline)).get(function, [])),
-            *offers.investigations(document.uri, function),
-            FindFailures(document.uri).titled("Find failing tests in this file"),
+        ]
+        return [
+            *((offer, "") for offer in starts),
+            *self._for_jobs(jobs.get(function, []), function),
+            *((offer, "") for offer in offers.investigations(document.uri, line)),
+        ]
+
+    def _row(
+        self,
+        uri: str,
+        function: Function | None,
+        failing: list[str] | None,
+        jobs: list[Minimization],
+    ) -> list[Offer]:
+        """The jobs that run; else a way to start one, and what the reduced test is likely for."""
+        copies = self._editor.wants_updates
+        position = protocol.Position(function.name_line, 0) if function else None
+        more = protocol.More(uri=uri, position=position)
+        if running := [job for job in jobs if job.running]:
+            stops = [offer for job in running for offer in offers.for_job(job, copies=copies)]
+            return offers.within_a_row(stops, more, is_all=len(running) == len(jobs))
+        row = []
+        if function and failing is not None:
+            cases = {t: offers.case_of(t, function) for t in failing if t != function.name}
+            row = [offers.minimize(uri, function.name_line)] + [
+                offers.minimize(uri, function.name_line, test, wording.brief(case, _LONGEST_CASE))
+                for test, case in cases.items()
+            ]
+        for job in sorted(jobs, key=lambda job: not job.has_a_diff)[:1]:
+            likely = [o for o in offers.likely(job, copies=copies) if o.title != offers.MORE]
+            row += [_told_apart(offer, job, jobs, function) for offer in likely]
+        return offers.within_a_row(row, more, is_all=not jobs)
+
+    def _for_jobs(
+        self, jobs: list[Minimization], function: Function | None
+    ) -> list[tuple[Offer, str]]:
+        has_a_diff_to_open = self._editor.has_a_window
+        return [
+            (_told_apart(offer, job, jobs, function), wording.title(job) if len(jobs) > 1 else "")
+            for job in jobs
+            for offer in (
+                *offers.for_job(job, copies=self._editor.wants_updates),
+                *[offers.showing(job)] * (job.has_a_diff and has_a_diff_to_open),
+            )
         ]
 
     async def _failing(self, document: Document, outline: Outline) -> dict[Function, list[str]]:
@@ -120,26 +145,22 @@ class Annotations:
     async def _jobs(
         self, document: Document, outline: Outline
     ) -> dict[Function | None, list[Minimization]]:
-        """For each function, the jobs that run, or else its latest result while it still fails."""
+        """For each function, the jobs that run and the results that are still of use."""
         failing = await self._failures.of(document.path)
-        running: dict[Function | None, list[Minimization]] = {}
-        finished: dict[Function | None, list[Minimization]] = {}
-        for job in self._minimizer.jobs_for(document.path):
+        jobs: dict[Function | None, list[Minimization]] = {}
+        for job in self._board.about(document.path):
             function = outline.defining(job.test) if job.test else None
-            if job.running:
-                running.setdefault(function, []).append(job)
-            elif job.kind.is_an_input or (function and (job.test in failing or job.is_for_a_fix)):
-                finished[function] = [job]
-        return finished | running
-
-    def _commands(self, jobs: list[Minimization]) -> list[types.Command]:
-        copies = self._editor.wants_updates
-        return [command for job in jobs for command in offers.job_commands(job, copies=copies)]
+            is_of_use = job.test in failing or job.is_for_a_fix or job.is_fixed
+            if job.running or job.kind.name == "file" or (function and is_of_use):
+                jobs.setdefault(function, []).append(job)
+        return jobs
 
 
-def _lens_commands(uri: str, function: Function, failing: list[str]) -> list[types.Command]:
-    cases = [test for test in failing if test != function.name][:_CASES_IN_A_LENS]
-    return [
-        offers.minimize(uri, function),
-        *(offers.minimize(uri, function, test, offers.case_of(test, function)) for test in cases),
-    ]
+def _told_apart(
+    offer: Offer, job: Minimization, jobs: list[Minimization], function: Function | None
+) -> Offer:
+    """Where a function has results for several of its cases, a title says which is meant."""
+    if function is None or all(other.test == job.test for other in jobs):
+        return offer
+    case = wording.brief(offers.case_of(job.test, function), _LONGEST_CASE)
+    return offer._replace(title=f"{offer.title} {case}".strip())

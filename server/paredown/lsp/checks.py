@@ -5,22 +5,32 @@ from lsprotocol import types
 from paredown.core.phrases import counted
 from paredown.jobs.events import Tested, TestResult
 from paredown.jobs.requests import RunTests
-from paredown.lsp import wording
+from paredown.lsp import offers, wording
+from paredown.lsp.dialogs import Dialogs
 from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
 from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.running import Runner
+from paredown.lsp.screen import Screen
 
 
 class Checks:
     def __init__(
-        self, editor: Editor, documents: Documents, failures: Failures, runner: Runner
+        self,
+        editor: Editor,
+        documents: Documents,
+        dialogs: Dialogs,
+        failures: Failures,
+        runner: Runner,
+        screen: Screen,
     ) -> None:
         self._editor = editor
         self._documents = documents
         self._failures = failures
         self._runner = runner
+        self._dialogs = dialogs
+        self._screen = screen
 
     async def find_failures(self, uri: str) -> None:
         document = self._documents.get(uri)
@@ -30,25 +40,32 @@ class Checks:
         self._editor.tell(f"{document.path.name}: {failed or 'none'} of {total} failed.")
 
     async def run(self, job: Minimization) -> None:
-        self._editor.tell(f"The reduced test {_verdict(await self._run_reduced(job))}")
+        reduced = await self._run_reduced(job)
+        job.is_fixed = job.is_fixed and _passed(reduced)
+        self._screen.redraw(job)
+        self._editor.tell(f"The reduced test {_verdict(reduced)}")
 
-    async def confirm_fix(self, job: Minimization) -> bool:
+    async def confirm_fix(self, job: Minimization) -> None:
         reduced = await self._run_reduced(job)
         names = [*map(without_file, job.result().after), job.test]
         results = await self._run_in_place(self._documents.get(job.source.uri), names)
         original = [result for result in results if result.name == job.test]
-        if is_fixed := _passed(reduced) and _passed(original):
-            self._editor.tell(f"Fixed: both the reduced test and the original {job.test} pass.")
+        job.is_fixed = _passed(reduced) and _passed(original)
+        self._screen.redraw(job)
+        if job.is_fixed:
+            message = f"Fixed: both the reduced test and the original {job.test} pass."
+            next_steps = [o for o in offers.for_job(job, copies=True) if o.action == "regression"]
+            await self._dialogs.tell(message, next_steps)
         else:
             self._editor.tell(
                 f"Not fixed yet. The reduced test {_verdict(reduced)} "
                 f"The original {_verdict(original)}",
                 types.MessageType.Warning,
             )
-        return is_fixed
 
     async def _run_reduced(self, job: Minimization) -> list[TestResult]:
         target = await self._runner.target(job.source, self._documents.unsaved())
+        target["options"] |= {"short": job.is_short}
         request = RunTests(**target, result=job.result().path)
         tested = await self._runner.finish("Running the reduced test", request, Tested)
         name = without_file(job.result().reduced_test)

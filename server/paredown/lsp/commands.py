@@ -1,128 +1,130 @@
 """The server's commands. Each is answered at once; whatever takes a run goes on afterwards."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
-
-import msgspec
-from pygls.exceptions import JsonRpcInvalidParams
-from pygls.lsp.server import LanguageServer
-
-from paredown.core.errors import ParedownError, bad_input
+from paredown.core.errors import bad_input
 from paredown.lsp import memory, protocol
+from paredown.lsp.acting import Acting
+from paredown.lsp.board import Board
 from paredown.lsp.checks import Checks
-from paredown.lsp.choices import Choices
+from paredown.lsp.dispatch import Answer, Dispatcher
 from paredown.lsp.documents import Documents
-from paredown.lsp.editor import Editor, as_text
-from paredown.lsp.findings import show_finding
+from paredown.lsp.editor import Editor
+from paredown.lsp.findings import Findings
+from paredown.lsp.inputs import Inputs
 from paredown.lsp.minimization import Minimization
-from paredown.lsp.minimizer import Minimizer
+from paredown.lsp.offers import Offer
 from paredown.lsp.results import Results
 from paredown.lsp.starting import Starter
 
-_Command = TypeVar("_Command", bound=protocol.Command)
-_Answer = dict[str, Any] | None
 
-
-def register_commands(
-    server: LanguageServer,
+def register_starts(
+    on: Dispatcher,
     editor: Editor,
     documents: Documents,
-    minimizer: Minimizer,
+    board: Board,
     starter: Starter,
-    choices: Choices,
-    results: Results,
-    checks: Checks,
+    inputs: Inputs,
 ) -> None:
-    def register(kind: type[_Command], handle: Callable[[_Command], Awaitable[_Answer]]) -> None:
-        @server.command(kind.name)
-        async def execute(*arguments: Any) -> _Answer:
-            try:
-                (command,) = msgspec.convert(arguments, tuple[kind])  # type: ignore[valid-type]
-                return await handle(command)
-            except msgspec.ValidationError as error:
-                raise JsonRpcInvalidParams(f"{kind.name} takes one object: {error}") from error
-            except ParedownError as refusal:
-                editor.refuse(refusal.message)
-                return None
+    """The commands that start a job. One that must ask the user first has no job to answer."""
 
-    def test_job(job: str) -> Minimization:
-        if not (found := minimizer.get(job)).kind.is_a_test:
-            raise bad_input("usage", "That is only for a reduced test. Minimize a test first.")
-        return found
+    async def at_test(command: protocol.AtATest) -> Answer:
+        return _named(await starter.at_test(command))
 
-    async def at_test(command: protocol.AtATest) -> _Answer:
-        return {"job": (await starter.at_test(command)).id}
-
-    async def minimize_regression(command: protocol.MinimizeRegression) -> _Answer:
+    async def minimize_regression(command: protocol.MinimizeRegression) -> Answer:
         if not command.broken:
             editor.in_background(starter.ask_for_the_bug(command))
             return None
-        return {"job": (await starter.as_regression(command, command.broken)).id}
+        return _named(await starter.as_regression(command, command.broken))
 
-    async def minimize_file(command: protocol.MinimizeFile) -> _Answer:
+    async def export(command: protocol.ExportProjectCommand) -> Answer:
+        return _named(await starter.export(command))
+
+    async def triage(command: protocol.TriageCommand) -> Answer:
+        return _named(await starter.triage(command))
+
+    async def minimize_file(command: protocol.MinimizeFile) -> Answer:
         if command.command is None and command.reader is None:
-            editor.in_background(starter.ask_about(command.uri))
+            editor.in_background(inputs.ask_about(command.uri))
             return None
-        return {"job": starter.on_file(command).id}
+        return _named(inputs.start(command))
 
-    async def file_choices(command: protocol.FileChoices) -> _Answer:
+    async def file_choices(command: protocol.FileChoices) -> Answer:
         file = documents.any_file(command.uri)
-        titled = [way.titled(as_text(title)) for title, way in (await choices.of(file)).items()]
+        ways = (await inputs.choices(file)).items()
         return {
-            "choices": protocol.to_json(titled),
+            "choices": protocol.to_json([Offer(*way).as_command() for way in ways]),
             "command": memory.recall("commands", file.path),
         }
 
-    async def nearest_passing(command: protocol.NearestPassing) -> _Answer:
-        return {"job": starter.nearest_passing(minimizer.get(command.job)).id}
+    async def nearest_passing(command: protocol.NearestPassing) -> Answer:
+        return _named(starter.nearest_passing(board.get(command.job)))
 
-    async def resume(command: protocol.ResumeCommand) -> _Answer:
-        return {"job": (await starter.resume(command.result)).id}
+    async def resume(command: protocol.ResumeCommand) -> Answer:
+        return _named(await starter.resume(command.result))
 
-    async def show(command: protocol.Show) -> None:
-        job = minimizer.get(command.job)
-        editor.in_background(show_finding(editor, job, command.change, take_focus=True))
+    on.at_once(protocol.MinimizeTest, at_test)
+    on.at_once(protocol.MinimizeRegression, minimize_regression)
+    on.at_once(protocol.FindChangeCommand, at_test)
+    on.at_once(protocol.ExportProjectCommand, export)
+    on.at_once(protocol.TriageCommand, triage)
+    on.at_once(protocol.MinimizeFile, minimize_file)
+    on.at_once(protocol.FileChoices, file_choices)
+    on.at_once(protocol.NearestPassing, nearest_passing)
+    on.at_once(protocol.ResumeCommand, resume)
+    on.later(
+        protocol.RegressionFromFix,
+        lambda command: starter.regression_from_fix(_a_test(board.get(command.job))),
+        once=True,
+    )
 
-    async def find_failures(command: protocol.FindFailures) -> None:
-        editor.in_background(checks.find_failures(command.uri))
+
+def register_actions(
+    on: Dispatcher,
+    board: Board,
+    acting: Acting,
+    findings: Findings,
+    results: Results,
+    checks: Checks,
+) -> None:
+    """The commands on a job or its result."""
+    job = board.get
 
     async def stop(command: protocol.Stop) -> None:
-        minimizer.get(command.job).stop.set()
+        job(command.job).stop.set()
+
+    async def take_short(command: protocol.TakeShort) -> None:
+        results.take(job(command.job), short=command.short)
 
     async def apply(command: protocol.Apply) -> None:
-        adds = command.mode == "add"
-        job = test_job(command.job) if adds else minimizer.get(command.job)
-        editor.in_background(results.add(job) if adds else results.replace(job, ask=command.ask))
+        if command.mode == "add":
+            await results.add(_a_test(job(command.job)))
+        else:
+            await results.replace(job(command.job), ask=command.ask)
 
-    async def save(command: protocol.Save) -> None:
-        editor.in_background(results.save(minimizer.get(command.job)))
+    async def bug_report(command: protocol.BugReport) -> Answer:
+        return {"markdown": results.bug_report(job(command.job))}
 
-    async def bug_report(command: protocol.BugReport) -> _Answer:
-        return {"markdown": results.bug_report(minimizer.get(command.job))}
+    on.at_once(protocol.Stop, stop)
+    on.at_once(protocol.TakeShort, take_short)
+    on.at_once(protocol.BugReport, bug_report)
+    on.later(protocol.ActCommand, acting.act)
+    on.later(protocol.More, acting.more)
+    on.later(protocol.Open, lambda c: findings.open(job(c.job)))
+    on.later(protocol.OpenCause, lambda c: findings.open_cause(job(c.job), c.cause))
+    on.later(protocol.OpenProject, lambda c: findings.open_project(job(c.job)))
+    on.later(protocol.Show, lambda c: findings.show(job(c.job), c.change, c.cause))
+    on.later(protocol.ShowTest, lambda c: findings.show_test(job(c.job), c.test))
+    on.later(protocol.Apply, apply, once=True)
+    on.later(protocol.Save, lambda c: results.save(job(c.job)), once=True)
+    on.later(protocol.FindFailures, lambda c: checks.find_failures(c.uri), once=True)
+    on.later(protocol.Run, lambda c: checks.run(_a_test(job(c.job))), once=True)
+    on.later(protocol.ConfirmFix, lambda c: checks.confirm_fix(_a_test(job(c.job))), once=True)
 
-    async def run(command: protocol.Run) -> None:
-        editor.in_background(checks.run(test_job(command.job)))
 
-    async def confirm_fix(command: protocol.ConfirmFix) -> None:
-        async def confirm(job: Minimization) -> None:
-            if await checks.confirm_fix(job) and not job.is_for_a_fix:
-                await starter.offer_a_regression_test(job)
+def _named(job: Minimization | None) -> Answer:
+    return {"job": job.id} if job else None
 
-        editor.in_background(confirm(test_job(command.job)))
 
-    register(protocol.MinimizeTest, at_test)
-    register(protocol.MinimizeRegression, minimize_regression)
-    register(protocol.FindChangeCommand, at_test)
-    register(protocol.ExportProjectCommand, at_test)
-    register(protocol.MinimizeFile, minimize_file)
-    register(protocol.FileChoices, file_choices)
-    register(protocol.NearestPassing, nearest_passing)
-    register(protocol.ResumeCommand, resume)
-    register(protocol.Show, show)
-    register(protocol.FindFailures, find_failures)
-    register(protocol.Stop, stop)
-    register(protocol.Apply, apply)
-    register(protocol.Save, save)
-    register(protocol.BugReport, bug_report)
-    register(protocol.Run, run)
-    register(protocol.ConfirmFix, confirm_fix)
+def _a_test(job: Minimization) -> Minimization:
+    if job.kind.name != "test":
+        raise bad_input("usage", "That is only for a reduced test. Minimize a test first.")
+    return job

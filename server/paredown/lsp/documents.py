@@ -118,14 +118,24 @@ class Documents:
         return {str(each.path): each.text for each in self.opened() if not is_saved(each)}
 
     def workspace_folders(self) -> set[Path]:
-        workspace = self._server.workspace
-        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
-        return {Path(name).resolve() for name in map(to_fs_path, uris) if name}
+        return {folder.resolve() for folder in self._folders_as_spelled()}
+
+    def uri_of(self, path: Path) -> str:
+        """Through the link by which the workspace was opened, or the editor would open it twice."""
+        for folder in self._folders_as_spelled():
+            if path.is_relative_to(folder.resolve()):
+                return (folder / path.relative_to(folder.resolve())).as_uri()
+        return path.as_uri()
 
     def workspace_folder(self, path: Path) -> Path | None:
         """The innermost one that holds the file."""
         folders = self.workspace_folders()
-        return next((folder for folder in path.parents if folder in folders), None)
+        return next((folder for folder in (path, *path.parents) if folder in folders), None)
 
     def start_folder(self, path: Path) -> Path:
         return start_folder(path, self.workspace_folder(path))
+
+    def _folders_as_spelled(self) -> list[Path]:
+        workspace = self._server.workspace
+        uris = [folder.uri for folder in workspace.folders.values()] or [workspace.root_uri or ""]
+        return [Path(name) for name in map(to_fs_path, uris) if name]

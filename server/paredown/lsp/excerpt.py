@@ -1,10 +1,14 @@
 """The original with its cuts folded away, so that a diff keeps what is left on one screen."""
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
+from paredown.diff.matching import Matcher
 from paredown.languages.registry import language_of
 from paredown.lsp.positions import split_lines
+
+_WORD = re.compile(r"\w+")
 
 
 def excerpt(original: str, cut: list[tuple[int, int]], suffix: str = "") -> str:
@@ -14,6 +18,27 @@ def excerpt(original: str, cut: list[tuple[int, int]], suffix: str = "") -> str:
         lines = [line for line, _ in marked]
         pieces += [_fold(lines, comment)] if gone and len(lines) > 1 else lines
     return "".join(pieces)
+
+
+def lines_kept(old: str, new: str) -> dict[int, int]:
+    """Where each line that is unchanged now stands, counted from 0."""
+    before, after = ([line.rstrip("\r\n") for line in split_lines(text)] for text in (old, new))
+    blocks = Matcher(before, after).get_matching_blocks()
+    return {a + n: b + n for a, b, size in blocks for n in range(size)}
+
+
+def lines_gone(original: str, reduced: str) -> list[tuple[int, int]]:
+    """What was cut, as far as the texts alone tell: the stretches of lines that left no trace."""
+    before, after = split_lines(original), split_lines(reduced)
+    starts, gone = [0, *accumulate(map(len, before))], []
+    matcher = Matcher(*([line.strip() for line in lines] for lines in (before, after)))
+    for change, start, end, low, high in matcher.get_opcodes():
+        left = [set(_WORD.findall(line)) for line in after[low:high]]
+        for number in range(start, end) if change != "equal" else ():
+            words = set(_WORD.findall(before[number]))
+            if not any(each and each <= words for each in left):
+                gone.append((starts[number], starts[number + 1]))
+    return gone
 
 
 def _marked_lines(original: str, cut: list[tuple[int, int]]) -> Iterator[tuple[str, bool]]:

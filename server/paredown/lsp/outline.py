@@ -39,6 +39,20 @@ class Outline:
         around = (f for f in reversed(self.functions) if f.first_line <= line <= f.last_line)
         return next(around, None)
 
+    def may_have_rows(self, function: Function) -> bool:
+        """Whether a line in it could mean one case: it has a table above its name, or subtests."""
+        inner = (
+            f for f in self.functions if function.first_line < f.first_line <= function.last_line
+        )
+        return function.first_line < function.name_line or any(inner)
+
+    def is_within(self, test: str, function: Function) -> bool:
+        """Whether it is that function's, or that of a subtest in it or around it."""
+        own = self.defining(test)
+        return bool(
+            own and own.first_line <= function.last_line and function.first_line <= own.last_line
+        )
+
     def defining(self, test: str) -> Function | None:
         """The function behind a test or one of its cases, even if its class inherits it."""
         if not self.has_exact_names:

@@ -8,7 +8,7 @@ from typing import Any, TypedDict, TypeVar
 
 from pygls.exceptions import JsonRpcException
 
-from paredown.core.errors import UNGUARDED, ParedownError
+from paredown.core.errors import UNGUARDED
 from paredown.jobs.client import JobProcess, unguarded
 from paredown.jobs.events import Ending, Event, Failed
 from paredown.jobs.requests import Request
@@ -94,6 +94,6 @@ class Runner:
         async with self._editor.progress(title, stop.set):
             *_, ending = [event async for event in self.events_of(request, stop)]
         if isinstance(ending, Failed):
-            raise ParedownError(ending.code, ending.message, ending.exit_status)
+            raise ending.error()
         assert isinstance(ending, expected)
         return ending

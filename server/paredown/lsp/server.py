@@ -7,42 +7,47 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from paredown.lsp.acting import Acting
 from paredown.lsp.annotations import Annotations
+from paredown.lsp.board import Board
 from paredown.lsp.checks import Checks
-from paredown.lsp.choices import Choices
-from paredown.lsp.commands import register_commands
+from paredown.lsp.commands import register_actions, register_starts
+from paredown.lsp.dialogs import Dialogs
+from paredown.lsp.dispatch import Dispatcher
 from paredown.lsp.documents import Documents
 from paredown.lsp.editor import Editor
 from paredown.lsp.failures import Failures
+from paredown.lsp.findings import Findings
+from paredown.lsp.guilt import Guilt
+from paredown.lsp.history import History
+from paredown.lsp.inputs import Inputs
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.outline import Outliner
 from paredown.lsp.results import Results
 from paredown.lsp.running import Runner
+from paredown.lsp.screen import Screen
 from paredown.lsp.settings import Settings
 from paredown.lsp.starting import Starter
-from paredown.lsp.views import PreviewFileView, UpdatesView
 
 
-def create_server(
-    preview_folder: Path, on_ready: Callable[[LanguageServer], None]
-) -> LanguageServer:
+def create_server(scratch: Path, on_ready: Callable[[LanguageServer], None]) -> LanguageServer:
     # Incremental sync in pygls misplaces edits in a text that holds a form feed.
     server = LanguageServer("paredown", version("paredown"), types.TextDocumentSyncKind.Full)
     editor, documents, settings = Editor(server), Documents(server), Settings(server)
-    outliner = Outliner()
-    failures = Failures(editor, documents, outliner)
-    runner = Runner(editor, documents, settings)
-    updates = UpdatesView(editor, documents)
-    previews = PreviewFileView(editor, documents, preview_folder)
-    minimizer = Minimizer(
-        editor,
-        failures,
-        runner,
-        view=lambda: updates if editor.wants_updates else previews,
-    )
-    choices = Choices(documents, failures)
-    starter = Starter(editor, documents, outliner, minimizer, choices)
-    annotations = Annotations(editor, documents, settings, outliner, failures, minimizer)
+    outliner, board, dispatcher = Outliner(), Board(), Dispatcher(server, editor)
+    dialogs, screen = Dialogs(editor, dispatcher), Screen(editor, documents, board, scratch)
+    failures, runner = Failures(editor, documents, outliner), Runner(editor, documents, settings)
+    guilt = Guilt(editor, documents, failures, board)
+    annotations = Annotations(editor, documents, settings, outliner, failures, board, guilt)
+    findings = Findings(editor, documents, outliner, dialogs, screen)
+    minimizer = Minimizer(editor, documents, dialogs, failures, runner, board, screen)
+    starter = Starter(editor, documents, outliner, dialogs, board, minimizer, findings, scratch)
+    inputs = Inputs(editor, documents, dialogs, failures, minimizer, starter.ended)
+    acting = Acting(editor, documents, outliner, board, annotations, dialogs, dispatcher)
+    results = Results(editor, documents, outliner, runner, screen)
+    checks = Checks(editor, documents, dialogs, failures, runner, screen)
+    register_starts(dispatcher, editor, documents, board, starter, inputs)
+    register_actions(dispatcher, board, acting, findings, results, checks)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
@@ -52,6 +57,8 @@ def create_server(
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
         on_ready(server)
+        editor.in_background(guilt.watch())
+        editor.in_background(History(documents, board, screen.refresh).watch())
         editor.in_background(starter.offer_to_resume())
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
@@ -73,7 +80,4 @@ def create_server(
     def hover(params: types.HoverParams) -> types.Hover | None:
         return annotations.hover(params.text_document.uri, params.position.line)
 
-    results = Results(editor, documents, outliner, runner)
-    checks = Checks(editor, documents, failures, runner)
-    register_commands(server, editor, documents, minimizer, starter, choices, results, checks)
     return server

@@ -6,18 +6,26 @@ from typing import Protocol
 from urllib.parse import quote
 
 from paredown.lsp import offers, wording
-from paredown.lsp.documents import Documents
+from paredown.lsp.documents import Document, Documents
 from paredown.lsp.editor import Editor, as_text
 from paredown.lsp.excerpt import excerpt
 from paredown.lsp.minimization import Minimization, ShrinkingFile
 from paredown.lsp.positions import Positions
-from paredown.lsp.protocol import FileUpdate, ProgressUpdate, Refusal, Update
+from paredown.lsp.protocol import FileUpdate, ProgressUpdate, Refusal, ShowDiff, Update
 
 _SECONDS_TO_RELOAD = 1
 
 
 class View(Protocol):
     def draw(self, job: Minimization) -> None: ...
+
+    def open(self, job: Minimization, *, take_focus: bool) -> None: ...
+
+
+def preview_of(job: Minimization, original: Document) -> str:
+    """The URI under which an editor that draws updates shows the reduced file."""
+    uri = f"paredown://{job.tab}/{quote(original.path.as_posix().lstrip('/'))}"
+    return job.previews.setdefault(original.path, uri)
 
 
 class UpdatesView:
@@ -27,33 +35,40 @@ class UpdatesView:
 
     def draw(self, job: Minimization) -> None:
         message = wording.summary(job) if job.report else wording.figures(job)
-        self._editor.update(
+        self._editor.notify(
             Update(
                 job=job.id,
                 state="running" if job.running else "finished" if job.report else "failed",
                 kind=job.kind.name,
                 title=as_text(wording.name_of(job)),
                 files=[self._file(job, file) for file in job.files],
-                actions=offers.job_commands(job, copies=True),
+                actions=[offer.as_command() for offer in offers.for_job(job, copies=True)],
                 progress=ProgressUpdate(as_text(message)),
                 report=job.report,
                 error=Refusal(job.refusal.code, job.refusal.message) if job.refusal else None,
             )
         )
 
+    def open(self, job: Minimization, *, take_focus: bool) -> None:
+        if self._editor.has_a_window:
+            what = "regression test" if job.is_for_a_fix else "minimized"
+            title = as_text(f"{wording.name_of(job)} ({what})")
+            diff = ShowDiff(preview_of(job, job.source), title, take_focus)
+            self._editor.in_background(self._editor.call(diff))
+
     def _file(self, job: Minimization, file: ShrinkingFile) -> FileUpdate:
         original = file.original
         present = self._documents.find(original.uri) if file.cut else None
         unedited = present is not None and present.text == original.text
         positions = Positions(original.text, self._editor.codec)
-        preview = f"paredown://{job.id}/{quote(original.path.as_posix().lstrip('/'))}"
         return FileUpdate(
             uri=original.uri,
             text=file.text,
             excerpt=excerpt(original.text, file.cut, original.path.suffix),
             passing=file.passing,
             cut=[positions.between(*span) for span in file.cut] if unedited else [],
-            preview=job.previews.setdefault(original.path, preview),
+            preview=preview_of(job, original),
+            spare=[*map(Positions(file.text, self._editor.codec).of_line, job.spare_lines(file))],
         )
 
 
@@ -71,20 +86,22 @@ class PreviewFileView:
             for file in job.files:
                 self._write(job, file)
         if job.report and job.report.difference:
-            pair = self._folder / job.id / "passing-to-failing.diff"
-            pair.write_bytes(job.report.difference.encode(errors="replace"))
-            self._editor.in_background(self._editor.show(pair.as_uri(), take_focus=False))
-        if job.report:
-            whose = "file" if job.kind.is_an_input else "test"
-            self._editor.tell(f"{wording.summary(job)} The {whose}'s code actions use the result.")
+            pair = self._folder / job.tab / f"passing-to-failing-{job.id}.diff"
+            if not pair.exists():
+                pair.write_bytes(job.report.difference.encode(errors="replace"))
+                self._editor.in_background(self._editor.show(pair.as_uri(), take_focus=False))
+
+    def open(self, job: Minimization, *, take_focus: bool) -> None:
+        if take_focus and (preview := job.previews.get(job.source.path)):
+            self._editor.in_background(self._editor.show(preview, take_focus=True))
 
     def _write(self, job: Minimization, file: ShrinkingFile) -> None:
         original = file.original.path
         name = (
             original.relative_to(job.root) if original.is_relative_to(job.root) else original.name
         )
-        path = (self._folder / job.id / name).with_suffix(f".min{original.suffix}")
-        if self._written.get(path) == file.text:
+        path = (self._folder / job.tab / name).with_suffix(f".min{original.suffix}")
+        if self._written.get(path) == file.text and original in job.previews:
             return
         self._written[path] = file.text
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +111,7 @@ class PreviewFileView:
         if original not in job.previews:
             job.previews[original] = path.as_uri()
             self._editor.in_background(self._editor.show(path.as_uri(), take_focus=False))
-        elif path not in self._reloading:
+        if path not in self._reloading:
             self._reloading.add(path)
             self._editor.in_background(self._reload(path))
 

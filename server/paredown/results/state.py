@@ -93,7 +93,7 @@ def _is_irreplaceable(folder: Path) -> bool:
         return report.kind == "project"
     # An empty mark is from a release that left it there when it replaced a file.
     is_unrecorded = not (folder / PRUNABLE).stat().st_size
-    root = _project_root(folder, report)
+    root = project_root(folder, report)
     for file in (file for file in report.files if file.sha256 != file.sha256_before):
         today = _digest(root / file.path) if root else None
         if today == file.sha256 or (is_unrecorded and today != file.sha256_before):
@@ -101,7 +101,7 @@ def _is_irreplaceable(folder: Path) -> bool:
     return False
 
 
-def _project_root(folder: Path, report: Report) -> Path | None:
+def project_root(folder: Path, report: Report) -> Path | None:
     try:
         with (folder / JOURNAL).open("rb") as journal:
             directory = Path(json.loads(journal.readline())["job"]["directory"]).resolve()
