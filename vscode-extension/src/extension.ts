@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { offerToAgents } from "./agents";
 import { enableMenus, registerCommands } from "./commands";
 import { Diffs } from "./diffs";
 import { Dimming } from "./dimming";
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Dimming(jobs),
     server.onDidStop(clear),
     ...registerCommands(server),
+    ...offerToAgents(server),
   );
   clear();
   void server.start();

@@ -108,7 +108,7 @@ export class Server {
 
   private async launch(): Promise<LanguageClient | undefined> {
     try {
-      const executable = await this.executable();
+      const executable = await this.executable("lsp");
       this.log.info(`Starting ${executable.command}`);
       const client = new LanguageClient("paredown", executable, {
         documentSelector: [{ scheme: "file" }, { scheme: PREVIEW_SCHEME }],
@@ -135,14 +135,14 @@ export class Server {
     }
   }
 
-  private async executable(): Promise<Executable> {
+  async executable(subcommand: "lsp" | "mcp"): Promise<Executable> {
     const setting = vscode.workspace.getConfiguration("paredown").get<string>("serverPath");
     if (!setting) {
       const command = await privatePython(this.context, this.log);
-      return { command, args: ["-I", "-m", "paredown", "lsp"] };
+      return { command, args: ["-I", "-m", "paredown", subcommand] };
     }
     if (path.basename(setting) === setting) {
-      return { command: setting, args: ["lsp"] };
+      return { command: setting, args: [subcommand] };
     }
     const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
     const expanded = setting.replace(/^~/, homedir).replace("${workspaceFolder}", () => folder);
@@ -150,7 +150,7 @@ export class Server {
     await access(command, constants.X_OK).catch(() => {
       throw new Error("the setting paredown.serverPath names no executable. Correct or clear it.");
     });
-    return { command, args: ["lsp"] };
+    return { command, args: [subcommand] };
   }
 
   private async offerRemedies(cause: string): Promise<void> {
