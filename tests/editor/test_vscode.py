@@ -220,7 +220,7 @@ def test_all_that_a_result_offers(window, open_shop):
     window.message("The reduced test fails: ")
     until(lambda: str(window.lenses(REDUCED)), lambda rows: "✗ AssertionError" in rows)
     reduced = window.text(REDUCED)
-    assert window.hover("pencil", REDUCED) == "Without this: it is the call under test"
+    assert window.hover("pencil", REDUCED) == "This makes the call that the test is about."
 
     window.focus(REDUCED)  # its title bar has buttons only then
     window.page.locator(".editor-actions").get_by_label("Copy bug report").click()

@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
+from paredown.results.reasons import why_it_stays
 from tests.editor.shop import TESTS, Shop, line_of
 from tests.lsp.client import connect, until
 from tests.systems import system_without
@@ -45,7 +46,7 @@ async def test_each_smaller_version_is_streamed(client, shop):
     )
     hover = await client.text_document_hover_async(where)
     (needed,) = [each for each in end["report"]["needed"] if each["line"] == line + 1]
-    assert hover.contents == types.MarkupContent("plaintext", f"Without this: {needed['without']}")
+    assert hover.contents == types.MarkupContent("plaintext", why_it_stays(needed["without"]))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])

@@ -9,6 +9,7 @@ from paredown.lsp.minimization import Minimization, ShrinkingFile
 from paredown.lsp.offers import Offer
 from paredown.lsp.outline import Outline
 from paredown.lsp.positions import Positions, split_lines, start_of
+from paredown.results.reasons import why_it_stays
 from paredown.results.summary import SPARE
 
 
@@ -52,7 +53,7 @@ def hover(
         return None
     innermost = min(around, key=lambda needed: needed.end_line - needed.line)
     first, last = map(positions.of_line, (innermost.line - 1, innermost.end_line - 1))
-    words = f"Without this: {job.report.without(innermost)}"
+    words = why_it_stays(job.report.without(innermost))
     return types.Hover(_plain(words), types.Range(first.start, last.end))
 
 
