@@ -479,6 +479,8 @@ class Semantics:
     """The programs that run a script, the best first."""
     other_interpreters = r"(?!)"
     """A regular expression for the names of further such programs."""
+    loads_by_path = r"(?!)"
+    """Captures the name of a file that a script loads from the current directory."""
     script_suffixes: tuple[str, ...] = ()
     signs = ""
     """One for what gives the language away in a text without a name."""

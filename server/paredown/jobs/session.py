@@ -1,7 +1,6 @@
 """A project, and the means to run it in private copies."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from paredown.adapters.registry import adapter_for
 from paredown.core.plan import Cancel, RunPlan
 from paredown.core.version import Version
 from paredown.execution.local import LocalExecutor, open_local
+from paredown.jobs.mentions import needed_by_the_command
 from paredown.jobs.privacy.files import Privacy
 from paredown.jobs.project import Project
 from paredown.readers.record import Record
@@ -91,7 +91,7 @@ def open_session(project: Project, cancelled: Cancel) -> Iterator[Session]:
         project.root,
         options.ignore,
         needed=[project.file, *project.inputs],
-        only=None if _is_copied_whole(project) else _named(project),
+        only=None if _is_copied_whole(project) else needed_by_the_command(project),
         without=[project.path_of(options.out) or ""] if options.out else [],
         build_folders=kind.build_folders(launch),
     )
@@ -136,12 +136,3 @@ def _is_copied_whole(project: Project) -> bool:
     if is_package and project.root != Path.home().resolve():
         return True
     return bool(project.repository or project.file or not project.inputs)
-
-
-def _named(project: Project) -> list[str]:
-    """Outside git the current directory may be a home folder, so only these are copied."""
-    words = [*project.command, *project.baseline_command]
-    words += [word.partition("=")[2] for word in words]
-    here = project.root / project.directory
-    paths = (project.path_of(word) for word in words if word and os.path.exists(here / word))
-    return [*project.inputs, *filter(None, paths)]

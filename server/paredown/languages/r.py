@@ -78,6 +78,7 @@ class RSemantics(Semantics):
     unnamed_links = links
 
     interpreters = ("Rscript",)
+    loads_by_path = r"""\bsource\(\s*(?:file\s*=\s*)?["']([^"'\n]+)"""
     script_suffixes = (".R",)
     signs = r"\w <- |%>%|\b(?:library|c|stop|stopifnot|paste0?|cat|data\.frame)\(|\b(?:TRUE|NULL)\b"
 

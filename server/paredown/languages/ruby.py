@@ -16,6 +16,7 @@ class Ruby(Semantics):
     links = Pattern(rb"require(?:_relative)?\b")
     unnamed_links = links
 
+    loads_by_path = r"""\b(?:require|load)[ (]+["'](\.\.?/[^"'\n]+|[^"'\n]+\.rb)"""
     interpreters = ("ruby",)
     script_suffixes = (".rb",)
     signs = r"^\s*(?:end$|puts\b|require ['\"]|raise (?:\w+,|['\"]))|\bdo(?: \||$)|\bnil\b|#\{"

@@ -16,6 +16,7 @@ class Shell(Semantics):
     links = Pattern(rb"(?:source|\.)\s")
     unnamed_links = links
 
+    loads_by_path = r"""(?m)^\s*(?:source|\.)\s+["']?([^\s"']+)"""
     interpreters = ("bash", "sh")
     other_interpreters = r"(?:da|z|k)sh"
     script_suffixes = (".sh", ".bash")

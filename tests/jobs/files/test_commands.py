@@ -129,10 +129,15 @@ def test_a_hang_is_kept_in_its_function(project):
         (("in",), 2, "Give the failing command"),
         (("gone", "--", *CRASH), 2, "does not exist"),
         (("main.py",), 2, "helper.py is not in the private copy"),
+        (
+            ("in", "--", *PYTHON, "mian.py", "{}"),
+            2,
+            "mian.py, which is not found. Did you mean main.py?",
+        ),
     ],
 )
 def test_refusals(project, arguments, status, said):
-    project.write({"in": LINES, "main.py": "import helper\n1 / 0\n", "helper.py": ""})
+    project.write({"in": LINES, "main.py": "__import__('hel' + 'per')\n1 / 0\n", "helper.py": ""})
     run = reduce(project, *arguments)
     assert (run.status, said in run.log, run.out.exists()) == (status, True, False), run.log
 

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from paredown.adapters.adapter import Adapter, ImportRoots
 from paredown.adapters.command import tools
 from paredown.adapters.command.hangs import call_and_probe
+from paredown.adapters.command.misspelling import misspelt
 from paredown.adapters.command.notes import first_in_xml, gather_reports, jvm_modules, r_notes
-from paredown.adapters.command.words import moved, with_input
+from paredown.adapters.command.words import all_words, moved, with_input
 from paredown.adapters.launch import Launch
 from paredown.adapters.python.interpreter import importing_from
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
@@ -102,13 +103,17 @@ class CommandAdapter(Adapter):
         return CommandRecord(ending, excerpt(output, None), noted.top_level, verdict=verdict)
 
     def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
-        outcome, command = record.outcome(), shlex.join(self.command(plan))
+        outcome, words = record.outcome(), self.command(plan)
+        is_typed = words[:-1] in (["sh", "-c"], ["bash", "-c"])
+        command = words[-1] if is_typed else shlex.join(words)
         if outcome.kind is Kind.KILLED:
             return nothing_to_reduce(
                 "killed",
                 f"`{command}` was ended ({outcome.detail}).",
                 "If it is only slow, raise --timeout. If hanging is the bug, pass --hang.",
             )
+        if outcome.kind is Kind.PASSED and (error := misspelt(self.launch, record.log)):
+            return error  # as before a pipe, whose status is that of its last program
         if outcome.kind is Kind.DID_NOT_RUN:
             said = outcome.detail.strip().rpartition("\n")[2]
             return bad_input(
@@ -117,6 +122,12 @@ class CommandAdapter(Adapter):
                 "Install it, or correct its path or its permissions. If this is the bug, pass "
                 f"--exit-code {outcome.exit_status}.",
                 in_editor="Install it, or correct its path or its permissions.",
+            )
+        if "|" in all_words(self.launch.command) and "pipefail" not in command:
+            return nothing_to_reduce(
+                "passes",
+                f"`{command}` succeeds. Of a pipe, only the last program's status counts.",
+                "Leave out what follows the failing one, or give --match a part of the error.",
             )
         return nothing_to_reduce(
             "passes",

@@ -1,15 +1,18 @@
 """A command's words: `{}`, and paths that lead into the user's own tree."""
 
+import contextlib
 import os
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from paredown.sandbox.snapshot import Snapshot
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 _BEFORE_CODE = re.compile(r"-[a-z]{0,2}[ceE]|-p|--eval")
+_QUOTED_OR_INPUT = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{\}""")
 
 
 def with_input(words: Sequence[str], path: str) -> list[str]:
@@ -24,22 +27,40 @@ def with_input(words: Sequence[str], path: str) -> list[str]:
         elif not _BEFORE_CODE.fullmatch(before):
             word = word.replace("{}", path)
         elif has_a_shell and not is_given:
-            word = _in_shell_code(word, path)
+            word = in_shell_code(word, shlex.quote(path))
         elif not is_given:
             word = word.replace("{}", path)
         filled.append(word)
     return filled
 
 
-def _in_shell_code(code: str, path: str) -> str:
-    """A name stays text, inside either kind of quotes or outside them."""
+def in_shell_code(code: str, name: str) -> str:
+    """`name` is a word for a shell. It stays one, inside either kind of quotes or outside them."""
+    parts = list(_QUOTED_OR_INPUT.finditer(code))
+    is_given = any(part[0] in ("{}", "'{}'", '"{}"') for part in parts)
 
     def filled(found: re.Match[str]) -> str:
         quote = found[0][0] if found[0][0] in "'\"" else ""
-        name = shlex.quote(path)
-        return found[0].replace("{}", path if name == path else f"{quote}{name}{quote}")
+        before = "".join(code[: found.start()].split()[-1:])
+        if quote and is_given and len(found[0]) > 4 and _BEFORE_CODE.fullmatch(before):
+            return found[0]
+        is_bare = name == shlex.quote(name)
+        return found[0].replace("{}", name if is_bare else f"{quote}{name}{quote}")
 
-    return re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{\}""", filled, code)
+    return _QUOTED_OR_INPUT.sub(filled, code)
+
+
+def all_words(command: Sequence[str]) -> list[str]:
+    """All that may be a name: also those in a shell's code, and the values of options."""
+    words = list(command)
+    if any(Path(word).name in _SHELLS for word in command):
+        for before, code in pairwise(command):
+            if _BEFORE_CODE.fullmatch(before):
+                lexer = shlex.shlex(code, posix=True, punctuation_chars=True)
+                lexer.whitespace_split = True
+                with contextlib.suppress(ValueError):
+                    words.extend(lexer)
+    return list(filter(None, [*words, *(word.partition("=")[2] for word in words)]))
 
 
 def moved(text: str, snapshot: Snapshot, new_root: str) -> str:

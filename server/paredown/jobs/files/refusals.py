@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 from paredown.core.errors import bad_input, nothing_to_reduce
@@ -31,13 +32,16 @@ def check_the_first_run(job: Job, state: State[InputReproducer]) -> State[InputR
             "off.",
         )
     if failure and (file := _not_copied(job, state)):
+        cause = f"It fails only because {file} is not in the private copy."
+        if not (path := job.project.path_of(str(file))):
+            remedy = "Run this in a folder that holds it too."
+            raise bad_input("not-copied", cause, remedy, in_editor="Open a folder that holds it.")
         raise bad_input(
             "not-copied",
-            f"It fails only because {file} is not in the private copy.",
-            "Outside a git repository, only what is named is copied. Name it too, as in "
-            f"`paredown file FILE {file} --keep {file.name}`, or run this in a repository that "
-            "holds it.",
-            in_editor="Open a folder that holds both files.",
+            cause,
+            "Outside a git repository, only files whose names are spelled out are copied. "
+            f"Pass --keep {shlex.quote(path)}.",
+            in_editor=f"Add {path} to paredown.keep.",
         )
     return state
 

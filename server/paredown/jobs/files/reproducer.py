@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from paredown.adapters.command.misspelling import misspelt
 from paredown.core.errors import ParedownError, nothing_to_reduce
 from paredown.core.outcome import Outcome, Side
 from paredown.core.plan import RunPlan
@@ -34,15 +35,20 @@ class InputReproducer(Reproducer):
 
     def cannot_say_no(self, canary: str, outcome: Outcome) -> ParedownError:
         project = self.session.project
+        if error := misspelt(self.session.adapter.launch, outcome.detail):
+            return error
         names, reader = ", ".join(inputs.reducible(project)), "test" if project.file else "command"
         remedy = "Describe the failure more narrowly with --match"
         if project.options.exit_code == 0:
             remedy = "Make the script succeed only where the bug shows"
+        how = "" if project.file else ": {} stands for its name"
         return nothing_to_reduce(
             "gate-cannot-say-no",
-            f"The failure ({outcome.summary}) still shows with {names} empty, so every candidate "
-            "would be accepted.",
-            f"{remedy}, and see that the {reader} reads the file, by a relative path or as {{}}.",
+            f"The failure ({outcome.summary}) still shows with {names} empty,",
+            f"so every candidate would be accepted. {remedy}, and see that the {reader} reads the "
+            "file, by a relative path or as {}.",
+            in_editor=f"so it is not about that file. See that the {reader} is right, and reads "
+            f"it{how}.",
         )
 
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:

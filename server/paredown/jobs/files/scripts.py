@@ -1,6 +1,7 @@
 """Scripts need no command: their language says what runs them."""
 
 import os
+import posixpath
 import re
 import shutil
 from dataclasses import replace
@@ -58,6 +59,7 @@ def with_its_command(project: Project) -> Project:
     if language.has_cells:
         return _with_the_notebooks_runner(project, language)
     known = semantics_for(language).interpreters
+    project = replace(project, directory=_directory_for(project, language))
     shebang = _SHEBANG.match(for_display(project.read(main)))
     named = shebang[1].split() if shebang and not options.language else []
     if named and not finds_its_own(language, named[-1]):
@@ -75,6 +77,19 @@ def with_its_command(project: Project) -> Project:
         options = structs.replace(options, default_python=str(own))
     program = next(filter(shutil.which, known), known[0])
     return replace(project, command=[program, "{}"], options=options)
+
+
+def _directory_for(project: Project, language: Language) -> str:
+    """The script's own, if it loads a sibling by a path that leads there from nowhere else."""
+    main = project.inputs[0]
+    own, here = posixpath.dirname(main) or ".", project.directory
+    loaded = re.findall(semantics_for(language).loads_by_path, for_display(project.read(main)))
+
+    def finds(folder: str, name: str) -> bool:
+        endings = ("", *semantics_for(language).script_suffixes)
+        return any(os.path.isfile(project.root / folder / (name + end)) for end in endings)
+
+    return own if any(finds(own, name) and not finds(here, name) for name in loaded) else here
 
 
 def _with_the_notebooks_runner(project: Project, language: Language) -> Project:

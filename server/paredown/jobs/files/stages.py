@@ -88,8 +88,9 @@ def _reduce(job: Job, state: _State) -> _State:
 
 def _apply(job: Job, state: _State, result: Path) -> str:
     request, originals = state.reproducer.request, state.reproducer.originals
-    here = job.project.root / job.project.directory
-    files = {path: here / n for n, path in inputs.places(request, Project.of(request)).items()}
+    asked = Project.of(request)
+    here = asked.root / asked.directory
+    files = {path: here / name for name, path in inputs.places(request, asked).items()}
     texts = {path: (result / "files" / path).read_bytes() for path in files}
     for path, file in files.items():
         if not file.is_file() or file.read_bytes() != originals[path]:
