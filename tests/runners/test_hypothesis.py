@@ -1,9 +1,11 @@
 import pytest
 
 from paredown.core.version import Source
+from paredown.jobs.events import Improved
+from paredown.jobs.requests import Minimize
 from paredown.languages.python.pinning import pinned
 from paredown.languages.registry import parse
-from tests.projects import BUGGY, text
+from tests.projects import BUGGY, events_of, text
 
 TEST = """
     from hypothesis import assume, given, settings, strategies as st
@@ -70,3 +72,11 @@ def test_a_value_that_is_not_code_is_not_pinned():
     before = "import a\n\n@given(things())\ndef test_a(thing):\n    assert thing\n"
     assert pin(before, "test_a(\n    thing=<Thing object>,\n)") is None
     assert "thing = Thing()" in pin(before, "test_a(\n    thing=Thing(),\n)")
+
+
+def test_what_was_cut_is_told_in_the_users_own_text(project):
+    project.regress({"test_calc.py": TEST})
+    request = Minimize(directory=str(project.root), file="test_calc.py")
+    file = [e for e in events_of(project, request) if isinstance(e, Improved)][-1].files[0]
+    left = [c for at, c in enumerate(text(TEST)) if not any(a <= at < b for a, b in file.cut)]
+    assert "".join(left).split() == file.text.replace("n = 10", "").split()

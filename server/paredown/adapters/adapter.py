@@ -139,6 +139,10 @@ class Adapter(ABC):
         """The plan that checks the test's types, if the project does so and its runner does not."""
         return None
 
+    def formatted(self, path: str, text: bytes) -> bytes | None:
+        """The text in the toolchain's one layout, if it has such a thing."""
+        return None
+
     def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:  # noqa: B027
         """Start a worker ahead of the slot's first run."""
 

@@ -11,6 +11,7 @@ from paredown.readers.record import Record
 def refusal(runner: str, record: Record, test: TestId, python: str | None) -> ParedownError:
     """For a run that built, and showed no failure. `python` is the one that it used, if any."""
     outcome = record.outcome()
+    test = TestId(test.file, test.name.partition("::${")[0])  # a computed subtest has no name yet
     name = test if len(record.tests) != 1 else record.tests[0].id
     is_cut_short = record.target and outcome.kind is Kind.DID_NOT_RUN and not record.target.skips
     if (

@@ -93,6 +93,7 @@ def _with_test_added(
     for name, text in ways_to_add(present, smaller, test):
         version = Version({path: Source.original(text)}, (*after, TestId(path, name)))
         outcome = _outcome_of(session, plan.of(version))
+        ran = TestId.parse(outcome.test).name or name  # the source may have only a template
         if is_the_reported_failure(
             report, version, outcome, partial(_outcome_of, session, plan.of(version))
         ):
@@ -100,7 +101,7 @@ def _with_test_added(
             if not report.broken or not objection_to_baseline(
                 outcome := _outcome_of(session, today)
             ):
-                return name, text
+                return name if ran.startswith(name) else ran, text
         problem = f"there, {outcome.summary}"
     does = "catch the bug and pass now" if report.broken else "fail the same way"
     raise not_confirmed(

@@ -41,7 +41,7 @@ class RunTests(Aimed, frozen=True, kw_only=True, tag="run"):
 
     names: list[str] = []
     result: str | None = None
-    """A result folder. Its files are laid over the project, and its test is what runs."""
+    """A result folder. Its test is what runs, with today's support files and the user's edits."""
 
 
 class AddTest(Aimed, frozen=True, kw_only=True, tag="add"):

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import Framework
 from paredown.adapters.go import selecting
+from paredown.adapters.go.formatting import gofmt
 from paredown.adapters.launch import Launch
 from paredown.adapters.trimming import trimmed
 from paredown.analysis.model import FoundTest
@@ -98,6 +99,9 @@ class GoTest(Framework):
         """Go's own spelling, `TestA/some_case`, will do too."""
         own = f"{selecting.flat(test.id)}/"
         return super().is_named(test, name) or own.startswith(f"{selecting.flat(name)}/")
+
+    def formatted(self, path: str, text: bytes) -> bytes | None:
+        return gofmt(text, self.launch.env.get("PATH")) if path.endswith(".go") else None
 
     def check_toolchain(self, record: Record, plan: RunPlan) -> None:
         if unfit := _UNFIT.search(record.log):

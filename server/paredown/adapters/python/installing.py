@@ -34,4 +34,6 @@ def how_to_install(package: str, python: Path, launch: Launch) -> str:
         return f"conda install -p {named(prefix)} {package}"
     if re.search(r"(?m)^uv *=", text_of(prefix / "pyvenv.cfg")):  # it has no pip
         return f"uv pip install -p {named(prefix)} {package}"
+    if (prefix / "pyvenv.cfg").exists() and not any(python.parent.glob("pip*")):
+        return f"pip --python {named(prefix)} install {package}"
     return f"{named(python)} -m pip install {package}"

@@ -22,6 +22,7 @@ from paredown.jobs.project import Project
 from paredown.jobs.requests import ExportProject
 from paredown.jobs.session import Session
 from paredown.jobs.stages.evidence import settle_evidence
+from paredown.jobs.stages.formatting import mend_layout
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.searching import search
 from paredown.jobs.stages.watching import watch_effects
@@ -164,6 +165,7 @@ KIND = JobKind(
         _delete_unread_files,
         _reduce_tests,
         _reduce_source,
+        mend_layout,
     ],
     finish=[certify],
 )

@@ -6,13 +6,14 @@ from paredown.core.outcome import Outcome
 from paredown.core.version import Place, Source, Version
 from paredown.gate.signature import Signature
 from paredown.jobs.job import Job
+from paredown.jobs.minimizing.reproducer import TestReproducer
 from paredown.jobs.stages.surveying import survey
-from paredown.jobs.state import Accepted, R, State
+from paredown.jobs.state import Accepted, State
 from paredown.languages.registry import parse, semantics_at
 from paredown.sandbox.snapshot import matcher
 
 
-def pin_the_example(job: Job, state: State[R]) -> State[R]:
+def pin_the_example(job: Job, state: State[TestReproducer]) -> State[TestReproducer]:
     """The pinned text counts as the original from here on, so that its values can be followed."""
     best, path = state.best, job.project.file
     failure = best.outcome.failure
@@ -39,6 +40,7 @@ def pin_the_example(job: Job, state: State[R]) -> State[R]:
                 gate = replace(gate, failure=Signature.learn(version, seen.outcome))
             history = (Accepted(version, seen.outcome, gate),)
             first = replace(seen, was_elusive=state.first.was_elusive)
+            state = replace(state, reproducer=replace(state.reproducer, pinned={path: source}))
             return replace(state, plan=plan, first=first, latest=seen, history=history)
     shown = " ".join(" ".join(example).split())
     job.progress.notice(f"It fails for {shown}, which could not be written into the test.")

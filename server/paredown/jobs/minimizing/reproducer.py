@@ -1,8 +1,8 @@
 """The result of `paredown test`: the test's files, and the support files that were cut."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from msgspec import structs
@@ -11,7 +11,8 @@ from paredown.analysis.layout import layout_of
 from paredown.analysis.observations import Strictness
 from paredown.analysis.semantics import has_scopes
 from paredown.core.outcome import Outcome
-from paredown.core.version import Version
+from paredown.core.version import Patch, Source, Version
+from paredown.jobs.progress import ProgressView
 from paredown.jobs.reproducer import Reproducer
 from paredown.jobs.state import Accepted
 from paredown.jobs.storing.reporting import reduced_files
@@ -41,6 +42,17 @@ class TestReproducer(Reproducer):
     reduced: tuple[ReducedFiles, ...] = ()
     """The test's own files come first."""
     short: Version | None = None
+    pinned: Mapping[str, Source] = field(default_factory=dict)
+    """A file with an example written into it, which versions take for their original."""
+
+    def view(self, version: Version) -> ProgressView:
+        view = super().view(version)
+        own = {
+            path: pinned.patched([Patch(0, len(pinned.text), tuple(source.pieces()))])
+            for path, pinned in self.pinned.items()
+            if (source := view.sources.get(path))
+        }
+        return replace(view, sources=view.sources | own)
 
     def files(self, version: Version) -> dict[str, bytes]:
         tests, files = version.test_files, super().files(version)

@@ -18,6 +18,7 @@ from paredown.gate.scruples import FurtherRun
 from paredown.jobs.job import Job
 from paredown.jobs.minimizing.reproducer import ReducedFiles, TestReproducer
 from paredown.jobs.stages.confirmation import holds_plainly
+from paredown.jobs.stages.formatting import mended, mendings
 from paredown.jobs.stages.publishing import publish
 from paredown.jobs.stages.searching import explore
 from paredown.jobs.state import State
@@ -66,8 +67,10 @@ def _shortest(
     search = Search(start.version, lambda version: _TimedMoves(rules, version, deadline), size)
     ended = explore(job, plan, "deeper", search, gate, lambda version, _: found.append(version))
     is_whole = ended and time.monotonic() < deadline
-    holds = found and holds_plainly(job, plan, replace(start, version=found[-1]))
-    return found[-1] if holds else None, is_whole
+    if not found:
+        return None, is_whole
+    short = mended(found[-1], dict(mendings(job.session, found[-1], true.paths)))
+    return short if holds_plainly(job, plan, replace(start, version=short)) else None, is_whole
 
 
 def _control(job: Job, plan: RunPlan, reduced: ReducedFiles, deadline: float) -> Place | None:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
-from paredown.core.version import Version
+from paredown.core.version import Patch, Source, Version
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
 from paredown.jobs.minimizing.pinning import pin_the_example
@@ -17,6 +17,7 @@ from paredown.jobs.requests import Minimize
 from paredown.jobs.session import Session
 from paredown.jobs.stages.evidence import settle_evidence
 from paredown.jobs.stages.faithfulness import search_faithfully, settle_scruples
+from paredown.jobs.stages.formatting import mended, mendings, with_best
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
 from paredown.jobs.stages.publishing import applying
@@ -27,6 +28,7 @@ from paredown.languages.registry import parse
 from paredown.passes.rules import FileRules, unproven
 from paredown.passes.support import SupportRules
 from paredown.results.report import Needed
+from paredown.syntax.lines import LineIndex
 
 _ACCEPTANCES_THAT_PROVE_THE_WORKER = 3  # by the last of these it has preloaded all that it will
 _State = State[TestReproducer]
@@ -84,18 +86,24 @@ def _reduce(
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
     state = search_faithfully(job, state, name, rules)
-    best = state.best
-    needed = list(_needed(job, rules, best.version))
+    patches = dict(mendings(job.session, state.best.version, rules.paths))
+    needed = list(_needed(job, rules, state.best.version, patches))
+    state = with_best(state, mended(state.best.version, patches))
+    job.progress.show(state.reproducer.view((best := state.best).version))
     reduced = ReducedFiles(rules, best, needed, unproven(rules, best.version))
     reproducer = replace(state.reproducer, reduced=(*state.reproducer.reduced, reduced))
     return replace(state, reproducer=reproducer)
 
 
-def _needed(job: Job, rules: FileRules, version: Version) -> Iterator[Needed]:
-    """Why each statement is still there, from the verdicts of the last lap."""
+def _needed(
+    job: Job, rules: FileRules, version: Version, patches: dict[str, list[Patch]]
+) -> Iterator[Needed]:
+    """Why each statement is still there, from the last lap. Lines count after the patches."""
     moves = rules(version)
     for file in (parse(path, version.sources[path]) for path in rules.paths):
         is_listed = file.path in version.test_files or file.text != file.source.unreduced
+        final = Source.original(file.text).patched(patches.get(file.path, ()))
+        lines = LineIndex(final.text)
         for statement in file.statements if is_listed else ():
             edit = file.removal(statement)
             without = moves.objection(edit)
@@ -103,8 +111,8 @@ def _needed(job: Job, rules: FileRules, version: Version) -> Iterator[Needed]:
                 verdict = job.engine.recall(smaller)
                 without = verdict.objection if verdict else None
             if without:
-                start, end = file.header(statement)
-                yield Needed(file.path, file.line_of(start), file.line_of(end - 1), without)
+                start, end = final.now(file.header(statement)) or (0, 1)
+                yield Needed(file.path, lines.line_of(start), lines.line_of(end - 1), without)
 
 
 def _apply(job: Job, state: _State, result: Path) -> str:
