@@ -9,9 +9,8 @@ from pathlib import Path, PurePosixPath
 from paredown.adapters.command.words import all_words
 from paredown.core.encoding import for_display
 from paredown.jobs.project import Project
-from paredown.languages.registry import SCRIPT_SUFFIXES, TEST_SUFFIXES
+from paredown.languages.registry import language_of
 
-_CODE = (*SCRIPT_SUFFIXES, *TEST_SUFFIXES, ".h", ".c", ".json")
 _UNSPOKEN = ("__init__", "__main__", "index", "node_modules")
 """Languages look for these by themselves."""
 _LARGEST_READ = 2**20
@@ -36,7 +35,7 @@ def _mentioned(project: Project, named: list[str], command: str) -> Iterator[str
     found = [PurePosixPath(path) for path in named]
 
     def is_mentioned(entry: PurePosixPath) -> bool:
-        if entry.name in words or (entry.name.endswith(_CODE) and entry.stem in words):
+        if entry.name in words or (entry.stem in words and language_of(entry.name).has_table):
             return True
         return " " in entry.name and any(entry.name in text for text in texts)
 
@@ -65,7 +64,8 @@ def _code_in(project: Project, path: str) -> str:
         file = project.root / path
         if path in project.unsaved or (file.is_file() and file.stat().st_size < _LARGEST_READ):
             text = project.read(path)
-            is_code = path.endswith(_CODE) and not path.endswith(".json")
+            language = language_of(path, text)
+            is_code = (language.has_table and not language.is_data) or language.has_cells
             return for_display(text) if is_code or text.startswith(b"#!") else ""
     return ""
 

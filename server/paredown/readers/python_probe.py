@@ -37,7 +37,7 @@ class Parameterized(Entry, tag="case"):
     """The target's index among them."""
 
 
-class Rows(Entry, tag="rows"):
+class CaseRows(Entry, tag="rows"):
     of: dict[str, dict[str, int]]
     """For each of several named cases, its row in each table."""
 
@@ -81,14 +81,14 @@ class _Started(Entry, tag="test"):
     is_target: bool = False
 
 
-_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized | Rows | _Finished
+_AboutTests = _Collected | Uncollected | _Started | Result | Parameterized | CaseRows | _Finished
 _AnyEntry = _AboutTests | Tools | _Session | Imports | Lines | Uses | _SideError | _Printed
 
 
 @dataclass
 class ProbeRecord(Record):
     parameterized: Parameterized | None = None
-    rows: Rows = field(default_factory=lambda: Rows({}))
+    rows: CaseRows = field(default_factory=lambda: CaseRows({}))
     imports: Imports | None = None
     has_finished: bool = False
 

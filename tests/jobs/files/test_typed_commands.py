@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 from paredown.adapters.command.misspelling import misspelt
+from paredown.adapters.command.typed import command_of
 from paredown.adapters.command.words import with_input
 from paredown.adapters.launch import Launch
 from paredown.core.errors import ParedownError
 from paredown.jobs.files.inputs import project_for
-from paredown.jobs.files.typed import command_of
 from paredown.jobs.mentions import needed_by_the_command
 from paredown.jobs.requests import ReduceFiles
 from tests.projects import events_of
