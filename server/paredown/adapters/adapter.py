@@ -4,11 +4,11 @@ import posixpath
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar, Final
+from typing import ClassVar, Final, Self
 
 from paredown.adapters.launch import Launch
 from paredown.adapters.loading import cannot_load
@@ -16,7 +16,7 @@ from paredown.adapters.refusals import refusal
 from paredown.adapters.trimming import trimmed
 from paredown.analysis.model import FoundTest
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
-from paredown.core.outcome import Kind
+from paredown.core.outcome import Kind, Outcome
 from paredown.core.overlay import Overlay, WithMode
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
@@ -67,6 +67,10 @@ class Adapter(ABC):
     """Whether its worker forks for each run. The tests of such runs take turns."""
     runs_at_project_path: ClassVar[bool] = False
     """In a sandbox, where the copy stands there too."""
+    finds_its_own_tests: ClassVar[bool] = False
+    """Whether `start_suite` leaves it to the runner, for a plan that is preceded by the suite."""
+    has_tests_in_code: ClassVar[bool] = False
+    """Whether a file of any name may hold tests."""
     is_seeded = False
     """Whether Python's hash seed bears on its runs."""
 
@@ -165,8 +169,7 @@ class Adapter(ABC):
         wanted = self.launch.match, self.launch.exit_code
         if wanted != (None, None) and not UserMatch(*wanted).objection(plan.version, outcome):
             return None
-        blamed = frozenset(re.findall(r"\w[\w.-]*\.[a-z]+\b", outcome.detail))
-        return _without_idle_tests(self, plan.version, blamed)
+        return _without_idle_tests(self, plan.version, blamed_in(outcome))
 
     def without_idle_tests(self, version: Version, blamed: Set[str]) -> Version:
         """The same version, if there are none. `blamed` has the file names in the error."""
@@ -215,6 +218,31 @@ class Adapter(ABC):
             own = parse(self.launch.file, self.source(plan.version))
             return cannot_load(self.name, outcome, self.launch.root, own, self.snapshot.files)
         return refusal(self.name, record, plan.tests[-1], self.interpreter)
+
+    # Many files at once, for `suite.py`
+
+    @property
+    def part(self) -> Hashable:
+        """The part of a suite that its file is in. One run can have all the files of a part."""
+        return self.launch.file
+
+    def is_run_unasked(self, others: Sequence["Adapter"]) -> bool:
+        """Whether the runner's usual command takes this file. `others` has one of each part."""
+        return True
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        """As `start`. `members` are the adapters of the plan's files, and this is the first."""
+        return self.start(slot, plan)
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        """For each file, all its tests that were reported. Every member's file is among them."""
+        raise NotImplementedError
+
+    def share_of(self, plan: RunPlan) -> RunPlan:
+        """The plan, with only the tests of its file."""
+        return plan.with_tests(test for test in plan.tests if test.file == self.launch.file)
 
     # For subclasses
 
@@ -265,6 +293,11 @@ class Adapter(ABC):
         raise bad_input(
             "no-toolchain", f"{self.name} needs `{program}`, which is not on PATH.", remedy
         )
+
+
+def blamed_in(outcome: Outcome) -> frozenset[str]:
+    """The file names in an error."""
+    return frozenset(re.findall(r"\w[\w.-]*\.[a-z]+\b", outcome.detail))
 
 
 def _cut_alike(version: Version, old: Overlay) -> Overlay:

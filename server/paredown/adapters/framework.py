@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import msgspec
 
@@ -15,6 +15,9 @@ from paredown.core.version import Span, Version
 from paredown.readers.junit_record import read_junit
 from paredown.readers.record import Capture, Record, Test
 from paredown.sandbox.slot import RunSlot
+
+LONGEST_FILTER = 20_000
+"""A command line has room for so long a choice of tests. In its place, all of them run."""
 
 
 class Framework(Adapter):
@@ -69,6 +72,11 @@ class Framework(Adapter):
                     return plan
                 return replace(plan.with_tests([test.function]), by_name=False, case=case)
         return None
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        return {m.launch.file: m.read_report(capture, m.share_of(plan)) for m in members}
 
     def case_of(self, version: Version, record: Record, earlier: Sequence[Record]) -> Case | None:
         target = record.target

@@ -34,6 +34,8 @@ class Launch:
     python: str | None = None
     inputs: Sequence[str] = ()
     """The files that `paredown file` reduces. `{}` in a command stands for the first."""
+    paths: Sequence[str] = ()
+    """The folders and files to which the user has narrowed a suite."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Those of --env."""
     jobs: int = 1

@@ -82,6 +82,8 @@ class Outcome(Struct, frozen=True):
     """Whether the write guard ended it."""
     side_errors: tuple[str, ...] = ()
     """Those that did not fail the test: logged, printed, or lost in another thread."""
+    each: tuple["Outcome", ...] = ()
+    """For a run of a suite: that of every test, in order of running."""
 
     @property
     def summary(self) -> str:

@@ -127,6 +127,8 @@ class Journal:
             return
         data = msgspec.to_builtins(outcome)
         said = {"failure": data.pop("failure")}
+        if each := data.pop("each"):
+            said["each"] = each
         if outcome.kind is not Kind.KILLED:  # why it was killed is told in our own words
             said["detail"] = data.pop("detail")
         digest = self._transcript.add(self._secrets.conceal(said)) if any(said.values()) else ""

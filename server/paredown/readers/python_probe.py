@@ -1,6 +1,7 @@
 """Reads what probes/python/paredown_watch.py wrote during a run, of pytest or of unittest."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from msgspec import Struct
@@ -117,6 +118,29 @@ class ProbeRecord(Record):
     def ended_properly(self) -> bool:
         """Options and plugins give a finished session statuses of their own."""
         return self.has_finished or self.ending.status in (0, 1)
+
+    def by_file(self, files: Sequence[str]) -> dict[str, Record]:
+        """A record for each of these files, and for any other that has a test or an error."""
+        records: dict[str, Record] = {}
+
+        def of(file: str) -> Record:
+            if file not in records:
+                collected = self.collected and Collected([], chosen=0)
+                records[file] = Record(self.ending, self.log, self.stack, self.versions)
+                records[file].collected = collected
+            return records[file]
+
+        for test in self.tests:
+            of(test.id.file).tests.append(test)
+        for name in self.collected.names if self.collected else ():
+            if collected := of(name.file).collected:
+                collected.names.append(name)
+        for entry in self.uncollected:  # it may be of a folder, whose conftest.py is broken
+            place = f"{entry.file or '.'}/".removeprefix("./")
+            inside = [file for file in files if f"{file}/".startswith(place)]
+            for file in inside or filter(None, [entry.file]):
+                of(file).uncollected.append(entry)
+        return records | {file: of(file) for file in files}
 
     def _add(self, entry: _AnyEntry) -> None:
         match entry:

@@ -50,6 +50,8 @@ class Limits:
     cancelled: Cancel = lambda: False
     disk: int | None = None
     """For all that a workspace holds."""
+    is_for_silence: bool = False
+    """Whether the time starts again whenever the run reports or prints something."""
 
 
 @cache
@@ -61,7 +63,7 @@ class Watch:
     """Holds one run to the limits."""
 
     def __init__(self, limits: Limits, output: Path, pid: int) -> None:
-        self._limits, self._output = limits, output
+        self._limits, self._output, self._said = limits, output, 0
         self.follow(pid)
 
     def follow(self, pid: int) -> None:
@@ -78,6 +80,8 @@ class Watch:
         self._polls += 1
         if limits.cancelled():
             return _CANCELLED
+        if limits.is_for_silence and self._said != (said := _output_size(self._output)):
+            self._said, self._started = said, max(self._started, time.monotonic())
         if limits.timeout and time.monotonic() - self._started > limits.timeout:
             return Ending.after(f"{limits.timeout:.3g} s")
         if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > memory:
@@ -97,10 +101,15 @@ class Watch:
         return (exceeded or _output_exceeded(self._output) or Ending(status)).unless_cancelled()
 
 
-def _output_exceeded(folder: Path) -> Ending | None:
+def _output_size(folder: Path) -> int:
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        if sum(entry.stat().st_size for entry in entries) > OUTPUT_LIMIT:
-            return Ending(None, f"output: more than {OUTPUT_LIMIT // 2**20} MiB")
+        return sum(entry.stat().st_size for entry in entries)
+    return 0
+
+
+def _output_exceeded(folder: Path) -> Ending | None:
+    if _output_size(folder) > OUTPUT_LIMIT:
+        return Ending(None, f"output: more than {OUTPUT_LIMIT // 2**20} MiB")
     return None
 
 

@@ -5,16 +5,18 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import replace
 
+from paredown.adapters.adapter import Adapter
 from paredown.adapters.cargo import inline, manifest
 from paredown.adapters.cargo.seeding import seed
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
-from paredown.adapters.framework import Framework
+from paredown.adapters.framework import LONGEST_FILTER, Framework
 from paredown.adapters.launch import Launch
 from paredown.analysis.model import FoundTest
 from paredown.core.encoding import to_text
@@ -70,6 +72,7 @@ class _FirstBuild:
 class CargoTest(Framework):
     name = "cargo"
     suffixes = (".rs",)
+    has_tests_in_code = True
     support = re.compile(
         r"(?:^|/)(?:tests|testdata|benches)/(?!(?:.*/)?src/)|[/_]tests?\.rs$|/snapshots/.*\.snap$"
     )
@@ -88,6 +91,25 @@ class CargoTest(Framework):
         return ["cargo", "test", *elsewhere, *self._arguments(None, plan.tests, plan.broad)]
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        return self._start(
+            slot, plan, self._arguments(plan.version, self.selection(plan), plan.broad)
+        )
+
+    @property
+    def part(self) -> Hashable:
+        home = manifest.home_of(self.launch)
+        return home and (home.package, home.target, home.features)
+
+    def is_run_unasked(self, others: Sequence[Adapter]) -> bool:
+        home = manifest.home_of(self.launch)
+        return home is not None and home.target.flags[0] not in ("--example", "--bench")
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        *flags, _ = self._arguments(None, [TestId(self.launch.file)], broad=False)
+        names = [m._prefix + test.name for m in members for test in m.share_of(plan).tests]
+        return self._start(slot, plan, [*flags, *names * (sum(map(len, names)) < LONGEST_FILTER)])
+
+    def _start(self, slot: RunSlot, plan: RunPlan, arguments: list[str]) -> Ending:
         program = self.tool("cargo", "Install it from https://rustup.rs, or add it to PATH.")
         root, kept = slot.workspace.root, slot.scratch / _LOCK
         lock = root / self._home.workspace / _LOCK
@@ -99,7 +121,6 @@ class CargoTest(Framework):
         env |= dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(target))
         if plan.survey:
             slot.call([program, "--version"], root / self._home.package, env)
-        arguments = self._arguments(plan.version, self.selection(plan), plan.broad)
         arguments = _IN_THE_WAY.sub("", "\0".join(arguments)).split("\0")
         command = [program, "test", "--message-format=json", *arguments, "--test-threads=1"]
         ending = build_and_run(slot, command, root / self._home.package, env, _BUILT)

@@ -2,12 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Hashable, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import Self
 
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
-from paredown.adapters.framework import Framework
+from paredown.adapters.framework import LONGEST_FILTER, Framework
 from paredown.adapters.go import selecting
 from paredown.adapters.go.formatting import gofmt
 from paredown.adapters.launch import Launch
@@ -19,7 +21,7 @@ from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
-from paredown.readers.go.events import GoTestRun, Stream
+from paredown.readers.go.events import GoTestRun, Stream, by_package
 from paredown.readers.go.failures import TIMED_OUT, failure_of
 from paredown.readers.record import Capture, Collected, Record, Result, Test
 from paredown.readers.traces import go
@@ -35,6 +37,7 @@ _TIMED_OUT = re.compile(rf"^{TIMED_OUT}(\S+)", re.MULTILINE)
 _UNBUILT = re.compile(r"^FAIL\t.* \[(?:build|setup) failed\]$", re.MULTILINE)
 _SUMMARY = re.compile(r"^(?:FAIL\b|# ).*\n?", re.MULTILINE)
 _UNFIT = re.compile(r"^go: .*(?:requires go >=|toolchain not available).*", re.MULTILINE)
+_MODULE = re.compile(r'^\W*module\s+"?([^\s"]+)', re.MULTILINE)
 _UPDATES = ("UPDATE_SNAPS", "UPDATE_SNAPSHOTS")
 _ENTRY = re.compile(rb"func ((?:Test|Benchmark|Fuzz|Example)(?![a-z])\w*)\(")
 _TOP_TEST = re.compile(r"^func (Test\w*)\((?:.*\}\s*$|(?s:.*?)^\})", re.MULTILINE)
@@ -61,6 +64,45 @@ class GoTest(Framework):
         return ["go", *elsewhere, "test", *flags, package, *self.launch.runner_args]
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        flags = self._flags(plan.version, self.selection(plan))
+        return self._start(slot, plan, ["."], flags)
+
+    @property
+    def part(self) -> Hashable:
+        return self.launch.folder_with("go.mod")
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        folders = (posixpath.relpath(member._package, self._package) for member in members)
+        packages = list(dict.fromkeys(f"./{folder}" for folder in folders))
+        filters = dict.fromkeys(
+            each
+            for m in members
+            for test in m.share_of(plan).tests
+            for each in m._filters(None, test)
+        )
+        chosen = "|".join(filters) or "^$"
+        flags = ["-vet=off", "-run", chosen if len(chosen) < LONGEST_FILTER else "."]
+        return self._start(slot, plan, packages, flags)
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        """Go tells a test's package, and the file is the one that declares it."""
+        module = str(self.part or ".")
+        found = _MODULE.search(to_text(self.original(posixpath.normpath(f"{module}/go.mod"))))
+        logs, records = by_package(capture.log), {}
+        for member in members:
+            folder = posixpath.relpath(member._package, module)
+            log = logs(posixpath.normpath(f"{found[1] if found else ''}/{folder}"))
+            own = replace(capture, files={"log": log})
+            record = member.read_report(own, member.share_of(plan), self._package)
+            declared = member.declared_ids(plan.version)
+            record.tests = [test for test in record.tests if test.function in declared]
+            record.collected = record.collected and Collected(declared, 0)
+            records[member.launch.file] = record
+        return records
+
+    def _start(self, slot: RunSlot, plan: RunPlan, packages: list[str], flags: list[str]) -> Ending:
         program = self.tool("go", "Install it from https://go.dev/dl, or add it to PATH.")
         root = slot.workspace.root
         env = {name: value for name, value in self.launch.env.items() if name not in _UPDATES}
@@ -70,12 +112,11 @@ class GoTest(Framework):
             slot.call([program, "version"], root / self._package, env)
         # With no timer waiting, the runtime reports a deadlock at once.
         steady = ["-json", "-count=1", "-shuffle=off", f"-timeout={plan.hang_after or 0}s"]
-        flags = self._flags(plan.version, self.selection(plan))
         for_go, for_tests = self.launch.runner_args_around("-args", "--args")
-        command = [program, "test", ".", *for_go, *steady, *flags, *for_tests]
+        command = [program, "test", *packages, *for_go, *steady, *flags, *for_tests]
         return build_and_run(slot, command, root / self._package, env, _BUILT)
 
-    def read_report(self, capture: Capture, plan: RunPlan) -> Record:
+    def read_report(self, capture: Capture, plan: RunPlan, started_in: str = "") -> Record:
         version = plan.version
         versions, log = versions_in(capture.log, "Go", _VERSION)
         stream, site = Stream(log), self.site(capture, self._package)
@@ -83,6 +124,7 @@ class GoTest(Framework):
         if not stream.tests and capture.ending.status:
             is_unbuilt = _UNBUILT.search(stream.other)
             text = _SUMMARY.sub("", stream.other)
+            site = self.site(capture, started_in or self._package)
             record.uncollected = build_failure(text, site, self.launch.match) if is_unbuilt else []
             return record
         if timeout := _TIMED_OUT.search(stream.other):

@@ -1,20 +1,22 @@
 """What the runners of JavaScript have in common."""
 
+import copy
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from paredown.adapters.framework import Framework
+from paredown.adapters.framework import LONGEST_FILTER, Framework
 from paredown.adapters.javascript.package import Package, home_of, packages_around, runner_of
 from paredown.adapters.javascript.scripts import Flags, Script, expanded
 from paredown.adapters.launch import Launch
 from paredown.adapters.titles import Choice, all_were_skipped, choices, refuse_hangs
+from paredown.core import jsontext
 from paredown.core.errors import bad_input
 from paredown.core.outcome import Side
 from paredown.core.overlay import Layer
@@ -35,6 +37,7 @@ _SUPPORT = (
     r"|[./_-](?:test|spec)\.[cm]?[jt]sx?(?:\.snap(?:shot)?)?$"
     r"|(?<![^/])(?:(?:jest|vitest|playwright)[.-](?:config|setup|workspace)|setup-?[Tt]ests|\.mocharc)\.[^/]*$"
 )
+_SUITE = "suite.json"
 NODE_FLAGS = Flags(
     switches=r"(?!(?:-[rC]|import|require|(?:experimental)?loader|conditions|envfile\w*|inputtype"
     r"|disablewarning|experimental(?:configfile|defaulttype|specifier\w+|testisolation)|tsconfig"
@@ -57,6 +60,8 @@ class JavaScriptAdapter(Framework):
     """The first major version that its worker can drive."""
     helpers = re.compile(r"esbuild\S* --service")
     """Matches the command lines of the worker's own children, which outlast a run."""
+    _members: Sequence["JavaScriptAdapter"] = ()
+    """Those whose files it runs, if it has been copied for a suite."""
 
     @abstractmethod
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
@@ -153,6 +158,7 @@ class JavaScriptAdapter(Framework):
         env = self._environment(slot) | {
             "PAREDOWN_OUTPUT": str(workspace.output),
             "PAREDOWN_TEST_FILE": str(workspace.root / self.launch.file),
+            "PAREDOWN_SUITE": str(workspace.home / _SUITE) if self._members else "",
             "NO_COLOR": "1",
         }
         for name in ("FORCE_COLOR", "NODE_TEST_CONTEXT", "UPDATE_SNAPSHOT"):
@@ -168,6 +174,37 @@ class JavaScriptAdapter(Framework):
         plan = replace(plan, warm=self.is_served(plan))
         loaded = {**self.code_in(slot), "": repr(command).encode()}  # it keeps its options too
         return call_worker(slot, plan, command, cwd, env, loaded, self.helpers)
+
+    @property
+    def part(self) -> Hashable:
+        return self.directory, self.script.name, *self.node_options
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        lead = copy.copy(self)
+        lead._members = members
+        (slot.workspace.home / _SUITE).write_bytes(jsontext.encode(lead.files_in(slot)))
+        return lead.start(slot, plan)
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        """A reporter keeps one record for each file, by its number."""
+        records = {}
+        for number, member in enumerate(members):
+            lines = capture.files.get(f"record-{number}", "")
+            own = replace(capture, files={"log": capture.log_tail, "record": lines})
+            records[member.launch.file] = record = member.read_report(own, plan)
+            if record.collected and '"record":"finished"' not in lines:
+                record.collected.names += member.declared_ids(plan.version)
+        return records
+
+    @property
+    def files(self) -> list[str]:
+        """Those that it runs."""
+        return [member.launch.file for member in self._members or [self]]
+
+    def files_in(self, slot: RunSlot) -> list[str]:
+        return [str(slot.workspace.root / file) for file in self.files]
 
     def type_check(self, plan: RunPlan) -> RunPlan | None:
         is_typed = self.launch.file.endswith(("ts", "tsx")) or any(
@@ -188,7 +225,11 @@ class JavaScriptAdapter(Framework):
         return [path.relative_to(self.launch.root).as_posix() for path in found]
 
     def choices(self, plan: RunPlan) -> list[Choice]:
-        return choices(self.declarations(plan.version), self.selection(plan))
+        if not self._members:
+            return choices(self.declarations(plan.version), self.selection(plan))
+        each = [member.choices(member.share_of(plan)) for member in self._members]
+        chosen = list(dict.fromkeys(choice for own in each for choice in own))
+        return chosen if all(each) and len(self.pattern(chosen, True)) < LONGEST_FILTER else []
 
     def typed_choices(self, plan: RunPlan) -> list[Choice]:
         """For the user's own file."""

@@ -64,7 +64,7 @@ class Jest(JavaScriptAdapter):
             f"--cacheDirectory={workspace.home / 'cache'}",
             f"--reporters={JAVASCRIPT_PROBES / 'jest-reporter.cjs'}",
             "--runTestsByPath",
-            str(workspace.root / self.launch.file),
+            *self.files_in(slot),
         ]
 
     def command(self, plan: RunPlan) -> list[str]:

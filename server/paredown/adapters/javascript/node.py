@@ -1,7 +1,7 @@
 """Runs tests with node:test. The file is started by itself: `--test` would add a process."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from paredown.adapters.javascript.adapter import JAVASCRIPT_PROBES, NODE_FLAGS, JavaScriptAdapter
 from paredown.adapters.titles import Choice
@@ -28,14 +28,20 @@ class NodeTest(JavaScriptAdapter):
         return given
 
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
-        return [
+        words = [
             *self.options(plan, slot),
             "--enable-source-maps",
             "--stack-trace-limit=100",
             f"--test-reporter={(JAVASCRIPT_PROBES / 'node-reporter.mjs').as_uri()}",
             *self._selecting(self.choices(plan)),
-            str(slot.workspace.root / self.launch.file),
         ]
+        if self._members:
+            return [str(JAVASCRIPT_PROBES / "node-suite.cjs"), *words]
+        return [*words, *self.files_in(slot)]
+
+    @property
+    def part(self) -> Hashable:
+        return super().part, self.launch.file.endswith(("ts", "tsx"))
 
     def command(self, plan: RunPlan) -> list[str]:
         options = [*self.options(plan), "--test", *self._selecting(self.typed_choices(plan))]
@@ -53,7 +59,7 @@ class NodeTest(JavaScriptAdapter):
         """Each level is matched alone. A test around the chosen one must be named; a group not."""
         if not all(choice.is_exact for choice in chosen):
             return []
-        tests = self.declarations()
+        tests = [test for member in self._members or [self] for test in member.declarations()]
         patterns = (
             pattern
             for choice in chosen

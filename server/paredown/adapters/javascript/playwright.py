@@ -92,4 +92,4 @@ class Playwright(JavaScriptAdapter):
 
     def _words(self, chosen: Sequence[Choice], plan: RunPlan, options: list[str]) -> list[str]:
         grep = [f"--grep={self.pattern(chosen, plan.broad)}"] if chosen else []
-        return ["test", escaped(self.from_home(self.launch.file)), *options, *grep]
+        return ["test", *(escaped(self.from_home(file)) for file in self.files), *options, *grep]

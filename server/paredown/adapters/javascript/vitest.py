@@ -34,7 +34,8 @@ class Vitest(JavaScriptAdapter):
     @property
     def beginning(self) -> str:
         """Under its option `preParse`, the pattern is first tried with the file's path in front."""
-        return rf"^(?:.*\{Path(self.launch.file).suffix} | )?"
+        suffixes = dict.fromkeys(rf".*\{Path(file).suffix} " for file in self.files)
+        return f"^(?:{'|'.join(suffixes)}| )?"
 
     def arguments(self, slot: RunSlot, plan: RunPlan) -> list[str]:
         vitest = self.program(slot, "vitest")
@@ -45,7 +46,7 @@ class Vitest(JavaScriptAdapter):
         return [
             *map(str, start),
             "run",
-            str(slot.workspace.root / self.launch.file),
+            *self.files_in(slot),
             *self.options(plan, slot),
             *self.name_option([] if served else self.choices(plan), plan),
             *_NEUTRAL,

@@ -3,13 +3,14 @@
 import os
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Set
+from collections.abc import Collection, Hashable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from paredown.adapters.framework import Framework
+from paredown.adapters.adapter import Adapter
+from paredown.adapters.framework import LONGEST_FILTER, Framework
 from paredown.adapters.jvm.builds import Servers, has_begun
 from paredown.adapters.jvm.worker import JavaWorker, Recipe, Unfit
 from paredown.adapters.launch import Launch
@@ -139,9 +140,27 @@ class JUnit(Framework):
         return plan.with_tests(self.names(plan.version).in_full(plan.tests))
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        return self._start(slot, plan, self.names(plan.version).selectors(self.selection(plan)))
+
+    @property
+    def part(self) -> Hashable:
+        """A source set, such as `core/src/test`."""
+        found = re.match(r"(?:.*?/)?src/[^/]+/", self.launch.file)
+        return found[0] if found else self.module_of(self.launch)
+
+    def is_run_unasked(self, others: Sequence[Adapter]) -> bool:
+        return not re.search(r"(?:^|/)src/(?!test/)|(?:IT|ITCase)\.\w+$", self.launch.file)
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        tests = [each for m in members for each in m.names().selectors(m.share_of(plan).tests)]
+        if len(str(tests)) > LONGEST_FILTER:
+            tests = list(dict.fromkeys((owner, "") for owner, _ in tests))
+        lead = next((member for member in members if member.may_number_methods), self)
+        return lead._start(slot, plan, tests)
+
+    def _start(self, slot: RunSlot, plan: RunPlan, tests: Selectors) -> Ending:
         slot.server = build = slot.own[Build]
         build.servers = servers = build.servers or Servers(slot, _DAEMONS)
-        tests = self.names(plan.version).selectors(self.selection(plan))
         overlay, warm = slot.overlay, plan.uses_worker
         changed = _differences(build.overlay, overlay) | build.compiled
         ending = self._by_worker(slot, plan, build, tests, changed) if warm else None

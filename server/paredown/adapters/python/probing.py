@@ -47,6 +47,7 @@ def common_order(adapter: Adapter, plan: RunPlan) -> dict[str, object]:
     tests = adapter.support.pattern
     return {
         "tests": [str(test) for test in plan.tests],
+        "is_suite": False,
         "preceded_by": plan.preceded_by,
         "until_failure": plan.until_failure,
         "survey": plan.survey,

@@ -3,9 +3,10 @@
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from paredown.adapters.adapter import Adapter, ImportRoots
 from paredown.adapters.launch import Launch
@@ -15,6 +16,7 @@ from paredown.adapters.python.forking import ForkingWorker
 from paredown.adapters.python.interpreter import environment, importing_from, interpreter_for
 from paredown.adapters.python.preload import Preload
 from paredown.adapters.python.probing import common_order, with_probes
+from paredown.adapters.python.rootdir import find_rootdir
 from paredown.analysis.project.marking import starting_with
 from paredown.core.errors import ParedownError
 from paredown.core.outcome import Side
@@ -41,13 +43,16 @@ class Pytest(Adapter):
     name = "pytest"
     suffixes: ClassVar[tuple[str, ...]] = (".py",)
     can_be_warm = hasattr(os, "fork")
-    sees_caught_errors = True
+    sees_caught_errors = finds_its_own_tests = True
     forks = runs_at_project_path = is_seeded = True
 
     def __init__(self, launch: Launch, snapshot: Snapshot, unsaved: Overlay) -> None:
         super().__init__(launch, snapshot, unsaved)
-        self.support = re.compile(support_pattern(snapshot.files, launch.file))
         self._python = interpreter_for(launch)
+
+    @cached_property
+    def support(self) -> re.Pattern[str]:  # type: ignore[override]
+        return re.compile(support_pattern(self.snapshot.files, self.launch.file))
 
     @property
     def interpreter(self) -> str:
@@ -124,6 +129,48 @@ class Pytest(Adapter):
 
     def refusal(self, record: Record, plan: RunPlan) -> ParedownError:
         return refusals.minding_xfail(super().refusal(record, plan), record, plan.tests[-1])
+
+    @property
+    def part(self) -> Hashable:
+        return self._python, self._rootdir
+
+    def is_run_unasked(self, others: Sequence[Adapter]) -> bool:
+        """A project inside another is left to the outer one's configuration."""
+        return not any(
+            type(other) is Pytest
+            and other._python == self._python
+            and other._rootdir in self._rootdir.parents
+            for other in others
+        )
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        if not slot.runs:
+            slot.workspace.inherit_bytecode()
+        slot.write_order(self._order(slot, plan) | {"is_suite": True, "narrow": False})
+        paths = self._scope if plan.preceded_by else ()
+        words = (os.path.relpath(path, self.launch.directory) for path in paths)
+        return slot.call(*self._process(slot, plan, "pytest", *words))
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        return ProbeRecord.of(capture).by_file([member.launch.file for member in members])
+
+    @cached_property
+    def _rootdir(self) -> PurePosixPath:
+        root = self.launch.root
+        return PurePosixPath(
+            find_rootdir(root / self.launch.file, root).relative_to(root).as_posix()
+        )
+
+    @property
+    def _scope(self) -> list[PurePosixPath]:
+        """What the user would name to pytest. With nothing, its configuration decides."""
+        home, given = self._rootdir, [*map(PurePosixPath, self.launch.paths)]
+        if not given:
+            return [] if PurePosixPath(self.launch.directory).is_relative_to(home) else [home]
+        inside = [path for path in given if path.is_relative_to(home)]
+        return [home] if any(path in home.parents for path in given) else inside
 
     def _order(self, slot: RunSlot, plan: RunPlan) -> dict[str, object]:
         """For paredown_plugin.py."""

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from paredown.adapters.adapter import ImportRoots
 from paredown.adapters.framework import Framework
@@ -47,13 +48,31 @@ class Unittest(Framework):
         return re.compile(support_pattern(self.snapshot.files, self.launch.file))
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
+        return self._start(slot, plan, [self], is_suite=False)
+
+    @property
+    def part(self) -> Hashable:
+        return self._python, self._top, *self._script
+
+    def start_suite(self, slot: RunSlot, plan: RunPlan, members: Sequence[Self]) -> Ending:
+        return self._start(slot, plan, members, is_suite=True)
+
+    def read_suite(
+        self, capture: Capture, plan: RunPlan, members: Sequence[Self]
+    ) -> dict[str, Record]:
+        return ProbeRecord.of(capture).by_file([member.launch.file for member in members])
+
+    def _start(
+        self, slot: RunSlot, plan: RunPlan, members: Sequence[Self], is_suite: bool
+    ) -> Ending:
         launch, workspace = self.launch, slot.workspace
         if not slot.runs:
             workspace.inherit_bytecode()
         cwd = workspace.root / launch.directory
         order = common_order(self, plan) | {
-            "files": [launch.file],
-            "module": self._module,
+            "is_suite": is_suite,
+            "files": [member.launch.file for member in members],
+            "modules": [member._module for member in members],
             "path": list(dict.fromkeys(map(str, (workspace.root / self._top, cwd)))),
             "script": self._script,
         }

@@ -1,6 +1,7 @@
+const { realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { stripVTControlCharacters } = require("node:util");
-const { finish, raised, tools } = require("./report.cjs");
+const { beat, files, finish, raised, tools } = require("./report.cjs");
 
 const NAMED = /^([\w$]*(?:Error|Exception|Failure)[\w$]*)(?: \[\w+\])?(?:: |:?$)/m;
 const CAUSE = /^\s*(?:\[cause\]|Cause):\s+/m;
@@ -29,26 +30,35 @@ function version() {
   }
 }
 
+function report(file, number) {
+  const tests = (file?.testResults ?? []).map((test) => ({
+    names: [...test.ancestorTitles, test.title],
+    line: test.location?.line,
+    outcome: OUTCOMES[test.status] ?? "skipped",
+    reason: OUTCOMES[test.status] ? "" : "by `skip` or `todo`, or by `only` on another test",
+    errors: test.failureMessages.map((text, at) => raised(thrown(text, test.failureDetails?.[at]))),
+  }));
+  const stray = file?.testExecError;
+  const isEmpty = /must contain at least one test/.test(stray?.message);
+  const text = tests.length ? stray?.stack : stray?.message || stray?.stack;
+  finish(tests, stray && !isEmpty ? [thrown(String(text))] : [], number);
+}
+
 module.exports = class Reporter {
   static passed = false;
 
-  // With several projects the file may run in each. The first that fails counts.
-  onRunComplete(_, { testResults: files }) {
+  onTestStart = beat;
+  onTestCaseResult = beat;
+
+  // With several projects a file may run in each. The first that fails counts.
+  onRunComplete(_, { testResults }) {
     tools(version());
-    const file = files.find((each) => each.failureMessage) ?? files[0];
-    Reporter.passed = Boolean(file) && !file.failureMessage;
-    const tests = (file?.testResults ?? []).map((test) => ({
-      names: [...test.ancestorTitles, test.title],
-      line: test.location?.line,
-      outcome: OUTCOMES[test.status] ?? "skipped",
-      reason: OUTCOMES[test.status] ? "" : "by `skip` or `todo`, or by `only` on another test",
-      errors: test.failureMessages.map((text, at) =>
-        raised(thrown(text, test.failureDetails?.[at])),
-      ),
-    }));
-    const stray = file?.testExecError;
-    const isEmpty = /must contain at least one test/.test(stray?.message);
-    const text = tests.length ? stray?.stack : stray?.message || stray?.stack;
-    finish(tests, stray && !isEmpty ? [thrown(String(text))] : []);
+    const paths = testResults.map((each) => realpathSync(each.testFilePath));
+    for (const [number, path] of files.map((each) => realpathSync(each)).entries()) {
+      const runs = testResults.filter((_, at) => files.length === 1 || paths[at] === path);
+      const file = runs.find((each) => each.failureMessage) ?? runs[0];
+      Reporter.passed = Boolean(file) && !file.failureMessage;
+      report(file, number);
+    }
   }
 };

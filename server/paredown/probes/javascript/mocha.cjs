@@ -1,19 +1,22 @@
-// Has Mocha run only the chosen tests of one file, and report them.
+// Has Mocha run only the chosen tests of the given files, and report them.
 const { readFileSync, realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const { join } = require("node:path");
-const { finish, raised, tools } = require("./report.cjs");
+const { beat, files, finish, raised, tools } = require("./report.cjs");
 
 const { PAREDOWN_TEST_FILE, PAREDOWN_WORKSPACE } = process.env;
-const file = realpathSync(PAREDOWN_TEST_FILE);
+const ours = files.map((path) => realpathSync(path));
 const pattern = JSON.parse(readFileSync(join(PAREDOWN_WORKSPACE, "order.json"), "utf8"));
-const fromTest = createRequire(file);
+const fromTest = createRequire(realpathSync(PAREDOWN_TEST_FILE));
 const exported = fromTest("mocha");
 const Mocha = exported.default ?? exported;
 
 const DECLARES_TESTS = /\b(?:describe|suite|it|test)(?:\.\w+)?\s*\(\s*["'`]/;
 const SETS_UP = /^(?:(?:before|after)(?:Each)?|setup)\(|^global\w*\.\w+ *=|chai\W*\.use\(|should\(\)/m;
-const isOurs = (path) => realpathSync(path) === file;
+const numberOf = (path) => (path && ours.length > 1 ? ours.indexOf(realpathSync(path)) : 0);
+const isOurs = (path) => ours.includes(realpathSync(path));
+const strays = ours.map(() => []);
+let current = 0;
 
 function isNeeded(path) {
   const text = readFileSync(path, "utf8");
@@ -32,7 +35,7 @@ function testsIn(suite) {
 }
 
 function Reporter(runner) {
-  const [ended, strays] = [new Map(), []];
+  const ended = new Map();
   function note(test, outcome, ...errors) {
     const reason = outcome === "skipped" ? "by `skip`, or for want of a body" : "";
     const earlier = ended.get(test)?.errors ?? [];
@@ -44,28 +47,51 @@ function Reporter(runner) {
     const isBefore = hook.type === "hook" && hook.title.startsWith('"before');
     const blocked = isBefore ? testsIn(hook.parent).filter(isChosen) : [];
     for (const test of blocked) note(test, "failed", raised(error, "setup"));
-    if (!blocked.length) strays.push(error);
+    if (!blocked.length) strays[current].push(error);
   }
   runner.on("pass", (test) => note(test, "passed"));
   runner.on("pending", (test) => note(test, "skipped"));
   runner.on("fail", (failed, error) =>
     failed.type === "test" ? note(failed, "failed", raised(error)) : blame(failed, error),
   );
-  runner.once("end", () => finish([...ended.values()], strays));
+  runner.on("test", (test) => {
+    current = Math.max(numberOf(test.file), 0);
+    beat();
+  });
+  runner.once("end", () => {
+    const tests = ours.map(() => []);
+    for (const [test, result] of ended) tests[numberOf(test.file)]?.push(result);
+    for (const number of ours.keys()) finish(tests[number], strays[number], number);
+  });
 }
 
 function narrowing(load) {
   return function (...given) {
-    this.files = [...this.files.filter((path) => !isOurs(path) && isNeeded(path)), file];
+    this.files = [...this.files.filter((path) => !isOurs(path) && isNeeded(path)), ...ours];
     this.retries(0);
     return load.apply(this, given);
+  };
+}
+
+/** In a suite, a file that cannot be loaded does not keep the others from running. */
+function oneByOne(load) {
+  return async function (...given) {
+    const all = this.files;
+    for (const path of all) {
+      this.files = [path];
+      await load.apply(this, given).catch((error) => {
+        if (!isOurs(path) && !DECLARES_TESTS.test(readFileSync(path, "utf8"))) throw error;
+        if (isOurs(path)) strays[numberOf(path)].push(error);
+      });
+    }
+    this.files = all;
   };
 }
 
 const { loadFiles, loadFilesAsync, run } = Mocha.prototype;
 Object.assign(Mocha.prototype, {
   loadFiles: narrowing(loadFiles),
-  loadFilesAsync: loadFilesAsync && narrowing(loadFilesAsync),
+  loadFilesAsync: loadFilesAsync && narrowing(ours.length > 1 ? oneByOne(loadFilesAsync) : loadFilesAsync),
   run(...given) {
     tools({ mocha: this.version });
     Object.assign(this.options, { grep: new RegExp(pattern), invert: false, forbidOnly: false });

@@ -1,8 +1,7 @@
 const { realpathSync } = require("node:fs");
 const { stripVTControlCharacters } = require("node:util");
-const { finish, raised, tools } = require("./report.cjs");
+const { beat, files, finish, raised, tools } = require("./report.cjs");
 
-const file = realpathSync(process.env.PAREDOWN_TEST_FILE);
 const NAMED = /^(\w*(?:Error|Exception)): /;
 const OUTCOMES = { expected: "passed", unexpected: "failed" };
 
@@ -58,14 +57,21 @@ module.exports = class Reporter {
     if (!/No tests found/.test(error.message)) this.strays.push(thrown(error));
   }
 
-  // With several projects the file may run in each. The first that fails counts.
+  onTestBegin = beat;
+
+  // With several projects a file may run in each. The first that fails counts.
   onEnd() {
-    const files = this.suite?.suites.flatMap((project) => project.suites) ?? [];
-    const own = files.filter((each) => realpathSync(each.location.file) === file);
-    const runs = own.map((each) => each.allTests().map(described));
-    const having = (outcome) => runs.find((tests) => tests.some((t) => t.outcome === outcome));
-    const others = files.filter((each) => !own.includes(each)).flatMap((each) => each.allTests());
-    const ran = having("failed") ?? having("passed");
-    finish(ran ?? runs[0] ?? [], [...this.strays, ...(ran ? [] : others.flatMap(errorsOf))]);
+    const suites = this.suite?.suites.flatMap((project) => project.suites) ?? [];
+    const paths = files.map((path) => realpathSync(path));
+    const numberOf = (suite) => paths.indexOf(realpathSync(suite.location.file));
+    const others = suites.filter((each) => numberOf(each) < 0).flatMap((each) => each.allTests());
+    for (const number of paths.keys()) {
+      const own = suites.filter((each) => numberOf(each) === number);
+      const runs = own.map((each) => each.allTests().map(described));
+      const having = (outcome) => runs.find((tests) => tests.some((t) => t.outcome === outcome));
+      const ran = having("failed") ?? having("passed");
+      const strays = [...this.strays, ...(ran ? [] : others.flatMap(errorsOf))];
+      finish(ran ?? runs[0] ?? [], strays, number);
+    }
   }
 };

@@ -1,10 +1,13 @@
 // Writes the lines that runners/titled.py reads.
 const { createHash } = require("node:crypto");
-const { appendFileSync } = require("node:fs");
+const { appendFileSync, readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { inspect, stripVTControlCharacters } = require("node:util");
 
-const { PAREDOWN_OUTPUT, PAREDOWN_WORKSPACE } = process.env;
+const { PAREDOWN_OUTPUT, PAREDOWN_SUITE, PAREDOWN_TEST_FILE, PAREDOWN_WORKSPACE } = process.env;
+
+/** Those that are to be run. In a suite each has a record of its own, which bears its number. */
+const files = PAREDOWN_SUITE ? JSON.parse(readFileSync(PAREDOWN_SUITE, "utf8")) : [PAREDOWN_TEST_FILE];
 const FRAME = /^\s+at .*$/gm;
 const FOREIGN = /[\\/]node_modules[\\/]|[( ]node:|<anonymous>\)?$/;
 const QUOTED_SOURCE = /^\s*(?:>\s*)?\d+ \|.*$|^\s+\|\s+\^+$/gm;
@@ -16,11 +19,16 @@ const WHOLE = { depth: 20, maxArrayLength: null, maxStringLength: null, sorted: 
 // A test may have replaced these by now.
 const { stringify } = JSON;
 
-function write(record, fields) {
+function write(record, fields, number = files.indexOf(PAREDOWN_TEST_FILE)) {
   const line = stringify({ record, ...fields }, (_, value) =>
     typeof value === "string" ? Buffer.from(value).toString() : value,
   );
-  appendFileSync(join(PAREDOWN_OUTPUT, "record"), `${line}\n`);
+  appendFileSync(join(PAREDOWN_OUTPUT, PAREDOWN_SUITE ? `record-${number}` : "record"), `${line}\n`);
+}
+
+/** A suite that gives no sign of life for too long is taken to hang. */
+function beat() {
+  if (PAREDOWN_SUITE) appendFileSync(join(PAREDOWN_OUTPUT, "begun"), ".");
 }
 
 function tools(versions) {
@@ -80,15 +88,15 @@ function raised(error, phase = "call") {
 }
 
 /** Errors that belong to no test go to the last one that ran, or else show that none could. */
-function finish(tests, strays) {
+function finish(tests, strays, number) {
   const last = tests.findLast((test) => test.outcome !== "skipped");
   last?.errors.push(...strays.map((error) => raised(error, "teardown")));
-  for (const test of tests) write("ran", test);
+  for (const test of tests) write("ran", test, number);
   if (!last && strays.length) {
     const { type, message } = alone(strays[0]);
-    write("uncollected", { skipped: false, text: `${type}: ${message}` });
+    write("uncollected", { skipped: false, text: `${type}: ${message}` }, number);
   }
-  write("finished", {});
+  write("finished", {}, number);
 }
 
-module.exports = { finish, raised, tools, write };
+module.exports = { beat, files, finish, raised, tools, write };

@@ -42,6 +42,8 @@ export default class Reporter {
     }
   }
 
+  onTaskUpdate = report.beat;
+
   onUserConsoleLog({ content }) {
     process.stdout.write(content);
   }
@@ -51,18 +53,19 @@ export default class Reporter {
     if (parseInt(this.vitest.version ?? "1") < 3) this.onTestRunEnd();
   }
 
-  // With several projects the file may run in each. The first that fails counts.
+  // With several projects a file may run in each. The first that fails counts.
   onTestRunEnd() {
     const { state, version } = this.vitest;
     report.tools({ vitest: version });
-    const wanted = resolve(process.env.PAREDOWN_TEST_FILE);
-    const files = state.getFiles().filter((file) => resolve(file.filepath) === wanted);
-    const file = files.find((each) => each.result?.state === "fail") ?? files[0];
-    const strays = [...state.getUnhandledErrors()];
-    const tests = file ? [...testsIn(file, [], strays)] : [];
-    report.finish(
-      tests,
-      strays.filter((error) => !/^No test (suite )?found in/.test(error.message)),
-    );
+    for (const [number, path] of report.files.entries()) {
+      const runs = state.getFiles().filter((file) => resolve(file.filepath) === resolve(path));
+      const file = runs.find((each) => each.result?.state === "fail") ?? runs[0];
+      const isOwn = (error) =>
+        report.files.length === 1 || resolve(error.VITEST_TEST_PATH ?? "") === resolve(path);
+      const strays = state.getUnhandledErrors().filter(isOwn);
+      const tests = file ? [...testsIn(file, [], strays)] : [];
+      const errors = strays.filter((error) => !/^No test (suite )?found in/.test(error.message));
+      report.finish(tests, errors, number);
+    }
   }
 }

@@ -133,6 +133,9 @@ class Run:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Wrapper:
         """Other plugins may mark the tests, but neither deselect nor, unasked, shuffle them."""
+        if self._order["is_suite"]:
+            yield from self._choose_for_a_suite(items)
+            return
         self._items = list(items)
         chosen, self._targets = selection.select(self._items, self._order)
         items[:] = self._items if self._order["shuffled"] else chosen
@@ -231,6 +234,16 @@ class Run:
         self._watch.close()
         if self._lock:
             self._lock.close()
+
+    def _choose_for_a_suite(self, items: list[pytest.Item]) -> Wrapper:
+        """The named tests, in that order. Of a whole suite or file, the project may deselect some."""
+        everything = list(items)
+        for item in everything:
+            selection.function_name(item)  # before any plugin renames it
+        yield
+        if not self._order["preceded_by"]:
+            items[:] = selection.named(everything, items, self._order["tests"])
+        self._write("collected", names=list(map(selection.full_name, items)), chosen=len(items))
 
     def _await_turn(self) -> None:
         """Runs may start up side by side, but their tests share ports and databases."""

@@ -85,6 +85,21 @@ def select(
     return [*sorted(first, key=lambda item: rank[function_name(item)]), chosen], [chosen]
 
 
+def named(
+    items: list[pytest.Item], usual: list[pytest.Item], names: list[str]
+) -> list[pytest.Item]:
+    """In the order of the names. That of a file stands only for its `usual` items."""
+    by_name: dict[str, list[pytest.Item]] = {}
+    for item in items:
+        parts = full_name(item).split("::")
+        around = ("::".join(parts[:end]) for end in range(2, len(parts) + 1))
+        for name in {function_name(item), *around}:
+            by_name.setdefault(name, []).append(item)
+    for item in usual:
+        by_name.setdefault(full_name(item).partition("::")[0], []).append(item)
+    return list(dict.fromkeys(item for name in names for item in by_name.get(name, ())))
+
+
 def parameters_of_fixtures(items: list[pytest.Item]) -> list[str]:
     """The parameters of these cases that their fixtures take too."""
     found: list[str] = []

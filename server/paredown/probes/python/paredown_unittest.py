@@ -37,11 +37,14 @@ class Recorder(unittest.TestResult):
         self._order, self.watch = order, Watch(order)
         self.write = self.watch.write
         self.waiting: list[unittest.TestCase] = []
+        self.files: dict[int, str] = {}
+        """By the id of each test."""
         self._method, self._is_target = "", False
 
     def name_of(self, test: unittest.TestCase) -> str:
         owner = type(test).__qualname__.rpartition(">.")[2].replace(".", "::")
-        return f"{self._order['files'][0]}::{owner}::{test._testMethodName}"
+        file = self.files.get(id(test), self._order["files"][0])
+        return f"{file}::{owner}::{test._testMethodName}"
 
     def startTest(self, test: unittest.TestCase) -> None:
         super().startTest(test)
@@ -125,17 +128,19 @@ def _flattened(suite: Any) -> Iterator[unittest.TestCase]:
         yield from _flattened(test) if isinstance(test, unittest.BaseTestSuite) else [test]
 
 
-def _load(order: dict[str, Any], recorder: Recorder) -> list[unittest.TestCase]:
+def _load(name: str, file: str, recorder: Recorder) -> list[unittest.TestCase]:
     try:
-        module = importlib.import_module(order["module"])
-        if failures.project_path(module.__file__ or "") != order["files"][0]:
-            raise ImportError(f"{order['module']} is another module here: {module.__file__}")
-        return list(_flattened(unittest.defaultTestLoader.loadTestsFromModule(module)))
+        module = importlib.import_module(name)
+        if failures.project_path(module.__file__ or "") != file:
+            raise ImportError(f"{name} is another module here: {module.__file__}")
+        tests = list(_flattened(unittest.defaultTestLoader.loadTestsFromModule(module)))
     except (Exception, SystemExit) as error:
         skipped = isinstance(error, unittest.SkipTest)
         text = str(error) if skipped else failures.full_text(error)
-        recorder.write("uncollected", skipped=skipped, text=text)
+        recorder.write("uncollected", skipped=skipped, text=text, file=file)
         return []
+    recorder.files.update(dict.fromkeys(map(id, tests), file))
+    return tests
 
 
 def _chosen(names: list[str], order: dict[str, Any]) -> list[int]:
@@ -149,9 +154,12 @@ def _chosen(names: list[str], order: dict[str, Any]) -> list[int]:
 
 
 def _collect(order: dict[str, Any], recorder: Recorder) -> unittest.TestSuite:
-    tests = _load(order, recorder)
+    files = zip(order["modules"], order["files"])
+    tests = [test for module, file in files for test in _load(module, file, recorder)]
     names = list(map(recorder.name_of, tests))
     recorder.waiting = [tests[at] for at in _chosen(names, order)]
+    if order["is_suite"]:
+        names = list(map(recorder.name_of, recorder.waiting))
     recorder.write("collected", names=names, chosen=len(recorder.waiting))
     return unittest.TestSuite(recorder.waiting)
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import msgspec
@@ -11,6 +12,7 @@ from paredown.core import jsontext
 _FRAMING = re.compile(r"(?:=== (?:RUN|PAUSE|CONT|NAME)|\s*--- (?:PASS|FAIL|SKIP):) ")
 _CRASH = re.compile(r"panic: |fatal error: |SIG[A-Z]+: ")
 _RESULT = re.compile(r"(?:PASS|FAIL)\n")
+_UNBUILT = re.compile(r"FAIL\t(\S+) \[")
 _IN_A_TEST = "testing.tRunner.func1"
 _IN_A_TOP_TEST = re.compile(r"testing\.tRunner\(.*\n.*\ncreated by \S+ in goroutine 1\n")
 
@@ -19,6 +21,19 @@ class _Event(msgspec.Struct, rename="pascal"):
     action: str
     test: str = ""
     output: str = ""
+    package: str = ""
+
+
+def by_package(log: str) -> Callable[[str], str]:
+    """Gives the log that a run of just one package would have had, by its import path."""
+    own: dict[str, list[str]] = {}
+    for line in log.split("\n"):
+        try:
+            package = jsontext.decode(line, _Event).package
+        except msgspec.DecodeError:
+            package = found[1] if (found := _UNBUILT.match(line)) else ""
+        own.setdefault(package, []).append(line)
+    return lambda package: "\n".join([*own.get("", ()), *own.get(package, ())])
 
 
 @dataclass(eq=False)

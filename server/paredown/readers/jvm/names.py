@@ -72,9 +72,9 @@ class Names:
             if name.startswith(found.parts[-1])
             and name[len(found.parts[-1]) :][:1] in ("", "(", "{", "[")
         ]
-        if any(found.parts[0] == owners[0] for found in self.declared) or owners[0] == self._stem:
+        if self._declares(owner):
             fitting = [found for found in fitting if found.parts[:-1] == owners]
-        elif re.fullmatch(r"(?:[a-z_]\w*\.)+[A-Z][\w$]*", owner):  # and so no display name
+        elif self.is_foreign(owner):
             return None
         else:
             owners = (self._stem,)
@@ -87,6 +87,17 @@ class Names:
             return TestId.of(self.file, *owners, inherited[0]), _case(name[inherited.end() :])
         only = [found for found in self.declared if self.test(found.name) in selected]
         return (self.test(only[0].name), f"[{name}]") if len(only) == 1 else None
+
+    def is_foreign(self, owner: str) -> bool:
+        """Whether it is the name of another file's class, and no display name."""
+        is_a_class = re.fullmatch(r"(?:[a-z_]\w*\.)+[A-Z][\w$]*", owner) or (
+            not self.package and re.fullmatch(r"[A-Z][\w$]*Test[\w$]*|Test[A-Z][\w$]*", owner)
+        )
+        return bool(is_a_class) and not self._declares(owner)
+
+    def _declares(self, owner: str) -> bool:
+        outermost = owner.removeprefix(self.package).partition("$")[0]
+        return outermost == self._stem or any(f.parts[0] == outermost for f in self.declared)
 
     def test(self, name: str) -> TestId:
         return TestId(self.file, name)

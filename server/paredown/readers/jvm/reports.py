@@ -48,7 +48,7 @@ class ReportReader:
             if any(_NO_MATCH in problem.text for problem in case.problems):
                 continue
             if case.name in (*_WHOLE_CLASS, case.owner):
-                if case.outcome != "passed":
+                if case.outcome != "passed" and not self.names.is_foreign(case.owner):
                     of_classes.append(case)
             elif named := self.names.of_case(case.owner, case.name, self.selected):
                 function, rest = named
