@@ -81,6 +81,10 @@ class Suite(Adapter):
         more = (f"^{re.escape(f)}$" for f in unusual if self.member(f).support.search(f))
         return re.compile("|".join([usual, *more]))
 
+    @property
+    def interpreter(self) -> str | None:
+        return next(filter(None, (self.member(file).interpreter for file in self.kinds)), None)
+
     def command(self, plan: RunPlan) -> list[str]:
         return self._lead(plan).command(plan)
 
@@ -110,12 +114,18 @@ class Suite(Adapter):
             files = {**files, **dict.fromkeys(unfinished, Record(capture.ending, capture.log_tail))}
         for file, record in files.items():
             each |= self._outcomes(record, asked.get(file, [TestId(file)]), site)
-        is_stuck = capture.ending.exceeded or "begun" in capture.files
-        if not (each and any(o.detail != UNREACHED for o in each.values())) and not (
-            is_stuck and self.finer(plan.tests) != [*plan.tests[:1]]
-        ):
-            each = {t: _of_silence(files[t.file], t, site, bool(is_stuck)) for t in each}
+        is_mute = any(not (record.collected or record.uncollected) for record in files.values())
+        is_stuck = bool(capture.ending.exceeded) or (is_mute and "begun" in capture.files)
+        may_learn_more = is_stuck and self.finer(plan.tests) != [*plan.tests[:1]]
+        if all(outcome.detail == UNREACHED for outcome in each.values()) and not may_learn_more:
+            each = {test: _of_silence(files[test.file], test, site, is_stuck) for test in each}
         return SuiteRecord(capture.ending, "", each=each, last=plan.tests[-1], files=files)
+
+    def names_of(self, test: TestId) -> set[TestId]:
+        """All by which a test of a run may have been asked for."""
+        declared = self.member(test.file).sources_of(Version(), test)
+        own = (each for each in declared if each == test or not each.is_within(test))
+        return {TestId(test.file), test.without_case, *_around(test), *own}
 
     def finer(self, tests: Sequence[TestId]) -> list[TestId]:
         """The same tests, but those of a single whole file one by one."""
@@ -158,6 +168,8 @@ class Suite(Adapter):
         wanted = [test for test in asked if test.name]
         if len(wanted) < len(asked):
             wanted += record.collected.names if record.collected else asked
+            if record.collected:  # the file passes if it loads
+                each[TestId(asked[0].file)] = Outcome(Kind.PASSED, test=asked[0].file)
         for name in (name for name in wanted if name not in each):
             if name in under and name in asked:
                 each[name] = structs.replace(_worst(under[name]), test=str(name))

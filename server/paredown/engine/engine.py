@@ -29,6 +29,8 @@ class Budget:
     """By `time.monotonic`."""
     candidates: int | None = None
     stop: threading.Event = field(default_factory=threading.Event)
+    is_spent: Callable[[], bool] = lambda: False
+    """Any other reason to try no more candidates."""
 
     @property
     def is_out_of_time(self) -> bool:
@@ -182,7 +184,8 @@ class Engine:
 
     def _can_afford(self, cost: int) -> bool:
         limit = self.budget.candidates
-        return (limit is None or self._paid_for + cost <= limit) and not self.budget.is_out_of_time
+        is_within = limit is None or self._paid_for + cost <= limit
+        return is_within and not (self.budget.is_out_of_time or (cost and self.budget.is_spent()))
 
     def _await(self, run: Future[T]) -> T:
         while not wait([run], _POLL_SECONDS).done:

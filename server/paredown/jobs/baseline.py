@@ -98,11 +98,7 @@ def find_baseline(
 ) -> Layer | None:
     """The first on which the test passes."""
     problem = "its code is the same as yours"
-    is_open = session.project.options.baseline == "auto" and any(
-        isinstance(choice, Commit) for choice in choices
-    )
-    older = _older_candidates(session, plan, choices) if is_open else ()
-    for baseline in _distinct(session, chain(choices, older)):
+    for baseline in baseline_layers(session, plan, choices):
         outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline))
         if objection_to_baseline(outcome) is None:
             return baseline
@@ -134,6 +130,17 @@ def find_baseline(
             in_editor="Set paredown.baseline to a version on which it passes, or to auto.",
         )
     return None
+
+
+def baseline_layers(
+    session: Session, plan: RunPlan, choices: Sequence[BaselineCandidate]
+) -> Iterator[Layer]:
+    """All that are worth a try, in order. Each is looked for only when it is asked for."""
+    is_open = session.project.options.baseline == "auto" and any(
+        isinstance(choice, Commit) for choice in choices
+    )
+    older = _older_candidates(session, plan, choices) if is_open else ()
+    return _distinct(session, chain(choices, older))
 
 
 def check_available(session: Session, choices: Sequence[BaselineCandidate]) -> None:

@@ -4,9 +4,8 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from paredown.core.errors import bad_input
 from paredown.jobs.control import Control
-from paredown.jobs.events import Checked, Ending
+from paredown.jobs.events import Checked, Ending, Finished
 from paredown.jobs.job import JobKind
 from paredown.jobs.pipeline import reduce
 from paredown.jobs.progress import Emit
@@ -18,7 +17,7 @@ from paredown.jobs.requests import (
     FindChange,
     Minimize,
     ReduceFiles,
-    Reducing,
+    Resumable,
     Replay,
     Request,
     Resume,
@@ -60,19 +59,23 @@ def answer(request: Request, emit: Emit, control: Control) -> Ending:
             from paredown.jobs.replaying import replay
 
             return replay(request, emit, control)
-        case Triage():
-            raise bad_input("usage", "Triage is not available yet.")
         case Resume():
             manifest = ResumeManifest.read(
                 folder := Path(request.directory, request.result).resolve()
             )
             check_consent(request, folder, manifest, emit)
             again = manifest.request_for(request, folder)
-            return reduce(_kind_of(again), again, emit, control, manifest)
+            return _make(again, emit, control, manifest)
         case _:
-            return reduce(_kind_of(request), request, emit, control, None)
+            return _make(request, emit, control, None)
 
 
-def _kind_of(request: Reducing) -> JobKind[Any, Any]:
+def _make(
+    request: Resumable, emit: Emit, control: Control, resumed: ResumeManifest | None
+) -> Finished:
+    if isinstance(request, Triage):
+        from paredown.jobs.triage.job import triage
+
+        return triage(request, emit, control, resumed)
     kind: JobKind[Any, Any] = importlib.import_module(_KINDS[type(request)]).KIND
-    return kind
+    return reduce(kind, request, emit, control, resumed)

@@ -14,6 +14,7 @@ from paredown.jobs.context.gathering import gather_context
 from paredown.jobs.control import Control
 from paredown.jobs.events import Finished, Started
 from paredown.jobs.job import Job, JobKind, Q, Stage, open_job
+from paredown.jobs.options import Options
 from paredown.jobs.progress import Emit, ProgressReporter
 from paredown.jobs.sampling import check_sampling
 from paredown.jobs.session import open_session
@@ -39,13 +40,19 @@ _RESTARTS = {
 
 
 def reduce(
-    kind: JobKind[Q, R], request: Q, emit: Emit, control: Control, resumed: ResumeManifest | None
+    kind: JobKind[Q, R],
+    request: Q,
+    emit: Emit,
+    control: Control,
+    resumed: ResumeManifest | None,
+    progress: ProgressReporter | None = None,
+    budget: Budget | None = None,
 ) -> Finished:
-    progress, project = ProgressReporter(emit), kind.project_of(request)
+    """A job that is part of another is given its `progress` and `budget` by that."""
+    progress, project = progress or ProgressReporter(emit), kind.project_of(request)
     options = project.options
     check_sampling(options)
-    deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
-    budget = Budget(deadline, options.max_candidates, control.stop)
+    budget = budget or budget_of(options, control)
     with (
         open_session(project, control.stop.is_set) as session,
         Archive(kind.name, request, session, resumed) as archive,
@@ -74,6 +81,11 @@ def reduce(
     return Finished(state.report, interrupted=control.stop.is_set(), short=options.short)
 
 
+def budget_of(options: Options, control: Control) -> Budget:
+    deadline = time.monotonic() + options.max_seconds if options.max_seconds else None
+    return Budget(deadline, options.max_candidates, control.stop)
+
+
 def restarting(
     job: Job, start: Start[R], attempt: Callable[[Job, Start[R]], State[R] | Restart]
 ) -> State[R]:
@@ -88,7 +100,7 @@ def restarting(
         if state.cause == "order":
             plan = replace(plan, preceded_by="file")
         is_in_doubt = start.is_in_doubt or state.cause == "flaky"
-        start = replace(start, plan=plan, is_seed_pinned=True, is_in_doubt=is_in_doubt)
+        start = replace(start, plan=plan, is_seed_pinned=True, is_in_doubt=is_in_doubt, repeats=0)
     return state
 
 

@@ -1,13 +1,15 @@
 """A project, and the means to run it in private copies."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.launch import Isolation, Launch
 from paredown.adapters.registry import adapter_for
+from paredown.core.overlay import Overlay
 from paredown.core.plan import Cancel, RunPlan
 from paredown.core.version import Version
 from paredown.execution.local import LocalExecutor, open_local
@@ -15,7 +17,7 @@ from paredown.jobs.mentions import needed_by_the_command
 from paredown.jobs.privacy.files import Privacy
 from paredown.jobs.project import Project
 from paredown.readers.record import Record
-from paredown.sandbox.snapshot import Snapshot, take_snapshot
+from paredown.sandbox.snapshot import BuildFolders, Snapshot, take_snapshot
 
 _HANG_SECONDS = 10
 
@@ -85,23 +87,38 @@ class Session:
 
 @contextlib.contextmanager
 def open_session(project: Project, cancelled: Cancel) -> Iterator[Session]:
-    options, launch = project.options, _launch_of(project)
+    options, launch = project.options, launch_of(project)
     kind = adapter_for(launch, project.read(project.file) if project.file else b"", options.runner)
-    snapshot = take_snapshot(
+    snapshot = snapshot_of(project, kind.build_folders(launch))
+    with session_with(project, partial(kind, launch, snapshot), cancelled) as session:
+        yield session
+
+
+@contextlib.contextmanager
+def session_with(
+    project: Project, make: Callable[[Overlay], Adapter], cancelled: Cancel
+) -> Iterator[Session]:
+    """`make` is given what is laid over the project in every run."""
+    metadata = project.repository.private_metadata() if project.repository else {}
+    adapter = make({**metadata, **project.unsaved})
+    privacy = Privacy(project, [*adapter.snapshot.files, *adapter.snapshot.links])
+    with open_local(adapter) as local:
+        yield Session(project, local, privacy, cancelled)
+
+
+def snapshot_of(project: Project, build_folders: BuildFolders) -> Snapshot:
+    options = project.options
+    return take_snapshot(
         project.root,
         options.ignore,
         needed=[project.file, *project.inputs],
         only=None if _is_copied_whole(project) else needed_by_the_command(project),
         without=[project.path_of(options.out) or ""] if options.out else [],
-        build_folders=kind.build_folders(launch),
+        build_folders=build_folders,
     )
-    metadata = project.repository.private_metadata() if project.repository else {}
-    privacy = Privacy(project, [*snapshot.files, *snapshot.links])
-    with open_local(kind(launch, snapshot, {**metadata, **project.unsaved})) as local:
-        yield Session(project, local, privacy, cancelled)
 
 
-def _launch_of(project: Project) -> Launch:
+def launch_of(project: Project) -> Launch:
     options = project.options
     return Launch(
         root=project.root,

@@ -9,6 +9,7 @@ from paredown.analysis.rows import Rows
 from paredown.core.outcome import Outcome
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
+from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
 from paredown.gate.gate import Gate
 from paredown.gate.sampling import Tally
@@ -93,6 +94,10 @@ class Start(Generic[R]):
     is_in_doubt: bool = False
     """The failure has been seen to come and go."""
     aim: Aim = field(default_factory=Aim)
+    repeats: int = 0
+    """How many runs of another job have shown it, with no run against."""
+    after: Sequence[TestId] = ()
+    """The tests that another job has found it to need."""
 
     @classmethod
     def of(

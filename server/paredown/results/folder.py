@@ -15,7 +15,7 @@ PATCH = "change.patch"
 STAGED, READY, DISCARDED, PRUNABLE = ".staged", ".ready", ".discarded", ".prunable"
 _LARGEST_REPORT, _LONGEST_NAME = 256 * 2**20, 255
 _IN_NO_NAME = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
-UNVERIFIED, SUPPORT = "unverified", "support"
+UNVERIFIED, SUPPORT, CAUSES = "unverified", "support", "causes"
 
 
 class _AnyReport(msgspec.Struct):
@@ -68,7 +68,7 @@ class ResultFolder:
         except (OSError, ValueError, msgspec.DecodeError) as error:
             raise self.unreadable(error) from None
         paths = [f.path for f in report.files] + [a.path for a in report.attachments]
-        paths += report.deleted
+        paths += [*report.deleted, *(c.result for c in report.causes if c.result is not None)]
         if report.directory != ".":
             paths.append(report.directory)
         for outside in (path for path in paths if not is_inside(path)):

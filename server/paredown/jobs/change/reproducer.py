@@ -77,6 +77,10 @@ class PatchReproducer(Reproducer):
         ends = (self._ends(one.there, one.with_parts(parts)) for one, parts in self._left(version))
         return {PATCH: b"".join(patch(old, new, self._hash) for old, new in ends)}
 
+    def changes(self, version: Version) -> list[Change]:
+        left = (change for one, parts in self._left(version) for change in changes(one, parts))
+        return [replace(change, commit=self.commits.get(change)) for change in left]
+
     def describe(self, report: Report, version: Version, outcome: Outcome) -> Report:
         if self.packages is not None:
             return replace(report, packages=self.packages)
@@ -84,8 +88,8 @@ class PatchReproducer(Reproducer):
             return replace(
                 report, status="unconfirmed", explanation="No baseline was found in time."
             )
-        left = [change for one, parts in self._left(version) for change in changes(one, parts)]
-        commits = dict.fromkeys(filter(None, map(self.commits.get, left)))
+        left = self.changes(version)
+        commits = dict.fromkeys(change.commit for change in left if change.commit)
         sentences = [
             f"It passes {self.whole.baseline.label}, and fails there with this patch.",
             *(f'It came with {c.id[:7]}, by {c.author}: "{c.subject}".' for c in commits),
@@ -95,7 +99,7 @@ class PatchReproducer(Reproducer):
             evidence="baseline",
             explanation=" ".join(sentences),
             failure=replace(self.whole.failure, message=report.failure.message),
-            changes=[replace(change, commit=self.commits.get(change)) for change in left],
+            changes=left,
             deleted=[path for path in self._paths if path not in version.sources],
         )
 

@@ -59,7 +59,7 @@ def _begin(session: Session, request: FindChange) -> Start[PatchReproducer]:
     return Start.of(session, request, partial(PatchReproducer, session), in_git=True)
 
 
-def _reduce(job: Job, state: _State) -> _State:
+def find_change(job: Job, state: _State) -> _State:
     if state.baseline and state.baseline.python:
         return _compare_environments(job, state)
     baseline, today, gate = _public_baseline(job, state), state.best.version, state.best.gate
@@ -177,5 +177,9 @@ def _no_baseline(job: Job) -> ParedownError:
 
 
 KIND = JobKind(
-    "change", _begin, project_of=_project_of, reduce=[settle_evidence, _reduce], finish=[certify]
+    "change",
+    _begin,
+    project_of=_project_of,
+    reduce=[settle_evidence, find_change],
+    finish=[certify],
 )

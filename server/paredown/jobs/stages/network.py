@@ -18,12 +18,17 @@ def settle_network(job: Job, state: State[R]) -> State[R]:
     return replace(state, plan=plan, needs_services=needs_services)
 
 
-def _needs_services(job: Job, state: State[R]) -> bool:
+def is_network_unused(job: Job) -> bool:
+    """Whether it is certain that no run so far has reached for it, nor may any."""
     confinement = job.session.local.confinement
+    is_unused = confinement.is_monitored and not (confinement.policy and confinement.policy.reached)
+    return (is_unused or job.session.adapter.launch.in_image) and not job.options.network
+
+
+def _needs_services(job: Job, state: State[R]) -> bool:
     if job.options.network:
         return True
-    is_unused = confinement.is_monitored and not (confinement.policy and confinement.policy.reached)
-    if is_unused or job.session.adapter.launch.in_image:
+    if is_network_unused(job):
         return False
     job.progress.doing("trying it with no network")
     if _fails_offline(job, state) and _passes_offline(job, state):

@@ -49,7 +49,7 @@ def _settle(job: Job, state: State[R]) -> State[R] | Restart:
     return settle_flakiness(job, state) if _has_preceding(state) else state
 
 
-def _drop(job: Job, state: State[R]) -> State[R]:
+def drop_preceding(job: Job, state: State[R]) -> State[R]:
     if not _has_preceding(state):
         return state
     return search(job, state, "earlier tests", OrderMoves, lambda version: (len(version.tests),))
@@ -68,4 +68,4 @@ def _has_preceding(state: State[R]) -> bool:
     return len(state.first.version.tests) > 1
 
 
-DROP_PRECEDING_TESTS: Sequence[Stage[Any]] = (_settle, _drop, _survey_the_rest)
+DROP_PRECEDING_TESTS: Sequence[Stage[Any]] = (_settle, drop_preceding, _survey_the_rest)

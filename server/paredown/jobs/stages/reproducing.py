@@ -1,7 +1,7 @@
 """The first runs: which test is meant, how it fails, and what must run before it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,6 +36,8 @@ class _Sighting(NamedTuple):
     record: Record
     alone: Survey
     """A run of the test by itself. It is the same one, unless other tests must come first."""
+    after: Sequence[TestId] = ()
+    """The tests that it is known to need. The record is then of its run without them."""
 
 
 def reproduce(job: Job, start: Start[R]) -> State[R]:
@@ -54,6 +56,8 @@ def reproduce(job: Job, start: Start[R]) -> State[R]:
         check_nothing_is_missing(session, first.outcome)
     if _shows_failure(job, first.record, plan) and not start.plan.preceded_by:
         sighting = _Sighting(plan, first.record, first)
+    elif start.after and first.record.target:
+        sighting = _Sighting(plan, first.record, first, start.after)
     elif again := _look_again(job, plan, first, start):
         sighting = again
     else:
@@ -64,6 +68,7 @@ def reproduce(job: Job, start: Start[R]) -> State[R]:
     seen = replace(
         seen,
         was_elusive=seen.was_elusive or start.is_in_doubt,
+        repeats=max(seen.repeats, start.repeats if _is_steady(seen, first) else 0),
         was_preceded=was_preceded or bool(start.plan.preceded_by),
     )
     if job.cluster:
@@ -75,11 +80,11 @@ def reproduce(job: Job, start: Start[R]) -> State[R]:
 
 def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Survey]:
     """The plan that runs just the failing case, after the tests that it needs; and its survey."""
-    (by_name, record, alone), session = sighting, job.session
+    (by_name, record, alone, after), session = sighting, job.session
     target = record.target if by_name.tests else None
     tests, warm = [target.id] if target and not by_name.case else by_name.tests, None
     if is_warm:
-        is_sure = record is alone.record and not alone.was_elusive
+        is_sure = record is alone.record and not (alone.was_elusive or after)
         failure = _criterion(job, alone) if is_sure else None
         warm, broad = try_the_worker(job, by_name.with_tests(tests), alone, failure)
         by_name = replace(by_name, broad=broad)
@@ -101,12 +106,17 @@ def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Surv
     if alike and _shows_failure(job, seen.record, plan):
         return plan, replace(seen, version=plan.version, was_elusive=alone.was_elusive)
 
-    plan = plan.with_tests([*_preceding(record), target.function])
+    plan = plan.with_tests([*(after or _preceding(record)), target.function])
     for tries in range(max(_MOST_TRIES, job.options.runs or 0)):
         seen = survey(session, session.for_reference(plan))
         if _shows_failure(job, seen.record, plan):
             return plan, replace(seen, was_elusive=alone.was_elusive or tries > 0)
     raise too_seldom(str(target.id))
+
+
+def _is_steady(seen: Survey, first: Survey) -> bool:
+    """Whether a second run has said the same, so that no word of the message is noise."""
+    return seen.repeats > 0 or seen.version.tests[:-1] != first.version.tests[:-1]
 
 
 def _gist(failure: Failure) -> object:

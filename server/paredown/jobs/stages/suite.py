@@ -11,7 +11,7 @@ from paredown.core.test_id import TestId
 from paredown.jobs.session import Session
 from paredown.readers.record import Record, Uncollected
 
-_NO_TEST = "-"
+NO_TEST = "-"
 """With this for a test's name, its file is only loaded."""
 
 
@@ -23,7 +23,7 @@ def check_that_it_loads(session: Session, plan: RunPlan, suite: Record) -> None:
         return next((e for e in record.uncollected if e.file == own and not e.skipped), None)
 
     def fails_after(count: int) -> bool:
-        tests = [TestId(file, _NO_TEST) for file in (*others[:count], own)]
+        tests = [TestId(file, NO_TEST) for file in (*others[:count], own)]
         return error_in(session.run(replace(plan.with_tests(tests), broad=True))) is not None
 
     if not (error := error_in(suite)):

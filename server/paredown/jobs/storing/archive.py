@@ -8,6 +8,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from paredown.core.errors import ParedownError
+from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.engine.journal import Journal, discard_if_never_begun
 from paredown.jobs.progress import ProgressReporter
@@ -77,12 +78,19 @@ class Archive:
 
     def open(self, state: State[R]) -> None:
         """Once the failure has been seen."""
-        tools = tools_of(self._session, state)
+        test = TestId.parse(state.first.outcome.test).without_case
+        names = test.parts[-1], *state.reproducer.originals, self._session.project.root.name
+        self.begin(
+            tools_of(self._session, state), state.plan, next(filter(None, names), self._kind)
+        )
+
+    def begin(self, tools: dict[str, str], plan: RunPlan, subject: str) -> None:
+        """Make the folder and the journal. Without --out, the folder is named for the subject."""
         if self._resumed:
             self._resumed.check_tools(tools)
         if self._publisher and not self.journal.is_outdated:
             return
-        job = sealed(ResumeManifest.of(self._request, self._session, tools, state.plan))
+        job = sealed(ResumeManifest.of(self._request, self._session, tools, plan))
         if self._publisher:
             (staged := self._publisher.path / STAGED).mkdir()
             self.journal.rewrite(self._publisher.path / JOURNAL, staged / JOURNAL, job)
@@ -92,14 +100,23 @@ class Archive:
             check_unused(folder)
             folder.mkdir(parents=True, exist_ok=True)
         else:
-            names = (
-                TestId.parse(state.first.outcome.test).without_case.parts[-1],
-                *state.reproducer.originals,
-                self._session.project.root.name,
-            )
-            folder = new_result_folder(next(filter(None, names), self._kind))
+            folder = new_result_folder(subject)
         self._publisher = Publisher(folder)
         self.journal.create(folder / JOURNAL, job)
+
+    @property
+    def path(self) -> Path:
+        assert self._publisher
+        return self._publisher.path
+
+    def publish(self, report: Report) -> Report:
+        """For a job whose report is all that it has. A resumed one first goes over old ground."""
+        assert self._publisher
+        self._is_empty = False
+        if self._earlier and len(self._earlier.unexplained) < len(report.unexplained):
+            report = replace(self._earlier, runs=report.runs)
+        report = replace(report, path=str(self.path))
+        return self._publisher.publish(report, {}, {}, self._secrets.conceal_in_code)
 
     def save_progress(
         self, state: State[R], progress: ProgressReporter, statistics: Statistics

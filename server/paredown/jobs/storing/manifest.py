@@ -20,7 +20,7 @@ from paredown.jobs.options import Options
 from paredown.jobs.privacy.files import secrets_to_reveal
 from paredown.jobs.privacy.secrets import check_revealed, slow_digest
 from paredown.jobs.project import Project
-from paredown.jobs.requests import Aimed, ReduceFiles, Reducing, Resume
+from paredown.jobs.requests import Aimed, ReduceFiles, Resumable, Resume
 from paredown.jobs.session import Session
 from paredown.results.folder import JOURNAL
 from paredown.sandbox.snapshot import Snapshot, take_snapshot
@@ -85,7 +85,7 @@ class ResumeManifest(Struct):
         except (msgspec.ValidationError, ValueError, RecursionError) as error:
             raise unreadable(journal, error) from None
 
-    def request_for(self, resume: Resume, folder: Path) -> Reducing:
+    def request_for(self, resume: Resume, folder: Path) -> Resumable:
         if not os.path.isdir(self.directory):
             raise _refusal("sources", [f"{self.directory} is gone"], "Put it back")
         here = Project.of(Aimed(directory=self.directory, options=resume.options))
@@ -95,7 +95,7 @@ class ResumeManifest(Struct):
         if changes := _changes(self.env, secrets.digests, "--env {}", gone="is not given"):
             raise _refusal("environment", changes, "Pass the same --env NAME=VALUE as before")
         try:
-            request: Reducing = msgspec.convert(secrets.reveal(self.request), Reducing)
+            request: Resumable = msgspec.convert(secrets.reveal(self.request), Resumable)
         except (msgspec.ValidationError, ValueError, RecursionError) as error:
             raise unreadable(folder / JOURNAL, error) from None
         check_revealed([*request.command, request.name or "", *map(str, request.options.values())])

@@ -21,7 +21,7 @@ from paredown.core.errors import bad_input
 from paredown.engine.journal import read_job, unreadable
 from paredown.jobs.events import Notice
 from paredown.jobs.progress import Emit
-from paredown.jobs.requests import ReduceFiles, Reducing, Resume
+from paredown.jobs.requests import ReduceFiles, Resumable, Resume, Triage
 from paredown.jobs.storing.manifest import ResumeManifest
 from paredown.results.folder import JOURNAL
 from paredown.results.state import results_home, state_folder
@@ -93,13 +93,15 @@ def _new_key() -> bytes:
 
 def _what_would_run(manifest: ResumeManifest) -> Iterator[str]:
     """Every option is listed, and not only those that are known to run or reach something."""
-    request: Reducing = msgspec.convert(manifest.request, Reducing)
+    request: Resumable = msgspec.convert(manifest.request, Resumable)
     yield f"directory: {_shown(manifest.directory)}"
     if request.command:
         yield f"command: {_shown(*request.command)}"
     if request.file:
         test = f"::{request.name}" if request.name else f":{request.line}" if request.line else ""
         yield f"test: {_shown(request.file + test)}"
+    if isinstance(request, Triage):
+        yield f"tests: {_shown(*request.paths) or 'all'}"
     if isinstance(request, ReduceFiles):
         is_a_script = not (request.command or request.file)
         yield f"{'script' if is_a_script else 'inputs'}: {_shown(*request.inputs)}"

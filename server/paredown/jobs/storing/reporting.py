@@ -4,6 +4,7 @@ import hashlib
 import os
 import platform
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -129,20 +130,16 @@ def tools_of(session: Session, state: State[R]) -> dict[str, str]:
 
 
 def concealed(report: Report, secrets: Secrets) -> Report:
-    def case(test: str) -> str:
-        function, bracket, rest = test.partition("[")
-        return f"{secrets.conceal_in_code(function)}{bracket}{secrets.conceal(rest)}"
+    case = partial(concealed_test, secrets=secrets)
 
     def word(text: str) -> str:
         return (
             case(text) if report.test and text not in report.runner_args else secrets.conceal(text)
         )
 
-    failure = report.failure
-    kind, message = secrets.conceal_in_code(failure.type), secrets.conceal(failure.message)
     return replace(
         report,
-        failure=replace(failure, type=kind, message=message),
+        failure=concealed_failure(report.failure, secrets),
         test=case(report.test),
         reduced_test=case(report.reduced_test),
         after=list(map(case, report.after)),
@@ -158,6 +155,16 @@ def concealed(report: Report, secrets: Secrets) -> Report:
         difference=report.difference and secrets.conceal_in_code(report.difference),
         env=secrets.digests,
     )
+
+
+def concealed_test(test: str, secrets: Secrets) -> str:
+    function, bracket, rest = test.partition("[")
+    return f"{secrets.conceal_in_code(function)}{bracket}{secrets.conceal(rest)}"
+
+
+def concealed_failure(failure: ReportedFailure, secrets: Secrets) -> ReportedFailure:
+    kind, message = secrets.conceal_in_code(failure.type), secrets.conceal(failure.message)
+    return replace(failure, type=kind, message=message)
 
 
 def revealed(report: Report, secrets: Secrets) -> Report:

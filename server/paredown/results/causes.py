@@ -1,0 +1,49 @@
+"""The causes of a triage in brief, as every front end shows them."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from paredown.core import jsontext
+from paredown.core.phrases import counted, listed
+from paredown.results.folder import REPORT, is_inside
+from paredown.results.report import Cause, Report
+
+_MOST_PLACES = 3
+
+
+def in_all(report: Report) -> str:
+    failures = sum(len(cause.tests) for cause in report.causes) + len(report.unexplained)
+    words = f"{counted(failures, 'failure')}, {counted(len(report.causes), 'cause')}"
+    return f"{words} so far, {len(report.unexplained)} without one" if report.unexplained else words
+
+
+def where(cause: Cause) -> str:
+    """The guilty lines, or the tests that must run first, or else the error."""
+    if cause.changes:
+        places = (
+            f"{c.path}:{c.line}" + f"-{c.end_line}" * (c.end_line > c.line) for c in cause.changes
+        )
+        return listed(list(dict.fromkeys(places)), _MOST_PLACES)
+    if cause.after:
+        return f"after {listed(cause.after, _MOST_PLACES)}"
+    failure = cause.failure
+    place = f" at {failure.raised_in.rpartition(' in ')[0]}" if failure.raised_in else ""
+    return f"{failure.type}{place}{' (a guess)' * cause.guess}"
+
+
+def table(report: Report) -> str:
+    rows = [("tests", "verdict", "cause", "first test")]
+    rows += [(str(len(c.tests)), c.verdict, where(c), c.tests[0]) for c in report.causes]
+    verdicts, places = (max(len(row[column]) for row in rows) for column in (1, 2))
+    return "".join(f"{n:>5}  {v:<{verdicts}}  {p:<{places}}  {test}\n" for n, v, p, test in rows)
+
+
+def result_of(cause: Cause, read: Callable[[str], bytes]) -> tuple[Report, bytes] | None:
+    """Its report, and its reduced test. `read` gives a file of the triage's folder."""
+    try:
+        report: Report = jsontext.decode(read(f"{cause.result}/{REPORT}"), Report)
+    except (msgspec.DecodeError, ValueError):
+        return None
+    paths = [file.path for file in report.files[:1] if is_inside(file.path)]
+    return (report, read(f"{cause.result}/files/{paths[0]}")) if paths else None
