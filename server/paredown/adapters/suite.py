@@ -41,7 +41,7 @@ class SuiteRecord(Record):
 
 
 class Suite(Adapter):
-    """A plan's tests must be of one part. Its time limit is for each of them, and no run is warm."""
+    """A plan's tests must be of one part. Its time limit is for each test. No run is warm."""
 
     name = "suite"
 

@@ -1,6 +1,7 @@
 """The commands. Each turns its arguments into a request. What follows `--` is `context.obj`."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from enum import StrEnum
@@ -21,6 +22,7 @@ from paredown.jobs.requests import (
     Replay,
     Request,
     Resume,
+    Triage,
 )
 from paredown.jobs.targets import aimed_at
 
@@ -37,9 +39,38 @@ class Expect(StrEnum):
     PASS = "pass"
 
 
-def test(context: Context, target: Annotated[str, Argument(help=_TARGET)], **given: Any) -> None:
+def test(
+    context: Context,
+    target: Annotated[
+        list[str] | None, Argument(metavar="TARGET", help=_TARGET, show_default=False)
+    ] = None,
+    **given: Any,
+) -> None:
     """Minimize a failing test."""
-    _run(Minimize, given, **aimed_at(target))
+    targets = target or []
+    if len(targets) != 1:
+        many = shlex.join(["paredown", "triage", *targets])
+        raise typer.BadParameter(f"Give one TARGET. To sort many failures by cause, run `{many}`.")
+    _run(Minimize, given, **aimed_at(targets[0]))
+
+
+def triage(
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH...]", help="Folders, files or tests. Default: the whole suite."),
+    ] = None,
+    junit: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Start from this JUnit XML report, or a folder of them."),
+    ] = None,
+    last_failed: Annotated[
+        bool, Option("--last-failed", help="Start from the failures that the runner last noted.")
+    ] = False,
+    **given: Any,
+) -> None:
+    """Group a suite's failures by cause, and reduce one test of each."""
+    asked = {"paths": paths or [], "junit": junit, "last_failed": last_failed}
+    _run(Triage, given, directory=os.getcwd(), **asked)
 
 
 def file(
@@ -128,6 +159,7 @@ def mcp(**given: Any) -> None:
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     test,
+    triage,
     file,
     change,
     project,

@@ -10,8 +10,10 @@ import typer
 from paredown.jobs.options import LEARNING, OPTIONS, REDUCING, About, Option
 
 _OF_THE_TERMINAL = {
-    "json": About("Print the report instead of the text.", f"{LEARNING} resume replay check"),
-    "events": About("Print one JSON event a line.", f"{REDUCING} resume"),
+    "json": About(
+        "Print the report instead of the text.", f"{LEARNING} triage resume replay check"
+    ),
+    "events": About("Print one JSON event a line.", f"{REDUCING} triage resume"),
 }
 FLAGS = {
     name: Option(about, "Result", bool, (), False) for name, about in _OF_THE_TERMINAL.items()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
+from paredown.cli.causes import causes_in_words
 from paredown.cli.findings import in_words
 from paredown.cli.progress import Log, printable, progress_display
 from paredown.core import jsontext
@@ -65,6 +66,8 @@ def run_job(request: Request, form: Format) -> int:
     report, summary = event.report, _summary_of(event.report)
     if form is Format.JSON:
         _print(jsontext.encode(report, indent=2) + b"\n")
+    elif form is Format.TEXT and report.kind == "triage":
+        _print(printable(causes_in_words(report)).encode())
     elif form is Format.TEXT:
         if event.short and summary.spare:
             _print(summary.spare[0].short)
@@ -137,6 +140,10 @@ def _spare(file: Marked) -> str:
 
 
 def _last_words(report: Report, summary: Summary) -> str:
+    if report.kind == "triage":
+        more = f"To go on, run: paredown resume {report.path}\n" * (report.status != "minimal")
+        cost = f"{report.runs} runs, {report.seconds:.1f} s"
+        return f"\n{headline(report)}: {summary.sizes}; {cost}.\n{more}Result: {report.path}"
     short = [
         f"Short version, unverified ({counted(file.lines_after, 'line')}; --short prints it): "
         f"{Path(report.path, UNVERIFIED, file.path)}\n"

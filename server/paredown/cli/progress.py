@@ -5,7 +5,9 @@ import re
 import sys
 from typing import Self
 
-from paredown.jobs.events import Event, Improved, Notice, Progress, Tried
+from paredown.core.phrases import counted
+from paredown.jobs.events import CauseFound, Event, Improved, Notice, Progress, Tried
+from paredown.results.causes import where
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SECONDS_BETWEEN_LINES = 10
@@ -34,6 +36,7 @@ class Log:
     def __init__(self) -> None:
         self._latest: Progress | None = None
         self._next_line_due = 0.0
+        self._causes: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -45,6 +48,12 @@ class Log:
         match event:
             case Notice():
                 self._say(event.message)
+            case CauseFound() if (key := event.cause.tests[0]) not in self._causes:
+                self._causes.add(key)
+                cause = event.cause
+                self._say(
+                    f"Found: {counted(len(cause.tests), 'test')}, {cause.verdict}, {where(cause)}"
+                )
             case Tried():
                 self._say(
                     f"{'accepted' if event.accepted else 'rejected'} {event.edit}: {event.reason}"

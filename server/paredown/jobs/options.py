@@ -18,7 +18,7 @@ JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", l
 
 REDUCING = "test file change project"
 LEARNING = f"{REDUCING} doctor"
-_SEARCHING, _RUNNING = f"{REDUCING} resume", f"{LEARNING} replay"
+_SEARCHING, _RUNNING = f"{REDUCING} triage resume", f"{LEARNING} triage replay"
 _ALL = f"{_RUNNING} resume"
 
 
@@ -42,7 +42,13 @@ def _setting(help: str, commands: str, metavar: str | None = None, **more: Any) 
 class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
     out: Annotated[
         str | None,
-        About("The result folder, new or empty.", REDUCING, "DIR", "Result", is_personal=True),
+        About(
+            "The result folder, new or empty.",
+            f"{REDUCING} triage",
+            "DIR",
+            "Result",
+            is_personal=True,
+        ),
     ] = None
     apply: Annotated[
         Literal["add", "replace"] | None,
@@ -70,7 +76,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         str,
         _setting(
             "Where the result must pass: a commit, a folder, `none`, or `auto` to look in git.",
-            LEARNING,
+            f"{LEARNING} triage",
             "auto|none|REF|DIR",
             heading="What counts as the failure",
         ),
@@ -87,7 +93,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         str | None,
         _setting(
             "The interpreter, or its environment's folder, with which the same code passes.",
-            "test file change doctor",
+            "test triage file change doctor",
             "ENV",
         ),
     ] = None
@@ -144,13 +150,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         str | None, About("An editor's choice, which yields to the project's `python`.", "")
     ] = None
     runner: Annotated[
-        str | None, _setting("The test runner, if not the one that is found.", LEARNING, "NAME")
+        str | None,
+        _setting("The test runner, if not the one that is found.", f"{LEARNING} triage", "NAME"),
     ] = None
     runner_arg: Annotated[
         list[str],
         _setting(
             "Give the test runner this argument, such as `-race` or `--features=tls`.",
-            "test change project doctor replay",
+            "test triage change project doctor replay",
             "ARG",
         ),
     ] = []
@@ -166,7 +173,9 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
             "Runs at a time. Raise it only if tests share no port or database.", _SEARCHING, "N"
         ),
     ] = 1
-    cold: Annotated[bool, _setting("Start the runner afresh for every run.", LEARNING)] = False
+    cold: Annotated[
+        bool, _setting("Start the runner afresh for every run.", f"{LEARNING} triage")
+    ] = False
     no_cache: Annotated[bool, _setting("Never use the outcome of a run twice.", REDUCING)] = False
 
     allow_write: Annotated[
@@ -200,7 +209,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         str | None,
         _setting(
             "Run candidates on this Dask scheduler.",
-            _SEARCHING,
+            f"{REDUCING} resume",
             "ADDRESS|local",
             heading="Elsewhere",
             is_personal=True,
@@ -235,7 +244,9 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         Annotated[int, Meta(ge=0)] | None,
         _setting("Stop after this many candidates.", _SEARCHING, "N"),
     ] = None
-    keep: Annotated[list[str], _setting("Never reduce these files.", LEARNING, "GLOB")] = []
+    keep: Annotated[
+        list[str], _setting("Never reduce these files.", f"{LEARNING} triage", "GLOB")
+    ] = []
     ignore: Annotated[list[str], _setting("Never copy these files.", _RUNNING, "GLOB")] = []
     ignore_file: Annotated[
         list[str], About("Leave out what this file's rules name.", "project", "FILE")

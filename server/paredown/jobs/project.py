@@ -141,7 +141,8 @@ def _check_test_file(file: Path, given: str) -> None:
         raise bad_input(
             "no-such-file",
             f"{given} {problem}.",
-            "Name a test as FILE::NAME, FILE:LINE or FILE.",
+            "Name a test as FILE::NAME, FILE:LINE or FILE."
+            + f" To sort its failures by cause, run `paredown triage {given}`." * file.is_dir(),
             in_editor="Open the file that has the test.",
         )
     if file.stat().st_size > _LARGEST_TEST_FILE:

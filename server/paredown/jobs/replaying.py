@@ -30,13 +30,15 @@ from paredown.jobs.requests import Aimed, Replay
 from paredown.jobs.session import Session, open_session
 from paredown.jobs.storing.reporting import revealed
 from paredown.results.checking import problems_of
-from paredown.results.folder import ResultFolder, is_inside
+from paredown.results.folder import CAUSES, ResultFolder, is_inside
 from paredown.results.report import Report
 from paredown.results.tree import MODES
 
 
 def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     folder = ResultFolder(Path(request.directory, request.result).resolve())
+    if folder.report().kind == "triage":
+        return _replay_each_cause(folder, request, emit, control)
     report, files = _checked(folder, request)
     project = _project(request, folder, report, files)
     report = revealed(report, secrets_to_reveal(_to_run(report), project))
@@ -81,6 +83,33 @@ def replay(request: Replay, emit: Emit, control: Control) -> Replayed:
     return Replayed(ok, request.expect, len(outcomes), sum(matched), command, summaries, broken)
 
 
+def _replay_each_cause(
+    folder: ResultFolder, request: Replay, emit: Emit, control: Control
+) -> Replayed:
+    _check_whole(folder)
+    if not (places := [cause.result for cause in folder.report().causes if cause.result]):
+        message = f"{folder.path} has no reduced test yet. If it is yours, `paredown resume` it."
+        raise bad_input("no-result", message)
+    if not request.yes:
+        commands = (shlex.join(ResultFolder(folder.path / p).report().command) for p in places)
+        raise bad_input(
+            "needs-yes",
+            "This would run the code of each cause's result, as you.",
+            f"Read the files in {folder.path / CAUSES}. If you trust them, pass --yes.",
+            details="\n".join(f"  {command}" for command in commands),
+        )
+    requests = (msgspec.structs.replace(request, result=str(folder.path / p)) for p in places)
+    each = [replay(own, emit, control) for own in requests]
+    return Replayed(
+        ok=all(one.ok for one in each),
+        expect=request.expect,
+        runs=sum(one.runs for one in each),
+        matched=sum(one.matched for one in each),
+        command=each[0].command,
+        outcomes=[f"{p}: {o}" for p, one in zip(places, each, strict=True) for o in one.outcomes],
+    )
+
+
 def _runs_needed(report: Report) -> int:
     if not report.sampling or not report.sampling.tallies:
         return 1
@@ -88,13 +117,17 @@ def _runs_needed(report: Report) -> int:
     return patience(max(1, last.failures) / (last.runs + 1) / 2)
 
 
-def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, bytes]]:
+def _check_whole(folder: ResultFolder) -> None:
     if folder.is_moving:  # then what would be run is not what there is to read in `files/`
         message = f"{folder.path} was left half written. If it is yours, `paredown resume` it."
         raise not_confirmed("mismatch", message)
     if problems := problems_of(folder):
         message = f"{folder.path} is not as it was made: {listed(problems, 1)}."
         raise not_confirmed("mismatch", f"{message} See `paredown check`.")
+
+
+def _checked(folder: ResultFolder, request: Replay) -> tuple[Report, dict[str, bytes]]:
+    _check_whole(folder)
     report, files = folder.read()
     if "broken" in request.options and not report.broken:
         raise bad_input("usage", "This result was made without --broken. Leave that option out.")

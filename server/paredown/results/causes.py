@@ -1,5 +1,6 @@
 """The causes of a triage in brief, as every front end shows them."""
 
+import re
 from collections.abc import Callable
 
 import msgspec
@@ -32,6 +33,12 @@ def where(cause: Cause) -> str:
     return f"{failure.type}{place}{' (a guess)' * cause.guess}"
 
 
+def changed_lines(cause: Cause) -> str:
+    """Its patch, without the headers and the context."""
+    hunks = re.findall(r"(?m)^@@.*\n((?:[-+ \\].*\n?)*)", cause.patch)
+    return "\n".join(line for h in hunks for line in h.splitlines() if line.startswith(("-", "+")))
+
+
 def table(report: Report) -> str:
     rows = [("tests", "verdict", "cause", "first test")]
     rows += [(str(len(c.tests)), c.verdict, where(c), c.tests[0]) for c in report.causes]
@@ -41,6 +48,8 @@ def table(report: Report) -> str:
 
 def result_of(cause: Cause, read: Callable[[str], bytes]) -> tuple[Report, bytes] | None:
     """Its report, and its reduced test. `read` gives a file of the triage's folder."""
+    if cause.result is None:
+        return None
     try:
         report: Report = jsontext.decode(read(f"{cause.result}/{REPORT}"), Report)
     except (msgspec.DecodeError, ValueError):

@@ -4,8 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 
+from paredown.core.errors import ParedownError
+from paredown.core.test_id import TestId
 from paredown.results import tree
 from paredown.results.folder import (
+    CAUSES,
     DISCARDED,
     JOURNAL,
     PRUNABLE,
@@ -24,12 +27,31 @@ _MOST_RUNS = 100_000
 def problems_of(folder: ResultFolder) -> list[str]:
     report = folder.report()
     miscounts = (*_miscounts(report), *_wrong_bounds(report))
-    return [*_differences(folder, report), *(f"{REPORT}: {p}" for p in miscounts)]
+    own = [*_differences(folder, report), *(f"{REPORT}: {p}" for p in miscounts)]
+    return [*own, *_problems_of_the_causes(folder, report)]
+
+
+def _problems_of_the_causes(folder: ResultFolder, report: Report) -> Iterator[str]:
+    """Each result answers for itself, since it can be resumed by itself."""
+    top = folder.path.resolve()
+    for cause, place in ((cause, cause.result) for cause in report.causes if cause.result):
+        if (top / place).resolve() != top / place or not (top / place).is_dir():
+            yield f"{place} is missing"
+            continue
+        try:
+            own = (result := ResultFolder(top / place)).report()
+        except ParedownError:
+            yield f"{place} has no {REPORT} that can be read"
+            continue
+        if own.kind != "test" or TestId.parse(own.test).file != TestId.parse(cause.tests[0]).file:
+            yield f"{place} is not the result of {cause.tests[0]}"
+        else:
+            yield from (f"{place}: {problem}" for problem in problems_of(result))
 
 
 def _differences(folder: ResultFolder, report: Report) -> Iterator[str]:
     listed = report.marks()
-    names = folder.names() - _NOT_LISTED
+    names = folder.names() - _NOT_LISTED - ({CAUSES} if report.kind == "triage" else set())
     found = {p: m for name in names for p, m in tree.scan(folder.home_of(name), name).items()}
     for path in sorted(listed.keys() | found.keys()):
         if path not in found:
@@ -49,6 +71,10 @@ def _miscounts(report: Report) -> Iterator[str]:
         "bytes_before": report.bytes_after + sum(stage.bytes for stage in stages),
         "candidates": sum(stage.tried - stage.cached for stage in stages),
     }
+    if report.kind == "triage":  # its candidates are those of many searches
+        del sums["candidates"]
+    tests = Counter([*report.unexplained, *(t for cause in report.causes for t in cause.tests)])
+    yield from (f"{test} is listed twice" for test in tests if tests[test] > 1)
     for name, total in sums.items():
         if getattr(report, name) != total:
             yield f"`{name}` is {getattr(report, name)}, but its parts add up to {total}"

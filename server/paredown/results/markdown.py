@@ -7,13 +7,16 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 
 from paredown.core.encoding import for_display, is_unprintable
+from paredown.core.phrases import counted, listed
 from paredown.languages.registry import language_of
+from paredown.results.causes import in_all, result_of, where
 from paredown.results.folder import SUPPORT
-from paredown.results.report import Report
-from paredown.results.summary import SPARE, Marked, Shown, Summary, summarize
+from paredown.results.report import Cause, Report
+from paredown.results.summary import SPARE, Marked, Read, Shown, Summary, failure_of, summarize
 
 _MOST_BYTES_SHOWN, _MOST_BYTES_OF_SUPPORT, _MOST_LINES_UNFOLDED = 30_000, 12_000, 50
 _MOST_BYTES_IN_HEX, _CONTEXT_LINES = 1024, 3
+_MOST_TESTS_NAMED, _LONGEST_MESSAGE = 50, 400
 _CAVEATS = {
     "stopped": "The reduction was stopped early, so this may not be the smallest form.",
     "unconfirmed": "**Not confirmed:** no plain run has shown that this version fails.",
@@ -39,6 +42,41 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     return _page([*parts, *_evidence(report), _plain(summary.advice)], report, summary)
 
 
+def triage_report(report: Report, read: Read) -> str:
+    """The table of causes, and then each with its reduced test."""
+    rows = [("tests", "verdict", "cause", "first test"), ("---:", "---", "---", "---")]
+    rows += [
+        (str(len(c.tests)), c.verdict, _code(where(c)), _code(c.tests[0])) for c in report.causes
+    ]
+    cells = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in rows)
+    parts = [f"## {in_all(report)}", "\n".join(f"| {row} |" for row in cells) * bool(report.causes)]
+    parts += [part for cause in report.causes for part in _cause(cause, read)]
+    if report.unexplained:
+        parts += ["### Without a cause so far", _names(report.unexplained)]
+    return _page([*parts, *map(_plain, report.notes)], report, Summary(""))
+
+
+def _cause(cause: Cause, read: Read) -> Iterator[str]:
+    yield f"### {counted(len(cause.tests), 'test')}, {cause.verdict}: {_code(where(cause))}"
+    yield _plain(cause.explanation)
+    for commit in dict.fromkeys(change.commit for change in cause.changes if change.commit):
+        yield _plain(f'It came with {commit.id[:7]}, by {commit.author}: "{commit.subject}".')
+    if cause.patch:
+        yield _block(cause.patch, "diff")
+    yield f"{_code(cause.tests[0])} fails with:"
+    yield _block(failure_of(cause, _LONGEST_MESSAGE), "text")
+    if found := result_of(cause, read):
+        test = Shown(found[0].files[0].path, found[1])
+        yield from _shown(test, f"{cause.result}/files", _MOST_BYTES_OF_SUPPORT)
+    if others := cause.tests[1:]:
+        yield f"<details><summary>{counted(len(others), 'more test')}</summary>"
+        yield from (_names(others), "</details>")
+
+
+def _names(tests: Sequence[str]) -> str:
+    return _block(listed(tests, _MOST_TESTS_NAMED, "\n"), "text")
+
+
 def instructions(report: Report) -> str:
     """The page that an export carries, for whoever gets nothing but its `files/`."""
     where = _code(report.reduced_test) if report.test else "this project"
@@ -61,8 +99,8 @@ def place_for_instructions(report: Report) -> str:
 
 def _page(parts: Sequence[str], report: Report, summary: Summary) -> str:
     versions = (report.dependencies | report.versions).items()
-    listed = "\n".join(f"- {_plain(' '.join(' '.join(pair).split()))}" for pair in versions)
-    return "\n\n".join(filter(None, [*parts, *map(_plain, summary.remarks), listed])) + "\n"
+    tools = "\n".join(f"- {_plain(' '.join(' '.join(pair).split()))}" for pair in versions)
+    return "\n\n".join(filter(None, [*parts, *map(_plain, summary.remarks), tools])) + "\n"
 
 
 def _run_and_failure(report: Report) -> list[str]:

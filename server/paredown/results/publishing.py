@@ -13,7 +13,12 @@ from paredown.core import jsontext
 from paredown.core.errors import ParedownError, bad_input, system_error
 from paredown.results import tree
 from paredown.results.folder import DISCARDED, READY, REPORT, STAGED, ResultFolder
-from paredown.results.markdown import bug_report, instructions, place_for_instructions
+from paredown.results.markdown import (
+    bug_report,
+    instructions,
+    place_for_instructions,
+    triage_report,
+)
 from paredown.results.report import Attachment, Report
 from paredown.results.texts import with_texts
 from paredown.results.tree import Content, Mark
@@ -63,7 +68,10 @@ class Publisher:
         texts = {path: content.data for path, content in files.items()}
         held = {f"files/{path}": text for path, text in texts.items()} | dict(attachments)
         report = with_texts(report, lambda path: held.get(path, b""), conceal)
-        pages = {"report.md": bug_report(report, texts, attachments)}
+        if report.kind == "triage":
+            pages = {"report.md": triage_report(report, ResultFolder(self.path).bytes_of)}
+        else:
+            pages = {"report.md": bug_report(report, texts, attachments)}
         if report.kind == "project":
             pages[place_for_instructions(report)] = instructions(report)
         written = {path: conceal(page).encode(errors="replace") for path, page in pages.items()}

@@ -1,8 +1,8 @@
 """The fields of report.json. Later releases may add fields, but never change these."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from paredown.core.test_id import TestId
 from paredown.gate.sampling import Tally
@@ -111,12 +111,14 @@ class Cause(Struct, frozen=True, kw_only=True):
     """Failing tests that one fix would mend."""
 
     verdict: CauseVerdict
-    tests: list[str]
+    tests: Annotated[list[str], Meta(min_length=1)]
     """As `FILE::NAME`, or `FILE` if that cannot be loaded. The first is the one that is reduced."""
     failure: ReportedFailure
     """That of the first test."""
     changes: list[Change] = []
     """For a regression: the fewest changed lines that break it."""
+    patch: str = ""
+    """Those lines, as a unified diff from the baseline. Empty if that would be long."""
     after: list[str] = []
     """For `order`: the tests that must run first."""
     baseline: str | None = None

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.phrases import counted, listed
+from paredown.results.causes import in_all, table
 from paredown.results.folder import PATCH, UNVERIFIED
-from paredown.results.report import ChangedPackage, ReducedFile, Report
+from paredown.results.report import Cause, ChangedPackage, ReducedFile, Report
 
 _MOST_FILES, _MOST_NAMES, _MOST_PLACES, _MOST_SUPPORT_LINES = 100, 5, 10, 50
 _MOST_LINES_KEPT, _FEWEST_UNPROVEN = 0.5, 3
@@ -74,12 +75,14 @@ def summarize(report: Report, read: Read) -> Summary:
 
 def headline(report: Report) -> str:
     """A test of which the guards have kept most is nobody's idea of minimal."""
+    if report.kind == "triage":
+        return "Triaged" if report.status == "minimal" else "Stopped"
     is_long = report.test_lines_after > _MOST_LINES_KEPT * report.test_lines_before
     is_kept = report.status == "minimal" and is_long and report.unproven >= _FEWEST_UNPROVEN
     return "Mostly kept" if is_kept else report.status.capitalize()
 
 
-def failure_of(report: Report, longest: int) -> str:
+def failure_of(report: Report | Cause, longest: int) -> str:
     """Its type, and the first line of its message, with the rest if that only announces it."""
     line, _, rest = report.failure.message.strip().partition("\n")
     line = " ".join([line.rstrip(), *rest.split()]) if line.rstrip().endswith(":") else line
@@ -156,7 +159,20 @@ def _of_a_project(report: Report, read: Read) -> Summary:
     )
 
 
-_KINDS = {"test": _of_a_test, "file": _of_inputs, "change": _of_a_change, "project": _of_a_project}
+def _of_a_triage(report: Report, read: Read) -> Summary:
+    text = table(report)
+    return Summary(
+        in_all(report), overview=Overview("The causes", text, "text"), whole=text.encode()
+    )
+
+
+_KINDS = {
+    "test": _of_a_test,
+    "file": _of_inputs,
+    "change": _of_a_change,
+    "project": _of_a_project,
+    "triage": _of_a_triage,
+}
 
 
 def _lines(file: ReducedFile) -> str:

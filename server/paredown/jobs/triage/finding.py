@@ -29,7 +29,7 @@ _LARGEST_FILE = 8 * 2**20
 
 def scope_of(request: Triage, project: Project) -> list[TestId]:
     """What the user has named. A folder stands in the place of a file."""
-    scope = []
+    scope: list[TestId] = []
     for given in request.paths:
         aim = {**aimed_at(given), "directory": request.directory, "options": request.options}
         if aim["name"] or aim["line"]:

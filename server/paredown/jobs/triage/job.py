@@ -11,9 +11,8 @@ from msgspec import structs
 from paredown.core.errors import Cancelled, ParedownError, bad_input, interrupted, nothing_to_reduce
 from paredown.core.outcome import Kind
 from paredown.core.overlay import Layer
-from paredown.core.phrases import counted, listed
+from paredown.core.phrases import listed
 from paredown.core.test_id import TestId
-from paredown.engine.engine import Budget
 from paredown.jobs.baseline import (
     baseline_candidates,
     baseline_layers,

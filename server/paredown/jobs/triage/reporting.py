@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from paredown import __version__
 from paredown.adapters.suite import Suite
+from paredown.core.encoding import for_display
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
 from paredown.jobs.job import Job
@@ -13,6 +14,8 @@ from paredown.jobs.storing.reporting import concealed_failure, concealed_test, r
 from paredown.jobs.triage.running import Results
 from paredown.jobs.triage.sorting import Group
 from paredown.results.report import Cause, Report
+
+_LONGEST_PATCH = 8000
 
 
 def cause_of(session: Session, group: Group, result: str | None) -> Cause:
@@ -24,8 +27,11 @@ def cause_of(session: Session, group: Group, result: str | None) -> Cause:
         tests=[concealed_test(str(test), secrets) for test in group.tests],
         failure=concealed_failure(failure, secrets),
         changes=list(group.changes),
+        patch=secrets.conceal_in_code(
+            for_display(group.patch * (len(group.patch) <= _LONGEST_PATCH))
+        ),
         after=[concealed_test(str(test), secrets) for test in group.after],
-        baseline=group.baseline and secrets.conceal(group.baseline.name),
+        baseline=secrets.conceal(group.baseline.name) if group.baseline else None,
         guess=group.is_a_guess,
         explanation=secrets.conceal(group.explanation + guess * group.is_a_guess),
         result=result,

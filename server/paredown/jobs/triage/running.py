@@ -1,4 +1,4 @@
-"""Runs any number of tests to their ends, in as few runs as their runners and their crashes allow."""
+"""Runs any number of tests to their ends, in as few runs as runners and crashes allow."""
 
 import time
 from collections.abc import Iterable, Sequence

@@ -18,6 +18,7 @@ from paredown.jobs.stages.preceding import drop_preceding
 from paredown.jobs.state import Accepted, State, Survey
 from paredown.jobs.triage.running import SuiteRunner
 from paredown.readers.record import Record
+from paredown.results.folder import PATCH
 from paredown.results.report import Change
 from paredown.sandbox.processes import Ending
 
@@ -27,6 +28,7 @@ class Culprit:
     """The fewest changed lines that break a test."""
 
     changes: list[Change]
+    patch: bytes
     alone: PartialPatch
     """The baseline, with only them."""
     rules: PartialRules
@@ -65,7 +67,8 @@ def culprit_of(
     state = _ended(find_change(runner.job, replace(state, baseline=baseline)))
     whole, patch = state.reproducer.whole, state.best.version
     assert whole and isinstance(patch, PartialPatch)
-    return Culprit(state.reproducer.changes(patch), patch, PartialRules(version, whole.files))
+    changes, text = state.reproducer.changes(patch), state.reproducer.attachments(patch)[PATCH]
+    return Culprit(changes, text, patch, PartialRules(version, whole.files))
 
 
 def needed_first(runner: SuiteRunner, tests: Sequence[TestId], outcome: Outcome) -> list[TestId]:

@@ -1,6 +1,7 @@
-"""Sorts failures into causes. What concerns all of them is one run, and each cause is one search."""
+"""Sorts failures into causes. What concerns them all is one run, and each cause one search."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
 
@@ -33,6 +34,7 @@ class Group:
     explanation: str
     is_a_guess: bool = False
     changes: Sequence[Change] = ()
+    patch: bytes = b""
     after: Sequence[TestId] = ()
     baseline: Layer | None = None
 
@@ -43,7 +45,8 @@ class Sorter:
     ) -> None:
         """`found` is told of each cause, and again if it grows."""
         self._runner, self._found, self._progress = runner, found, runner.job.progress
-        self._fingerprints = Fingerprints(runner.job.session)
+        fingerprints = Fingerprints(runner.job.session)
+        self._prints = {test: fingerprints.of(test, outcome) for test, outcome in failures.items()}
         self._seen = {test: [outcome] for test, outcome in failures.items()}
         """Each test's outcomes on today's code."""
         self.left = dict(failures)
@@ -70,7 +73,7 @@ class Sorter:
         while tests := [test for test in self.left if not self._failures_apart(test)]:
             self._explain_by_order(self._first_of(tests), suite())
         while self.left:
-            self._explain_as_flaky(self._first_of(self.left))
+            self._explain_as_flaky(self._first_of([*self.left]))
 
     # What concerns all
 
@@ -156,7 +159,7 @@ class Sorter:
             words += " Undoing just them does not make it pass today."
         tests = dict.fromkeys([test, *mended])
         group = Group("regression", (*tests,), self._seen[test][-1], words, baseline=baseline)
-        self._add(replace(group, changes=culprit.changes))
+        self._add(replace(group, changes=culprit.changes, patch=culprit.patch))
 
     def _baseline_of(self, test: TestId) -> Layer | None:
         """Without the other tests, its file may load on old code."""
@@ -281,26 +284,27 @@ class Sorter:
 
     def _like(self, test: TestId) -> list[TestId]:
         """It comes first."""
-        own = self._fingerprint(test)
-        return [test, *(t for t in self.left if t != test and self._fingerprint(t) == own)]
-
-    def _fingerprint(self, test: TestId) -> Hashable:
-        return self._fingerprints.of(test, self._seen[test][0])
+        return [
+            test,
+            *(t for t in self.left if t != test and self._prints[t] == self._prints[test]),
+        ]
 
     def _fails_as_today(self, test: TestId, outcome: Outcome) -> bool:
         """Its line may have moved."""
         return bool(outcome.failure) and outcome.summary in {o.summary for o in self._seen[test]}
 
-    def _first_of(self, tests: Iterable[TestId]) -> TestId:
-        """The shortest has the fewest ways to fail, and is the quickest to reduce."""
+    def _first_of(self, tests: Sequence[TestId]) -> TestId:
+        """Of the most that fail alike, the shortest, which has the fewest ways to fail."""
         suite, today = self._runner.suite, Version()
+        tests = [test for test in tests if test not in self._put_off] or tests
+        ((commonest, _),) = Counter(self._prints[test] for test in tests).most_common(1)
 
-        def rank(test: TestId) -> tuple[bool, bool, int]:
+        def rank(test: TestId) -> tuple[bool, int]:
             member = suite.member(test.file)
             found = member.declared(today, member.sources_of(today, test)[0]) if test.name else None
-            return test in self._put_off, not found, found.end - found.start if found else 0
+            return not found, found.end - found.start if found else 0
 
-        return min(tests, key=rank)
+        return min((test for test in tests if self._prints[test] == commonest), key=rank)
 
     def _add(self, group: Group) -> None:
         """Two searches may end at one cause."""

@@ -236,7 +236,7 @@ class Run:
             self._lock.close()
 
     def _choose_for_a_suite(self, items: list[pytest.Item]) -> Wrapper:
-        """The named tests, in that order. Of a whole suite or file, the project may deselect some."""
+        """The named tests, in that order. Of a suite or a file, the project may deselect some."""
         everything = list(items)
         for item in everything:
             selection.function_name(item)  # before any plugin renames it
