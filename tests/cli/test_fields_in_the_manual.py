@@ -40,7 +40,7 @@ def test_options():
         "json",
         "events",
         "default-python",
-        "test",
+        *("test", "junit", "last-failed"),
         *REPLAYS,
     }
 
