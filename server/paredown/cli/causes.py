@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
 
-from paredown.core.encoding import for_display
 from paredown.core.phrases import counted
-from paredown.results.causes import changed_lines, result_of, table
-from paredown.results.folder import ResultFolder
+from paredown.results.causes import changed_lines, table
 from paredown.results.report import Cause, Report
 from paredown.results.summary import failure_of
 
@@ -26,9 +24,10 @@ def _in_full(report: Report, cause: Cause) -> Iterator[str]:
     yield f"  {cause.explanation}"
     if cause.patch:
         yield _block(changed_lines(cause))
-    if found := result_of(cause, ResultFolder(Path(report.path)).bytes_of):
-        yield _block(for_display(found[1]))
-        yield f"\n  Result: {Path(report.path, cause.result or '')}"
+    if cause.text:
+        yield _block(cause.text)
+    if cause.result:
+        yield f"\n  Result: {Path(report.path, cause.result)}"
 
 
 def _block(text: str) -> str:

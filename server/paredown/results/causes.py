@@ -1,13 +1,8 @@
 """The causes of a triage in brief, as every front end shows them."""
 
 import re
-from collections.abc import Callable
 
-import msgspec
-
-from paredown.core import jsontext
 from paredown.core.phrases import counted, listed
-from paredown.results.folder import REPORT, is_inside
 from paredown.results.report import Cause, Report
 
 _MOST_PLACES = 3
@@ -44,15 +39,3 @@ def table(report: Report) -> str:
     rows += [(str(len(c.tests)), c.verdict, where(c), c.tests[0]) for c in report.causes]
     verdicts, places = (max(len(row[column]) for row in rows) for column in (1, 2))
     return "".join(f"{n:>5}  {v:<{verdicts}}  {p:<{places}}  {test}\n" for n, v, p, test in rows)
-
-
-def result_of(cause: Cause, read: Callable[[str], bytes]) -> tuple[Report, bytes] | None:
-    """Its report, and its reduced test. `read` gives a file of the triage's folder."""
-    if cause.result is None:
-        return None
-    try:
-        report: Report = jsontext.decode(read(f"{cause.result}/{REPORT}"), Report)
-    except (msgspec.DecodeError, ValueError):
-        return None
-    paths = [file.path for file in report.files[:1] if is_inside(file.path)]
-    return (report, read(f"{cause.result}/files/{paths[0]}")) if paths else None

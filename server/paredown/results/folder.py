@@ -86,11 +86,6 @@ class ResultFolder:
         except (OSError, ValueError) as error:
             raise self.unreadable(error) from None
 
-    def bytes_of(self, path: str) -> bytes:
-        """Of a file in it. Empty if there is none, or only a link."""
-        file = self.path.resolve() / path
-        return file.read_bytes() if file.resolve() == file and file.is_file() else b""
-
     def unreadable(self, why: object) -> ParedownError:
         message = f"The result in {self.path} cannot be read: {why}. Make it again."
         return bad_input("bad-result", message)

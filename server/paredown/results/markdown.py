@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from paredown.core.encoding import for_display, is_unprintable
 from paredown.core.phrases import counted, listed
+from paredown.core.test_id import TestId
 from paredown.languages.registry import language_of
-from paredown.results.causes import in_all, result_of, where
+from paredown.results.causes import in_all, where
 from paredown.results.folder import SUPPORT
 from paredown.results.report import Cause, Report
-from paredown.results.summary import SPARE, Marked, Read, Shown, Summary, failure_of, summarize
+from paredown.results.summary import SPARE, Marked, Shown, Summary, failure_of, summarize
 
 _MOST_BYTES_SHOWN, _MOST_BYTES_OF_SUPPORT, _MOST_LINES_UNFOLDED = 30_000, 12_000, 50
 _MOST_BYTES_IN_HEX, _CONTEXT_LINES = 1024, 3
@@ -42,7 +43,7 @@ def bug_report(report: Report, files: Mapping[str, bytes], attachments: Mapping[
     return _page([*parts, *_evidence(report), _plain(summary.advice)], report, summary)
 
 
-def triage_report(report: Report, read: Read) -> str:
+def triage_report(report: Report) -> str:
     """The table of causes, and then each with its reduced test."""
     rows = [("tests", "verdict", "cause", "first test"), ("---:", "---", "---", "---")]
     rows += [
@@ -50,23 +51,23 @@ def triage_report(report: Report, read: Read) -> str:
     ]
     cells = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in rows)
     parts = [f"## {in_all(report)}", "\n".join(f"| {row} |" for row in cells) * bool(report.causes)]
-    parts += [part for cause in report.causes for part in _cause(cause, read)]
+    parts += [part for cause in report.causes for part in _cause(cause)]
     if report.unexplained:
         parts += ["### Without a cause so far", _names(report.unexplained)]
     return _page([*parts, *map(_plain, report.notes)], report, Summary(""))
 
 
-def _cause(cause: Cause, read: Read) -> Iterator[str]:
+def _cause(cause: Cause) -> Iterator[str]:
     yield f"### {counted(len(cause.tests), 'test')}, {cause.verdict}: {_code(where(cause))}"
     yield _plain(cause.explanation)
     for commit in dict.fromkeys(change.commit for change in cause.changes if change.commit):
         yield _plain(f'It came with {commit.id[:7]}, by {commit.author}: "{commit.subject}".')
     if cause.patch:
-        yield _block(cause.patch, "diff")
+        yield block(cause.patch, "diff")
     yield f"{_code(cause.tests[0])} fails with:"
-    yield _block(failure_of(cause, _LONGEST_MESSAGE), "text")
-    if found := result_of(cause, read):
-        test = Shown(found[0].files[0].path, found[1])
+    yield block(failure_of(cause, _LONGEST_MESSAGE), "text")
+    if cause.text is not None:
+        test = Shown(TestId.parse(cause.tests[0]).file, cause.text.encode(errors="replace"))
         yield from _shown(test, f"{cause.result}/files", _MOST_BYTES_OF_SUPPORT)
     if others := cause.tests[1:]:
         yield f"<details><summary>{counted(len(others), 'more test')}</summary>"
@@ -74,7 +75,7 @@ def _cause(cause: Cause, read: Read) -> Iterator[str]:
 
 
 def _names(tests: Sequence[str]) -> str:
-    return _block(listed(tests, _MOST_TESTS_NAMED, "\n"), "text")
+    return block(listed(tests, _MOST_TESTS_NAMED, "\n"), "text")
 
 
 def instructions(report: Report) -> str:

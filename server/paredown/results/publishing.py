@@ -69,7 +69,7 @@ class Publisher:
         held = {f"files/{path}": text for path, text in texts.items()} | dict(attachments)
         report = with_texts(report, lambda path: held.get(path, b""), conceal)
         if report.kind == "triage":
-            pages = {"report.md": triage_report(report, ResultFolder(self.path).bytes_of)}
+            pages = {"report.md": triage_report(report)}
         else:
             pages = {"report.md": bug_report(report, texts, attachments)}
         if report.kind == "project":

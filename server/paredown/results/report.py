@@ -129,6 +129,8 @@ class Cause(Struct, frozen=True, kw_only=True):
     """The evidence in plain words."""
     result: str | None = None
     """The result folder with the reduced test, relative to the triage's own, if any."""
+    text: str | None = None
+    """The reduced file of that test, as that result's report has it."""
 
 
 class ChangedPackage(Struct, frozen=True):

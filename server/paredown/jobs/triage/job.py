@@ -238,8 +238,7 @@ class _Triage:
 
     def _cause_of(self, group: Group) -> Cause:
         place = self._place_of(group)
-        has_result = result_in(self._archive.path / place) is not None
-        return cause_of(self._job.session, group, place if has_result else None)
+        return cause_of(self._job.session, group, place, result_in(self._archive.path / place))
 
     def _announce(self, group: Group) -> None:
         self._publish()

@@ -18,7 +18,8 @@ from paredown.results.report import Cause, Report
 _LONGEST_PATCH = 8000
 
 
-def cause_of(session: Session, group: Group, result: str | None) -> Cause:
+def cause_of(session: Session, group: Group, place: str, result: Report | None) -> Cause:
+    """`result` is what stands at that place, from the triage's folder."""
     secrets, first = session.privacy.secrets, group.tests[0]
     failure = reported_failure(Version({first.file: None}), group.outcome)
     guess = " The tests only fail alike, so it is a guess that they have one cause."
@@ -34,7 +35,8 @@ def cause_of(session: Session, group: Group, result: str | None) -> Cause:
         baseline=secrets.conceal(group.baseline.name) if group.baseline else None,
         guess=group.is_a_guess,
         explanation=secrets.conceal(group.explanation + guess * group.is_a_guess),
-        result=result,
+        result=place if result else None,
+        text=result.files[0].text if result and result.files else None,
     )
 
 
