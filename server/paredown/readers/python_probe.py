@@ -156,6 +156,8 @@ class ProbeRecord(Record):
             case _Started():
                 test, function = map(TestId.parse, (entry.name, entry.function))
                 self.tests.append(Test(test, function, entry.is_target))
+            case CaseRows():
+                self.rows = entry
             case _Finished():
                 self.has_finished = True
             case _SideError():
