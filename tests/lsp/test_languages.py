@@ -69,7 +69,8 @@ async def test_each_runners_report_puts_a_lens_on_its_failing_test(client, tmp_p
         cases = (f'<testcase classname="{c}" name="{n}"><failure/></testcase>' for c, n in failures)
         write(project / report, f"<testsuite>{''.join(cases)}</testsuite>")
         uri = client.open(write(project / name, text))
-        assert await client.lens_titles(uri) == {2: [MINIMIZE]}, name
+        rows = {"CartTest.java": ["[2]"], "cart/a_test.go": ["a_row"]}.get(name, [])
+        assert await client.lens_titles(uri) == {2: [MINIMIZE, *rows]}, name
         assert {MINIMIZE, "Which change broke this?"} < set(await client.actions(uri, 1)), name
 
 

@@ -54,6 +54,7 @@ def test_the_extensions_settings_are_known_to_the_server_and_documented():
     settings = MANIFEST["contributes"]["configuration"]["properties"]
     assert {name.removeprefix("paredown.") for name in settings} - OPTIONS.keys() == {
         "lens",
+        "readTerminal",
         "serverPath",
     }
     manual = (ROOT / "docs/editors.md").read_text(encoding="utf-8")

@@ -8,6 +8,7 @@ import { Jobs } from "./jobs";
 import { Previews } from "./previews";
 import type { Overview } from "./protocol";
 import { Server } from "./server";
+import { readTerminals } from "./terminal";
 import { View } from "./view";
 import { windowRequests } from "./window";
 
@@ -50,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     server.onDidStop(clear),
     ...registerCommands(server),
     ...offerToAgents(server),
+    readTerminals(server.isRunning.bind(server)),
   );
   clear();
   void server.start();

@@ -88,6 +88,11 @@ export class Server {
     return (await this.client) !== undefined;
   }
 
+  /** It waits for one that is starting, and starts none. */
+  async isRunning(): Promise<boolean> {
+    return (await this.client)?.state === State.Running;
+  }
+
   async stop(): Promise<void> {
     this.client = this.client.then(async (client) => {
       await client?.dispose().catch(() => undefined);

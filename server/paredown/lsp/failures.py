@@ -2,19 +2,26 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.uris import to_fs_path
 
+from paredown.core.errors import bad_input
 from paredown.jobs.events import TestResult
 from paredown.languages.registry import TEST_SUFFIXES, semantics_at
-from paredown.lsp.documents import Document, Documents
+from paredown.lsp.documents import Document, Documents, read_text
 from paredown.lsp.editor import Editor
-from paredown.lsp.folders import module_folder
+from paredown.lsp.folders import module_folder, project_folder
 from paredown.lsp.outline import Outline, Outliner
 from paredown.lsp.positions import Positions
-from paredown.lsp.records import Verdicts, read_records
+from paredown.lsp.protocol import ReadOutput
+from paredown.lsp.records import Verdicts, read_records, still_failing
+from paredown.lsp.terminals import Terminals
+from paredown.readers.console.locations import SourceFile
 
 _POLL_SECONDS = 1
 
@@ -35,21 +42,16 @@ class _Detail:
 @dataclass
 class _Known:
     records: list[Verdicts] | None = None
+    printed: list[Verdicts] = field(default_factory=list)
+    revision: int = 0
+    """Of the terminals, when `printed` was taken from them."""
     own_runs: list[Verdicts] = field(default_factory=list)
     details: dict[str, _Detail] = field(default_factory=dict)
     functions: dict[str, str] = field(default_factory=dict)
-    """Outside Python, reports speak of whole functions: the one behind each case that has run."""
+    """Outside Python, a report may speak of a whole function: the one behind each case."""
 
     def failing(self) -> list[str]:
-        verdicts: dict[str, bool] = {}
-        for record in sorted([*(self.records or []), *self.own_runs], key=lambda each: each.time):
-            verdicts = {
-                name: failed
-                for name, failed in verdicts.items()
-                if record.failed.get(self.functions.get(name, name), True)
-            }
-            verdicts = record.failed if record.whole_file else verdicts | record.failed
-        return [name for name, failed in verdicts.items() if failed]
+        return still_failing([*(self.records or []), *self.printed, *self.own_runs], self.functions)
 
 
 class Failures:
@@ -58,12 +60,31 @@ class Failures:
         self._documents = documents
         self._outliner = outliner
         self._known: dict[Path, _Known] = {}
+        self._terminals = Terminals()
+        self._in_order = ThreadPoolExecutor(max_workers=1)
 
     async def of(self, path: Path) -> list[str]:
         known = self._known.setdefault(path, _Known())
         if known.records is None:
             known.records = await self._read(path)
+        if known.revision != (revision := self._terminals.revision):
+            known.printed, known.revision = await self._printed(path), revision
         return known.failing()
+
+    async def hear(self, piece: ReadOutput) -> None:
+        """Take in what the user's own command printed."""
+        folder = to_fs_path(piece.folder) if piece.folder.startswith("file:") else piece.folder
+        if not (folder and Path(folder).is_absolute()):
+            raise bad_input("usage", f"{piece.name} needs an absolute path or a URI as `folder`.")
+        before, start = self._terminals.revision, Path(folder).resolve()
+        read = partial(self._terminals.read, piece.output, start, piece.command, piece.stream)
+        await asyncio.wrap_future(self._in_order.submit(read, more=piece.more))
+        if self._terminals.revision != before:
+            for path in [path for path, known in self._known.items() if known.details]:
+                await self.of(path)
+                if document := self._document_at(path):
+                    await self._announce(document)
+            self._editor.refresh_lenses.now()
 
     async def learn(self, ran: Document, results: list[TestResult], *, whole_file: bool) -> None:
         """Take in one of paredown's own runs. Results with a message are shown as diagnostics."""
@@ -114,6 +135,17 @@ class Failures:
         if document and not functions:
             return []
         return await asyncio.to_thread(read_records, path, start, top or start, functions)
+
+    async def _printed(self, path: Path) -> list[Verdicts]:
+        if path.suffix not in TEST_SUFFIXES or not (document := self._document_at(path)):
+            return []
+        top, tests = self._documents.workspace_folder(path), await self._outliner.of(document)
+        folders = module_folder(path, top), project_folder(path, top)
+        file = SourceFile(path, document.text, tests.functions, *folders, read_text)
+        return await asyncio.wrap_future(self._in_order.submit(self._terminals.about, file))
+
+    def _document_at(self, path: Path) -> Document | None:
+        return self._documents.find(path.as_uri())
 
     async def _announce(self, document: Document) -> None:
         outline = await self._outliner.of(document)

@@ -20,6 +20,11 @@ def module_folder(file: Path, boundary: Path | None) -> Path:
     return next(iter(_modules(file, boundary)), None) or find_rootdir(file, boundary)
 
 
+def project_folder(file: Path, boundary: Path | None) -> Path:
+    """The module that holds its own, and its siblings."""
+    return next(reversed(_modules(file, boundary)), None) or find_rootdir(file, boundary)
+
+
 def _modules(file: Path, boundary: Path | None) -> list[Path]:
     """The nearest first."""
     found = []

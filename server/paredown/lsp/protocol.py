@@ -145,6 +145,15 @@ class FindFailures(Command, frozen=True):
     uri: str
 
 
+class ReadOutput(Command, frozen=True):
+    name = "paredown.readOutput"
+    output: str
+    folder: str
+    command: str = ""
+    stream: str = ""
+    more: bool = False
+
+
 class Stop(Command, frozen=True):
     name = "paredown.stop"
     job: str

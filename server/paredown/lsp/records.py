@@ -1,7 +1,7 @@
 """What runners wrote down about a file's tests: pytest's cache, JUnit XML and CTest's log."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +11,7 @@ from paredown.core.encoding import for_display
 from paredown.core.test_id import TestId
 from paredown.languages.registry import semantics_at
 from paredown.lsp.outline import Function
+from paredown.readers import rows
 from paredown.readers.ctest import read_log
 from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.naming import may_be_in, source_of
@@ -45,6 +46,23 @@ class Verdicts:
     failed: dict[str, bool]
     whole_file: bool = False
     """Whether a test that it does not name is gone."""
+    ran: tuple[Callable[[str], object], ...] = ()
+    """Each tells by a test's name that it ran, and so has passed unless it is named."""
+
+
+def still_failing(sources: Iterable[Verdicts], functions: Mapping[str, str]) -> list[str]:
+    """The newest word counts. A row, whose function is in `functions`, passes with that."""
+    failing: dict[str, bool] = {}
+    for source in sorted(sources, key=lambda each: each.time):
+        stays = [
+            name
+            for name in failing
+            if source.failed.get(functions.get(name, name), True)
+            and not (source.whole_file or any(ran(name) for ran in source.ran))
+        ]
+        verdicts = dict.fromkeys(stays, True) | source.failed
+        failing = {name: True for name, failed in verdicts.items() if failed}
+    return list(failing)
 
 
 def read_records(file: Path, start: Path, top: Path, functions: list[Function]) -> list[Verdicts]:
@@ -99,14 +117,18 @@ def _of_module(report: Path, module: str) -> Verdicts:
 
 @lru_cache(maxsize=4096)
 def _of_tests(report: Path, time: float, path: str, functions: tuple[Function, ...]) -> Verdicts:
-    """A test fails if any of its cases does."""
+    """Each row has its own verdict. A report of several speaks for their function too."""
     verdicts: dict[str, bool] = {}
-    tests = [(path, function) for function in functions]
-    for case in _test_cases(report)[1]:
+    outcomes: dict[str, list[str]] = {}
+    tests, cases = [(path, function) for function in functions], _test_cases(report)[1]
+    for case in rows.without_parents(cases, path):
         if may_be_in(case, path) and (found := source_of(case, tests)):
-            name = found[1].name
-            verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
-    return Verdicts(time, verdicts)
+            outcomes.setdefault(found[1].name, []).append(case.outcome)
+            if case.outcome != "skipped":
+                name = rows.of_reported(case, found[1], path)
+                verdicts[name] = verdicts.get(name, False) or case.outcome == "failed"
+    fixed = (name for name, all_ in outcomes.items() if all_[1:] and set(all_) == {"passed"})
+    return Verdicts(time, dict.fromkeys(fixed, False) | verdicts)
 
 
 def _read_when_changed(

@@ -23,6 +23,7 @@ from paredown.lsp.history import History
 from paredown.lsp.inputs import Inputs
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.outline import Outliner
+from paredown.lsp.protocol import ReadOutput
 from paredown.lsp.results import Results
 from paredown.lsp.running import Runner
 from paredown.lsp.screen import Screen
@@ -48,6 +49,7 @@ def create_server(scratch: Path, on_ready: Callable[[LanguageServer], None]) -> 
     checks = Checks(editor, documents, dialogs, failures, runner, screen)
     register_starts(dispatcher, editor, documents, board, starter, inputs)
     register_actions(dispatcher, board, acting, findings, results, checks)
+    dispatcher.at_once(ReadOutput, failures.hear)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:

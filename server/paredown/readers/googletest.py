@@ -38,9 +38,9 @@ def tests(
             [Result("failed", "call", f"{failure.summary}\n{output}", failure)] if failure else []
         )
         suite, _, test = name.partition(".")
-        return [_test(file, suite, test, results)]
+        return [test_of(file, suite, test, results)]
     return [
-        _test(file, case.owner, case.name, [_result(case, site)])
+        test_of(file, case.owner, case.name, [_result(case, site)])
         for case in cases
         if case.file in ("", file)
         or file.endswith(f"/{case.file}")
@@ -48,7 +48,7 @@ def tests(
     ]
 
 
-def _test(file: str, suite: str, name: str, results: list[Result]) -> Test:
+def test_of(file: str, suite: str, name: str, results: list[Result]) -> Test:
     """A parameter's prefix and number, or a type's number, follow in brackets."""
     (name, _, number), around = name.partition("/"), suite.split("/")
     own = around.pop(-1 if number or len(around) == 1 else -2)

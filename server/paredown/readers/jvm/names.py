@@ -80,11 +80,11 @@ class Names:
             owners = (self._stem,)
         if fitting:
             found = max(fitting, key=lambda f: (len(f.parts[-1]), self.test(f.name) in selected))
-            return self.test(found.name), _case(name[len(found.parts[-1]) :])
+            return self.test(found.name), case_in(name[len(found.parts[-1]) :])
         if shown := self._shown_as(name):
             return self.test(shown.name), ""
         if inherited := re.match(r"[\w$]+(?=$|[({\[])", name):
-            return TestId.of(self.file, *owners, inherited[0]), _case(name[inherited.end() :])
+            return TestId.of(self.file, *owners, inherited[0]), case_in(name[inherited.end() :])
         only = [found for found in self.declared if self.test(found.name) in selected]
         return (self.test(only[0].name), f"[{name}]") if len(only) == 1 else None
 
@@ -114,7 +114,7 @@ class Names:
         return None
 
 
-def _case(rest: str) -> str:
+def case_in(rest: str) -> str:
     """`[2]`, from `(int)[2]`, `{int}[2]` or `(int)[2] a title`."""
     rest = _PARAMETERS.sub("", rest).strip()
     return numbers[0] if (numbers := _NUMBERS.match(rest)) else rest

@@ -1,0 +1,79 @@
+"""Lenses come and go with the runs that the user starts in VS Code's terminal, or as a task."""
+
+import json
+
+import pytest
+
+from tests.editor.harness import vscode
+from tests.editor.tools import SERVER, until
+from tests.lsp.terminal.record import write_projects
+from tests.toolchains import need, need_file
+
+MINIMIZE = "Minimize failing test"
+TOTAL, ROW = "func TestTotal(t *testing.T) {", "t.Run(name, func(t *testing.T) {"
+SUMS, ADDS = 'it("sums up", () => {', "it(`adds ${n}`, () => {"
+TASK = {"label": "check", "type": "shell", "command": "go", "args": ["test", "./..."]}
+
+
+@pytest.fixture(scope="module")
+def projects(tmp_path_factory):
+    root = tmp_path_factory.mktemp("projects")
+    write_projects(root)
+    (root / "vitest/node_modules").symlink_to(need_file(".tools/javascript/node_modules"))
+    (root / ".vscode").mkdir()
+    options = {"cwd": "${workspaceFolder}/go", "env": {"FIXED": "1"}}
+    tasks = [TASK | {"options": options, "group": "test", "problemMatcher": []}]
+    (root / ".vscode/tasks.json").write_text(json.dumps({"version": "2.0.0", "tasks": tasks}))
+    return root
+
+
+@pytest.fixture(scope="module")
+def window(vsix, projects):
+    need("go")
+    settings = {
+        "paredown.serverPath": str(SERVER),
+        "terminal.integrated.defaultProfile.linux": "bash",
+        "terminal.integrated.gpuAcceleration": "off",  # so that its text can be read
+    }
+    with vscode(vsix, projects, settings=settings, size=(1440, 1100)) as window:
+        yield window
+
+
+def printed(window, words):
+    until(window.page.locator(".xterm-rows:visible").inner_text, lambda text: words in text)
+
+
+def lenses_become(window, expected):
+    """A row's title may start with its groups."""
+
+    def lenses():
+        rows = window.lenses().items()
+        return {line: [title.rpartition("::")[2] for title in row] for line, row in rows}
+
+    until(lenses, expected.__eq__)
+
+
+def start(window, command, until_it_prints):
+    window.palette("Terminal: Create New Terminal")
+    window.page.wait_for_selector(".terminal-wrapper.active .terminal-command-decoration")
+    window.keys.type(f"{command}\n")
+    printed(window, until_it_prints)
+
+
+def test_go_test_before_any_file_is_open_and_then_a_task(window, projects):
+    start(window, "cd go/cart && go test", "example.com/shop/cart")
+    window.open(projects / "go/cart/cart_test.go")
+    lenses_become(window, {TOTAL: [MINIMIZE], ROW: [MINIMIZE, "two_items", "a/b"]})
+    window.palette("Tasks: Run Test Task")
+    window.page.locator(".quick-input-list .label-name", has_text="check").first.click()
+    lenses_become(window, {})
+
+
+def test_npm_test_and_then_a_watch_mode(window, projects):
+    file = projects / "vitest/test/cart.test.mjs"
+    window.open(file)
+    start(window, "cd vitest && npm test", "Duration")
+    lenses_become(window, {SUMS: [MINIMIZE], ADDS: [MINIMIZE, "adds 2", "adds 3"]})
+    start(window, "cd vitest && npx vitest", "Watching for file changes")
+    file.write_text(file.read_text().replace("n === 1", "n !== 3"))
+    lenses_become(window, {SUMS: [MINIMIZE], ADDS: [MINIMIZE, "adds 3"]})
