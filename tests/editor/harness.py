@@ -48,7 +48,7 @@ def package():
 
 @contextlib.contextmanager
 def vscode(
-    vsix, workspace, *, settings=None, env=None, ask_trust=False, beside=(), size=(1600, 1000)
+    vsix, workspace, *, settings=None, env=None, ask_trust=False, beside=(), size=(1440, 900)
 ):
     """A window on a folder or a .code-workspace file. `beside` are folders of more extensions."""
     launcher, chromium = (

@@ -86,7 +86,8 @@ def test_install_and_go(window, shop, machine):
     shop.release()
 
     window.message("test_bulk_order: 37 → ")
-    window.click_button("Replace file")
+    window.click_button("More…")
+    window.choose("Replace file")
     window.message("Its 3 other tests will go.")
     window.click_button("Replace")
     until(window.text, lambda text: text == window.text(REDUCED))

@@ -1,75 +1,20 @@
-"""The extension at work, in one window with two workspace folders and a project for each test."""
+"""The extension at work: jobs from start to end, and all that can be done with a result."""
 
-import json
 import re
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.editor.harness import vscode
-from tests.editor.shop import TESTS, Shop, commit_all, line_of
-from tests.editor.tools import SERVER, until
-from tests.editor.window import ORIGINAL, REDUCED, SOURCE
-from tests.lsp.test_languages import NODE_TESTS
-from tests.toolchains import need
+from tests.editor.shop import TESTS, commit_all, line_of
+from tests.editor.tools import until
+from tests.editor.window import LENS, REDUCED, SOURCE
 
 MINIMIZE = "Minimize failing test"
 BULK = "def test_bulk_order():"
 QUANTITY = '@pytest.mark.parametrize("quantity", [1, 10, 11])'
 FAILING = {BULK: [MINIMIZE], QUANTITY: [MINIMIZE, "[10]", "[11]"]}
 PROGRESS = re.compile(r"\d+ → (\d+) lines · (\d+) runs? · \d+\.\d s · Stop")
-
-
-@pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    """In its second folder, the Python extension has selected an interpreter of its own."""
-    root = tmp_path_factory.mktemp("workspace")
-    (root / "first").mkdir()
-    (root / "second/.vscode").mkdir(parents=True)
-    python = root / "selected-python"
-    python.write_text(f'#!/bin/sh\nexport SELECTED=1\nexec "{sys.executable}" "$@"\n')
-    python.chmod(0o755)
-    (root / "second/.vscode/settings.json").write_text(
-        json.dumps({"python.defaultInterpreterPath": str(python)})
-    )
-    (root / "both.code-workspace").write_text(
-        json.dumps({"folders": [{"path": "first"}, {"path": "second"}]})
-    )
-    return root
-
-
-@pytest.fixture(scope="module")
-def shared_window(vsix, workspace):
-    settings = {"paredown.serverPath": str(SERVER)}
-    beside = [Path(__file__).with_name("python-stand-in")]
-    with vscode(
-        vsix, workspace / "both.code-workspace", settings=settings, beside=beside
-    ) as window:
-        yield window
-
-
-@pytest.fixture
-def window(shared_window):
-    yield shared_window
-    shared_window.tidy()
-
-
-@pytest.fixture
-def open_shop(window, workspace, request):
-    """Makes a project nested in a workspace folder, and opens its tests."""
-    shops = []
-
-    def open_shop(*arguments, folder="first", **more):
-        name = re.sub(r"\W", "_", request.node.name)[5:45]
-        shops.append(Shop(workspace / folder / name, *arguments, **more))
-        window.open(shops[-1].file)
-        return shops[-1]
-
-    yield open_shop
-    for shop in shops:
-        shop.release()
 
 
 def minimize(window, words=BULK, text=TESTS):
@@ -126,11 +71,21 @@ def test_progress_dimming_and_stop(window, open_shop):
     until(lambda: progress(window), lambda now: now and now[0] < first[0] and now[1] > first[1])
     until(window.dimmed, lambda lines: "def test_empty():" in lines)
     assert BULK not in window.dimmed()
-    until(lambda: window.text(ORIGINAL), lambda text: "lines cut" in text)
+    window.page.wait_for_selector(f"{REDUCED} .view-zones :text-matches('lines\\\\scut')")
+    window.photograph("running")
     window.click_lens("· Stop")
-    until(window.lenses, lambda rows: "Stopping…" in str(rows) or "Add to file" in str(rows))
+    until(window.lenses, lambda rows: "Stopping…" in str(rows) or "Resume" in str(rows))
     shop.release()
-    window.message("Stopped early")
+    best = int(re.search(r"→ (\d+) lines. Stopped early", window.message("Stopped early"))[1])
+    until(lambda: window.lenses(REDUCED), lambda rows: "Resume" in str(rows))
+    window.photograph("stopped")
+
+    shop.hold()
+    window.palette("paredown: Resume")
+    assert until(lambda: progress(window))[0] == best
+    assert window.tabs() == ["test_cart.py", "test_bulk_order (minimized)"]
+    shop.release()
+    until(window.lenses, lambda rows: "Add to file" in str(rows) and "Resume" not in str(rows))
     window.palette("View: Close Editors in Other Groups")
     until(window.dimmed, [].__eq__)
 
@@ -171,11 +126,17 @@ def test_typing_meanwhile_is_neither_interrupted_nor_overwritten(window, open_sh
     assert window.whole_text() == edited
     assert not window.dimmed() and "##" not in window.text(REDUCED)
 
-    window.click_lens("Replace file", REDUCED)
+    window.click_lens("More…", REDUCED)
+    window.choose("Replace file")
     window.message("would lose your edits")
-    window.click_lens("Add to file", REDUCED)
+    window.page.locator(f"{REDUCED} {LENS} > a", has_text="Add").dblclick()
     name = window.message("It fails there the same way").split()[1]
+    until(window.text, lambda shown: f"def {name}(" in shown)
+    window.keys.press("Control+z")
+    until(window.text, lambda shown: name not in shown)
+    window.keys.press("Control+y")
     added = window.whole_text()
+    assert added.count("_minimal") == 1 and "changed meanwhile" not in str(window.messages())
     remaining = iter(added.splitlines())
     assert f"def {name}(" in added and all(line in remaining for line in edited.splitlines())
     window.keys.press("Control+z")
@@ -183,7 +144,7 @@ def test_typing_meanwhile_is_neither_interrupted_nor_overwritten(window, open_sh
 
 
 def test_saving_saves_your_own_file_however_many_diffs_open(window, open_shop):
-    shop = open_shop(TESTS.replace('cart.notes == ["fragile"]', "cart.total()"))
+    shop = open_shop(TESTS.replace('cart.notes == ["fragile"]', "cart.total()").replace(", 11", ""))
     shop.configure(python=sys.executable, baseline="none", **{"max-candidates": 0})
     minimize(window)
     window.message("test_bulk_order: 37 → ")
@@ -216,11 +177,15 @@ def test_all_that_a_result_offers(window, open_shop):
     message = window.message("test_bulk_order: 37 → ")
     assert "AssertionError" in message and "passes on HEAD" in message
     window.click_button("More…")
-    window.page.locator(".quick-input-list .label-name", has_text="Run it").click()
+    until(window.choices)
+    window.photograph("more")
+    window.choose("Run it")
     window.message("The reduced test fails: ")
     until(lambda: str(window.lenses(REDUCED)), lambda rows: "✗ AssertionError" in rows)
     reduced = window.text(REDUCED)
-    assert window.hover("pencil", REDUCED) == "This makes the call that the test is about."
+    assert "It passes on HEAD" in str(window.lenses(REDUCED)) and not window.hidden_lenses()
+    window.photograph("result")
+    assert window.hover("24", REDUCED) == "This is where the test fails."
 
     window.focus(REDUCED)  # its title bar has buttons only then
     window.page.locator(".editor-actions").get_by_label("Copy bug report").click()
@@ -233,11 +198,16 @@ def test_all_that_a_result_offers(window, open_shop):
     shop.fix()
     window.palette("paredown: Confirm the fix")
     window.message("Fixed: both the reduced test and the original test_bulk_order pass.")
-    until(window.lenses, {}.__eq__)
+    until(lambda: str(window.lenses(REDUCED)), lambda rows: "✓ Fixed" in rows and "✗" not in rows)
+    window.photograph("fixed")
 
-    window.click_lens("Save as new file", REDUCED)
+    window.palette("paredown: Save the reduced test as a new file")
     until(window.tabs, lambda tabs: "test_cart_minimal.py" in tabs)
     assert shop.file.with_name("test_cart_minimal.py").read_text() == reduced
+
+    window.click_lens("Make the regression test", REDUCED)
+    window.message("It fails on the code before the fix, and passes now.")
+    window.photograph("regression")
 
 
 def test_a_regression_test_is_made_from_the_fix(window, open_shop):
@@ -273,6 +243,18 @@ def test_two_jobs_at_once_from_the_gutter_and_the_test_explorer(window, open_sho
     assert {"test_bulk_order (minimized)", "test_quantity[11] (minimized)"} <= set(window.tabs())
     assert "o passing version" in window.message("test_quantity[11]: 37 → ")
 
+    window.go_to(line_of("ring twice"))
+    window.palette("paredown: Show the diff")
+    dimmed = until(lambda: window.dimmed(REDUCED), lambda lines: "ring twice" in str(lines))
+    assert all("note" in line for line in dimmed) and not window.hidden_lenses()
+    window.photograph("no-baseline")
+    window.click_lens("Take the short version", REDUCED)
+    until(lambda: window.text(REDUCED), lambda text: "pencil" in text and "note" not in text)
+    window.photograph("short")
+    window.go_to(line_of("a gift"))
+    window.palette("paredown: Add the reduced test to its file")
+    window.message("Added test_quantity")
+
 
 def test_a_refusal_is_a_message_and_the_folders_interpreter_is_used(window, open_shop):
     shop = open_shop(folder="second")
@@ -282,6 +264,11 @@ def test_a_refusal_is_a_message_and_the_folders_interpreter_is_used(window, open
     minimize(window)
     window.message("no failure")  # paredown.toml names another interpreter
     until(window.tabs, ["test_cart.py"].__eq__)
+    window.photograph("refusal")
+    window.click_button("Open the setting")
+    window.page.wait_for_selector(".settings-editor [data-key='paredown.python']")
+    window.tidy()
+    window.open(shop.file)
 
     shop.configure()
     window.palette("paredown: Find failing tests in this file")
@@ -346,7 +333,7 @@ def test_any_file_is_minimized_by_a_command_that_is_asked_for(window, open_shop)
     data = shop.file.with_name("order.json")
     data.write_text('{\n  "name": "pen",\n  "note": "gift",\n  "price": "BAD"\n}\n')
     load = shop.file.with_name("load.py")
-    load.write_text("import json, sys\nfloat(json.load(open(sys.argv[1]))['price'])\n")
+    load.write_text("import json, sys\nfloat(json.load(sys.stdin)['price'])\n")
     window.open(data)
     window.palette("paredown: Minimize this file…")
     box = window.page.get_by_placeholder("python load.py {}")
@@ -355,29 +342,19 @@ def test_any_file_is_minimized_by_a_command_that_is_asked_for(window, open_shop)
     box.or_(entry).filter(visible=True).wait_for()
     if entry.is_visible():
         entry.click()
-    box.fill(f"{sys.executable} -S {shop.root.name}/{load.relative_to(shop.root)} {{}}")
+    command = f"MODE=1 {sys.executable} -S {shop.root.name}/{load.relative_to(shop.root)} < {{}}"
+    box.fill(command.replace("load.py", "laod.py"))
+    box.press("Enter")
+    window.message("laod.py")
+    window.photograph("misspelt")
+    window.click_button("Edit the command")
+    box.fill(command)
     box.press("Enter")
     assert "ValueError" in window.message("order.json: 5 →")
     until(lambda: window.text(REDUCED), lambda text: "price" in text and "gift" not in text)
-    until(lambda: str(window.lenses(REDUCED)), lambda lenses: "Nearest passing" in lenses)
     until(lambda: str(window.lenses()), lambda lenses: "Replace file" in lenses)
-
-
-def test_a_javascript_test_leads_to_its_change_and_shrinks_in_colour(window, open_shop):
-    need("node")
-    folder = open_shop().file.parent
-    (folder / "package.json").write_text("{}")
-    (code := folder / "cart.mjs").write_text("export const total = (all) => all[0] ?? 0;\n")
-    (tests := folder / "cart.test.mjs").write_text(NODE_TESTS)
-    commit_all(folder)
-    code.write_text("export const total = (all) => Math.min(all[0] ?? 0, 9);\n")
-    window.open(tests)
-    window.go_to(line_of("const unused", NODE_TESTS))
-    window.right_click(window.cursor(), MINIMIZE)
-    window.message("sums up: 13 →")
-    window.page.wait_for_selector(f"{REDUCED} .view-line span.mtk1 ~ span:not(.mtk1)")
-    window.focus(SOURCE)
-    window.palette("paredown: Which change broke this?")
-    window.message("sums up was broken by cart.mjs:1.")
-    until(window.tabs, lambda tabs: "cart.mjs" in tabs)
-    assert window.active_tab() == "cart.test.mjs"
+    window.photograph("input")
+    window.palette("paredown: Show the nearest passing version")
+    window.message("from the nearest version that passes")
+    assert window.tabs().count("order.json (minimized)") == 1
+    window.photograph("nearest")

@@ -1,16 +1,18 @@
 """Uses a VS Code window as a person would: by keys, clicks and what is on the screen."""
 
 import json
+import os
 import re
 
 from playwright.sync_api import TimeoutError as NotInTime
 
-from tests.editor.tools import until
+from tests.editor.tools import ROOT, until
 
 SOURCE = ".editor-instance > .monaco-editor"
 REDUCED = ".editor-instance .monaco-diff-editor .editor.modified"
 ORIGINAL = ".editor-instance .monaco-diff-editor .editor.original"
 LENS = ".codelens-decoration[monaco-visible-content-widget]"
+ROW = ".part.sidebar .customview-tree .monaco-list-row"
 MESSAGE = ".notification-toast .notification-list-item-message"
 
 # Each reading is one call, since the screen is redrawn between calls while a job runs.
@@ -31,6 +33,10 @@ _LENSES = f"""([editor, lens]) => {{
         row.textContent.replaceAll('\\u00a0', ' ').split('|').map(title => title.trim()),
     ]);
 }}"""
+_HIDDEN = """lens => [...document.querySelectorAll(lens + ' > *')]
+    .filter(each => each.getBoundingClientRect().right
+        > each.closest('.monaco-editor').getBoundingClientRect().right)
+    .map(each => each.textContent)"""
 
 
 def change_settings(profile, settings):
@@ -104,8 +110,8 @@ class Window:
         """Those on the screen."""
         return [line["text"] for line in self.page.evaluate(_LINES, editor)]
 
-    def dimmed(self):
-        lines = self.page.evaluate(_LINES, SOURCE)
+    def dimmed(self, editor=SOURCE):
+        lines = self.page.evaluate(_LINES, editor)
         return [line["text"].strip() for line in lines if line["dimmed"] and line["text"].strip()]
 
     def text(self, editor=SOURCE):
@@ -142,6 +148,44 @@ class Window:
             f"{editor} {LENS} > a", has_text=re.compile(title.replace(" ", r"\s"))
         )
         lens.first.click()
+
+    def hidden_lenses(self):
+        """Those that end beyond the edge of their editor."""
+        return self.page.evaluate(_HIDDEN, LENS)
+
+    def choices(self):
+        rows = self.page.locator(".quick-input-widget:visible .quick-input-list .label-name")
+        return rows.all_inner_texts()
+
+    def choose(self, label):
+        until(self.choices, lambda labels: label in labels)
+        self.page.locator(".quick-input-list .label-name").get_by_text(label, exact=True).click()
+
+    def rows(self):
+        """Those of the paredown view, each with its description."""
+        return [
+            text.replace("\n", " ").strip() for text in self.page.locator(ROW).all_inner_texts()
+        ]
+
+    def click_row(self, words):
+        self.page.locator(ROW, has_text=words).first.click()
+
+    def has_the_keys(self):
+        """The name of the file into which keystrokes go."""
+        uri = self.page.evaluate("document.activeElement.closest('[data-uri]')?.dataset.uri")
+        return uri and uri.rpartition("/")[2]
+
+    def reload(self):
+        self.page.reload()
+        self.page.wait_for_selector(".statusbar-item")
+
+    def photograph(self, name):
+        """For a person to look at, in dist/screenshots, if PAREDOWN_PHOTOGRAPHS is set."""
+        for theme in ("Dark", "Light") if os.environ.get("PAREDOWN_PHOTOGRAPHS") else ():
+            self.set({"workbench.colorTheme": f"{theme} Modern"})
+            self.page.wait_for_selector(f".monaco-workbench.vs{'-dark' * (theme == 'Dark')}")
+            self.page.wait_for_timeout(700)
+            self.page.screenshot(path=ROOT / "dist/screenshots" / f"{name}-{theme.lower()}.png")
 
     def messages(self):
         return self.page.locator(MESSAGE).all_inner_texts()
