@@ -249,7 +249,7 @@ def test_two_jobs_at_once_from_the_gutter_and_the_test_explorer(window, open_sho
     assert all("note" in line for line in dimmed) and not window.hidden_lenses()
     window.photograph("no-baseline")
     window.click_lens("Take the short version", REDUCED)
-    until(lambda: window.text(REDUCED), lambda text: "pencil" in text and "note" not in text)
+    until(lambda: window.text(REDUCED), lambda text: "pencil" in text and "twice" not in text)
     window.photograph("short")
     window.go_to(line_of("a gift"))
     window.palette("paredown: Add the reduced test to its file")

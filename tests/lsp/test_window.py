@@ -159,7 +159,7 @@ async def test_the_short_version_is_dimmed_and_can_be_taken(window, tmp_path):
     take, why = (await window.lenses(file["preview"]))[file["spare"][0]["start"]["line"]]
     assert (take.title, why.title) == (
         "Take the short version",
-        "Same failure without the dimmed lines",
+        "Fails alike without these; the fix may need them",
     )
     await window.click(take)
     (short,) = (await until(lambda: window.updates[-1], lambda u: u["files"] != [file]))["files"]
@@ -167,7 +167,7 @@ async def test_the_short_version_is_dimmed_and_can_be_taken(window, tmp_path):
     assert short["spare"] == [] and "may not pass" in str(await window.lens_titles(file["preview"]))
     await window.command("paredown.apply", job=job, mode="add")
     await window.message("Added ")
-    assert window.texts[uri].count("note") == TESTS.count("note")
+    assert window.texts[uri].count("note") == TESTS.count("note") + short["text"].count("note")
 
 
 async def test_each_command_is_a_job_and_only_one_that_works_is_remembered(window, tmp_path):

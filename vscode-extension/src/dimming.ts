@@ -9,7 +9,7 @@ import { type Jobs, tabOf } from "./jobs";
 import type { FileUpdate } from "./protocol";
 
 export class Dimming implements vscode.Disposable {
-  private readonly style = vscode.window.createTextEditorDecorationType({ opacity: "0.3" });
+  private readonly style = vscode.window.createTextEditorDecorationType({ opacity: "0.4" });
   private readonly outdated = new WeakSet<FileUpdate>();
   private readonly subscriptions: vscode.Disposable;
 

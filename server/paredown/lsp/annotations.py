@@ -110,16 +110,18 @@ class Annotations:
         if running := [job for job in jobs if job.running]:
             stops = [offer for job in running for offer in offers.for_job(job, copies=copies)]
             return offers.within_a_row(stops, more, is_all=len(running) == len(jobs))
-        row = []
+        starts, likely = [], []
         if function and failing is not None:
-            cases = {t: offers.case_of(t, function) for t in failing if t != function.name}
-            row = [offers.minimize(uri, function.name_line)] + [
-                offers.minimize(uri, function.name_line, test, wording.brief(case, _LONGEST_CASE))
-                for test, case in cases.items()
+            done = {function.name, *(job.test for job in jobs if job.has_a_diff)}
+            starts = [offers.minimize(uri, function.name_line)] + [
+                offers.minimize(uri, function.name_line, test, _case(test, function))
+                for test in failing
+                if test not in done
             ]
         for job in sorted(jobs, key=lambda job: not job.has_a_diff)[:1]:
-            likely = [o for o in offers.likely(job, copies=copies) if o.title != offers.MORE]
-            row += [_told_apart(offer, job, jobs, function) for offer in likely]
+            first, *rest = (o for o in offers.likely(job, copies=copies) if o.action != "more")
+            likely = [_told_apart(first, job, [*(failing or ()), *_tests(jobs)], function), *rest]
+        row = [*starts[:1], *likely, *starts[1:]]
         return offers.within_a_row(row, more, is_all=not jobs)
 
     def _for_jobs(
@@ -127,7 +129,10 @@ class Annotations:
     ) -> list[tuple[Offer, str]]:
         has_a_diff_to_open = self._editor.has_a_window
         return [
-            (_told_apart(offer, job, jobs, function), wording.title(job) if len(jobs) > 1 else "")
+            (
+                _told_apart(offer, job, _tests(jobs), function),
+                wording.title(job) if len(jobs) > 1 else "",
+            )
             for job in jobs
             for offer in (
                 *offers.for_job(job, copies=self._editor.wants_updates),
@@ -156,11 +161,18 @@ class Annotations:
         return jobs
 
 
+def _tests(jobs: list[Minimization]) -> list[str]:
+    return [job.test for job in jobs]
+
+
+def _case(test: str, function: Function) -> str:
+    return wording.brief(offers.case_of(test, function), _LONGEST_CASE)
+
+
 def _told_apart(
-    offer: Offer, job: Minimization, jobs: list[Minimization], function: Function | None
+    offer: Offer, job: Minimization, tests: list[str], function: Function | None
 ) -> Offer:
-    """Where a function has results for several of its cases, a title says which is meant."""
-    if function is None or all(other.test == job.test for other in jobs):
+    """Where several cases of a function are in question, a title says which is meant."""
+    if function is None or {*tests} <= {job.test} or not (case := _case(job.test, function)):
         return offer
-    case = wording.brief(offers.case_of(job.test, function), _LONGEST_CASE)
-    return offer._replace(title=f"{offer.title} {case}".strip())
+    return offer._replace(title=f"{offer.title} {case if case[0] == '[' else f'[{case}]'}")

@@ -28,7 +28,7 @@ def lenses(
         rows.setdefault(end, []).append(standing)
         if job.report.unverified:
             line = min(job.spare_lines(file), default=0)
-            words = "Same failure without the dimmed lines" if line else ""
+            words = "Fails alike without these; the fix may need them" if line else ""
             rows.setdefault(line, []).append(offers.short_version(job).as_command())
             rows[line] += [types.Command(words, command="", tooltip=f"{SPARE}.")] * bool(words)
     return [types.CodeLens(start_of(line), each) for line, row in rows.items() for each in row]
