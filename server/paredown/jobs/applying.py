@@ -25,14 +25,14 @@ from paredown.jobs.session import Session, open_session
 from paredown.jobs.storing.reporting import revealed
 from paredown.languages.registry import parse
 from paredown.passes.adding import ways_to_add
-from paredown.results.folder import UNVERIFIED, ResultFolder
+from paredown.results.folder import ResultFolder
 from paredown.results.report import Report
 from paredown.results.state import keep_for_good
 
 
 def add_test(request: AddTest, control: Control) -> Added:
     project = Project.of(request)
-    report, files = ResultFolder(Path(request.result)).read()
+    report, files = ResultFolder(Path(request.result)).read(short=project.options.short)
     with open_session(project, control.stop.is_set) as session:
         plan = session.first_plan(Version())
         if report.broken:
@@ -43,11 +43,9 @@ def add_test(request: AddTest, control: Control) -> Added:
 
 def apply_result(session: Session, plan: RunPlan, result: Path) -> str:
     """Write it, and say what was done."""
-    report, files = ResultFolder(result).read()
+    report, files = ResultFolder(result).read(short=session.project.options.short)
     path, text = report.files[0].path, files[report.files[0].path]
     file = session.project.root / path
-    if session.project.options.short and any(each.path == path for each in report.unverified):
-        text = (result / UNVERIFIED / path).read_bytes()
 
     def check_unchanged() -> None:
         now = hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None

@@ -38,7 +38,7 @@ def _of_the_result(folder: ResultFolder, project: Project) -> list[Version]:
 
     A fix may be in any file. Support files are today's, since they were cut after the tests.
     """
-    report, files = folder.read()
+    report, files = folder.read(short=project.options.short)
     report = revealed(report, secrets_to_reveal([*report.after, report.reduced_test], project))
     own = {test.file for test in report.tests}
     reduced, edited = dict(files), dict[str, bytes]()

@@ -7,6 +7,7 @@ import re
 from functools import partial
 from pathlib import Path
 
+from paredown.adapters.command.typed import command_of
 from paredown.core.errors import ParedownError, bad_input
 from paredown.jobs.requests import ReduceFiles
 from paredown.languages.registry import SCRIPT_SUFFIXES, TEST_SUFFIXES, semantics_at
@@ -18,7 +19,6 @@ from paredown.lsp.failures import Failures
 from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.minimizer import Ended, Minimizer
 from paredown.lsp.protocol import InputBox, MinimizeFile, PickItem, Reader
-from paredown.sandbox.windows import split_command
 
 _MOST_TESTS = 8
 _LARGEST_TEST_FILE = 2**20
@@ -54,7 +54,7 @@ class Inputs:
             directory=str(self._documents.start_folder(test_file) if test_file else folder),
             buffers=self._documents.unsaved(),
             inputs=[str(source.path)],
-            command=split_command(typed) if typed and not reader else [],
+            command=command_of(typed) if typed and not reader else [],
             file=str(test_file) if test_file else None,
             name=without_file(reader.test) if reader else None,
         )

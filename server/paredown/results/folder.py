@@ -75,14 +75,17 @@ class ResultFolder:
             raise self.unreadable(f"it names {outside}, which is outside it")
         return report
 
-    def read(self) -> tuple[Report, dict[str, bytes]]:
-        """The report, and the reduced files but for links."""
-        report, files = self.report(), self.home_of("files").resolve() / "files"
+    def read(self, *, short: bool = False) -> tuple[Report, dict[str, bytes]]:
+        """The report, and the reduced files but for links. With `short`, the short version's."""
+        report = self.report()
+        shorter = {file.path for file in report.unverified if short}
+        parts = {f.path: UNVERIFIED if f.path in shorter else "files" for f in report.files}
         paths = [file.path for file in report.files if file.type != "link"]
+        files = {path: self.home_of(parts[path]).resolve() / parts[path] / path for path in paths}
         try:
-            if any((files / p).resolve() != files / p or not (files / p).is_file() for p in paths):
+            if any(file.resolve() != file or not file.is_file() for file in files.values()):
                 raise ValueError("a file that it lists is missing")
-            return report, {path: (files / path).read_bytes() for path in paths}
+            return report, {path: file.read_bytes() for path, file in files.items()}
         except (OSError, ValueError) as error:
             raise self.unreadable(error) from None
 
