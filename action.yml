@@ -1,5 +1,5 @@
 name: paredown
-description: Minimizes the failing tests of a JUnit report, for the job summary and an artifact.
+description: Groups the failing tests of a JUnit report by cause, for the job summary and an artifact.
 inputs:
   junit:
     description: The JUnit XML report, or a glob for several.
@@ -8,10 +8,10 @@ inputs:
     description: The budget for all the tests together.
     default: "300"
   max-tests:
-    description: How many of the failing tests to minimize.
+    description: How many of the largest causes get a numbered result folder.
     default: "5"
   options:
-    description: More options for `paredown test`, split as a shell would.
+    description: More options, such as `--baseline REF`, split as a shell would.
     default: ""
   working-directory:
     description: Where the tests were run.
@@ -21,7 +21,7 @@ inputs:
     default: paredown
 outputs:
   results:
-    description: The folder that holds a result folder for each test.
+    description: The folder that holds the result `triage`, and the reduced tests `1`, `2` and so on.
     value: ${{ steps.minimize.outputs.results }}
 runs:
   using: composite
@@ -54,7 +54,7 @@ runs:
       run: |
         results=$(mktemp -d "$RUNNER_TEMP/results.XXXXXX")
         echo "results=$results" >>"$GITHUB_OUTPUT"
-        "$PYTHON" "$GITHUB_ACTION_PATH/action/minimize_failures.py" --junit="$JUNIT" --out="$results" \
+        "$PYTHON" "$GITHUB_ACTION_PATH/action/triage.py" --junit="$JUNIT" --out="$results" \
           --max-seconds="$MAX_SECONDS" --max-tests="$MAX_TESTS" --options="$OPTIONS" >>"$GITHUB_STEP_SUMMARY"
     - uses: actions/upload-artifact@v6
       with:

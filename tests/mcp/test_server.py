@@ -48,7 +48,7 @@ async def test_an_agent_finds_the_reproducer_the_change_and_the_input(project):
 
     async with connect(project, "--max-seconds", 600) as client:
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        assert list(tools) == ["minimize_test", "minimize_file", "find_change"]
+        assert list(tools) == ["minimize_test", "minimize_file", "find_change", "triage"]
         assert "Default: 600" in tools["find_change"]["properties"]["max_seconds"]["description"]
 
         is_error, said = await call(client, "minimize_test", hear, target="test_calc.py")
@@ -66,6 +66,12 @@ async def test_an_agent_finds_the_reproducer_the_change_and_the_input(project):
         _, said = await call(client, "find_change", target="test_calc.py::test_double")
         assert "Guilty lines: calc.py:2 (changed)\n```diff\n" in said
         assert "\n+    return n * 2 if n < 10 else 0\n" in said
+
+        _, said = await call(client, "triage")
+        assert said.startswith("1 failure, 1 cause.\n\n1 test, regression: calc.py:2\n")
+        assert f"Reduced test. Proven:\n```\n{text(REDUCED_TEST)}```" in said
+        is_error, said = await call(client, "triage", paths=["test_calc.py::test_other"])
+        assert (is_error, said) == (False, "The only test passes, so there is no cause to find.")
 
         command = ["sh", "-c", '! grep -qx "$API_TOKEN" "$0"', "{}"]
         _, said = await call(client, "minimize_file", files=["rows.txt"], command=command)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer import Argument, Context, Option
 
+from paredown.cli.options import options_given
 from paredown.cli.output import Format, run_job
 from paredown.jobs.requests import (
     LARGEST_INPUT,
@@ -154,7 +155,7 @@ def mcp(**given: Any) -> None:
     """Serve coding agents, on standard input and output. The options hold for every call."""
     from paredown.mcp import serve
 
-    serve(_options(given))
+    serve(options_given(given))
 
 
 COMMANDS: tuple[Callable[..., None], ...] = (
@@ -184,10 +185,4 @@ def _run(kind: Callable[..., Request], given: dict[str, Any], **fields: Any) -> 
     if json and events:
         raise typer.BadParameter("Pass either --json or --events, not both.")
     form = Format.JSON if json else Format.EVENTS if events else Format.TEXT
-    raise typer.Exit(run_job(kind(options=_options(given), **fields), form))
-
-
-def _options(given: dict[str, Any]) -> dict[str, Any]:
-    """Only what was given, since it overrides the configuration file."""
-    chosen = (name for name, value in given.items() if value not in (None, (), []))
-    return {name.replace("_", "-"): given[name] for name in chosen}
+    raise typer.Exit(run_job(kind(options=options_given(given), **fields), form))

@@ -36,6 +36,12 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def options_given(values: dict[str, Any]) -> dict[str, Any]:
+    """Only those of the table that were given, since they override the configuration file."""
+    named = ((name.replace("_", "-"), value) for name, value in values.items())
+    return {name: value for name, value in named if name in OPTIONS and value not in (None, (), [])}
+
+
 def _parameter(name: str, option: Option) -> inspect.Parameter:
     """It has no default of its own, which would override the configuration file."""
     enumeration: Any = StrEnum

@@ -7,19 +7,27 @@ from pathlib import Path
 from paredown.core.phrases import counted, listed
 from paredown.jobs.events import Failed
 from paredown.mcp.tools import THE_USERS
-from paredown.results.folder import PATCH, UNVERIFIED
+from paredown.results.causes import changed_lines, in_all, where
+from paredown.results.folder import PATCH, UNVERIFIED, ResultFolder
 from paredown.results.markdown import block
-from paredown.results.report import Change, ReducedFile, Report
+from paredown.results.report import Cause, Change, ReducedFile, Report
 from paredown.results.summary import failure_of, packages_in_brief
 
 _MOST_CHARACTERS, _LONGEST_MESSAGE, _LONGEST_REFUSAL = 4000, 300, 1500
 _MOST_FILES, _MOST_PLACES, _MOST_NOTES = 3, 10, 3
-_STOPPED = "The budget ran out, so this is the best so far. A larger `max_seconds` may cut more."
+_MOST_CAUSES, _ROOM_FOR_A_TRIAGE, _LEAST_ROOM = 10, 1600, 500
+_STOPPED = "The budget ran out, so this is the best so far. A larger `max_seconds` gets further."
 
 
 def answer_to(report: Report) -> str:
+    lines = _of_a_triage(report) if report.kind == "triage" else _of_a_reduction(report)
+    notes = (f"Note: {_clipped(note, _LONGEST_MESSAGE)}" for note in report.notes[-_MOST_NOTES:])
+    return "\n".join(filter(None, [*lines, *notes, f"Result: {report.path}"]))
+
+
+def _of_a_reduction(report: Report) -> list[str]:
     place = f" (raised in {report.failure.raised_in})" if report.failure.raised_in else ""
-    lines = [
+    return [
         f"{_standing(report)}: {report.explanation}",
         _STOPPED if report.status == "stopped" else "",
         f"Failure: {failure_of(report, _LONGEST_MESSAGE)}{place}",
@@ -28,8 +36,37 @@ def answer_to(report: Report) -> str:
         _how_often(report),
         f"Guilty lines: {_places(report.changes)}" if report.changes else "",
         *_texts(report),
-        *(f"Note: {_clipped(note, _LONGEST_MESSAGE)}" for note in report.notes[-_MOST_NOTES:]),
-        f"Result: {report.path}",
+    ]
+
+
+def _of_a_triage(report: Report) -> list[str]:
+    """Every cause is named. The reduced tests of the largest get the room that is left."""
+    causes = report.causes[:_MOST_CAUSES]
+    briefs = [_in_brief(cause) for cause in causes]
+    lines = [f"{in_all(report)}.", "" if report.status == "minimal" else _STOPPED]
+    room = max(_ROOM_FOR_A_TRIAGE - sum(map(len, briefs)), _LEAST_ROOM)
+    for cause, brief in zip(causes, briefs, strict=True):
+        lines.append(brief)
+        result = ResultFolder(Path(report.path, cause.result)).report() if cause.result else None
+        if result and (result.status == "minimal" or result.bytes_after < result.bytes_before):
+            standing = _standing(result)
+            if cause.text and len(cause.text) <= room:
+                lines.append(f"Reduced test. {standing}:\n{block(cause.text, '')}")
+                room -= len(cause.text)
+            else:
+                lines.append(f"Reduced test in {cause.result}/files. {standing}.")
+    if (more := len(report.causes) - _MOST_CAUSES) > 0:
+        lines.append(f"\nreport.md in the result has {counted(more, 'more cause')}.")
+    return lines
+
+
+def _in_brief(cause: Cause) -> str:
+    changed = _clipped(changed_lines(cause), _LONGEST_MESSAGE)
+    lines = [
+        f"\n{counted(len(cause.tests), 'test')}, {cause.verdict}: {where(cause)}",
+        cause.explanation,
+        changed and block(changed, "diff"),
+        f"{cause.tests[0]}: {failure_of(cause, _LONGEST_MESSAGE // 3)}",
     ]
     return "\n".join(filter(None, lines))
 

@@ -16,7 +16,7 @@ from paredown.core.errors import ParedownError, from_the_system
 from paredown.jobs.client import JobProcess
 from paredown.jobs.configuration import checked_options
 from paredown.jobs.events import Event, Failed, Finished, Progress
-from paredown.jobs.requests import Request
+from paredown.jobs.requests import Request, Triage
 from paredown.mcp.answers import answer_to, refusal
 from paredown.mcp.tools import DEFAULT_SECONDS, TOOLS, request_for
 
@@ -59,7 +59,8 @@ def create_server(granted: Mapping[str, Any]) -> Server[Any]:
             if isinstance(ending, Finished):
                 return _result(answer_to(ending.report), is_error=False)
             assert isinstance(ending, Failed)
-            return _result(refusal(ending), is_error=True)
+            is_green = isinstance(request, Triage) and ending.code == "passes"
+            return _result(refusal(ending), is_error=not is_green)
         except OSError as error:
             return _result(from_the_system(error).message, is_error=True)
         except ParedownError as error:

@@ -11,7 +11,7 @@ import msgspec
 from paredown.core.errors import ParedownError, bad_input
 from paredown.jobs.configuration import can_be_passed
 from paredown.jobs.options import JSON_TYPES, OPTIONS, Option
-from paredown.jobs.requests import FindChange, Minimize, ReduceFiles, Request
+from paredown.jobs.requests import FindChange, Minimize, ReduceFiles, Request, Triage
 from paredown.jobs.targets import aimed_at
 
 DEFAULT_SECONDS = 40
@@ -136,6 +136,18 @@ TOOLS = {
             "command": Argument(list[str], "The words of a failing command, in place of `target`."),
         },
         _find_change,
+    ),
+    "triage": AgentTool(
+        "triage",
+        "Run a test suite, and group its failures by cause. Each cause comes with a verdict "
+        "(regression, pre-existing, order or flaky), the guilty lines and one reduced test. Use it "
+        "when several tests fail.",
+        {
+            "paths": Argument(list[str], "Folders, files or tests. Default: the whole suite."),
+            "junit": Argument(str, "Start from this JUnit XML report, or a folder of them."),
+            "last_failed": Argument(bool, "Start from the failures that the runner last noted."),
+        },
+        lambda directory, options, **own: Triage(directory=directory, options=options, **own),
     ),
 }
 

@@ -41,7 +41,8 @@ def failures_among(job: Job, cases: list[ReportedCase], files: Collection[str]) 
     if lost := [case for case, test in traced if test is None]:
         everywhere = Tracer(session.snapshot.files, job.project.read).failures(lost)
         traced = [*(each for each in traced if each.test), *everywhere]
-    if unknown := listed([case.title for case, test in traced if test is None], _MOST_NAMED):
+    titles = [case.title for case, test in traced if test is None]
+    if unknown := listed(session.privacy.secrets.conceal(titles), _MOST_NAMED):
         if not any(test for _, test in traced):
             message = f"The project has none of the tests that failed: {unknown}."
             raise bad_input("no-such-test", f"{message} Run paredown in the report's own project.")
