@@ -108,6 +108,7 @@ def test_every_rust_namesake_is_told_from_the_others():
         ("go", "example.com/shop/old/cart", "TestAdd", "old/cart/cart_test.go::TestAdd"),
         ("go", "old/cart", "TestAdd", "old/cart/cart_test.go::TestAdd"),
         ("py", "tests.old.test_till", "test_total", "tests/old/test_till.py::test_total"),
+        ("py", "tests.base", "base.Shared", "tests/base.py::base.Shared"),  # a doctest
         ("py", "tests.test_gone", "test_yonder", "None"),
         (
             "jvm",

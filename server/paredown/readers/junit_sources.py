@@ -80,7 +80,7 @@ class Tracer:
         """`tests.test_cart.TestCart` is a path and then classes, which may inherit the test."""
         words = (f"{case.owner}.{case.name}" if case.is_whole else case.owner).strip(".").split(".")
         own = [] if case.is_whole else [case.name]
-        if own and not (case.owner and re.fullmatch(r"\w+(?:\[.*\])?", case.name, re.DOTALL)):
+        if own and not (case.owner and re.fullmatch(r"[\w.]+(?:\[.*\])?", case.name, re.DOTALL)):
             return None
         places = [
             (_shared_end(words[:end], path.removesuffix(".py").split("/")), end, path)
@@ -90,7 +90,8 @@ class Tracer:
         ]
         for _, end, path in sorted(places, key=lambda p: (-p[0], p[2].count("/"), -p[1])):
             first = [*words[end:], case.name.partition("[")[0]][0]
-            if not own or first in for_display(self._read(path)):
+            is_a_doctest = "." in first or first == words[end - 1]
+            if not own or is_a_doctest or first in for_display(self._read(path)):
                 return TestId.of(path, *words[end:], *own)
         return None
 
