@@ -40,7 +40,7 @@ def window(vsix, projects):
 
 
 def printed(window, words):
-    until(window.page.locator(".xterm-rows:visible").inner_text, lambda text: words in text)
+    window.page.locator(".xterm-rows.xterm-focus", has_text=words).wait_for()
 
 
 def lenses_become(window, expected):

@@ -26,6 +26,8 @@ class Terminals:
     def __init__(self) -> None:
         self._sessions: dict[str, ConsoleSession] = {}
         self._heard: deque[_Heard] = deque()
+        self._failed_before: dict[object, list[PrintedRun]] = {}
+        """By their request."""
         self._size = 0
         self.revision = 0
 
@@ -50,6 +52,8 @@ class Terminals:
     def _keep(self, run: PrintedRun) -> None:
         if run.is_complete and run.request is not None:
             self._retract_failures_before(run)
+        if run.request is not None and run.failures():
+            self._failed_before.setdefault(run.request, []).append(run)
         if size := run.size:
             # Later than the one before, on a coarse clock too.
             now = max(time.time(), self._heard[-1].time + 1e-6 if self._heard else 0)
@@ -57,15 +61,18 @@ class Terminals:
             self._size += size
             self.revision += 1
         while self._size > MOST_NAMES and len(self._heard) > 1:
-            self._size -= self._heard.popleft().size
+            oldest = self._heard.popleft()
+            self._size -= oldest.size
+            self._failed_before.pop(oldest.run.request, None)
 
     def _retract_failures_before(self, run: PrintedRun) -> None:
         """What the same command no longer reports has passed, unless it now runs fewer tests."""
-        for earlier in (heard.run for heard in self._heard):
-            if earlier.request == run.request and earlier.count <= run.count:
-                earlier.request = None
-                for location, title in earlier.failures():
-                    run.say(location, title, failed=False)
+        before = self._failed_before.pop(run.request, [])
+        for earlier in before:
+            for location, title in earlier.failures() if earlier.count <= run.count else ():
+                run.say(location, title, failed=False)
+        if larger := [earlier for earlier in before if earlier.count > run.count]:
+            self._failed_before[run.request] = larger
 
 
 def _verdicts(heard: _Heard, file: SourceFile) -> Verdicts:

@@ -15,7 +15,7 @@ class CTestOutput(Listener):
     def _test_ended(self, name: str, word: str) -> None:
         """It names GoogleTest's rows by their values, so those are left to its log."""
         if not re.fullmatch(r"\w+/\w+\.\w+/.*|\w+\.\w+<.*", name):
-            self.say([Nearby(self.shell.folder, CPP)], name, failed=word != "Passed")
+            self.say([Nearby(self.context.folder, CPP)], name, failed=word != "Passed")
 
     @on(r"\d+% tests passed")
     def _ended(self) -> None:
@@ -37,7 +37,7 @@ class GoogleTestOutput(Listener):
 
     @on(r".*?\[ +(OK|FAILED) +\] ([^\s,]+).* \(\d+ ms\)$")
     def _test_ended(self, word: str, name: str) -> None:
-        nearby = Nearby(self.shell.folder, CPP)
+        nearby = Nearby(self.context.folder, CPP)
         self.say(likeliest(self._stack, nearby), name, failed=word == "FAILED")
         self._running = ""
 
@@ -84,14 +84,14 @@ class Catch2Output(Listener):
     @on(r".+(?::\d+|\(\d+\)): FAILED:$")
     def _failed(self) -> None:
         if self._title:
-            place = InFile(self.shell.folder, self._file) if self._file else None
-            self.say([place or Nearby(self.shell.folder, CPP)], self._title, failed=True)
+            place = InFile(self.context.folder, self._file) if self._file else None
+            self.say([place or Nearby(self.context.folder, CPP)], self._title, failed=True)
             self._title = ""
 
     @on(r"All tests passed \(.* in (\d{1,9}) test cases?\)$")
     def _passed(self, count: str) -> None:
         if name := re.fullmatch(r'"?([^"*\[~,]+)"?', self._filter):
-            self.say([Nearby(self.shell.folder, CPP)], name[1], failed=False)
+            self.say([Nearby(self.context.folder, CPP)], name[1], failed=False)
         self.finish(is_complete=True, count=int(count))
 
     @on(r"test cases: +(\d{1,9}) \|(.*)")

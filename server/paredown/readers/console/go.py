@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from paredown.readers.console.invocation import values
+from paredown.readers.console.context import values
 from paredown.readers.console.listener import Listener, Sweep, on, searching
 from paredown.readers.console.locations import SourceFile, Whereabouts
 from paredown.readers.junit import ReportedCase
@@ -57,11 +57,11 @@ class GoOutput(Listener):
 
     @on(r"(ok|FAIL)\s+(\S+)\s+(?:[\d.]+s|\(cached\))(.*)")
     def _package_ended(self, word: str, package: str, rest: str) -> None:
-        location = InPackage(self.shell.folder, package)
+        location = InPackage(self.context.folder, package)
         cases = [ReportedCase(package, name, outcome) for name, outcome in self._tests.items()]
         for case in without_parents(cases, ".go"):
             self.say([location], case.name, failed=case.outcome == "failed")
-        arguments = self.shell.arguments("go test|gotestsum")
+        arguments = self.context.arguments("go test|gotestsum")
         stopped = self._has_crashed or values(arguments or [], f"{_FLAG}failfast")
         is_complete = "no tests to run" not in rest and (
             word == "ok" or (bool(self.failures) and not stopped)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from paredown.readers.console.invocation import operands, values
+from paredown.readers.console.context import operands, values
 from paredown.readers.console.listener import Listener, Sweep, on, searching
 from paredown.readers.console.locations import Below, SourceFile, Whereabouts
 from paredown.readers.jvm.names import Names, case_in
@@ -62,12 +62,16 @@ class MavenOutput(Listener):
 
     @on(rf"{_LEVEL}Tests run: (\d{{1,9}}), Failures: (\d{{1,9}}), Errors: (\d{{1,9}})(?!.*Time)")
     def _ended(self, count: str, failures: str, errors: str) -> None:
-        arguments = self.shell.arguments("mvn[wd]?")
+        arguments = self.context.arguments("mvn[wd]?")
         is_filtered = arguments is None or re.search(
             r"[#$]|[gG]roups|skipAfter", " ".join(arguments)
         )
         self.finish(
-            (Sweep(InClass(self.shell.folder, name)) for name in self._classes if not is_filtered),
+            (
+                Sweep(InClass(self.context.folder, name))
+                for name in self._classes
+                if not is_filtered
+            ),
             is_complete=self.failures >= int(failures) + int(errors),
             count=int(count),
             part=frozenset(self._classes),
@@ -91,7 +95,7 @@ class GradleOutput(Listener):
         self.finish(self._sweeps(), is_complete=word == "SUCCESSFUL", count=math.inf)
 
     def _sweeps(self) -> Iterator[Sweep]:
-        folder, arguments = self.shell.folder, self.shell.arguments("gradlew?") or []
+        folder, arguments = self.context.folder, self.context.arguments("gradlew?") or []
         for chosen in values(arguments, "--tests"):
             if found := re.fullmatch(rf"({_CLASS})(?:\.(\w+))?", chosen):
                 chooses = searching(rf"::{found[2]}(?:\[|$)") if found[2] else bool
@@ -103,7 +107,7 @@ class GradleOutput(Listener):
 def _say_failed(listener: Listener, classes: list[str], test: str) -> None:
     method = re.split(r"[({\[]", test)[0]
     name = "::".join([classes[0].rpartition(".")[2], *classes[1:], method])
-    location = InClass(listener.shell.folder, classes[0])
+    location = InClass(listener.context.folder, classes[0])
     listener.say([location], name + case_in(test.removeprefix(method)), failed=True)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeVar
 
-from paredown.readers.console.invocation import Invocation
+from paredown.readers.console.context import CommandContext
 from paredown.readers.console.locations import SourceFile, Whereabouts
 
 MOST_NAMES = 50_000
@@ -70,8 +70,8 @@ class Listener:
         cls._rules = [rule for rule in vars(cls).values() if hasattr(rule, "pattern")]
         cls._any_rule = re.compile("|".join(rule.pattern.pattern for rule in cls._rules) or "(?!)")
 
-    def __init__(self, shell: Invocation, tell: Callable[[PrintedRun], None]) -> None:
-        self.shell, self._tell = shell, tell
+    def __init__(self, context: CommandContext, tell: Callable[[PrintedRun], None]) -> None:
+        self.context, self._tell = context, tell
         self._run, self._names, self._said = PrintedRun(), 0, 0
         self.failures = 0
         """How many the run has named so far."""
@@ -116,7 +116,7 @@ class Listener:
         run.is_complete = is_complete and max(self._names, self._said) <= MOST_NAMES
         run.sweeps = list(sweeps) if run.is_complete else []
         if count is not None:
-            run.request, run.count = (type(self), self.shell.identity, part), count
+            run.request, run.count = (type(self), self.context.identity, part), count
         self._tell(run)
         self._run, self._names, self._said, self.failures = PrintedRun(), 0, 0, 0
         self.begin()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from paredown.readers.console.invocation import operands, values
+from paredown.readers.console.context import operands, values
 from paredown.readers.console.listener import Listener, Sweep, on, searching, total
 from paredown.readers.console.locations import Below, InFile, SourceFile
 
@@ -28,7 +28,7 @@ class PytestOutput(Listener):
     @on(rf"(?:FAILED|ERROR|SUBFAIL(?:ED)?(?:\[.*?\] ?)?(?:\(.*?\))?) {_NODE}(?: - |$)")
     def _summarized(self, file: str, name: str) -> None:
         self._listed += 1
-        self.say([InFile(self.shell.folder, file)], name, failed=True)
+        self.say([InFile(self.context.folder, file)], name, failed=True)
 
     @on(rf"\[gw\d+\] (?:\[[ \d%/]+\] )?(PASSED|FAILED|ERROR) {_NODE}$")
     def _of_a_worker(self, word: str, file: str, name: str) -> None:
@@ -36,7 +36,7 @@ class PytestOutput(Listener):
 
     @on(rf"{_NODE}(?: <- \S+)? (PASSED|FAILED|ERROR)\b")
     def _named(self, file: str, name: str, word: str) -> None:
-        self.say([InFile(self.shell.folder, file)], name, failed=word != "PASSED")
+        self.say([InFile(self.context.folder, file)], name, failed=word != "PASSED")
 
     @on(rf"(\S.*\.py) {_LETTERS}")
     def _file_ran(self, file: str, letters: str) -> None:
@@ -63,7 +63,7 @@ class PytestOutput(Listener):
         )
 
     def _sweeps(self, count: int, is_filtered: bool) -> Iterator[Sweep]:
-        folder, arguments = self.shell.folder, self.shell.arguments(r"py\.?test")
+        folder, arguments = self.context.folder, self.context.arguments(r"py\.?test")
         if is_filtered:
             # Anything but one word takes pytest's own parser, and its cache tells those.
             word = "\0".join(values(arguments or [], "-k"))
@@ -106,7 +106,7 @@ class UnittestOutput(Listener):
     @on(rf"{_CASE} \.\.\. ok$")
     def _passed(self, method: str, owner: str) -> None:
         file, name = _file_and_name(method, owner)
-        self.say([InFile(self.shell.folder, file)], name, failed=False)
+        self.say([InFile(self.context.folder, file)], name, failed=False)
 
     @on(r"Ran (\d{1,9}) tests? in [\d.]+s$")
     def _counted(self, count: str) -> None:
@@ -117,7 +117,9 @@ class UnittestOutput(Listener):
     def _ended(self, summary: str) -> None:
         if not self._count:
             return
-        arguments = self.shell.arguments(r"-m unittest|(?:manage\.py|django-admin|-m django) test")
+        arguments = self.context.arguments(
+            r"-m unittest|(?:manage\.py|django-admin|-m django) test"
+        )
         failures = sum(map(int, re.findall(r"(?:^|, )(?:failures|errors)=(\d{1,9})", summary)))
         stopped = failures and values(arguments or [], "-[vqbc]*f[vqbc]*|--failfast")
         is_complete = self.failures >= failures and not stopped
@@ -125,12 +127,12 @@ class UnittestOutput(Listener):
 
     def _settle(self) -> None:
         if self._failing:
-            self.say([InFile(self.shell.folder, self._file)], self._failing[1], failed=True)
+            self.say([InFile(self.context.folder, self._file)], self._failing[1], failed=True)
         self._failing = None
 
     def _sweeps(self, arguments: list[str] | None) -> Iterator[Sweep]:
         """A label is a path, or the dotted name of a package, a module, a class or a test."""
-        folder, fits = self.shell.folder, _has_at_most(self._count)
+        folder, fits = self.context.folder, _has_at_most(self._count)
         labels = None if arguments is None else operands(arguments, _UNITTEST_SWITCHES)
         for label in () if labels is None else labels or [""]:
             words = re.findall(r"[^./\\]+", label.removesuffix(".py"))

@@ -17,7 +17,7 @@ class TestthatOutput(Listener):
     @on(rf"(?:[─-]+ )?(?:\d+\. )?(?:Failure|Error) {_PLACE}: (.+?)(?: [─-]+)?$")
     def _failed(self, file: str, title: str) -> None:
         self._is_cut_short |= title.startswith("(code run outside of")
-        self.say([InFile(self.shell.folder, file)], title, failed=True)
+        self.say([InFile(self.context.folder, file)], title, failed=True)
 
     @on(r"[✔✖vx] \|[ \d]+\| (.+?)(?: \[[\d.]+ ?s\])?$")
     def _file_ended(self, context: str) -> None:
@@ -47,5 +47,5 @@ class TestthatOutput(Listener):
             self.finish(self._sweeps(), is_complete=named_all and not self._is_cut_short)
 
     def _sweeps(self) -> Iterator[Sweep]:
-        if "desc" not in self.shell.command:
-            yield from (Sweep(InFile(self.shell.folder, file)) for file in self._files)
+        if "desc" not in self.context.command:
+            yield from (Sweep(InFile(self.context.folder, file)) for file in self._files)

@@ -53,7 +53,7 @@ class CargoOutput(Listener):
         root = root.replace("\\", "/")
         if root in (_LIBRARY, "src/main.rs"):
             self._package = name
-        self._crate = InCrate(self.shell.folder, self._package, (root,))
+        self._crate = InCrate(self.context.folder, self._package, (root,))
 
     @on(r"(?:test )?([\w:#]+)(?: - should panic)? (?:\.\.\.|---) (ok|FAILED)$")
     def _test_ended(self, name: str, word: str) -> None:
@@ -86,7 +86,7 @@ class CargoOutput(Listener):
     @on(r"error: test failed, to rerun pass [`'](?:-p (\S+) )?--(lib|bin|test)(?: (\S+))?[`']")
     def _advised(self, package: str, kind: str, name: str) -> None:
         """With -q, nothing else says which crate it was."""
-        crate = self._crate or _crate(self.shell.folder, "", kind, name)
+        crate = self._crate or _crate(self.context.folder, "", kind, name)
         self._crate = replace(crate, package=package or crate.package)
         self.close()
 
@@ -110,7 +110,7 @@ class NextestOutput(Listener):
         r" \[ *[\d.]+s\] +(?:\([^)]*\) +)?([\w-]+)(?:::(?:(\w+)/)?([\w-]+))? +([\w:#]+)$"
     )
     def _test_ended(self, word: str, package: str, kind: str, target: str, name: str) -> None:
-        crate = _crate(self.shell.folder, package, kind or ("test" if target else "lib"), target)
+        crate = _crate(self.context.folder, package, kind or ("test" if target else "lib"), target)
         self.say([crate], name, failed=word not in ("PASS", "LEAK"))
 
     @on(r" +Summary \[ *[\d.]+s\] ")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from paredown.readers.console.invocation import Invocation, values
+from paredown.readers.console.context import CommandContext, values
 from paredown.readers.console.listener import Listener, Sweep, on, searching, total
 from paredown.readers.console.locations import InFile, SourceFile, Whereabouts
 
@@ -29,7 +29,7 @@ class JestOutput(Listener):
             self._files.pop(self._file, None)
         elif self._file in self._files and not title.startswith("Cannot log after tests"):
             self._files[self._file] = True
-            self.say(_files(self.shell, self._file), title, failed=True)
+            self.say(_files(self.context, self._file), title, failed=True)
 
     @on(r"Tests: +(.*)")
     def _counted(self, summary: str) -> None:
@@ -41,7 +41,7 @@ class JestOutput(Listener):
         sweeps = (
             Sweep(location, _chosen_by(pattern, re.IGNORECASE), suits)
             for file, is_told in self._files.items()
-            for location in _files(self.shell, file)
+            for location in _files(self.context, file)
             if is_told
         )
         self.finish(sweeps, is_complete=True)
@@ -94,9 +94,9 @@ class VitestOutput(Listener):
         self.finish(self._sweeps(), is_complete=self.failures >= failures)
 
     def _sweeps(self) -> Iterator[Sweep]:
-        arguments = self.shell.arguments("vitest")
+        arguments = self.context.arguments("vitest")
         # npm echoes what follows `--` without its quotes.
-        words = [*(arguments or ()), *(self.shell.arguments("--") or ())]
+        words = [*(arguments or ()), *(self.context.arguments("--") or ())]
         patterns = values(words, "-t|--testNamePattern|--test-name-pattern")
         pattern = self._pattern or "".join(patterns[-1:])
         is_unsure = arguments is None or re.search(r"--bail|--tags|\w:\d+\b", " ".join(arguments))
@@ -108,7 +108,7 @@ class VitestOutput(Listener):
                     yield Sweep(location, _chosen_by(pattern), _has_no_focus)
 
     def _locations(self, file: str) -> list[Whereabouts]:
-        return _files(self.shell, file, self._root)
+        return _files(self.context, file, self._root)
 
 
 class PlaywrightOutput(Listener):
@@ -122,7 +122,7 @@ class PlaywrightOutput(Listener):
 
     @on(rf"  (?:✓|ok) +\d+ {_PLAYWRIGHT_TEST}(?: \(retry #\d+\))? \([\d.]+\w+\)$")
     def _passed(self, file: str, title: str) -> None:
-        self.say(_files(self.shell, file), title, failed=False)
+        self.say(_files(self.context, file), title, failed=False)
 
     @on(rf"\[\d+/\d+\] {_PLAYWRIGHT_TEST}$")
     def _began(self, file: str, title: str) -> None:
@@ -137,7 +137,7 @@ class PlaywrightOutput(Listener):
     @on(rf"    {_PLAYWRIGHT_TEST}(?: ─*)?$")
     def _listed(self, file: str, title: str) -> None:
         if self._outcome in ("failed", "flaky"):
-            self.say(_files(self.shell, file), title, failed=True)
+            self.say(_files(self.context, file), title, failed=True)
 
     @on(r"  \d+ passed \([\d.]+\w+\)$")
     def _ended(self) -> None:
@@ -146,12 +146,12 @@ class PlaywrightOutput(Listener):
         self.finish()
 
 
-def _files(shell: Invocation, printed: str, root: str = "") -> list[Whereabouts]:
+def _files(context: CommandContext, printed: str, root: str = "") -> list[Whereabouts]:
     """A project's name may stand before the path, and a path may have spaces."""
     paths = dict.fromkeys([printed, printed.partition(" ")[2].lstrip() or printed])
     if root:
-        return [InFile(shell.folder / root, path) for path in paths]
-    return [InFile(shell.folder, path, shell.package) for path in paths]
+        return [InFile(context.folder / root, path) for path in paths]
+    return [InFile(context.folder, path, context.package) for path in paths]
 
 
 def _chosen_by(pattern: str, flags: int = 0) -> Callable[[str], object]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from paredown.readers.console import cpp, go, jvm, python, r, rust, scripts, trees
-from paredown.readers.console.invocation import Invocation
+from paredown.readers.console.context import CommandContext
 from paredown.readers.console.lines import LineSplitter
 from paredown.readers.console.listener import PrintedRun
 
@@ -29,14 +29,14 @@ _LISTENERS = (
 
 class ConsoleSession:
     def __init__(self, folder: Path, command: str) -> None:
-        self._splitter, self._shell = LineSplitter(), Invocation(folder, command)
+        self._splitter, self._context = LineSplitter(), CommandContext(folder, command)
         self._runs: list[PrintedRun] = []
-        self._listeners = [kind(self._shell, self._runs.append) for kind in _LISTENERS]
+        self._listeners = [kind(self._context, self._runs.append) for kind in _LISTENERS]
 
     def read(self, output: str, *, is_last: bool) -> list[PrintedRun]:
         """The runs that ended in this piece of output."""
         for line in self._splitter.lines(f"{output}\n" if is_last else output):
-            self._shell.hear(line)
+            self._context.hear(line)
             for listener in self._listeners:
                 listener.hear(line)
         for listener in self._listeners if is_last else ():

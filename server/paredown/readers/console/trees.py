@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable
 
-from paredown.readers.console.invocation import Invocation
+from paredown.readers.console.context import CommandContext
 from paredown.readers.console.listener import Listener, PrintedRun, on
 from paredown.readers.console.locations import InFile, Nearby, Whereabouts, likeliest
 from paredown.readers.rows import SCRIPTS, WITHIN
@@ -55,12 +55,12 @@ class MochaOutput(Listener):
     def close(self) -> None:
         if self._titles:
             title = WITHIN.join(self._titles).removesuffix(":")
-            self.say(likeliest(self._stack, _nearby(self.shell)), title, failed=True)
+            self.say(likeliest(self._stack, _nearby(self.context)), title, failed=True)
             self.finish(count=self._count)
 
     @on(r"( +)[✓✔√] (.+?)(?: \(\d+ms\))?$")
     def _passed(self, indent: str, name: str) -> None:
-        self.say(_chosen(self.shell, "mocha"), self._groups.title(indent, name), failed=False)
+        self.say(_chosen(self.context, "mocha"), self._groups.title(indent, name), failed=False)
 
     @on(r"  (\d{1,9}) passing \(\d+\w+\)$")
     def _ended(self, count: str) -> None:
@@ -84,8 +84,8 @@ class NodeOutput(Listener):
     _is_listing = False
     _file = ""
 
-    def __init__(self, shell: Invocation, tell: Callable[[PrintedRun], None]) -> None:
-        super().__init__(shell, tell)
+    def __init__(self, context: CommandContext, tell: Callable[[PrintedRun], None]) -> None:
+        super().__init__(context, tell)
         self._failed: defaultdict[str, deque[str]] = defaultdict(deque)
         """Whole titles, by their last part."""
 
@@ -101,7 +101,7 @@ class NodeOutput(Listener):
     def _passed(self, *found: str) -> None:
         self._leave_the_list()
         title = self._groups.title(found[0] + found[2], found[1] + _unescaped(found[3]))
-        self.say(_chosen(self.shell, "--test"), title, failed=False)
+        self.say(_chosen(self.context, "--test"), title, failed=False)
 
     @on(r"✖ failing tests:$")
     def _list_began(self) -> None:
@@ -116,7 +116,7 @@ class NodeOutput(Listener):
         if self._is_listing and self._failed.get(name):
             stack, self._file = [self._file] * bool(self._file), ""
             title = self._failed[name].popleft()
-            self.say(likeliest(stack, _nearby(self.shell)), title, failed=True)
+            self.say(likeliest(stack, _nearby(self.context)), title, failed=True)
             self.finish(count=self._count)
         elif self.has_room():
             self._leave_the_list()
@@ -134,7 +134,7 @@ class NodeOutput(Listener):
     def _explained(self) -> None:
         if self._title:
             stack = [self._file] * bool(self._file)
-            self.say(likeliest(stack, _nearby(self.shell)), self._title, failed=True)
+            self.say(likeliest(stack, _nearby(self.context)), self._title, failed=True)
 
     @on(r"[\u2139#] tests (\d{1,9})$")
     def _counted(self, count: str) -> None:
@@ -151,17 +151,17 @@ class NodeOutput(Listener):
             self._failed.clear()
 
 
-def _nearby(shell: Invocation) -> Nearby:
-    return Nearby(shell.folder, SCRIPTS, shell.package)
+def _nearby(context: CommandContext) -> Nearby:
+    return Nearby(context.folder, SCRIPTS, context.package)
 
 
-def _chosen(shell: Invocation, runner: str) -> list[Whereabouts]:
+def _chosen(context: CommandContext, runner: str) -> list[Whereabouts]:
     """Where a test that passed may be."""
-    arguments = shell.arguments(runner) or []
+    arguments = context.arguments(runner) or []
     # One that follows an option, such as --require, is no test file.
     pairs = zip(["", *arguments], arguments, strict=False)
     files = [word for flag, word in pairs if _TEST_FILE.fullmatch(word) and flag[:1] != "-"]
-    return [InFile(shell.folder, file, shell.package) for file in files] or [_nearby(shell)]
+    return [InFile(context.folder, file, context.package) for file in files] or [_nearby(context)]
 
 
 def _unescaped(name: str) -> str:

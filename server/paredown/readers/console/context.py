@@ -23,7 +23,7 @@ _FOR_ALL = re.compile(r"(?:\S+(?: run)?(?: (?:t|tests?|check))?)?")
 _OPERATOR = re.compile(r"[;&|<>()]+")
 
 
-class Invocation:
+class CommandContext:
     def __init__(self, folder: Path, command: str) -> None:
         self.folder, self.command = _after_cd(folder, command.strip())
         self.package = ""
