@@ -156,7 +156,8 @@ class Suite(Adapter):
     def _outcomes(self, record: Record, asked: list[TestId], site: Site) -> dict[TestId, Outcome]:
         """Of the tests that one file's record has, and of all that were asked for."""
         if record.uncollected and not record.tests:
-            return {test: _of_silence(record, test, site, is_stuck=False) for test in asked}
+            unloaded = replace(record, ending=Ending(1))  # whatever became of the other files
+            return {test: _of_silence(unloaded, test, site, is_stuck=False) for test in asked}
         each: dict[TestId, Outcome] = {}
         under: dict[TestId, list[Outcome]] = {}
         for test in record.tests:
@@ -227,7 +228,7 @@ def _cut_short(record: Record, outcome: Outcome) -> Outcome:
     if ending.timed_out:
         return structs.replace(outcome, kind=Kind.KILLED, failure=Failure("call", HANG, ""))
     failure = Failure("call", "Exit", ending.exceeded or "the runner ended in the middle of it")
-    return structs.replace(outcome, kind=Kind.FAILED, failure=failure)
+    return structs.replace(outcome, kind=Kind.FAILED, failure=failure, exit_status=ending.status)
 
 
 def _of_silence(record: Record, test: TestId, site: Site, is_stuck: bool) -> Outcome:

@@ -9,6 +9,8 @@ from paredown.jobs.privacy.secrets import fits
 from paredown.jobs.storing.reporting import only_its_tests, reported_failure
 from paredown.results.report import Report, ReportedFailure
 
+_TRIES_IF_FLAKY = 20
+
 
 def is_the_reported_failure(
     report: Report, version: Version, outcome: Outcome, again: Callable[[], Outcome]
@@ -22,12 +24,14 @@ def is_the_reported_failure(
         return False
     # A change's failure is placed in today's files, whose functions may have other names.
     is_comparable = report.kind != "change" and version.files.keys() == _reduced(report)
-    if is_comparable and _function(seen) != _function(wanted):
+    # An unplaced failure may have arisen in a helper that was open to cuts, and stayed whole.
+    if is_comparable and wanted.raised_in and _function(seen) != _function(wanted):
         return False
     if fits(wanted.message, seen.message):
         return True
     # A message that differs even from itself says nothing.
-    other = reported_failure(version, again())
+    repeats = (again() for _ in range(_TRIES_IF_FLAKY if report.sampling else 1))
+    other = reported_failure(version, next((each for each in repeats if each.failure), outcome))
     return other.type == seen.type and other.message != seen.message
 
 

@@ -1,5 +1,6 @@
 """What failures have in common that probably have one cause, where no run can show it."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from paredown.jobs.minimizing.sources import Sources
 from paredown.jobs.session import Session
 from paredown.languages.registry import parse, semantics_at
 from paredown.languages.tests import found_on_line
+
+_VALUE = re.compile(rb"""'[^']*'|"[^"]*"|\b\d+|\s""")
 
 
 class Fingerprints:
@@ -39,7 +42,13 @@ class Fingerprints:
         on_the_line = (name for frame in frames for name in self._called(frame, is_wide=False))
         before = (name for frame in frames for name in self._called(frame, is_wide=True)[::-1])
         subject = next(on_the_line, None) or next(before, None)
-        return failure.type, subject or (last.path, last.line)
+        return failure.type, subject or self._shape(frames[0], frames[-1])
+
+    def _shape(self, *frames: Frame) -> Hashable:
+        """Their lines, without the values."""
+        known = (frame for frame in frames if frame.path in self._session.snapshot.files)
+        lines = (self._session.read(f.path).splitlines()[f.line - 1 : f.line] for f in known)
+        return frames[0].path, *(_VALUE.sub(b"", b"".join(line)) for line in lines)
 
     def _called(self, frame: Frame, is_wide: bool) -> list[bytes]:
         """The code's functions that the statement calls; or its test, up to there."""

@@ -1,6 +1,7 @@
 """Takes a triage from the first run of the suite to a report on its causes."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -39,7 +40,7 @@ from paredown.results.report import Cause, Report
 
 _RUNS_FOR_A_CAUSE, _RUNS_TO_CONFIRM, _FEWEST_CANDIDATES = 30, 4, 2
 """The reductions get what finding the causes has left of the first figure."""
-_TRIES_OF_THE_REPORTED, _MOST_NAMED = 6, 3
+_TRIES_OF_THE_REPORTED, _OTHER_SEEDS, _MOST_NAMED = 6, 100, 3
 
 
 def triage(
@@ -47,8 +48,7 @@ def triage(
 ) -> Finished:
     if request.junit and request.last_failed:
         raise bad_input("usage", "Pass either --junit or --last-failed, not both.")
-    project = Project.of(request)
-    project = replace(project, options=structs.replace(project.options, cluster=None))
+    project = _project_of(request)
     scope = scope_of(request, project)
     cases = cases_of_junit(Path(request.directory, request.junit)) if request.junit else None
     budget = budget_of(project.options, control)
@@ -65,11 +65,22 @@ def triage(
     return Finished(report, interrupted=control.stop.is_set())
 
 
+def _project_of(request: Triage) -> Project:
+    """Its runs are made here. Its results are no part of the project, wherever they go."""
+    project = Project.of(request)
+    options = project.options
+    out = project.path_of(options.out) if options.out else None
+    own = [re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{out}/")] if out else []
+    options = structs.replace(options, cluster=None, ignore=[*options.ignore, *own])
+    return replace(project, options=options)
+
+
 class _Triage:
     def __init__(self, job: Job, archive: Archive, request: Triage, scope: list[TestId]) -> None:
         self._job, self._archive, self._request, self._scope = job, archive, request, scope
         self._runner = SuiteRunner(job)
         self._sorter: Sorter | None = None
+        self._have_passed: set[TestId] = set()
         self._own_counts, job.progress.counts = job.progress.counts, self._counts
         self._reductions: list[tuple[ProgressReporter, int]] = []
         """Each with the runs that it had made in an earlier job."""
@@ -84,7 +95,7 @@ class _Triage:
             message = "The tests did not end within --max-seconds. Raise that, or name fewer."
             raise nothing_to_reduce("out-of-time", message) from None
         self._runner.learn_the_pace()
-        self._sorter = sorter = Sorter(self._runner, failures, self._announce)
+        self._sorter = sorter = Sorter(self._runner, failures, self._have_passed, self._announce)
         self._publish()
         with contextlib.suppress(Cancelled):
             sorter.sort(self._baselines(next(iter(failures))), lambda: self._in_order)
@@ -141,10 +152,13 @@ class _Triage:
             files = {test.file for test in failures if not test.name}
             return [test for test in reported if test not in failed and test.file not in files]
 
+        steady = set(failures)
         if tests := passing():
             failures |= _failed(self._only(tests, self._suite))
         for seed in range(1, _TRIES_OF_THE_REPORTED + 1):
-            failures |= _failed(runner.run(passing(), replace(runner.plan, seed=-seed % 2**16)))
+            failures |= _failed(
+                runner.run(passing(), replace(runner.plan, seed=_OTHER_SEEDS + seed))
+            )
         if not failures:
             raise nothing_to_reduce(
                 "passes",
@@ -153,12 +167,18 @@ class _Triage:
             )
         if names := listed([*map(str, passing())], _MOST_NAMED):
             self._job.progress.notice(f"Reported as failed, but not failing here: {names}.")
+        self._have_passed = failures.keys() - steady
         return failures
 
     def _only(self, named: Sequence[TestId], results: Results) -> Results:
         """A runner may run more than it was asked to. A group yields to the tests in it."""
-        wanted = set(named)
-        own = {t: outcome for t, outcome in results.items() if wanted & self._names_of(t)}
+        wanted, files = set(named), {test.file for test in named}
+        own = {
+            TestId(test.file) if outcome.kind is Kind.DID_NOT_BUILD else test: outcome
+            for test, outcome in results.items()
+            if test.file in files
+            and (wanted & self._names_of(test) or outcome.kind is Kind.DID_NOT_BUILD)
+        }
         groups = {name for test in own for name in self._names_of(test) - {test}}
         return {test: outcome for test, outcome in own.items() if test not in groups}
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from paredown.core.errors import ParedownError, nothing_to_reduce
+from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Kind
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
@@ -29,6 +29,10 @@ from paredown.results.report import Report
 
 _STEADY_RUNS, _RUNS_IF_FLAKY = 3, 8
 _LONGEST_NAME, _LONGEST_MATCH = 40, 80
+_NOT_FOR_A_CAUSE = (
+    *("match", "exit-code", "min-rate", "need", "runs", "certify"),
+    *("apply", "broken", "passing", "cluster"),
+)
 
 
 def place_of(group: Group, conceal: Callable[[str], str]) -> str:
@@ -60,6 +64,8 @@ def reduce_first_test(
         raise nothing_to_reduce(
             "private", f"{test.file} is private: git ignores it, or it has a secret."
         )
+    if folder.parent.is_symlink() or folder.is_symlink():
+        raise bad_input("bad-result", f"{folder} is behind a link.", "Remove that.")
     if not member.has_a_suite and any(other.file != test.file for other in group.after):
         raise nothing_to_reduce(
             "unsupported", f"With {member.name}, one file is reduced at a time."
@@ -85,8 +91,7 @@ def reduce_first_test(
     resumed = None
     if (folder / JOURNAL).exists():
         resumed = ResumeManifest.read(folder)
-        consent = Resume(directory=request.directory, result=str(folder), yes=True)
-        check_consent(consent, folder, resumed, lambda _: None)
+        check_consent(Resume(directory=".", result=str(folder)), folder, resumed, progress.emit)
     reduce(replace(KIND, begin=begin), own, progress.emit, job.control, resumed, progress, budget)
 
 
@@ -94,13 +99,15 @@ def _options(runner: SuiteRunner, group: Group) -> dict[str, Any]:
     """They also take the place of those with which the project describes some one failure."""
     baseline, outcome = group.baseline, group.outcome
     options: dict[str, Any] = {"deeper": False, "nearest-passing": False, "hang": False}
-    options |= dict.fromkeys(("match", "exit-code", "min-rate", "need", "runs", "certify"))
+    options |= dict.fromkeys(_NOT_FOR_A_CAUSE) | {"ignore": runner.job.options.ignore}
     if not (baseline and baseline.python):
         options |= {"baseline": baseline.name if baseline else "none", "baseline-python": None}
     if group.verdict == "flaky":
         options["runs"] = _RUNS_IF_FLAKY
     if outcome.kind is Kind.KILLED:
         options |= {"hang": True, "timeout": runner.job.options.timeout}
+    if outcome.exit_status:  # it ended the runner
+        options["exit-code"] = outcome.exit_status
     if outcome.kind is Kind.DID_NOT_BUILD and outcome.failure:
         # A path, or what stands for one, is spelled otherwise in another copy.
         said = (outcome.failure.message or outcome.failure.type).partition("\n")[0]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from paredown import __version__
 from paredown.adapters.suite import Suite
 from paredown.core.encoding import for_display
+from paredown.core.phrases import listed
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
 from paredown.jobs.job import Job
@@ -15,14 +16,18 @@ from paredown.jobs.triage.running import Results
 from paredown.jobs.triage.sorting import Group
 from paredown.results.report import Cause, Report
 
-_LONGEST_PATCH = 8000
+_LONGEST_PATCH, _MOST_NAMED = 8000, 3
 
 
 def cause_of(session: Session, group: Group, place: str, result: Report | None) -> Cause:
     """`result` is what stands at that place, from the triage's folder."""
     secrets, first = session.privacy.secrets, group.tests[0]
     failure = reported_failure(Version({first.file: None}), group.outcome)
-    guess = " The tests only fail alike, so it is a guess that they have one cause."
+    sentences = [group.explanation]
+    if names := listed([*map(str, group.unmended)], _MOST_NAMED):
+        sentences.append(f"Undoing just these lines is not enough for {names}.")
+    if group.is_a_guess:
+        sentences.append("The tests only fail alike, so it is a guess that they have one cause.")
     return Cause(
         verdict=group.verdict,
         tests=[concealed_test(str(test), secrets) for test in group.tests],
@@ -34,7 +39,7 @@ def cause_of(session: Session, group: Group, place: str, result: Report | None) 
         after=[concealed_test(str(test), secrets) for test in group.after],
         baseline=secrets.conceal(group.baseline.name) if group.baseline else None,
         guess=group.is_a_guess,
-        explanation=secrets.conceal(group.explanation + guess * group.is_a_guess),
+        explanation=secrets.conceal(" ".join(sentences)),
         result=place if result else None,
         text=result.files[0].text if result and result.files else None,
     )

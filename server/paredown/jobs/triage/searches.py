@@ -14,6 +14,7 @@ from paredown.gate.gate import Gate
 from paredown.gate.signature import Signature
 from paredown.jobs.change.reproducer import PatchReproducer
 from paredown.jobs.change.stages import find_change
+from paredown.jobs.progress import ProgressView
 from paredown.jobs.stages.preceding import drop_preceding
 from paredown.jobs.state import Accepted, State, Survey
 from paredown.jobs.triage.running import SuiteRunner
@@ -65,6 +66,7 @@ def culprit_of(
     version = Version({test.file: Source.original(runner.job.session.read(test.file))}, (test,))
     state = _state(runner, replace(runner.edited, version=version), outcomes)
     state = _ended(find_change(runner.job, replace(state, baseline=baseline)))
+    runner.job.progress.view = ProgressView()
     whole, patch = state.reproducer.whole, state.best.version
     assert whole and isinstance(patch, PartialPatch)
     changes, text = state.reproducer.changes(patch), state.reproducer.attachments(patch)[PATCH]

@@ -35,13 +35,19 @@ class Group:
     is_a_guess: bool = False
     changes: Sequence[Change] = ()
     patch: bytes = b""
+    unmended: Sequence[TestId] = ()
+    """Those that the changes break, and that still fail with only them undone."""
     after: Sequence[TestId] = ()
     baseline: Layer | None = None
 
 
 class Sorter:
     def __init__(
-        self, runner: SuiteRunner, failures: Results, found: Callable[[Group], None]
+        self,
+        runner: SuiteRunner,
+        failures: Results,
+        have_passed: Iterable[TestId],
+        found: Callable[[Group], None],
     ) -> None:
         """`found` is told of each cause, and again if it grows."""
         self._runner, self._found, self._progress = runner, found, runner.job.progress
@@ -59,6 +65,8 @@ class Sorter:
         """Where its file could not be loaded, which may be another test's fault."""
         self._put_off: set[TestId] = set()
         self._oldest: Layer | None = None
+        for test in have_passed:
+            self._note(test, Outcome(Kind.PASSED))
 
     def sort(self, baselines: Iterable[Layer], suite: Callable[[], Sequence[TestId]]) -> None:
         """`suite` gives all the tests in order of running, which may take a run."""
@@ -154,12 +162,13 @@ class Sorter:
             self._put_off.add(test)
             return
         words = f"{passes}, and fails there with only these lines changed."
-        if test not in mended:
-            mended += self._failing_with(culprit.alone, baseline, besides=mended)
-            words += " Undoing just them does not make it pass today."
-        tests = dict.fromkeys([test, *mended])
+        unmended = (
+            [] if test in mended else [test, *self._failing_with(culprit.alone, baseline, mended)]
+        )
+        tests = dict.fromkeys([test, *mended, *unmended])
         group = Group("regression", (*tests,), self._seen[test][-1], words, baseline=baseline)
-        self._add(replace(group, changes=culprit.changes, patch=culprit.patch))
+        unmended = list(dict.fromkeys(unmended))
+        self._add(replace(group, changes=culprit.changes, patch=culprit.patch, unmended=unmended))
 
     def _baseline_of(self, test: TestId) -> Layer | None:
         """Without the other tests, its file may load on old code."""
@@ -312,7 +321,8 @@ class Sorter:
             del self.left[test]
         for at, known in enumerate(self.groups):
             if (group.changes or group.after) and _marks(known) == _marks(group):
-                self.groups[at] = group = replace(known, tests=known.tests + group.tests)
+                tests, unmended = known.tests + group.tests, [*known.unmended, *group.unmended]
+                self.groups[at] = group = replace(known, tests=tests, unmended=unmended)
                 break
         else:
             self.groups.append(group)
