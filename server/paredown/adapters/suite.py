@@ -23,9 +23,16 @@ from paredown.sandbox.snapshot import Snapshot
 
 UNREACHED = "the run ended before it"
 """The detail of a test of which another run may tell more."""
+EXIT = "Exit"
+"""The type of the failure of a test in which the runner ends."""
 
 _LONGEST_DETAIL = 2000
 _ERROR_LINE = re.compile(r"^(?:E +)?([\w.]*(?:Error|Exception|Exit))\b(?: \[\w+\])?:? *(.*)", re.M)
+
+
+def is_fatal(outcome: Outcome) -> bool:
+    """Whether the test has ended its run. No other has an exit status."""
+    return outcome.kind is Kind.KILLED or outcome.exit_status is not None
 
 
 @dataclass
@@ -219,7 +226,8 @@ def _of_a_test(record: Record, test: Test) -> Outcome:
     alone = Record(record.ending if is_last else Ending(0), "", record.stack)
     alone.tests = [structs.replace(test, is_target=True)]
     outcome = alone.outcome()
-    outcome = structs.replace(outcome, detail=outcome.detail[-_LONGEST_DETAIL:], exit_status=None)
+    status = record.ending.status if is_last or test.ended_the_run else None
+    outcome = structs.replace(outcome, detail=outcome.detail[-_LONGEST_DETAIL:], exit_status=status)
     return _cut_short(record, outcome) if is_last and not outcome.failure else outcome
 
 
@@ -227,7 +235,7 @@ def _cut_short(record: Record, outcome: Outcome) -> Outcome:
     ending = record.ending
     if ending.timed_out:
         return structs.replace(outcome, kind=Kind.KILLED, failure=Failure("call", HANG, ""))
-    failure = Failure("call", "Exit", ending.exceeded or "the runner ended in the middle of it")
+    failure = Failure("call", EXIT, ending.exceeded or "the runner ended in the middle of it")
     return structs.replace(outcome, kind=Kind.FAILED, failure=failure, exit_status=ending.status)
 
 

@@ -97,6 +97,8 @@ class Test(Struct):
     """As the source spells it. No edit changes this."""
     is_target: bool = False
     results: list[Result] = []
+    ended_the_run: bool = False
+    """Its failure is one after which the runner cannot go on."""
     number: int = 0
     """Its index in the record's `cases`."""
 

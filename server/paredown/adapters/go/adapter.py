@@ -183,6 +183,7 @@ class GoTest(Framework):
             test = self._test(plan.version, ran)
             if failure := failure_of(ran, ran.parts in let_down, site):
                 test.results = [Result("failed", "call", ran.output + ran.crash, failure)]
+                test.ended_the_run = bool(ran.crash)
                 if not wanted.startswith(f"{selecting.flat(test.id)}/"):
                     listed = [(r, t) for r, t in listed if t.failures or not ran.holds(r)]
             elif ran.parts in let_down or ran.verdict == "pause":

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from paredown.adapters.suite import EXIT
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
 from paredown.core.outcome import Kind
 from paredown.core.test_id import TestId
@@ -106,7 +107,7 @@ def _options(runner: SuiteRunner, group: Group) -> dict[str, Any]:
         options["runs"] = _RUNS_IF_FLAKY
     if outcome.kind is Kind.KILLED:
         options |= {"hang": True, "timeout": runner.job.options.timeout}
-    if outcome.exit_status:  # it ended the runner
+    if outcome.exit_status and outcome.failure and outcome.failure.type == EXIT:
         options["exit-code"] = outcome.exit_status
     if outcome.kind is Kind.DID_NOT_BUILD and outcome.failure:
         # A path, or what stands for one, is spelled otherwise in another copy.

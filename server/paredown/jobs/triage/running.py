@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from paredown.adapters.suite import UNREACHED, Suite
+from paredown.adapters.suite import EXIT, UNREACHED, Suite, is_fatal
 from paredown.core.errors import ParedownError
 from paredown.core.outcome import Failure, Kind, Outcome
 from paredown.core.plan import RunPlan
@@ -80,13 +80,13 @@ class SuiteRunner:
             left, is_news = [t for t in left if t not in found], ended.keys() - found.keys()
             found = {**found, **{test: ended[test] for test in ended if test in is_news}}
             if left and is_news:
-                self.fatal.update([test for test in ended if ended[test].failure][-1:])
                 pending.append((left, None))
             elif left and not ended:  # nothing says which of them ended the run
                 left = self.suite.finer(left)
                 halves = (left[len(left) // 2 :], left[: len(left) // 2])
                 pending += [(half, None) for half in halves if half]
-        self.fatal.update(test for test in found if found[test].kind is Kind.KILLED)
+        if plan.shows_what_is_needed:
+            self.fatal.update(test for test in found if is_fatal(found[test]))
         return found
 
     def _once(self, plan: RunPlan) -> Results:
@@ -104,4 +104,4 @@ class SuiteRunner:
         """The write guard has ended a run of edited code, and nothing of it was read."""
         if len(tests) > 1:
             return {test: Outcome(Kind.DID_NOT_RUN, detail=UNREACHED) for test in tests}
-        return {tests[0]: Outcome(Kind.KILLED, Failure("call", "Exit", outcome.detail))}
+        return {tests[0]: Outcome(Kind.KILLED, Failure("call", EXIT, outcome.detail))}
