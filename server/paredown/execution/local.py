@@ -126,6 +126,8 @@ class LocalExecutor:
         adapter = self.adapter
         record = adapter.read(self.capture(slot, plan), plan)
         if version := adapter.fallback(plan, record):
+            with self._lock:
+                self.runs += 1
             slot.lay(adapter.overlay(smaller := replace(plan, version=version)))
             record = adapter.read(self.capture(slot, plan), smaller)
         adapter.after_run(slot, plan, record)

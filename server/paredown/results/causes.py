@@ -1,9 +1,10 @@
 """The causes of a triage in brief, as every front end shows them."""
 
 import re
+from collections.abc import Sequence
 
 from paredown.core.phrases import counted, listed
-from paredown.results.report import Cause, Report
+from paredown.results.report import Cause, Change, Report
 
 _MOST_PLACES = 3
 
@@ -17,15 +18,24 @@ def in_all(report: Report) -> str:
 def where(cause: Cause) -> str:
     """The guilty lines, or the tests that must run first, or else the error."""
     if cause.changes:
-        places = (
-            f"{c.path}:{c.line}" + f"-{c.end_line}" * (c.end_line > c.line) for c in cause.changes
-        )
-        return listed(list(dict.fromkeys(places)), _MOST_PLACES)
+        return listed(_places(cause.changes), _MOST_PLACES)
     if cause.after:
         return f"after {listed(cause.after, _MOST_PLACES)}"
     failure = cause.failure
     place = f" at {failure.raised_in.rpartition(' in ')[0]}" if failure.raised_in else ""
     return f"{failure.type}{place}{' (a guess)' * cause.guess}"
+
+
+def _places(changes: Sequence[Change]) -> list[str]:
+    """Neighbours make one."""
+    spans: list[tuple[str, int, int]] = []
+    for change in changes:
+        first, last = change.line, change.end_line
+        if spans and spans[-1][0] == change.path and first <= spans[-1][2] + 1:
+            _, first, before = spans.pop()
+            last = max(before, last)
+        spans.append((change.path, first, last))
+    return [f"{path}:{first}" + f"-{last}" * (last > first) for path, first, last in spans]
 
 
 def changed_lines(cause: Cause) -> str:
