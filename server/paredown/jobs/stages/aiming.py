@@ -42,9 +42,14 @@ def _at_the_row(
 ) -> tuple[RunPlan, Survey]:
     session, record = job.session, first.record
     if rows.are_cases and (own := session.adapter.aimed_at(rows.spans, plan, record)):
-        return (plan, first) if own is plan else (own, survey(session, own))
+        run = first if own is plan else survey(session, own)
+        if record.failing and run.outcome.kind is Kind.PASSED and not own.case:
+            raise _passes(job, aim, "", record)
+        return own, run
+    if first.outcome.kind is Kind.PASSED and not record.failing:
+        return plan, first  # it may yet fail at another try, or after other tests
     if not rows.are_cases and not _fails_in_the_loop(job, rows, first):
-        return plan, first  # it is only data, or the test passes
+        return plan, first  # the rows are only data
 
     alone = _alone(job, rows, plan)
     seen = survey(session, alone) if alone else None
@@ -58,14 +63,7 @@ def _at_the_row(
             named = plan.with_tests([target.id if target.id in alike or not alike else alike[0]])
             return named, survey(session, named)
     if seen.outcome.kind is Kind.PASSED or (failure and rows.are_cases):
-        alone_only = "" if rows.are_cases else " by itself"
-        raise nothing_to_reduce(
-            "passes",
-            f"The row on line {aim.line} passes{alone_only}, so there is no failure to keep.",
-            "Pick a row that fails, or the whole test.",
-            place=Location(str(job.project.root / job.project.file), aim.line),
-            cases=_failing(record),
-        )
+        raise _passes(job, aim, "" if rows.are_cases else " by itself", record)
     if not failure:
         raise session.adapter.refusal(seen.record, alone)
     if _said(failure) == _said(first.outcome.failure):
@@ -107,6 +105,16 @@ def _has_shown(record: Record, failure: Failure) -> bool:
 
 def _failing(record: Record) -> Sequence[str]:
     return list(dict.fromkeys(test.id.name for test in record.failing))
+
+
+def _passes(job: Job, aim: Aim, how: str, record: Record) -> ParedownError:
+    return nothing_to_reduce(
+        "passes",
+        f"The row on line {aim.line} passes{how}, so there is no failure to keep.",
+        "Pick a row that fails, or the whole test.",
+        place=Location(str(job.project.root / job.project.file), aim.line),
+        cases=_failing(record),
+    )
 
 
 def _several_cases(cause: str, record: Record) -> ParedownError:
