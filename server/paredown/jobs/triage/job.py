@@ -47,7 +47,11 @@ def triage(
     request: Triage, emit: Emit, control: Control, resumed: ResumeManifest | None = None
 ) -> Finished:
     if request.junit and request.last_failed:
-        raise bad_input("usage", "Pass either --junit or --last-failed, not both.")
+        raise bad_input(
+            "usage",
+            remedy="Pass either --junit or --last-failed, not both.",
+            in_editor="Name a report or the last run, not both.",
+        )
     project = _project_of(request)
     scope = scope_of(request, project)
     cases = cases_of_junit(Path(request.directory, request.junit)) if request.junit else None
@@ -92,8 +96,10 @@ class _Triage:
         except Cancelled:
             if self._job.control.stop.is_set():
                 raise interrupted() from None
-            message = "The tests did not end within --max-seconds. Raise that, or name fewer."
-            raise nothing_to_reduce("out-of-time", message) from None
+            raise nothing_to_reduce(
+                "out-of-time",
+                remedy="The tests did not end within --max-seconds. Raise that, or name fewer.",
+            ) from None
         self._runner.learn_the_pace()
         self._sorter = sorter = Sorter(self._runner, failures, self._have_passed, self._announce)
         self._publish()
@@ -162,8 +168,8 @@ class _Triage:
         if not failures:
             raise nothing_to_reduce(
                 "passes",
-                "Every test that is reported as failed passes here. If they fail in another "
-                "environment, use --python or --env.",
+                "Every test that is reported as failed passes here.",
+                "If they fail in another environment, use --python or --env.",
             )
         if names := listed([*map(str, passing())], _MOST_NAMED):
             self._job.progress.notice(f"Reported as failed, but not failing here: {names}.")

@@ -22,14 +22,23 @@ _SECONDS_OF_ONE_RUN = 600
 def cases_of_junit(path: Path) -> list[ReportedCase]:
     """Of a report, or of all those in a folder."""
     if not path.exists():
-        raise bad_input("no-report", f"{path} does not exist. Give --junit a JUnit XML report.")
+        raise bad_input(
+            "no-report",
+            f"{path} does not exist.",
+            "Give --junit a JUnit XML report.",
+            in_editor="Name a JUnit XML report.",
+        )
     if path.is_dir():
         cases = [case for file in sorted(path.rglob("*.xml")) for case in cases_in(file)]
     else:
         cases = read_cases(path.read_bytes()) if path.is_file() else []
     if not cases:
-        message = f"{path} has no test cases, or is cut short. Give --junit a JUnit XML report."
-        raise bad_input("no-report", message)
+        raise bad_input(
+            "no-report",
+            f"{path} has no test cases, or is cut short.",
+            "Give --junit a JUnit XML report.",
+            in_editor="Name a JUnit XML report.",
+        )
     return cases
 
 
@@ -63,8 +72,10 @@ def last_failures(job: Job, files: Collection[str]) -> list[TestId]:
     if not (found or caches):
         raise bad_input(
             "no-report",
-            "No runner has left its results here: neither pytest's cache, nor a JUnit report in a "
-            "usual place. Name one with --junit, or leave --last-failed out to run the suite.",
+            "No runner has left its results here: neither pytest's cache, nor a JUnit report in "
+            "a usual place.",
+            "Name one with --junit, or leave --last-failed out to run the suite.",
+            in_editor="Run the tests first.",
         )
     newest = max(map(os.path.getmtime, found), default=0)
     recent = (r for r in found if os.path.getmtime(r) >= newest - _SECONDS_OF_ONE_RUN)
