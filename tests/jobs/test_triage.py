@@ -125,7 +125,7 @@ def test_files_that_cannot_be_imported_are_one_cause_and_a_stopped_job_goes_on(s
     tests = cases("import unittest\nfrom shop import price\n", it="price(1)")
     shop.commit({"shop.py": GOOD, "test_a.py": tests, "test_b.py": tests})
     shop.write({"shop.py": BUGGY.replace("price", "cost")})
-    stopped = triage(shop, "--max-candidates", "1")
+    stopped = triage(shop, "--max-candidates", "0")
     assert (stopped.status, stopped.report["unexplained"]) == (3, ["test_a.py", "test_b.py"])
     assert shop.run("check", stopped.out).status == 0
 

@@ -1,6 +1,7 @@
 """The stages that undo as much of the change since the baseline as leaves the failure."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -59,7 +60,10 @@ def _begin(session: Session, request: FindChange) -> Start[PatchReproducer]:
     return Start.of(session, request, partial(PatchReproducer, session), in_git=True)
 
 
-def find_change(job: Job, state: _State) -> _State:
+def find_change(
+    job: Job, state: _State, guess: Callable[[Job, _State, PartialRules], _State] | None = None
+) -> _State:
+    """`guess` may bring the search a better start than the whole change."""
     if state.baseline and state.baseline.python:
         return _compare_environments(job, state)
     baseline, today, gate = _public_baseline(job, state), state.best.version, state.best.gate
@@ -84,6 +88,7 @@ def find_change(job: Job, state: _State) -> _State:
 
     plan = replace(state.plan, undoes_changes=True)
     state = replace(state, plan=plan, reproducer=reproducer, history=(start,))
+    state = guess(job, state, rules) if guess else state
     state = search(job, state, "hunks", rules.by_hunks, distance)
     suspects = frozenset() if state.is_stopped else _suspects(job, rules, state.best.version)
     state = _undo_what_only_alters_values(job, state, rules, suspects)

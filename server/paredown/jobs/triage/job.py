@@ -2,9 +2,9 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import structs
@@ -40,6 +40,7 @@ from paredown.results.report import Cause, Report
 
 _RUNS_FOR_A_CAUSE, _RUNS_TO_CONFIRM, _FEWEST_CANDIDATES = 30, 4, 2
 """The reductions get what finding the causes has left of the first figure."""
+_LONG, _CANDIDATES_IF_LONG = 25, 40
 _TRIES_OF_THE_REPORTED, _OTHER_SEEDS, _MOST_NAMED = 6, 100, 3
 
 
@@ -221,10 +222,15 @@ class _Triage:
                 continue
             candidates, runs = self._counts()
             share, left = (allowed - runs) // (len(groups) - number), len(groups) - number
-            progress = ProgressReporter(lambda event, t=group.tests[0]: self._relay(event, t))  # type: ignore[misc]
+            progress = ProgressReporter(partial(self._relay, group.tests[0]))
             self._reductions.append((progress, earlier.runs if earlier else 0))
             if limit.candidates is None:
-                budget = replace(limit, is_spent=self._when_past(runs + share, candidates))
+                budget = replace(
+                    limit,
+                    is_spent=partial(
+                        _has_had_its_share, progress, share + (earlier.runs if earlier else 0)
+                    ),
+                )
             else:
                 budget = replace(limit, candidates=max(0, limit.candidates - candidates) // left)
             try:
@@ -237,14 +243,7 @@ class _Triage:
         if limit.is_out_of_time:
             raise Cancelled
 
-    def _when_past(self, runs: int, candidates: int) -> Callable[[], bool]:
-        def is_spent() -> bool:
-            tried, made = self._counts()
-            return made + _RUNS_TO_CONFIRM >= runs and tried >= candidates + _FEWEST_CANDIDATES
-
-        return is_spent
-
-    def _relay(self, event: Event, test: TestId) -> None:
+    def _relay(self, test: TestId, event: Event) -> None:
         if isinstance(event, Progress):
             self._job.progress.doing(f"reducing {test}: {event.doing}")
         elif isinstance(event, Tried):
@@ -274,6 +273,13 @@ class _Triage:
         assert self._sorter
         causes = [*map(self._cause_of, self._sorter.groups)]
         return self._archive.publish(report_of(self._job, causes, self._sorter.left, is_complete))
+
+
+def _has_had_its_share(reduction: ProgressReporter, runs: int) -> bool:
+    """A test that is still too long to read at a glance gets more."""
+    tried, made = reduction.counts()
+    least = _CANDIDATES_IF_LONG if reduction.view.lines > _LONG else _FEWEST_CANDIDATES
+    return tried >= least and made + _RUNS_TO_CONFIRM >= runs
 
 
 def _failed(results: Results) -> Results:

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from paredown.core.errors import Cancelled
-from paredown.core.outcome import Outcome
+from paredown.core.outcome import Kind, Outcome
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Source, Version
-from paredown.diff.partial import PartialPatch, PartialRules
-from paredown.gate.gate import Gate
+from paredown.diff.partial import Part, PartialPatch, PartialRules
+from paredown.gate.gate import Gate, Verdict
 from paredown.gate.signature import Signature
 from paredown.jobs.change.reproducer import PatchReproducer
 from paredown.jobs.change.stages import find_change
+from paredown.jobs.job import Job
 from paredown.jobs.progress import ProgressView
 from paredown.jobs.stages.preceding import drop_preceding
 from paredown.jobs.state import Accepted, State, Survey
@@ -65,7 +66,7 @@ def culprit_of(
     """`outcomes` are its failures on today's code; the first, that of a run by itself."""
     version = Version({test.file: Source.original(runner.job.session.read(test.file))}, (test,))
     state = _state(runner, replace(runner.edited, version=version), outcomes)
-    state = _ended(find_change(runner.job, replace(state, baseline=baseline)))
+    state = _ended(find_change(runner.job, replace(state, baseline=baseline), _bisect))
     runner.job.progress.view = ProgressView()
     whole, patch = state.reproducer.whole, state.best.version
     assert whole and isinstance(patch, PartialPatch)
@@ -79,6 +80,35 @@ def needed_first(runner: SuiteRunner, tests: Sequence[TestId], outcome: Outcome)
     state = state.with_gate(state.best.gate.with_baseline())  # how many ran may show in its values
     state = state.with_gate(replace(state.best.gate, has_baseline=False))
     return list(_ended(drop_preceding(runner.job, state)).best.version.tests[:-1])
+
+
+def _bisect(job: Job, state: State[PatchReproducer], rules: PartialRules) -> State[PatchReproducer]:
+    """Most causes are one hunk. If the test passes with just half of them, it is in the other."""
+    gate, hunks = state.best.gate, list(rules.hunks(rules.here).values())
+
+    def try_only(kept: list[set[Part]]) -> Verdict | None:
+        nonlocal state
+        version = rules.undoing(rules.here, set().union(*hunks) - set().union(*kept))
+        verdict = job.judge(state.plan, version, gate) if version else None
+        if version and verdict and not verdict.objection:
+            state = state.accepting(Accepted(version, verdict.outcome, gate))
+        return verdict
+
+    suspects = hunks
+    while len(suspects) > 1:
+        files = [min(hunk)[0] for hunk in suspects]  # those of one file may need each other
+        cuts = [at for at in range(1, len(files)) if files[at - 1] != files[at]]
+        middle = min(cuts or range(1, len(files)), key=lambda at: abs(2 * at - len(files)))
+        verdict = try_only(suspects[:middle])
+        if verdict and not verdict.objection:
+            suspects = suspects[:middle]
+        elif verdict and verdict.outcome.kind is Kind.PASSED:
+            suspects = suspects[middle:]
+        else:
+            return state
+    if len(hunks) > 1:
+        try_only(suspects)
+    return state
 
 
 def _state(
