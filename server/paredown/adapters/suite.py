@@ -10,6 +10,7 @@ from msgspec import structs
 from paredown.adapters.adapter import Adapter, blamed_in
 from paredown.adapters.launch import Launch
 from paredown.adapters.registry import adapter_for
+from paredown.core.errors import ParedownError
 from paredown.core.outcome import HANG, Failure, Kind, Outcome
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
@@ -192,12 +193,13 @@ class Suite(Adapter):
         return list(map(self.member, _by_file(plan.tests)))
 
     def _kind_of_another(self, launch: Launch) -> type[Adapter]:
-        """Only a runner that finds its own tests reports such a file, perhaps through a plugin."""
-        finders = (kind for kind in self.kinds.values() if kind.finds_its_own_tests)
-        if (finder := next(finders, None)) is None:
+        """A runner that finds its own tests may have a plugin for files of any kind."""
+        try:
             return adapter_for(launch, self.original(launch.file), None)
-        kinds = (k for k in finder.__subclasses__() if launch.file.endswith(k.suffixes))
-        return next((k for k in kinds if k.claims(launch, self.original(launch.file))), finder)
+        except ParedownError:
+            if finders := [kind for kind in self.kinds.values() if kind.finds_its_own_tests]:
+                return finders[0]
+            raise
 
 
 def _by_file(tests: Iterable[TestId]) -> dict[str, list[TestId]]:

@@ -23,7 +23,7 @@ def where(cause: Cause) -> str:
         return f"after {listed(cause.after, _MOST_PLACES)}"
     failure = cause.failure
     place = f" at {failure.raised_in.rpartition(' in ')[0]}" if failure.raised_in else ""
-    return f"{failure.type}{place}{' (a guess)' * cause.guess}"
+    return f"{failure.type}{place}{' (a guess)' * (cause.guess and len(cause.tests) > 1)}"
 
 
 def _places(changes: Sequence[Change]) -> list[str]:

@@ -124,7 +124,7 @@ class Cause(Struct, frozen=True, kw_only=True):
     baseline: str | None = None
     """For a regression: the commit or folder on which the first test passes."""
     guess: bool = False
-    """The tests only fail alike. No run has shown that they have one cause."""
+    """The tests were grouped by how they fail. No run has shown that they have one cause."""
     explanation: str = ""
     """The evidence in plain words."""
     result: str | None = None

@@ -26,8 +26,10 @@ def cause_of(session: Session, group: Group, place: str, result: Report | None) 
     sentences = [group.explanation]
     if names := listed([*map(str, group.unmended)], _MOST_NAMED):
         sentences.append(f"Undoing just these lines is not enough for {names}.")
-    if group.is_a_guess:
+    if group.is_a_guess and len(group.tests) > 1:
         sentences.append("The tests only fail alike, so it is a guess that they have one cause.")
+    elif group.is_a_guess:
+        sentences.append("No other test fails like it, so it is a guess that it stands alone.")
     return Cause(
         verdict=group.verdict,
         tests=[concealed_test(str(test), secrets) for test in group.tests],

@@ -288,7 +288,7 @@ class Sorter:
             and (verdict != "regression" or other in self._passes_on)
         ]
         self._add(
-            Group(verdict, (*tests,), self.left[test], words, len(tests) > 1, baseline=baseline)
+            Group(verdict, (*tests,), self.left[test], words, is_a_guess=True, baseline=baseline)
         )
 
     def _like(self, test: TestId) -> list[TestId]:
