@@ -20,6 +20,8 @@ export class Diffs {
       const [own] = tabsOf((tab) => tab === authority);
       if (own && own.label !== title) {
         await vscode.window.tabGroups.close(own, true);
+      } else if (own?.isActive && !takeFocus) {
+        return;
       }
       await vscode.commands.executeCommand("vscode.diff", ...sidesOf(files[0]), title, {
         preview: false,

@@ -1,5 +1,6 @@
 // The latest word on each diff, announced no faster than one can be drawn.
 
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 
 import type { Update } from "./protocol";
@@ -16,6 +17,10 @@ export class Jobs implements vscode.Disposable {
 
   hear(update: Update): void {
     const tab = tabOf(update);
+    const drawn = this.latest.get(tab);
+    if (drawn?.state === update.state && isDeepStrictEqual(drawn.files, update.files)) {
+      return;
+    }
     this.latest.delete(tab); // so that it counts as the newest
     this.latest.set(tab, update);
     this.waiting.set(tab, update);
