@@ -85,6 +85,14 @@ async def test_of_several_failing_cases_the_user_picks_one(window, shop):
     assert end["report"]["test"].endswith("::test_quantity[11]")
 
 
+async def test_a_row_that_passes_is_refused_and_the_others_keep_their_lens(window, tmp_path):
+    tests = TESTS.replace("[1, 10, 11]", "[\n    1,\n    10,\n]")
+    uri = window.open(Shop(tmp_path / "shop", tests).file)
+    end = await window.ending(await window.minimize(uri, line_of("    1,", tests)), "failed")
+    assert end["error"]["code"] == "passes"
+    assert await window.lens_titles(uri) == {QUANTITY - 1: ["Minimize failing test", "[10]"]}
+
+
 async def test_a_result_keeps_its_actions_beside_an_export_that_goes_where_it_is_told(
     shop, tmp_path
 ):

@@ -90,7 +90,7 @@ class Minimizer:
     async def _events(self, job: Minimization) -> AsyncIterator[Event]:
         """Where several cases of the test fail, the job goes on with the one that is picked."""
         async for event in self._runner.events_of(await self._request(job), job.stop):
-            if not (isinstance(event, Failed) and event.cases):
+            if not (isinstance(event, Failed) and event.code == "several-cases"):
                 yield event
             elif case := await self._one_of(job, [without_file(each) for each in event.cases]):
                 job.test, job.request = case, replace(job.request, name=case, line=None)
@@ -140,6 +140,9 @@ class Minimizer:
         if job.report and job.test:
             today = [TestResult(job.test, "passed" if job.is_for_a_fix else "failed")]
             await self._failures.learn(job.source, today, whole_file=False)
+        elif job.refusal and job.refusal.code == "passes" and job.refusal.cases:  # only its row
+            failed = [TestResult(without_file(case), "failed") for case in job.refusal.cases]
+            await self._failures.learn(job.source, failed, whole_file=False)
         elif job.refusal and job.refusal.code == "passes" and job.test:
             await self._failures.forget(job.source, job.test)
         by_file: dict[str, list[TestResult]] = {}

@@ -61,7 +61,9 @@ def _facts(job: Minimization) -> Iterator[Row]:
         return
     if job.kind.name != "triage":
         yield _leaf(wording.standing(job), "pass" if job.is_fixed else "error")
-        is_proven = job.report.evidence in ("baseline", "fix") and not job.is_short
+        is_proven = job.is_fixed or (
+            job.report.evidence in ("baseline", "fix") and not job.is_short
+        )
         yield _leaf(wording.evidence(job), "verified" if is_proven else "unverified")
     if caveat := wording.caveat(job.report):
         yield _leaf(caveat, "warning")

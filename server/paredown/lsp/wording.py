@@ -108,6 +108,8 @@ def standing(job: Minimization) -> str:
 def evidence(job: Minimization) -> str:
     """In one short sentence. The report has the rest."""
     report = job.result()
+    if job.is_fixed and not job.is_for_a_fix:
+        return "It failed before the fix, and passes now."
     if job.is_short:
         return "The short version: it fails alike, but may not pass once the bug is fixed."
     if report.evidence == "failure" and job.kind.name == "test":
