@@ -12,7 +12,11 @@ from tests.toolchains import need, need_file
 MINIMIZE = "Minimize failing test"
 TOTAL, ROW = "func TestTotal(t *testing.T) {", "t.Run(name, func(t *testing.T) {"
 SUMS, ADDS = 'it("sums up", () => {', "it(`adds ${n}`, () => {"
-TASK = {"label": "check", "type": "shell", "command": "go", "args": ["test", "./..."]}
+TASKS = [
+    {"label": "the total", "type": "process", "command": "go", "args": ["test", "-run", "Total"]},
+    {"label": "one row", "type": "shell", "command": "go test -run Rows/two"},
+    {"label": "all of them", "type": "process", "command": "go", "args": ["test"]},
+]
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +25,8 @@ def projects(tmp_path_factory):
     write_projects(root)
     (root / "vitest/node_modules").symlink_to(need_file(".tools/javascript/node_modules"))
     (root / ".vscode").mkdir()
-    options = {"cwd": "${workspaceFolder}/go", "env": {"FIXED": "1"}}
-    tasks = [TASK | {"options": options, "group": "test", "problemMatcher": []}]
+    options = {"cwd": "${workspaceFolder}/go/cart", "env": {"FIXED": "1"}}
+    tasks = [task | {"options": options, "problemMatcher": []} for task in TASKS]
     (root / ".vscode/tasks.json").write_text(json.dumps({"version": "2.0.0", "tasks": tasks}))
     return root
 
@@ -60,13 +64,16 @@ def start(window, command, until_it_prints):
     printed(window, until_it_prints)
 
 
-def test_go_test_before_any_file_is_open_and_then_a_task(window, projects):
+def test_go_test_before_any_file_is_open_and_then_tasks(window, projects):
     start(window, "cd go/cart && go test", "example.com/shop/cart")
     window.open(projects / "go/cart/cart_test.go")
     lenses_become(window, {TOTAL: [MINIMIZE], ROW: [MINIMIZE, "two_items", "a/b"]})
-    window.palette("Tasks: Run Test Task")
-    window.page.locator(".quick-input-list .label-name", has_text="check").first.click()
-    lenses_become(window, {})
+    # The later ones reuse the first one's terminal, and there VS Code tells no command line.
+    left = [{ROW: [MINIMIZE, "two_items", "a/b"]}, {ROW: [MINIMIZE, "a/b"]}, {}]
+    for task, lenses in zip(TASKS, left, strict=True):
+        window.palette("Tasks: Run Task")
+        window.page.locator(".quick-input-list .label-name", has_text=task["label"]).first.click()
+        lenses_become(window, lenses)
 
 
 def test_npm_test_and_then_a_watch_mode(window, projects):

@@ -11,19 +11,44 @@ const ENDLESS = /^(?!.*test).*(?:^|\s)(?:ssh|tail|logs|less|h?top|n?vim?|tmux|de
 
 /** `isReady` waits for a server that is starting, and starts none. */
 export function readTerminals(isReady: () => Promise<boolean>): vscode.Disposable {
-  return vscode.window.onDidStartTerminalShellExecution(({ execution, terminal }) => {
-    const command = execution.commandLine.value;
+  // A task's terminal does not always know its command line, which may choose among the tests.
+  const tasks = new Map<number | undefined, string | undefined>();
+
+  async function read({ execution, terminal }: vscode.TerminalShellExecutionStartEvent): Promise<void> {
+    const typed = execution.commandLine.value;
     const folder = folderOf(execution, terminal);
     const isWanted = vscode.workspace.getConfiguration("paredown").get<boolean>("readTerminal");
-    if (folder && isWanted && !ENDLESS.test(command)) {
-      const source = { folder, command, stream: randomUUID() };
-      void forward(execution.read(), async (output, more) => {
-        if (await isReady()) {
-          await vscode.commands.executeCommand("paredown.readOutput", { ...source, output, more });
-        }
-      });
+    if (!folder || !isWanted || ENDLESS.test(typed)) {
+      return;
     }
-  });
+    const stream = randomUUID();
+    let command: string | undefined;
+    await forward(execution.read(), async (output, more) => {
+      command ??= tasks.get(await terminal.processId) ?? (typed || `unknown command ${stream}`);
+      if (await isReady()) {
+        await vscode.commands.executeCommand("paredown.readOutput", { output, folder, command, stream, more });
+      }
+    });
+  }
+
+  return vscode.Disposable.from(
+    vscode.tasks.onDidStartTaskProcess(({ processId, execution }) => {
+      tasks.set(processId, commandOf(execution.task));
+    }),
+    vscode.window.onDidStartTerminalShellExecution(read),
+  );
+}
+
+function commandOf({ execution }: vscode.Task): string | undefined {
+  if (!execution || !("args" in execution)) {
+    return undefined;
+  }
+  if ("commandLine" in execution && execution.commandLine) {
+    return execution.commandLine;
+  }
+  const text = (word: string | vscode.ShellQuotedString = "") => (typeof word === "string" ? word : word.value);
+  const quoted = execution.args.map(text).map((word) => (/[\s|&;()<>]/.test(word) ? `'${word}'` : word));
+  return [text("process" in execution ? execution.process : execution.command), ...quoted].join(" ");
 }
 
 function folderOf({ cwd }: vscode.TerminalShellExecution, terminal: vscode.Terminal): string | undefined {

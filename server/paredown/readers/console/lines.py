@@ -8,7 +8,7 @@ LONGEST_LINE = 1000
 _LONGEST_PIECE = 2**16
 _MOVE = re.compile(r"\r+\n|\r|\x1b(?:\[[\d;]*[ABD-Hdf]|c)")
 _FORWARD = re.compile(r"\x1b\[(\d{0,3})C")
-_OTHER = re.compile(r"\x1b(?:\(.|[=>78])|[\a\x0e\x0f\ufeff]")
+_OTHER = re.compile(r"\x1b(?:\(.|[=>78])|[\0\a\x0e\x0f\ufeff]")
 
 
 class LineSplitter:

@@ -127,7 +127,7 @@ def searching(pattern: str, flags: int = 0) -> Callable[[str], object]:
     try:
         with warnings.catch_warnings(action="error"):
             return re.compile(pattern, flags).search
-    except (re.error, FutureWarning, OverflowError, RecursionError):
+    except (re.error, Warning, OverflowError, RecursionError):
         return lambda _: False
 
 
