@@ -121,6 +121,16 @@ def test_a_test_that_takes_two_changes_to_fail_does_not_join_them(shop):
     ]
 
 
+@pytest.mark.heavy
+def test_lines_that_cannot_be_undone_without_their_neighbours_still_make_one_cause(shop):
+    good = "def f(n):\n    m = n\n    n += m\n    return n\n\n\ndef g():\n    return 1\n"
+    tests = cases(a="assert f(1) == 2", b="self.assertEqual(f(2), 4)", c="assert g() == 1")
+    shop.commit({"shop.py": good, "test_shop.py": tests})
+    run = triage(shop.write({"shop.py": "def f(n):\n    return n\n\n\ndef g():\n    return 2\n"}))
+    assert causes(run) == {"a b": ("regression", "shop.py:2"), "c": ("regression", "shop.py:6")}
+    assert "not enough" not in run.report["causes"][0]["explanation"]
+
+
 def test_files_that_cannot_be_imported_are_one_cause_and_a_stopped_job_goes_on(shop):
     tests = cases("import unittest\nfrom shop import price\n", it="price(1)")
     shop.commit({"shop.py": GOOD, "test_a.py": tests, "test_b.py": tests})

@@ -25,7 +25,7 @@ def cause_of(session: Session, group: Group, place: str, result: Report | None) 
     failure = reported_failure(Version({first.file: None}), group.outcome)
     sentences = [group.explanation]
     if names := listed([*map(str, group.unmended)], _MOST_NAMED):
-        sentences.append(f"Undoing just these lines is not enough for {names}.")
+        sentences.append(f"Undoing just this change is not enough for {names}.")
     if group.is_a_guess and len(group.tests) > 1:
         sentences.append("The tests only fail alike, so it is a guess that they have one cause.")
     elif group.is_a_guess:

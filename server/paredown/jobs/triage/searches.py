@@ -37,10 +37,15 @@ class Culprit:
 
     @property
     def undone(self) -> Version | None:
-        """Today's code without them; or without their hunks, if it would not parse."""
+        """Today's code without them. None if it would not parse."""
+        return self.rules.undoing(self.rules.here, self.alone.left)
+
+    @property
+    def hunks_undone(self) -> Version | None:
+        """Likewise without the rest of their hunks, with which alone they may make sense."""
         rules, own = self.rules, self.alone.left
         hunks = {part for hunk in rules.hunks(rules.here).values() if hunk & own for part in hunk}
-        return rules.undoing(rules.here, own) or rules.undoing(rules.here, hunks)
+        return rules.undoing(rules.here, hunks)
 
     def pieces(self) -> Iterator[Version]:
         """If there are several hunks, the baseline with all but one of them."""

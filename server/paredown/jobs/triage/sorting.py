@@ -162,12 +162,13 @@ class Sorter:
             self._put_off.add(test)
             return
         words = f"{passes}, and fails there with only these lines changed."
-        unmended = (
-            [] if test in mended else [test, *self._failing_with(culprit.alone, baseline, mended)]
-        )
-        tests = dict.fromkeys([test, *mended, *unmended])
-        group = Group("regression", (*tests,), self._seen[test][-1], words, baseline=baseline)
-        unmended = list(dict.fromkeys(unmended))
+        tests, unmended = [test, *mended], []
+        if test not in mended:
+            mended += self._passing_with(culprit.hunks_undone, test)
+            tests += self._failing_with(culprit.alone, baseline, mended)
+            unmended = [other for other in dict.fromkeys(tests) if other not in mended]
+        outcome = self._seen[test][-1]
+        group = Group("regression", (*dict.fromkeys(tests),), outcome, words, baseline=baseline)
         self._add(replace(group, changes=culprit.changes, patch=culprit.patch, unmended=unmended))
 
     def _baseline_of(self, test: TestId) -> Layer | None:
@@ -188,12 +189,16 @@ class Sorter:
         return [other for other in tests if outcomes[other].kind is Kind.PASSED]
 
     def _failing_with(
-        self, version: Version, baseline: Layer, besides: Sequence[TestId]
+        self, version: Version, baseline: Layer, mended: Sequence[TestId]
     ) -> list[TestId]:
         """For a change that cannot be undone alone, or tests that another one breaks as well."""
-        tests = [t for t in self._steady if self._passes_on.get(t) == baseline and t not in besides]
+        tests = [test for test in self._steady if self._passes_on.get(test) == baseline]
         outcomes = self._with(version, tests) if len(tests) > 1 else {}
-        return [test for test in outcomes if self._fails_as_today(test, outcomes[test])]
+        return [
+            test
+            for test, outcome in outcomes.items()
+            if self._fails_as_today(test, outcome) or (outcome.failure and test in mended)
+        ]
 
     def _have_a_smaller_cause(self, tests: list[TestId], test: TestId, culprit: Culprit) -> bool:
         """A test that takes two changes to fail must not make one cause of their own tests."""
