@@ -40,6 +40,7 @@ from paredown.results.report import Cause, Report
 
 _RUNS_FOR_A_CAUSE, _RUNS_TO_CONFIRM, _FEWEST_CANDIDATES = 30, 4, 2
 """The reductions get what finding the causes has left of the first figure."""
+_RUNS_TO_CUT_AT_ALL, _RUNS_AFTER_LONG_SEARCHES = 10, 24
 _LONG, _CANDIDATES_IF_LONG = 25, 40
 _TRIES_OF_THE_REPORTED, _OTHER_SEEDS, _MOST_NAMED = 6, 100, 3
 
@@ -221,7 +222,9 @@ class _Triage:
             if (earlier := result_in(folder)) and earlier.status == "minimal":
                 continue
             candidates, runs = self._counts()
-            share, left = (allowed - runs) // (len(groups) - number), len(groups) - number
+            left = len(groups) - number
+            if (share := (allowed - runs) // left) < _RUNS_TO_CUT_AT_ALL:
+                share = _RUNS_AFTER_LONG_SEARCHES
             progress = ProgressReporter(partial(self._relay, group.tests[0]))
             self._reductions.append((progress, earlier.runs if earlier else 0))
             if limit.candidates is None:

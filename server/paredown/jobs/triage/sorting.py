@@ -325,7 +325,7 @@ class Sorter:
         for test in group.tests:
             del self.left[test]
         for at, known in enumerate(self.groups):
-            if (group.changes or group.after) and _marks(known) == _marks(group):
+            if _are_one(known, group):
                 tests, unmended = known.tests + group.tests, [*known.unmended, *group.unmended]
                 self.groups[at] = group = replace(known, tests=tests, unmended=unmended)
                 break
@@ -334,5 +334,12 @@ class Sorter:
         self._found(group)
 
 
-def _marks(group: Group) -> object:
-    return [(c.path, c.line, c.end_line) for c in group.changes], list(group.after)
+def _are_one(known: Group, new: Group) -> bool:
+    """One test may need more of a hunk to fail than another."""
+    old, own = (
+        {(c.path, line) for c in group.changes for line in range(c.line, c.end_line + 1)}
+        for group in (known, new)
+    )
+    if old and own:
+        return old <= own or own <= old
+    return bool(new.after) and list(known.after) == list(new.after)
