@@ -30,7 +30,6 @@ class Release(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fixed: str
     source: list[str]
     fixes: dict[str, str]
-    needs: list[str] = []
 
     @property
     def id(self) -> str:
@@ -38,7 +37,7 @@ class Release(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def package(self, version: str) -> Package:
         fields = self.runner, self.name, version, self.source, []
-        return Package(f"{self.id}-{version}", "tuning", *fields, needs=self.needs)
+        return Package(f"{self.id}-{version}", "tuning", *fields)
 
 
 class Hunk(NamedTuple):
@@ -113,9 +112,8 @@ class Tree:
         return set(FAILING[self.release.runner](self))
 
     def name_of(self, test: str) -> str:
-        """Go's tests are told apart by their functions, and Node's by their files."""
-        file, *names = test.split("::")
-        return {"pytest": test, "go": "".join(names[:1]), "node": file}[self.release.runner]
+        """Go's tests are told apart by their functions."""
+        return "".join(test.split("::")[1:2]) if self.release.runner == "go" else test
 
     def call(self, *command: object) -> subprocess.CompletedProcess[str]:
         words = list(map(str, command))
@@ -144,13 +142,7 @@ def _failing_go(tree: Tree) -> Iterator[str]:
             yield name
 
 
-def _failing_node(tree: Tree) -> Iterator[str]:
-    for file in sorted(tree.root.glob("test/**/*.test.js")):
-        if tree.call("node", file).returncode:
-            yield file.relative_to(tree.root).as_posix()
-
-
-FAILING = {"pytest": _failing_pytest, "go": _failing_go, "node": _failing_node}
+FAILING = {"pytest": _failing_pytest, "go": _failing_go}
 
 
 def measure(release: Release, work: Path) -> TriageRow:

@@ -29,6 +29,8 @@ from paredown.results.folder import CAUSES, JOURNAL, ResultFolder
 from paredown.results.report import Report
 
 _STEADY_RUNS, _RUNS_IF_FLAKY = 3, 8
+_RUNS_TO_CUT_AT_ALL, _RUNS_AFTER_LONG_SEARCHES, _RUNS_TO_CONFIRM = 10, 24, 4
+_LONG, _CANDIDATES_IF_LONG, _FEWEST_CANDIDATES = 25, 40, 2
 _LONGEST_NAME, _LONGEST_MATCH = 40, 80
 _NOT_FOR_A_CAUSE = (
     *("match", "exit-code", "min-rate", "need", "runs", "certify"),
@@ -48,6 +50,21 @@ def result_in(folder: Path) -> Report | None:
     with contextlib.suppress(ParedownError):
         return ResultFolder(folder).report()
     return None
+
+
+def sharing(budget: Budget, reduction: ProgressReporter, runs: int, earlier: int) -> Budget:
+    """It ends after about so many runs, unless the test is still too long to read at a glance.
+
+    `earlier` are those of the job that the reduction resumes.
+    """
+    runs = runs if runs >= _RUNS_TO_CUT_AT_ALL else _RUNS_AFTER_LONG_SEARCHES
+
+    def is_spent() -> bool:
+        tried, made = reduction.counts()
+        least = _CANDIDATES_IF_LONG if reduction.view.lines > _LONG else _FEWEST_CANDIDATES
+        return tried >= least and made - earlier + _RUNS_TO_CONFIRM >= runs
+
+    return replace(budget, is_spent=is_spent)
 
 
 def reduce_first_test(
