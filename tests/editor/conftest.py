@@ -15,7 +15,7 @@ def vsix():
     return package()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     """In its second folder, the Python extension has selected an interpreter of its own."""
     root = tmp_path_factory.mktemp("workspace")
@@ -33,7 +33,7 @@ def workspace(tmp_path_factory):
     return root
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_window(vsix, workspace):
     """It has two workspace folders, and each test makes a project of its own in one."""
     settings = {"paredown.serverPath": str(SERVER)}

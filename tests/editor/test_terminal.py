@@ -48,13 +48,7 @@ def printed(window, words):
 
 
 def lenses_become(window, expected):
-    """A row's title may start with its groups."""
-
-    def lenses():
-        rows = window.lenses().items()
-        return {line: [title.rpartition("::")[2] for title in row] for line, row in rows}
-
-    until(lenses, expected.__eq__)
+    until(window.lenses, expected.__eq__)
 
 
 def start(window, command, until_it_prints):

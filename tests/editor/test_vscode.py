@@ -331,9 +331,9 @@ def test_the_walkthrough_plays_the_animation(window):
 def test_any_file_is_minimized_by_a_command_that_is_asked_for(window, open_shop):
     shop = open_shop()
     data = shop.file.with_name("order.json")
-    data.write_text('{\n  "name": "pen",\n  "note": "gift",\n  "price": "BAD"\n}\n')
+    data.write_text('{\n  "name": "pen",\n  "note": "gift",\n  "price": ["BAD"]\n}\n')
     load = shop.file.with_name("load.py")
-    load.write_text("import json, sys\nfloat(json.load(sys.stdin)['price'])\n")
+    load.write_text("import json, sys\n[*map(float, json.load(sys.stdin)['price'])]\n")
     window.open(data)
     window.palette("paredown: Minimize this file…")
     box = window.page.get_by_placeholder("python load.py {}")

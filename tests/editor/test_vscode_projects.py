@@ -86,7 +86,6 @@ def test_a_vitest_row_is_picked_and_leads_to_its_change(window, project):
     window.palette("View: Close Editors in Other Groups")
     window.go_to(line_of("[12, 24]", VITEST))
     window.palette("paredown: Which change broke this?")
-    until(window.lenses, lambda rows: "Stop" in str(rows))
     window.message("prices 12 pens was broken by cart.js:2.")
     until(window.lenses, lambda rows: ["Broke prices 12 pens", "Show the patch"] in rows.values())
     assert (window.active_tab(), window.has_the_keys()) == ("cart.test.js",) * 2

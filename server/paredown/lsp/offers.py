@@ -44,7 +44,14 @@ def investigations(uri: str, line: int) -> list[Offer]:
 
 def case_of(test: str, function: Function) -> str:
     """What sets it apart from the function: `[empty]`, or the whole name if it is inherited."""
-    return wording.brief(test.removeprefix(function.name.partition("::${")[0]).removeprefix("::"))
+    for start in (
+        function.name,
+        function.name.partition("::${")[0],
+        function.name.rpartition("::")[0],
+    ):
+        if test.startswith((f"{start}[", f"{start}::")) or test == start:
+            return wording.brief(test.removeprefix(start).removeprefix("::"))
+    return wording.brief(test)
 
 
 def for_job(job: Minimization, *, copies: bool) -> list[Offer]:

@@ -68,10 +68,12 @@ class Starter:
     async def at_test(self, command: protocol.AtATest, **options: str | None) -> Minimization:
         """An option that is None undoes the user's setting."""
         source, unsaved = self._documents.get(command.uri), self._documents.unsaved()
-        named = command.test or (command.item and items.test_of(command.item))
-        name = without_file(named) if named else None
-        line = command.position.line if command.position and not name else None
         outline = await self._outliner.of(source)
+        name = without_file(command.test) if command.test else None
+        if command.item and (listed := items.test_of(command.item)):
+            # An extension that has not run the test yet may only be guessing at its title.
+            name = listed if outline.defining(listed) or not command.position else None
+        line = command.position.line if command.position and not name else None
         function = None if line is None else outline.at(line)
         if function and not outline.may_have_rows(function):  # so that it is one job from any line
             line = function.name_line
