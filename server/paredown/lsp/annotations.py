@@ -155,8 +155,10 @@ class Annotations:
         jobs: dict[Function | None, list[Minimization]] = {}
         for job in self._board.about(document.path):
             function = outline.defining(job.test) if job.test else None
-            is_of_use = job.test in failing or job.is_for_a_fix or job.is_fixed
-            if job.running or job.kind.name == "file" or (function and is_of_use):
+            # Nothing would ever take the lens of these away, so an old one is only in the view.
+            lasts = job.is_for_a_fix or job.is_fixed or job.kind.name == "file"
+            is_of_use = job.test in failing or (lasts and not job.is_stored)
+            if job.running or (is_of_use and (function or not job.test)):
                 jobs.setdefault(function, []).append(job)
         return jobs
 

@@ -98,6 +98,8 @@ class Minimization:
     causes: list[Cause] = field(default_factory=list)
     reduced: dict[str, "Minimization"] = field(default_factory=dict)
     """For a triage: the reduced test of each cause, by the cause's `result`."""
+    is_stored: bool = False
+    """It is known only from its result folder."""
     is_short: bool = False
     """The user has taken the short version in place of the result."""
     is_fixed: bool = False

@@ -107,7 +107,7 @@ def _finished(
         words = stand_in(kept) if kept.is_file() else None
         return Document(uri_of(path), path, words or read_text(kept) or "", is_shown=not words)
 
-    job = Minimization(original(file, file), "", request, root=root)
+    job = Minimization(original(file, file), "", request, root=root, is_stored=True)
     if job.has_a_diff:
         paths = [each.path for each in report.files]
         job.originals = {p: original(root / p, Path(report.path, "original", p)) for p in paths}
