@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pygls.workspace import PositionCodec
 
 from paredown.lsp.documents import Document, is_saved
-from paredown.lsp.excerpt import excerpt
+from paredown.lsp.excerpt import excerpt, lines_gone
 from paredown.lsp.outline import Outliner
 from paredown.lsp.positions import edits_between
 from tests.editor.shop import TESTS
@@ -35,6 +35,13 @@ def test_an_excerpt_folds_long_cuts_and_shows_short_ones():
     ]
     assert excerpt(original, cut) == f"def f():\r\n    # ⋯ 4 lines cut\r\n    kept(1, 2)\r\n{short}"
     assert excerpt(original, []) == original
+
+
+def test_without_a_record_of_its_cuts_a_result_is_traced_to_its_own_test():
+    body = TESTS[TESTS.index("def test_quantity") : TESTS.index("\n\n\ndef test_notes")]
+    reduced = "from shop import Cart\n\n\n" + body.replace("(quantity):", "():\n    quantity = 10")
+    shown = excerpt(TESTS, lines_gone(TESTS, reduced))
+    assert body in shown and shown.count("def ") == 1
 
 
 def test_how_an_editor_reads_a_file_is_not_an_edit(tmp_path):

@@ -211,3 +211,7 @@ async def test_a_triage_fills_the_view_and_a_cause_opens_its_lines_and_its_test(
         await window.request("showDiff")
         assert (window.shown[0].uri, window.shown[0].selection.start.line) == (code, line)
         assert "cart.total()" in window.updates[-1]["files"][0]["text"]
+        assert list(await window.lenses(code)) == [line]
+        shop.write("conftest.py", "import shop\nshop.min = lambda quantity, _: quantity\n")
+        shop.pytest()
+        await until(lambda: window.lenses(code), {}.__eq__)

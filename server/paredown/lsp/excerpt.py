@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
+from operator import sub
 
 from paredown.diff.matching import Matcher
 from paredown.languages.registry import language_of
@@ -28,17 +29,18 @@ def lines_kept(old: str, new: str) -> dict[int, int]:
 
 
 def lines_gone(original: str, reduced: str) -> list[tuple[int, int]]:
-    """What was cut, as far as the texts alone tell: the stretches of lines that left no trace."""
-    before, after = split_lines(original), split_lines(reduced)
-    starts, gone = [0, *accumulate(map(len, before))], []
+    """What was cut, as far as the texts alone tell: the lines that left no trace."""
+    # From the end, so that a line which many tests have is found next to the failing one.
+    before, after = split_lines(original)[::-1], split_lines(reduced)[::-1]
+    ends, gone = [*accumulate(map(len, before), sub, initial=len(original))], []
     matcher = Matcher(*([line.strip() for line in lines] for lines in (before, after)))
     for change, start, end, low, high in matcher.get_opcodes():
         left = [set(_WORD.findall(line)) for line in after[low:high]]
         for number in range(start, end) if change != "equal" else ():
             words = set(_WORD.findall(before[number]))
             if not any(each and each <= words for each in left):
-                gone.append((starts[number], starts[number + 1]))
-    return gone
+                gone.append((ends[number + 1], ends[number]))
+    return gone[::-1]
 
 
 def _marked_lines(original: str, cut: list[tuple[int, int]]) -> Iterator[tuple[str, bool]]:

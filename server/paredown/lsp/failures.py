@@ -71,6 +71,13 @@ class Failures:
             known.printed, known.revision = await self._printed(path), revision
         return known.failing()
 
+    async def has_run_since(self, path: Path, moment: float) -> bool:
+        """Whether anything newer is known of the file's tests."""
+        await self.of(path)
+        known = self._known[path]
+        words = [*(known.records or []), *known.printed, *known.own_runs]
+        return any(each.time > moment and (each.failed or each.ran) for each in words)
+
     async def hear(self, piece: ReadOutput) -> None:
         """Take in what the user's own command printed."""
         folder = to_fs_path(piece.folder) if piece.folder.startswith("file:") else piece.folder

@@ -110,7 +110,9 @@ class Guilt:
 
     async def _fails(self, job: Minimization, test: TestId) -> bool:
         """A file that cannot be loaded has no tests to ask about."""
-        return not test.name or test.name in await self._failures.of(job.root / test.file)
+        file = job.root / test.file
+        is_known = test.name and await self._failures.has_run_since(file, job.began)
+        return not is_known or test.name in await self._failures.of(file)
 
     def _blames(self) -> Iterator[_Blame]:
         for job in self._board.listed():

@@ -134,13 +134,14 @@ class Starter:
         if (path := path_of(command.uri) if command.uri else await self._any_home()) is None:
             return None
         path = path.resolve() if path.is_dir() else path
-        is_home = path in self._documents.workspace_folders()
+        home = self._home_of(path)
+        inner = (each for each in (path, *path.parents) if each.is_relative_to(home))
+        folder = next((each for each in inner if (each / ".git").exists()), home)
         request = requests.Triage(
-            directory=str(path if is_home else self._home_of(path)),
+            directory=str(folder),
             buffers=self._documents.unsaved(),
-            paths=[] if is_home else [str(path)],
+            paths=[] if path == folder else [str(path)],
         )
-        folder = Path(request.directory)
         source = Document(self._documents.uri_of(folder), folder, "", is_shown=False)
         if self._editor.has_a_window:
             await self._editor.call(protocol.ShowOverview())
