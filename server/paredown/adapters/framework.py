@@ -12,7 +12,6 @@ from paredown.core.overlay import Overlay
 from paredown.core.plan import Case, RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Span, Version
-from paredown.readers.junit_record import read_junit
 from paredown.readers.record import Capture, Record, Test
 from paredown.sandbox.slot import RunSlot
 
@@ -26,6 +25,8 @@ class Framework(Adapter):
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
         """Every reported test of the file, in order of running. By default, from JUnit XML."""
+        from paredown.readers.junit_record import read_junit  # start-up time counts
+
         declared = self.declarations(plan.version)
         return read_junit(capture, self.launch.file, declared, self.site(capture))
 

@@ -1,72 +1,85 @@
 """Every adapter, and which of them a file belongs to."""
 
-from paredown.adapters.adapter import Adapter
-from paredown.adapters.bazel.adapter import Bazel
-from paredown.adapters.cargo.adapter import CargoTest
-from paredown.adapters.cmake.adapter import CMake
-from paredown.adapters.command.adapter import CommandAdapter
-from paredown.adapters.command.comparing import ComparingAdapter
-from paredown.adapters.command.notebook import NotebookAdapter
-from paredown.adapters.go.adapter import GoTest
-from paredown.adapters.javascript.jest import Jest
-from paredown.adapters.javascript.mocha import Mocha
-from paredown.adapters.javascript.node import NodeTest
-from paredown.adapters.javascript.playwright import Playwright
-from paredown.adapters.javascript.vitest import Vitest
-from paredown.adapters.jvm.gradle import Gradle
-from paredown.adapters.jvm.maven import Maven
-from paredown.adapters.launch import Launch
-from paredown.adapters.others import file_job_for
-from paredown.adapters.python.django import Django
-from paredown.adapters.python.doctests import Doctest
-from paredown.adapters.python.pytest import Pytest
-from paredown.adapters.python.unittest import Unittest
-from paredown.adapters.testthat import Testthat
-from paredown.core.errors import bad_input
+import pkgutil
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-ADAPTERS: tuple[type[Adapter], ...] = (
-    Bazel,
-    Doctest,
-    Django,
-    Unittest,
-    Pytest,
-    NodeTest,
-    Vitest,
-    Jest,
-    Mocha,
-    Playwright,
-    GoTest,
-    CargoTest,
-    Maven,
-    Gradle,
-    Testthat,
-    CMake,
+from paredown.adapters.adapter import Adapter
+from paredown.adapters.launch import Launch
+from paredown.core.errors import ParedownError, bad_input
+
+
+class _Imported:
+    """Each adapter is imported only when it is reached, since a job pays for its imports."""
+
+    def __init__(self, *homes: str) -> None:
+        self._homes = homes
+
+    def __iter__(self) -> Iterator[type[Adapter]]:
+        return map(_at, self._homes)
+
+
+ADAPTERS: Iterable[type[Adapter]] = _Imported(
+    "bazel.adapter:Bazel",
+    "python.doctests:Doctest",
+    "python.django:Django",
+    "python.unittest:Unittest",
+    "python.pytest:Pytest",
+    "javascript.node:NodeTest",
+    "javascript.vitest:Vitest",
+    "javascript.jest:Jest",
+    "javascript.mocha:Mocha",
+    "javascript.playwright:Playwright",
+    "go.adapter:GoTest",
+    "cargo.adapter:CargoTest",
+    "jvm.maven:Maven",
+    "jvm.gradle:Gradle",
+    "testthat:Testthat",
+    "cmake.adapter:CMake",
 )
 """The first that claims a file has it."""
+_NOTEBOOK = "command.notebook:NotebookAdapter"
+_COMMAND = "command.adapter:CommandAdapter"
 
 
 def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
-    names = [kind.name for kind in ADAPTERS]
-    if name and name not in (*names, CommandAdapter.name, NotebookAdapter.name):
+    kinds = chain(ADAPTERS, _Imported(_COMMAND, _NOTEBOOK))
+    named = next((kind for kind in kinds if kind.name == name), None) if name else None
+    if name and not named:
         raise bad_input(
             "bad-option",
             f"There is no runner `{name}`.",
-            f"Give --runner one of {', '.join(names)}.",
+            f"Give --runner one of {', '.join(kind.name for kind in ADAPTERS)}.",
         )
     if launch.outputs_differ:
-        return ComparingAdapter
-    if launch.inputs and launch.command and name == NotebookAdapter.name:
-        return NotebookAdapter
+        return _at("command.comparing:ComparingAdapter")
     if launch.command:
-        return CommandAdapter
-    suited = [kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes)]
+        return named if named and launch.inputs and named is _at(_NOTEBOOK) else _at(_COMMAND)
     # A project's configuration may name the runner of another of its languages.
-    named = (kind for kind in suited if kind.name == name)
-    if found := next(named, None) or next((r for r in suited if r.claims(launch, text)), None):
+    if named and launch.file.endswith(named.suffixes):
+        return named
+    if found := next((kind for kind in _suited(launch) if kind.claims(launch, text)), None):
         return found
+    raise _unclaimed(launch, text)
+
+
+def _at(home: str) -> type[Adapter]:
+    kind: type[Adapter] = pkgutil.resolve_name(f"paredown.adapters.{home}")
+    return kind
+
+
+def _suited(launch: Launch) -> Iterator[type[Adapter]]:
+    return (kind for kind in ADAPTERS if launch.file.endswith(kind.suffixes))
+
+
+def _unclaimed(launch: Launch, text: bytes) -> ParedownError:
+    from paredown.adapters.others import file_job_for
+    from paredown.adapters.python.doctests import Doctest
+
+    suited = list(_suited(launch))
     if job := file_job_for(launch, text):
         more = " If it is for one, name that with --runner." if suited else ""
-        raise bad_input(
+        return bad_input(
             "no-runner" if suited else "unsupported",
             f"{launch.file} is for no test runner that paredown knows.",
             f"Use `{job}`.{more}",
@@ -74,12 +87,12 @@ def adapter_for(launch: Launch, text: bytes, name: str | None) -> type[Adapter]:
         )
     if suited and suited != [Doctest]:  # a text without examples is no test
         known = " or ".join(kind.name for kind in suited)
-        raise bad_input(
+        return bad_input(
             "no-runner",
             f"No project of {known} was found around {launch.file}.",
             "Name one with --runner.",
         )
-    raise bad_input(
+    return bad_input(
         "unsupported",
         f"{launch.file} is not a test file of any runner that paredown knows.",
         f"To reduce it as an input or a script, use `paredown file {launch.file} -- COMMAND`.",

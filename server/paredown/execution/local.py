@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
-from paredown.adapters.jvm.maven import without_stale_builds
-from paredown.core.encoding import to_text
 from paredown.core.outcome import Side
 from paredown.core.plan import Cancel, RunPlan
 from paredown.execution.isolation import confinement_for, needs_to_write
@@ -26,6 +24,8 @@ from paredown.sandbox.workspace import Workspace
 
 Watcher = Callable[[RunSlot], AbstractContextManager[object]]
 _MOST_WIDENINGS = 20
+_FILES_REMOVED_AT_ONCE = 500
+"""Removing the copies of a larger project would be felt."""
 
 
 class LocalExecutor:
@@ -38,6 +38,8 @@ class LocalExecutor:
         if isinstance(self.confinement, Sandbox):
             self._snapshot = replace(self._snapshot, shared_from=self.confinement.original)
         if adapter.launch.deletes_code:
+            from paredown.adapters.jvm.maven import without_stale_builds  # start-up time counts
+
             folders = without_stale_builds(snapshot.build_folders)
             self._snapshot = replace(self._snapshot, build_folders=folders)
         launch = adapter.launch
@@ -63,12 +65,8 @@ class LocalExecutor:
     def capture(self, slot: RunSlot, plan: RunPlan) -> Capture:
         """Make the run in a slot that is ready for it. A recording stands in for just this."""
         ending, workspace = self.adapter.start(slot, plan), slot.workspace
-        left = (file for file in workspace.output.iterdir() if file.is_file())
-        texts = {file.name: to_text(file.read_bytes()) for file in left}
         root = slot.root if self.adapter.runs_at_project_path else workspace.root
-        return Capture(
-            ending, {name: text for name, text in texts.items() if text}, root, workspace.temp
-        )
+        return Capture(ending, workspace.outputs(), root, workspace.temp)
 
     def prepare(self, plan: RunPlan, cancel: Cancel) -> None:
         """Make a copy for runs like this one in the background, and start its worker."""
@@ -153,5 +151,8 @@ class LocalExecutor:
 
 @contextlib.contextmanager
 def open_local(adapter: Adapter) -> Iterator[LocalExecutor]:
-    with scratch_folder() as scratch, contextlib.closing(LocalExecutor(adapter, scratch)) as local:
+    with (
+        scratch_folder(is_bulky=len(adapter.snapshot.files) > _FILES_REMOVED_AT_ONCE) as scratch,
+        contextlib.closing(LocalExecutor(adapter, scratch)) as local,
+    ):
         yield local

@@ -88,7 +88,7 @@ class Installed:
         found = {"Python": self._answer["version"]} if is_first and self._answer["path"] else {}
         for module in (name for name in wanted if name not in sys.stdlib_module_names):
             for name, it in self._distributions.items():
-                if it.version and module in self._modules(name) and (is_run or module in imports):
+                if (is_run or module in imports) and module in self._modules(name) and it.version:
                     found[it.metadata["Name"]] = it.version
         return found
 

@@ -137,9 +137,7 @@ class _Wrapper(Wrapper):
     @cached_property
     def children(self) -> list[int]:
         """The command's process. Ask only once that has been heard from."""
-        with contextlib.suppress(psutil.Error):
-            return [child.pid for child in psutil.Process(self.pid).children()]
-        return []
+        return processes.children_of(self.pid)
 
     def meaning(self, status: int) -> int:
         """bubblewrap's own complaint must not be taken for the command's failure."""

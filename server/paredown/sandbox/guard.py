@@ -16,7 +16,6 @@ from pathlib import Path
 from subprocess import Popen
 from typing import ClassVar
 
-from paredown.core.encoding import to_text
 from paredown.core.errors import ParedownError
 from paredown.sandbox.attempts import Attempt, Verb, folder_of, refused_paths, within
 from paredown.sandbox.confinement import Confinement, ProcessStart
@@ -208,8 +207,7 @@ class Guard(Confinement):
         return cell.is_passive or ruling in (Ruling.ALLOW, Ruling.ALLOW_AND_UNDO)
 
     def _printed_refusals(self, cell: Cell) -> Iterator[Attempt]:
-        files = (file for file in cell.workspace.output.iterdir() if file.is_file())
-        for text in (to_text(file.read_bytes()) for file in files):
+        for text in cell.workspace.outputs().values():
             for path in refused_paths(text, self.error):
                 path = os.path.realpath(path) if os.path.isabs(path) else path
                 if not within(path, cell.own | cell.rules.writable):

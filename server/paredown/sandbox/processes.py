@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -22,6 +23,7 @@ MARKER = "PAREDOWN_WORKSPACE"
 """Set for every run and inherited, so that a process is found even after it has detached."""
 POLL_SECONDS = 0.02
 _POLLS_PER_WEIGHING, _POLLS_PER_MEASURING = 10, 100
+_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
 @dataclass(frozen=True)
@@ -136,10 +138,25 @@ def start(
 
 
 def wait_briefly(process: "subprocess.Popen[bytes]") -> int | None:
+    if sys.platform == "linux" and process.returncode is None:
+        with contextlib.suppress(OSError, AttributeError):  # before Linux 5.3, or its headers
+            _await_end(process.pid)
+            return process.poll()
     try:
         return windows.status_as_on_posix(process.wait(POLL_SECONDS))
     except subprocess.TimeoutExpired:
         return None
+
+
+def _await_end(pid: int) -> None:
+    """`Popen.wait` would look again and again, and still notice it late."""
+    assert sys.platform == "linux"
+    handle, waiting = os.pidfd_open(pid), select.poll()
+    try:
+        waiting.register(handle, select.POLLIN)
+        waiting.poll(POLL_SECONDS * 1000)
+    finally:
+        os.close(handle)
 
 
 def kill_tree(pid: int) -> None:
@@ -228,11 +245,26 @@ def _kill_group(pid: int) -> None:
 
 
 def _family(pid: int) -> list[psutil.Process]:
-    try:
-        process = psutil.Process(pid)
-        return [process, *process.children(recursive=True)]
-    except psutil.Error:
-        return []
+    family, pids = [], [pid]
+    for each in pids:  # it grows
+        with contextlib.suppress(psutil.Error):
+            family.append(process := psutil.Process(each))
+            if not _LISTS_CHILDREN:
+                return [process, *process.children(recursive=True)]
+            pids += children_of(each)
+    return family
+
+
+def children_of(pid: int) -> list[int]:
+    """Where Linux lists them, that saves reading about every process of the machine."""
+    found: list[int] = []
+    with contextlib.suppress(OSError, psutil.Error):
+        if not _LISTS_CHILDREN:
+            return [child.pid for child in psutil.Process(pid).children()]
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with contextlib.suppress(OSError), open(f"/proc/{pid}/task/{thread}/children") as file:
+                found += map(int, file.read().split())
+    return found
 
 
 def _size_of(folder: Path) -> int:

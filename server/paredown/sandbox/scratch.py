@@ -9,6 +9,7 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 import psutil
@@ -23,14 +24,28 @@ SHARED = "shared"
 _PREFIX = "paredown-"
 _OWNER = "paredown-owner"
 _NAME = re.compile(rf"{_PREFIX}(\d{{1,9}})-\w{{8}}")
+_put_off: ContextVar[list[Path] | None] = ContextVar("put_off", default=None)
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
+def putting_off_removal() -> Iterator[list[Path]]:
+    """The last bulky folder stays, for a sweep once this process has ended. The list has it."""
+    token = _put_off.set(left := list[Path]())
+    try:
+        yield left
+    finally:
+        _put_off.reset(token)
+
+
+@contextlib.contextmanager
+def scratch_folder(is_bulky: bool = False) -> Iterator[Path]:
+    left = _put_off.get()
+    while left:
+        _remove_scratch(left.pop())
     sweep()
     folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=_temp())).resolve()
     with contextlib.ExitStack() as cleanup:
-        cleanup.callback(_remove_scratch, folder)
+        cleanup.callback(left.append if is_bulky and left is not None else _remove_scratch, folder)
         owner = cleanup.enter_context(open(folder / _OWNER, "wb", buffering=0))
         claim(owner)  # a process id means nothing to a container that shares this folder
         owner.write(_identity(os.getpid()).encode())
@@ -52,6 +67,8 @@ def sweep() -> None:
             if _is_abandoned(folder):
                 remove_containers(folder)
                 Strays(folder).kill()
+                with contextlib.suppress(OSError):  # so that the next job does not wait for it too
+                    (folder / _OWNER).write_text(_identity(os.getpid()))
                 _remove_scratch(folder)
 
 

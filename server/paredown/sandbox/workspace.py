@@ -15,12 +15,13 @@ from paredown.core.overlay import Overlay
 from paredown.sandbox.bytecode import carry_bytecode
 from paredown.sandbox.copy import Copy
 from paredown.sandbox.git import without_git_variables
-from paredown.sandbox.processes import MARKER, Strays
+from paredown.sandbox.processes import MARKER, OUTPUT_LIMIT, Strays
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import Snapshot
 from paredown.sandbox.surroundings import Surroundings
 
 _LEAST_ROOM, _PLENTY_OF_ROOM = 64 * 2**10, 32 * 2**20
+_END_OF_A_FLOOD = 2**20
 
 
 class Workspace:
@@ -91,6 +92,12 @@ class Workspace:
     def kill_strays(self, spared: Collection[int] = ()) -> None:
         self._strays.kill(spared)
 
+    def outputs(self) -> dict[str, str]:
+        """The texts that a run has left, by name. Of a flood, only where they start and end."""
+        sizes = {file: file.stat().st_size for file in self.output.iterdir() if file.is_file()}
+        read = _ends_of if sum(sizes.values()) > OUTPUT_LIMIT else Path.read_bytes
+        return {file.name: to_text(read(file)) for file, size in sizes.items() if size}
+
     def log_tail(self, size: int = 4000) -> str:
         try:
             with self.log.open("rb") as log:
@@ -98,6 +105,13 @@ class Workspace:
                 return to_text(log.read(size))
         except OSError:
             return ""
+
+
+def _ends_of(file: Path) -> bytes:
+    with file.open("rb") as reader:
+        start = reader.read(_END_OF_A_FLOOD)
+        reader.seek(max(len(start), file.stat().st_size - _END_OF_A_FLOOD))
+        return start + reader.read(_END_OF_A_FLOOD)
 
 
 def _reclaim(folder: Path) -> None:

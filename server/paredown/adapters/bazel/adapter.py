@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from paredown.adapters.bazel import python
 from paredown.adapters.bazel.targets import WORKSPACES, BazelPackage
 from paredown.adapters.framework import Framework
 from paredown.adapters.jvm.builds import Servers
@@ -15,10 +14,7 @@ from paredown.core.errors import bad_input
 from paredown.core.plan import RunPlan
 from paredown.core.test_id import TestId
 from paredown.core.version import Version
-from paredown.readers import googletest
-from paredown.readers.junit import read_cases
 from paredown.readers.jvm.names import Names
-from paredown.readers.jvm.reports import ReportReader
 from paredown.readers.record import Capture, Collected, Record, Uncollected
 from paredown.readers.traces import Site, diagnostics, plain
 from paredown.sandbox.building import LONGEST_BUILD
@@ -114,6 +110,11 @@ class Bazel(Framework):
         return ending
 
     def read_report(self, capture: Capture, plan: RunPlan) -> Record:
+        from paredown.adapters.bazel import python  # start-up time counts
+        from paredown.readers import googletest
+        from paredown.readers.junit import read_cases
+        from paredown.readers.jvm.reports import ReportReader
+
         version = plan.version
         top = self._package.workspace.relative_to(self.launch.root).as_posix()
         site = Site(capture.root, capture.temp, top, self.snapshot.files.keys() | version.sources)
@@ -162,6 +163,9 @@ class Bazel(Framework):
 
     def _selecting(self, version: Version | None, tests: Sequence[TestId]) -> list[str]:
         """Bazel only passes a filter on, so its syntax is the framework's."""
+        from paredown.adapters.bazel import python  # start-up time counts
+        from paredown.readers import googletest
+
         file = self.launch.file
         names = [test.without_case for test in tests] if all(t.name for t in tests) else []
         if file.endswith(".py"):

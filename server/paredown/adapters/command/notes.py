@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from paredown.core.outcome import Failure, Frame
-from paredown.readers.junit import read_cases
 from paredown.readers.record import Capture
 from paredown.readers.traces import Site, java, plain
 from paredown.sandbox.workspace import Workspace
@@ -52,6 +51,8 @@ def gather_reports(workspace: Workspace, modules: list[str], since: float) -> No
 
 def first_in_xml(capture: Capture, site: Site) -> Failure | None:
     """The first failure with its whole stack, which the console abridges."""
+    from paredown.readers.junit import read_cases  # start-up time counts
+
     reports = (text for name, text in sorted(capture.files.items()) if name.endswith(".xml"))
     for case in (case for report in reports for case in read_cases(report)):
         for problem in case.problems:

@@ -13,7 +13,6 @@ from paredown.jobs.job import Job
 from paredown.jobs.privacy.secrets import MODEL_TOKEN
 from paredown.jobs.stages.searching import Measure, search
 from paredown.jobs.state import Accepted, R, State
-from paredown.passes.proposals import edit_towards
 from paredown.results.report import ModelFigures
 from paredown.search.search import Moves
 from paredown.syntax.edit import Batch, Edit, Odds
@@ -97,6 +96,7 @@ def _can_be_sent(version: Version, path: str) -> bool:
 
 def _proposals(job: Job, best: Accepted, path: str, figures: ModelFigures) -> list[Edit]:
     from paredown.jobs.stages.endpoint import NoAnswer, ask  # slow to import, and rarely needed
+    from paredown.passes.proposals import edit_towards
 
     options, source = job.options, best.version.sources[path]
     secrets = job.session.privacy.secrets

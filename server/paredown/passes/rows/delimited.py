@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from statistics import median_low
 
 from paredown.analysis.subject import Subject
 from paredown.core.encoding import narrow
@@ -80,6 +79,8 @@ def _commonest_width(rows: list[_Row]) -> tuple[int, int]:
 
 def _header(rows: list[_Row], width: int) -> int:
     """The first row that is as wide and as full as a usual one. A title is neither."""
+    from statistics import median_low  # start-up time counts
+
     fullness = {at: sum(map(bool, row[1:])) for at, row in enumerate(rows) if len(row) == width}
     usual = median_low([count for count in fullness.values() if count] or [0])
     first = next(at for at, count in fullness.items() if count >= usual)
