@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 from unittest import mock
@@ -40,6 +41,7 @@ REDUCED_TEST = """
     def test_double():
         assert double(21) == 42
 """
+_MANY_FILES = 500
 
 
 def text(source):
@@ -134,6 +136,8 @@ class Project:
         process = self.start(*arguments, cwd=cwd)
         output, log = process.communicate(timeout=self.timeout)
         assert b"Traceback" not in log, log.decode()
+        if sum(1 for _ in islice(self.root.rglob("*"), _MANY_FILES)) == _MANY_FILES:
+            eventually(lambda: not self.leftovers())  # such copies go after the answer
         assert self.leftovers() == []
         return Run(process.returncode, output, log.decode(), out)
 

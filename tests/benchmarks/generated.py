@@ -28,13 +28,16 @@ class Cart:
     def total(self):
         return sum(self.prices.values()) * (100 - self.percent_off) // 100
 """
-# In a hook, so that the delay cannot be reduced away.
+# In a hook, so that the delay cannot be reduced away. Only candidates that lose the bug flood.
 CONFTEST = """\
 import time
 
 
-def pytest_runtest_call():
+def pytest_runtest_call(item):
     time.sleep({seconds})
+    if {mib} and "cart.discount(" not in item.path.read_text():
+        for _ in range({mib}):
+            print("x" * 2**20)
 """
 PASSING_TEST = """
 
@@ -70,7 +73,12 @@ def test_discount():
 
 @contextlib.contextmanager
 def generated(
-    python: Path, *, other_tests: int = 50, sleep_seconds: int = 0, other_files: int = 0
+    python: Path,
+    *,
+    other_tests: int = 50,
+    sleep_seconds: int = 0,
+    other_files: int = 0,
+    flood_mib: int = 0,
 ) -> Iterator[Project]:
     """HEAD is correct, and the work tree has the bug."""
     tests = [PASSING_TEST.format(n=n) for n in range(other_tests)]
@@ -78,7 +86,7 @@ def generated(
     files = {
         "cart.py": CART,
         "tests/test_cart.py": "from cart import Cart\n" + "".join(tests),
-        "conftest.py": CONFTEST.format(seconds=sleep_seconds),
+        "conftest.py": CONFTEST.format(seconds=sleep_seconds, mib=flood_mib),
     }
     for n in range(other_files):
         files[f"modules/part_{n // FILES_PER_FOLDER}/module_{n}.py"] = f"VALUE = {n}\n" * 80

@@ -1,5 +1,6 @@
 """How paredown's costs grow with slow tests, long files and large projects."""
 
+import contextlib
 import os
 import subprocess
 import tempfile
@@ -8,6 +9,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
+import psutil
+
+from paredown.sandbox import sweeper
 from paredown.sandbox.snapshot import take_snapshot
 from paredown.sandbox.workspace import Workspace
 from tests.benchmarks import machine
@@ -24,6 +28,7 @@ def measure_scaling(python: Path) -> Iterator[ScalingRow]:
     yield from _slow_test(python)
     yield from _long_file(python)
     yield from _large_project(python)
+    yield from _flood(python)
 
 
 def _slow_test(python: Path) -> Iterator[ScalingRow]:
@@ -48,9 +53,40 @@ def _large_project(python: Path) -> Iterator[ScalingRow]:
         cp, set_up, scan, reset = map(median, zip(*rounds, strict=True))
         yield _row("set-up", set_up, cp)
         yield _row("reset", reset, scan)
-        memory = PeakMemory()
-        yield _row("large job", _finished(project.reduce(watch=memory.watch)).seconds, cp)
-        yield _row("large job memory", memory.megabytes)
+        with generated(python) as small:
+            added = median(_job_seconds(project) - _job_seconds(small) for _ in range(REPEATS))
+        yield _row("large job, added", added, cp)
+        yield _row("large job memory", _peak_megabytes(project))
+
+
+def _flood(python: Path) -> Iterator[ScalingRow]:
+    with generated(python, flood_mib=1024) as loud, generated(python, flood_mib=0) as quiet:
+        much, little = _peak_megabytes(loud), _peak_megabytes(quiet)
+    yield _row("flood memory", much)
+    yield _row("flood memory, flat", much, little)
+
+
+def _job_seconds(project: Project) -> float:
+    os.sync()
+    seconds = _finished(project.reduce()).seconds
+    _await_the_sweep()
+    return seconds
+
+
+def _peak_megabytes(project: Project) -> float:
+    memory = PeakMemory()
+    _finished(project.reduce(watch=memory.watch))
+    _await_the_sweep()
+    return memory.megabytes
+
+
+def _await_the_sweep() -> None:
+    """Large copies are removed after the command has ended, which would slow what comes next."""
+    for process in psutil.process_iter(["environ"]):
+        if (process.info["environ"] or {}).get("SWEEP") == sweeper.__name__:
+            with contextlib.suppress(psutil.Error):
+                while process.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.1)
 
 
 def _copy_costs(project: Project) -> tuple[float, float, float, float]:

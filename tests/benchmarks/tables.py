@@ -26,7 +26,9 @@ SCALING = {
     "long file": ("a test file of 500 other tests against one of 50", "candidates", "≤", 2),
     "set-up": ("50,000 files: setting up one private copy against `cp -r`", "s", "≤", 1.5),
     "reset": ("50,000 files: resetting the copy against a `stat` of each file", "s", "≤", 1.5),
-    "large job": ("50,000 files: a whole reduction against `cp -r`", "s", "", None),
+    "large job, added": ("50,000 files: what they add to a job, against `cp -r`", "s", "≤", 3),
+    "flood memory": ("peak memory, a candidate prints 1 GiB", "MB", "≤", 200),
+    "flood memory, flat": ("peak memory, it prints 1 GiB against nothing", "MB", "≤", 1.2),
     "long file memory": ("peak memory, 500 other tests", "MB", "≤", 200),
     "large job memory": ("peak memory, 50,000 files", "MB", "≤", 200),
 }

@@ -56,6 +56,13 @@ def test_ctrl_c_confirms_and_saves_the_best_so_far(project):
     assert project.leftovers() == []
 
 
+def test_the_copies_of_a_large_project_go_soon_after_the_answer(project):
+    project.regress({"test_calc.py": NOISY_TEST, **{f"data/{n}": "" for n in range(5001)}})
+    process = project.start("test", "test_calc.py::test_double")
+    assert process.communicate()[0].decode() == text(REDUCED_TEST)
+    eventually(lambda: not project.leftovers())
+
+
 def test_a_second_ctrl_c_skips_the_confirmation(project):
     process, flag, out = hanging(project, "plain and 'other' not in text or 'double() ==' in text")
     process.send_signal(signal.SIGINT)

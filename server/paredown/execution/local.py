@@ -11,7 +11,9 @@ from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
 from paredown.core.outcome import Side
+from paredown.core.overlay import Overlay
 from paredown.core.plan import Cancel, RunPlan
+from paredown.execution.built import Built
 from paredown.execution.isolation import confinement_for, needs_to_write
 from paredown.execution.pool import Pool
 from paredown.readers.record import Capture, Record
@@ -48,6 +50,7 @@ class LocalExecutor:
         growth = self.confinement.most_growth
         self._disk = growth and snapshot.size + growth
         self._pool = Pool(self._new_slot, most=adapter.launch.jobs * 2 + 3)
+        self._built = Built(launch)
         self._memory, self._numbers = Memory(), itertools.count()
         self._lock, self._closed = threading.Lock(), threading.Event()
 
@@ -59,6 +62,8 @@ class LocalExecutor:
         with self._pool.lend(None if is_fresh else plan.side) as slot:
             slot.build_seconds = 0
             record = self._run_confined(slot, plan, cancel, watch)
+            if slot.runs > 1 and self._snapshot.is_large:  # a reset has seen which files runs write
+                self._pool.keep_a_spare()
             record.seconds = time.monotonic() - started - slot.build_seconds
         return record
 
@@ -100,15 +105,22 @@ class LocalExecutor:
             self._set_up(slot, plan, cancel)
             with self._lock:
                 self.runs += 1
-            slot.lay(self.adapter.overlay(plan))
+            built = self._built.files_for(plan)
+            slot.lay({**self.adapter.overlay(plan), **built})
+            self._built.expect(plan, slot.workspace)
             with self.confinement.watching(slot.workspace) as refused:
                 try:
                     with watch(slot):
-                        record = self._record(slot, plan)
+                        started = time.monotonic()
+                        record = self._record(slot, plan, built)
+                        record.seconds = time.monotonic() - started
                 finally:
                     slot.runs += 1
                     slot.kill_strays()
             slot.workspace.check_room()
+            if not (refused or self._built.holds(plan, slot.workspace, built, record)):
+                slot.close_server()  # it may have read them
+                return self._run_confined(slot, plan, cancel, watch)
             if not refused:
                 return record
             slot.close_server()  # it may live on with the error
@@ -120,13 +132,14 @@ class LocalExecutor:
         ending = Ending(None, f"it would {refused[0]}, outside its copy")
         return Record(ending, record.log, was_refused=True)
 
-    def _record(self, slot: RunSlot, plan: RunPlan) -> Record:
+    def _record(self, slot: RunSlot, plan: RunPlan, built: Overlay) -> Record:
         adapter = self.adapter
         record = adapter.read(self.capture(slot, plan), plan)
         if version := adapter.fallback(plan, record):
             with self._lock:
                 self.runs += 1
-            slot.lay(adapter.overlay(smaller := replace(plan, version=version)))
+            smaller = replace(plan, version=version)
+            slot.lay({**adapter.overlay(smaller), **built})
             record = adapter.read(self.capture(slot, plan), smaller)
         adapter.after_run(slot, plan, record)
         return record

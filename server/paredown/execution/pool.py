@@ -18,6 +18,8 @@ class Pool:
         self._lock = threading.Lock()
         self._background = ThreadPoolExecutor(2)
         self._idle: dict[Side | None, list[Future[RunSlot]]] = {s: [] for s in (*Side, None)}
+        self._keeps_a_spare = False
+        self._spare: Future[RunSlot] | None = None
 
     def prepare(self, side: Side | None, warm_up: Callable[[RunSlot], None]) -> None:
         def prepared() -> RunSlot:
@@ -26,10 +28,19 @@ class Pool:
 
         self._idle[side].append(self._background.submit(prepared))
 
+    def keep_a_spare(self) -> None:
+        """From now on, make the next slot before it is wanted. For copies that take long."""
+        with self._lock:
+            if not self._keeps_a_spare:
+                self._keeps_a_spare, self._spare = True, self._background.submit(self._unused)
+
     @contextlib.contextmanager
     def lend(self, side: Side | None) -> Iterator[RunSlot]:
         with self._lock:
             waiting = self._idle[side].pop() if self._idle[side] else None
+            if waiting is None and self._spare:
+                waiting = self._spare  # a fresh one is likely to be the job's last
+                self._spare = self._background.submit(self._unused) if side else None
         if waiting is None:
             waiting = Future()
             waiting.set_result(self._add())
@@ -45,6 +56,10 @@ class Pool:
         self._background.shutdown(cancel_futures=True)
         for slot in self.slots:
             slot.close()
+
+    def _unused(self) -> RunSlot:
+        (slot := self._add()).lay({})  # the first reset looks at every file
+        return slot
 
     def _add(self) -> RunSlot:
         self.slots.append(slot := self._make())

@@ -7,11 +7,14 @@ import shutil
 import stat
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 
 from paredown.core.overlay import Overlay, WithMode
+from paredown.sandbox.changes import Changes
 from paredown.sandbox.links import Links
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.snapshot import BYTECODE, Snapshot, Stamp
@@ -46,11 +49,19 @@ class Copy:
         self._links: Links = elder._links if elder else Links(snapshot)
         self._folders = {*snapshot.folders, *self._links.folders}
         self._emptied: set[str] = set()
+        self._lender = elder if snapshot.is_large else None
+        self._changes: Changes = elder._changes if elder else Changes(is_wanted=snapshot.is_large)
+        self._listing: Mapping[str, list[str]] = (
+            elder._listing if elder else _by_folder(chain(snapshot.files, self._links.targets))
+        )
         root.mkdir(parents=True)
+        self._inode = root.stat().st_ino
         for folder in sorted(self._folders):
             os.mkdir(f"{root}/{folder}")
         for path in (*snapshot.files, *self._links.in_order):
             self._restore(path)
+        for folder in () if elder else ("", *self._folders):  # it shares nothing yet
+            self._changes.watch(root, folder)
 
     def reset(self, overlay: Overlay) -> None:
         """Undo all that runs have done, and lay `overlay` in place of the last one."""
@@ -62,7 +73,7 @@ class Copy:
         damaged = self._damaged()
         for path in changed - damaged - self._overlay.keys():
             self._put_in_the_attic(path)
-        self._overlay = overlay
+        gone, self._overlay = self._overlay.keys() - overlay.keys(), overlay
         self._rewritten |= damaged | changed
         emptied = self._emptied_folders()
         for folder in sorted(self._emptied - emptied):
@@ -81,6 +92,8 @@ class Copy:
         for folder in sorted(emptied & self._folders):
             self._remove_folder(folder)
         self._emptied = emptied
+        for folder in sorted(self._made_only_for(gone)):
+            self._remove_folder(folder)
 
     def original(self, path: str) -> str:
         """A file with what the snapshot's had, even if the user has changed that since."""
@@ -89,6 +102,29 @@ class Copy:
             return own
         kept = f"{first.root}/{path}" if first._is_intact(path) else first._put_by.get(path, own)
         return kept if os.path.exists(kept) else own
+
+    def is_as_laid(self, path: str) -> bool:
+        """Whether no run has touched this file since the last reset."""
+        try:
+            return self._stamp_of(os.lstat(f"{self.root}/{path}")) == self._stamps.get(path)
+        except OSError:
+            return False
+
+    def written(self) -> Iterator[tuple[str, os.stat_result]]:
+        """The plain files that runs have made or changed since the last reset."""
+        pending = self._changes.among(self.root, {"", *self._folders})
+        for folder in pending:  # it grows
+            place = self.root / folder
+            if place.resolve() != self.root.resolve() / folder:
+                continue
+            with contextlib.suppress(OSError), os.scandir(place) as entries:
+                for entry in entries:
+                    path = f"{folder}/{entry.name}" if folder else entry.name
+                    if entry.is_file(follow_symlinks=False):
+                        if self._stamp_of(status := entry.stat()) != self._stamps.get(path):
+                            yield path, status
+                    elif not (path in self._folders or is_link(entry) or self._lasts(path)):
+                        pending.append(path)
 
     def _put_in_the_attic(self, path: str) -> None:
         is_wanted = path in self._snapshot.files and path not in self._put_by
@@ -117,6 +153,13 @@ class Copy:
             emptied -= _parents(path for path in paths if not self._is_absent(path))
         return emptied - self._stamps.keys() - self._overlay.keys()
 
+    def _made_only_for(self, gone: Set[str]) -> set[str]:
+        """The folders that the project lacks, and that held only these files of an overlay."""
+        if made := _parents(gone):
+            made -= _parents(path for path, content in self._overlay.items() if content is not None)
+            made -= {*self._snapshot.folders, *self._links.folders, *self._links.targets}
+        return {folder for folder in made if not self._lasts(folder)}
+
     def _remove_folder(self, folder: str) -> None:
         if folder in self._folders:
             remove(self.root / folder)
@@ -124,30 +167,43 @@ class Copy:
 
     def _damaged(self) -> set[str]:
         """Remove what runs have added, and list what they have changed or deleted."""
-        stamps, folders, intact = self._stamps, self._folders, set()
-        stamp_of, seen_folders, pending = self._stamp_of, set(), [""]
         if self.root.is_symlink() or not self.root.is_dir():
             remove(self.root)
             self.root.mkdir(parents=True)
-        while pending:
-            prefix = pending.pop()
-            folder = f"{self.root}/{prefix}"
-            if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
-                os.chmod(folder, stat.S_IRWXU)
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    path = prefix + entry.name
-                    if path in stamps:
-                        if stamp_of(entry.stat(follow_symlinks=False)) == stamps[path]:
-                            intact.add(path)
-                    elif path in folders and entry.is_dir() and not is_link(entry):
-                        seen_folders.add(path)
-                        pending.append(f"{path}/")
-                    elif entry.name != BYTECODE and not self._snapshot.is_build_folder(path):
+            self._changes.forget(self.root)
+        if self._inode != (inode := self.root.stat().st_ino):  # a folder above it was replaced
+            self._inode = inode
+            self._changes.forget(self.root)
+        suspects = self._changes.among(self.root, {"", *self._folders})
+        intact = {path for folder in suspects for path in self._tidy(folder)}
+        listed = {folder: self._listing.get(folder, ()) for folder in suspects}
+        laid = (path for path in self._overlay if path.rpartition("/")[0] in listed)
+        return {path for path in chain(laid, *listed.values()) if path in self._stamps} - intact
+
+    def _tidy(self, folder: str) -> list[str]:
+        """Its intact files. Its parent must have been tidied."""
+        stamps, stamp_of, intact = self._stamps, self._stamp_of, []
+        place, prefix = f"{self.root}/{folder}", folder and f"{folder}/"
+        if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
+            os.makedirs(place, exist_ok=True)
+            if not os.access(place, os.R_OK | os.W_OK | os.X_OK):
+                os.chmod(place, stat.S_IRWXU)
+        self._changes.watch(self.root, folder)
+        with os.scandir(place) as entries:
+            for entry in entries:
+                path = prefix + entry.name
+                if path in stamps:
+                    if stamp_of(entry.stat(follow_symlinks=False)) == stamps[path]:
+                        intact.append(path)
+                elif path in self._folders:
+                    if is_link(entry) or not entry.is_dir():
                         remove(entry.path)
-        for path in sorted(folders - seen_folders):
-            os.makedirs(self.root / path, exist_ok=True)
-        return stamps.keys() - intact
+                elif not self._lasts(path):
+                    remove(entry.path)
+        return intact
+
+    def _lasts(self, path: str) -> bool:
+        return path.rpartition("/")[2] == BYTECODE or self._snapshot.is_build_folder(path)
 
     def _make_room_for(self, path: str) -> None:
         """Its parents must be real folders: a write through a link could reach the user's files."""
@@ -165,8 +221,8 @@ class Copy:
                 return
             self._write(path, content)
         elif path in snapshot.files:
-            if status := self._copy(path, target):
-                self._stamps[path] = self._stamp_of(status)
+            if stamp := self._copy(path, target):
+                self._stamps[path] = stamp
             return
         elif path in self._links.targets:
             make_link(self._links.targets[path], target)
@@ -206,34 +262,41 @@ class Copy:
             self._date(path)
             self._stamps[path] = self._stamp_of(os.lstat(self.root / path))
 
-    def _copy(self, path: str, target: str) -> os.stat_result | None:
-        if self._elder and self._snapshot.is_large and self._elder._share(path, target):
-            return os.lstat(target)
+    def _copy(self, path: str, target: str) -> tuple[int, ...] | None:
+        if self._lender and (stamp := self._lender._share(path, target)):
+            return stamp
         is_first_copy = not self._elder and path not in self._put_by
         source = f"{self._snapshot.root}/{path}" if is_first_copy else self.original(path)
         try:
-            return _copy_file(source, target, self._snapshot.files[path])
+            return self._stamp_of(_copy_file(source, target, self._snapshot.files[path]))
         except OSError as error:
             if error.errno not in (errno.ENOENT, errno.EACCES, errno.EISDIR):
                 raise
             return None
 
-    def _share(self, path: str, target: str) -> bool:
-        """A hard link costs a fraction of a copy. Files that runs write to are never shared."""
-        if path in self._rewritten or not self._is_intact(path):
-            return False
+    def _share(self, path: str, target: str) -> tuple[int, ...] | None:
+        """A hard link costs a fraction of a copy. Files that runs write to are never shared.
+
+        Returns the stamp that it should have, by which the other copy's first reset checks it.
+        """
+        stamp = self._stamps.get(path)
+        if stamp is None or path in self._rewritten:
+            return None
         try:
             os.link(f"{self.root}/{path}", target)
         except OSError:
-            return False
-        return True
+            return None
+        return stamp
 
     def _is_intact(self, path: str) -> bool:
-        try:
-            stamp = self._stamp_of(os.lstat(f"{self.root}/{path}"))
-        except OSError:
-            return False
-        return path not in self._overlay and stamp == self._stamps.get(path)
+        return path not in self._overlay and self.is_as_laid(path)
+
+
+def _by_folder(paths: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in paths:
+        found[path.rpartition("/")[0]].append(path)
+    return dict(found)
 
 
 def _parents(paths: Iterable[str]) -> set[str]:

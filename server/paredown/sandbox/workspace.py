@@ -1,5 +1,6 @@
 """Where one run at a time happens: a copy, an empty temporary folder and a place for output."""
 
+import contextlib
 import errno
 import os
 import shutil
@@ -11,7 +12,7 @@ import psutil
 
 from paredown.core.encoding import to_text
 from paredown.core.errors import system_error
-from paredown.core.overlay import Overlay
+from paredown.core.overlay import Overlay, WithMode
 from paredown.sandbox.bytecode import carry_bytecode
 from paredown.sandbox.copy import Copy
 from paredown.sandbox.git import without_git_variables
@@ -21,7 +22,7 @@ from paredown.sandbox.snapshot import Snapshot
 from paredown.sandbox.surroundings import Surroundings
 
 _LEAST_ROOM, _PLENTY_OF_ROOM = 64 * 2**10, 32 * 2**20
-_END_OF_A_FLOOD = 2**20
+_END_OF_A_FLOOD, _MOST_BUILT = 2**20, 16 * 2**20
 
 
 class Workspace:
@@ -37,7 +38,7 @@ class Workspace:
         self.temp = home / "tmp"
         self.output = home / "out"
         self.log = self.output / "log"
-        self._elder = elder
+        self._elder, self._loaded = elder, home / "loaded"
         self._shares_a_build = any(path.rpartition("/")[2] == "target" for path in snapshot.shared)
         self._strays = Strays(home, known=psutil.pids())
         root = home / "copy" / self._surroundings.way
@@ -82,6 +83,29 @@ class Workspace:
     def original(self, path: str) -> Path:
         """Where a file of the snapshot can be read as it was when the job began."""
         return Path(self._copy.original(path))
+
+    def is_as_laid(self, path: str) -> bool:
+        return self._copy.is_as_laid(path)
+
+    def ask_when_loaded(self, is_asked: bool) -> None:
+        """A probe that finds this file touches it between loading the tests and running them."""
+        remove(self._loaded)
+        if is_asked:
+            self._loaded.touch()
+            os.utime(self._loaded, ns=(0, 0))
+
+    def built_while_loading(self) -> dict[str, WithMode]:
+        """The files that the last run had finished by then, unless they are too much to keep."""
+        with contextlib.suppress(OSError):
+            if loaded := self._loaded.lstat().st_mtime_ns:
+                written = self._copy.written()
+                built = {p: s for p, s in written if max(s.st_ctime_ns, s.st_mtime_ns) < loaded}
+                size = sum(status.st_size + 4096 for status in built.values())
+                return {
+                    path: WithMode((self.root / path).read_bytes(), status.st_mode)
+                    for path, status in (built.items() if size <= _MOST_BUILT else ())
+                }
+        return {}
 
     def inherit_bytecode(self) -> None:
         """Take what the first copy has compiled by now."""

@@ -169,7 +169,7 @@ def _without(table: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 def _prints(
     session: Session, private: bool | None, hashed: int = _MOST_BYTES_HASHED
-) -> Iterator[tuple[str, _Print, Path]]:
+) -> Iterator[tuple[str, _Print, str]]:
     """Of the private files, of the others, or with None of all."""
 
     def is_wanted(path: str) -> bool:
@@ -185,12 +185,12 @@ def _prints(
         )
         for size, path, stamp in files:
             hashed -= size + 4096  # opening a file costs as much
-            is_hashed = hashed > 0 and stamp.is_still_that_of(snapshot.root / path)
-            digest = _digest(snapshot.root / path) if is_hashed else ""
-            yield prefix + path, _Print(size, stamp.modified, digest), snapshot.root / path
+            file = f"{snapshot.root}/{path}"
+            digest = _digest(file) if hashed > 0 and stamp.is_still_that_of(file) else ""
+            yield prefix + path, _Print(size, stamp.modified, digest), file
         for path in filter(is_wanted, snapshot.links):
             digest = _digest_of(os.fsencode(snapshot.links[path]))
-            yield prefix + path, _Print(-1, 0, digest), snapshot.root / path
+            yield prefix + path, _Print(-1, 0, digest), f"{snapshot.root}/{path}"
 
 
 def _private_digest(session: Session) -> str:
@@ -202,7 +202,7 @@ def _private_digest(session: Session) -> str:
     return slow_digest("private files", repr(sorted(marks.items()))) if marks else ""
 
 
-def _is_same(was: _Print, now: _Print, file: Path) -> bool:
+def _is_same(was: _Print, now: _Print, file: str) -> bool:
     if was.size != now.size:
         return False
     if was.size < 0:
@@ -210,7 +210,7 @@ def _is_same(was: _Print, now: _Print, file: Path) -> bool:
     return was.digest == _digest(file) if was.digest else was.modified == now.modified
 
 
-def _holds(file: Path, text: bytes) -> bool:
+def _holds(file: str, text: bytes) -> bool:
     return _digest(file) == _digest_of(text)
 
 
@@ -218,7 +218,7 @@ def _digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def _digest(file: Path) -> str:
+def _digest(file: str) -> str:
     with contextlib.suppress(OSError), open(file, "rb", buffering=0) as reader:
         return _digest_of(reader.read())
     return ""

@@ -14,6 +14,7 @@ import os
 from collections.abc import Iterator
 from io import FileIO
 from os.path import dirname, join
+from time import sleep
 from typing import Any
 
 import paredown_survey as survey
@@ -28,6 +29,20 @@ OUTPUT = os.environ["PAREDOWN_OUTPUT"]
 def read_order() -> dict[str, Any]:
     with open(join(dirname(OUTPUT), "order.json"), encoding="utf-8") as file:
         return dict(json.load(file))
+
+
+def _mark_as_loaded() -> None:
+    """If asked. Files are dated in ticks, so the mark waits for the next, but not for long."""
+    mark = join(dirname(OUTPUT), "loaded")
+    with contextlib.suppress(OSError):
+        if os.stat(mark).st_mtime_ns == 0:
+            os.utime(mark)
+            tick = os.stat(mark).st_mtime_ns
+            for _ in range(20):
+                os.utime(mark)
+                if os.stat(mark).st_mtime_ns > tick:
+                    break
+                sleep(0.001)
 
 
 def _tracer(order: dict[str, Any]) -> Tracer:
@@ -56,6 +71,7 @@ class Watch:
 
     @contextlib.contextmanager
     def over_the_tests(self) -> Iterator[None]:
+        _mark_as_loaded()
         with open(join(OUTPUT, "stack"), "wb") as stack, self._noting_logged_errors():
             faulthandler.enable(stack)
             cancel = faulthandler.cancel_dump_traceback_later
