@@ -5,26 +5,25 @@ from tests.projects import NOISY_TEST, REDUCED_TEST, text
 CALC = """
     import os
 
-    factor = 0
+    factor, RIGHT = 0, {factor!r}
 
 
     def load():
         global factor
-        with open({log!r}, "a") as log:
+        with open({log!r} + RIGHT, "a") as log:
             log.write("l")
             if not os.path.exists("cache/factor"):
                 log.write("b")
                 os.mkdir("cache")
                 with open("cache/factor", "w") as file:
-                    file.write("{factor}")
+                    file.write(RIGHT)
         with open("cache/factor") as file:
             factor = int(file.read())
 """
 
 
 def test_each_side_builds_its_own_tables_once_and_the_confirmation_builds_them_again(project):
-    logs = {factor: project.lasting(f"log-{factor}") for factor in (2, 3)}
-    good, bad = (CALC.format(log=str(log), factor=factor) for factor, log in logs.items())
+    good, bad = (CALC.format(log=str(project.lasting("log")), factor=factor) for factor in "23")
     test = """
         import calc
 
@@ -41,7 +40,7 @@ def test_each_side_builds_its_own_tables_once_and_the_confirmation_builds_them_a
     assert run.text == text(test).replace("    spare = [1, 2]\n    spare.append(3)\n", "")
     assert (run.report["status"], "cold" in run.log) == ("minimal", False)
     assert "HEAD" in run.log
-    for log in logs.values():
+    for log in map(project.lasting, ("log2", "log3")):
         assert log.read_text().count("b") == 2 < log.read_text().count("l")
 
 
