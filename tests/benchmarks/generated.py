@@ -28,14 +28,14 @@ class Cart:
     def total(self):
         return sum(self.prices.values()) * (100 - self.percent_off) // 100
 """
-# In a hook, so that the delay cannot be reduced away. Only candidates that lose the bug flood.
+# In a hook, so that the delay cannot be reduced away. A candidate that lacks the ink floods.
 CONFTEST = """\
 import time
 
 
 def pytest_runtest_call(item):
     time.sleep({seconds})
-    if {mib} and "cart.discount(" not in item.path.read_text():
+    if {mib} and '"ink", 30' not in item.path.read_text():
         for _ in range({mib}):
             print("x" * 2**20)
 """

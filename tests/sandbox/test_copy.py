@@ -192,6 +192,7 @@ def test_only_the_ends_of_a_flood_are_read(project, monkeypatch):
     assert len(workspace.outputs()["log"]) == 2**22 + 8
     monkeypatch.setattr("paredown.sandbox.workspace.OUTPUT_LIMIT", 2**22)
     assert workspace.outputs() == {"log": "start" + "." * (2**21 - 8) + "end"}
+    assert workspace.printed().decode() == workspace.outputs()["log"]
 
 
 def test_a_temporary_folder_inside_the_project_is_not_copied_into_itself(project, monkeypatch):

@@ -122,6 +122,11 @@ class Workspace:
         read = _ends_of if sum(sizes.values()) > OUTPUT_LIMIT else Path.read_bytes
         return {file.name: to_text(read(file)) for file, size in sizes.items() if size}
 
+    def printed(self) -> bytes:
+        """The log, likewise."""
+        is_flood = self.log.stat().st_size > OUTPUT_LIMIT
+        return _ends_of(self.log) if is_flood else self.log.read_bytes()
+
     def log_tail(self, size: int = 4000) -> str:
         try:
             with self.log.open("rb") as log:

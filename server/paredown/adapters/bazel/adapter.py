@@ -105,7 +105,7 @@ class Bazel(Framework):
             (workspace.output / f"{number}.xml").write_bytes(_OUTPUT.sub(b"", report.read_bytes()))
             printed = report.with_name("test.log").read_bytes()[-_LONGEST_LOG:]
             (workspace.output / f"{number}.log").write_bytes(printed)
-        if _TIMED_OUT.search(workspace.log.read_bytes()):
+        if _TIMED_OUT.search(workspace.printed()):
             return Ending(None, "time: Bazel ended the test", timed_out=True)
         return ending
 

@@ -262,7 +262,7 @@ class JUnit(Framework):
 
     def _tidied(self, slot: RunSlot, ending: Ending) -> Ending:
         workspace = slot.workspace
-        log = workspace.log.read_bytes()
+        log = workspace.printed()
         if has_begun(log):
             (workspace.output / "begun").write_text("yes")
         if printed := _WHILE_TESTS_RUN.search(plain(to_text(log))):

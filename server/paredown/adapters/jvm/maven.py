@@ -94,7 +94,7 @@ class Maven(JUnit):
         for number, (_, report) in enumerate(sorted(_reports(module) - before)):
             text = _NOISE.sub(b"", report.read_bytes())
             (workspace.output / f"{number:03}.xml").write_bytes(text)
-        log = to_text(workspace.log.read_bytes())
+        log = to_text(workspace.printed())
         return ending, recipe_in(log, workspace.root / self.launch.file) if warm else None
 
     def gist(self, log: str) -> str:
