@@ -41,7 +41,7 @@ REDUCED_TEST = """
     def test_double():
         assert double(21) == 42
 """
-_MANY_FILES = 500
+_MANY_FILES = 25
 
 
 def text(source):
@@ -136,7 +136,8 @@ class Project:
         process = self.start(*arguments, cwd=cwd)
         output, log = process.communicate(timeout=self.timeout)
         assert b"Traceback" not in log, log.decode()
-        if sum(1 for _ in islice(self.root.rglob("*"), _MANY_FILES)) == _MANY_FILES:
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)
+        if next(islice(paths, _MANY_FILES, None), None):
             eventually(lambda: not self.leftovers())  # such copies go after the answer
         assert self.leftovers() == []
         return Run(process.returncode, output, log.decode(), out)

@@ -26,8 +26,8 @@ from paredown.sandbox.workspace import Workspace
 
 Watcher = Callable[[RunSlot], AbstractContextManager[object]]
 _MOST_WIDENINGS = 20
-_FILES_REMOVED_AT_ONCE = 500
-"""Removing the copies of a larger project would be felt."""
+_FILES_REMOVED_AT_ONCE = 25
+"""The copies of a larger project take longer to remove than a sweeper does to start."""
 
 
 class LocalExecutor:

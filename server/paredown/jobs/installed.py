@@ -1,5 +1,6 @@
 """What is installed where the project runs: its dependencies, and perhaps the project itself."""
 
+import ast
 import contextlib
 import json
 import os
@@ -25,19 +26,19 @@ from paredown.manifests.ecosystems import (
 )
 from paredown.passes.project.tree import folder_of
 
-# It runs in the user's interpreter, and imports nothing of the project.
+# It runs in the user's interpreter, and imports nothing of the project, and little else.
 _QUESTION = """
 import sys
 sys.path[:] = [entry for entry in sys.path if entry]
-import importlib.util, json
 def place(name):
+    import importlib.util
     try:
         spec = importlib.util.find_spec(name)
     except Exception:
         return None
     return spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
-places = {name: place(name) for name in json.load(sys.stdin)}
-print(json.dumps({"path": sys.path, "places": places, "version": sys.version.split()[0]}))
+places = {name: place(name) for name in sys.stdin.buffer.read().decode().split()}
+print(ascii({"path": sys.path, "places": places, "version": sys.version.split()[0]}))
 """
 _PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
 _RESOLVERS = re.compile(
@@ -162,18 +163,18 @@ class Installed:
     def _answer(self) -> dict[str, Any]:
         project, names = self._project, {path.rpartition("/")[2] for path in self._top_modules}
         failures = (OSError, subprocess.SubprocessError, ValueError, IndexError, ParedownError)
-        with contextlib.suppress(*failures):
+        with contextlib.suppress(*failures, SyntaxError):
             if names or not self._paths:  # a project without Python has no need of it
                 done = subprocess.run(
                     [self._python(), "-B" if names else "-BE", "-c", _QUESTION],
-                    input=json.dumps(sorted(names - {"__main__"})).encode(),
+                    input=" ".join(sorted(names - {"__main__"})).encode(),
                     cwd=project.root / project.directory,
                     env=os.environ | project.options.variables,
                     capture_output=True,
                     timeout=60,
                     check=True,
                 )
-                return dict(json.loads(done.stdout.splitlines()[-1]))
+                return dict(ast.literal_eval(done.stdout.splitlines()[-1].decode()))
         return {"path": [], "places": {}}
 
     def _python(self) -> str | Path:

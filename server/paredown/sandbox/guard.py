@@ -177,8 +177,8 @@ class Guard(Confinement):
             if cell.is_passive:  # a process can have one listener, and this may run under another
                 return
             raise
-        allows = partial(self._allows, cell)
-        threading.Thread(target=seccomp.serve, args=[listener, allows], daemon=True).start()
+        arguments = listener, partial(self._allows, cell), self.is_setting_up
+        threading.Thread(target=seccomp.serve, args=arguments, daemon=True).start()
 
     def _allows(self, cell: Cell, thread: int, attempt: Attempt) -> bool:
         path = attempt.target
@@ -186,8 +186,6 @@ class Guard(Confinement):
             return True
         attempt = attempt._replace(target=cell.views.real(path))
         place = cell.views.place_of(attempt.target)
-        if self.is_setting_up(thread):
-            return True
         if cell.undo.covers(place):
             cell.changes.append(attempt)
             return True

@@ -53,8 +53,11 @@ def listen() -> int:
     return syscall(seccomp, _SET_MODE_FILTER, flags, program)
 
 
-def serve(listener: int, allows: Allows) -> None:
-    """Answer until the last filtered process has gone. Once this ends, their calls all fail."""
+def serve(listener: int, allows: Allows, is_exempt: Callable[[int], bool]) -> None:
+    """Answer until the last filtered process has gone. Once this ends, their calls all fail.
+
+    The calls of a thread that `is_exempt` are not even read.
+    """
     waiting = select.poll()
     waiting.register(listener, select.POLLIN)
     try:
@@ -64,7 +67,8 @@ def serve(listener: int, allows: Allows) -> None:
             with contextlib.suppress(FileNotFoundError, InterruptedError):  # its process has died
                 received = fcntl.ioctl(listener, _RECEIVE, bytes(_NOTIFICATION.size))
                 key, thread, _, number, _, _, *arguments = _NOTIFICATION.unpack(received)
-                error = _answer(Invocation(thread, _NAMES[number], arguments), allows)
+                call = Invocation(thread, _NAMES[number], arguments)
+                error = None if is_exempt(thread) else _answer(call, allows)
                 response = (0, _CONTINUE) if error is None else (-error, 0)
                 fcntl.ioctl(listener, _SEND, _RESPONSE.pack(key, 0, *response))
     finally:
