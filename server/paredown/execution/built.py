@@ -72,7 +72,8 @@ class Built:
         if not self._launch.file or self._launch.deletes_code or plan.undoes_changes:
             return None
         others = {p: source for p, source in plan.version.files.items() if p != self._launch.file}
-        return plan.side, plan.base.name, plan.old_code.name, Version(others).key
+        loaded = plan.preceded_by == "suite", *plan.version.test_files
+        return plan.side, plan.base.name, plan.old_code.name, Version(others).key, loaded
 
 
 def _movable(workspace: Workspace, plan: RunPlan) -> Overlay:

@@ -43,13 +43,17 @@ class Changes:
 
     def watch(self, root: Path, folder: str) -> None:
         """Call it just before the folder is looked at."""
-        if self._handle >= 0:
-            with self._lock:
-                place = os.fsencode(f"{root}/{folder}")
-                if (number := self._libc.inotify_add_watch(self._handle, place, _WANTED)) >= 0:
-                    self._folders[number] = folder
-                    self._watched.add(folder)
-                    self._quiet.setdefault(root, set()).add(folder)
+        with self._lock:
+            if self._handle < 0:
+                return
+            place = os.fsencode(f"{root}/{folder}")
+            if (number := self._libc.inotify_add_watch(self._handle, place, _WANTED)) < 0:
+                self._handle = -1  # a shared file could change there unseen
+                self._quiet.clear()
+                return
+            self._folders[number] = folder
+            self._watched.add(folder)
+            self._quiet.setdefault(root, set()).add(folder)
 
     def forget(self, root: Path) -> None:
         with self._lock:
