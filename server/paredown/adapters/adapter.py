@@ -64,7 +64,7 @@ class Adapter(ABC):
     """Whether a warm run shows output of the tests that a copy's first run may not."""
     sees_caught_errors: ClassVar[bool] = False
     forks: ClassVar[bool] = False
-    """Whether its worker forks for each run. The tests of such runs take turns."""
+    """Whether its worker forks for each run. Such runs take turns where they could meet."""
     runs_at_project_path: ClassVar[bool] = False
     """In a sandbox, where the copy stands there too."""
     finds_its_own_tests: ClassVar[bool] = False

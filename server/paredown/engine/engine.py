@@ -4,10 +4,10 @@ import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from paredown.core.errors import Cancelled
@@ -51,8 +51,7 @@ class Reduced:
 
 class Engine:
     def __init__(self, outcomes: Outcomes, jobs: int, budget: Budget) -> None:
-        self.outcomes, self.budget = outcomes, budget
-        self._jobs = jobs
+        self.outcomes, self.jobs, self.budget = outcomes, jobs, budget
         self._verdicts: dict[bytes, Verdict] = {}
         """Of the versions whose run a search has used."""
         self._paid_for = 0
@@ -94,9 +93,10 @@ class Engine:
     ) -> Reduced:
         """Verdicts are taken in the search's order, so what runs ahead only fills the cache.
 
-        `overlap` lets the next candidates start while the baseline is asked.
+        `overlap` lets the next candidates start while the baseline is asked. What comes next is
+        guessed from the last verdict.
         """
-        runs, verdicts = ThreadPoolExecutor(self._jobs), ThreadPoolExecutor(self._jobs)
+        runs, verdicts = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)
         ended = threading.Event()
 
         def cost(candidate: Candidate) -> int:
@@ -146,10 +146,11 @@ class Engine:
             run = runs.submit(ask_project)
             return _Trial(run, verdicts.submit(judge))
 
-        def line_of(search: Search, scruples: Scruples) -> _Line:
-            return _Line(search, partial(start, scruples), self._jobs, self._sampled + 1)
+        def line_of(upcoming: _Upcoming, scruples: Scruples) -> _Line:
+            return _Line(upcoming, partial(start, scruples), self.jobs, self._sampled + 1)
 
-        line, baseline_agreed = line_of(search, gate.scruples), True
+        line = line_of(_Upcoming(lambda: search), gate.scruples)
+        baseline_agreed = was_accepted = True
         try:
             while next_up := line.take():
                 candidate, trial = next_up
@@ -157,21 +158,25 @@ class Engine:
                     raise _OverBudget
                 trying(candidate)
                 self._sampled += gate.sampling is not None
+                upcoming = _Upcoming(partial(search.accepted, candidate))
+                if overlap and not trial.run.done():
+                    (upcoming if was_accepted else line.upcoming).peek()
+                was_accepted = False
                 if (verdict := self._await(trial.run)).objection:
                     note(candidate, verdict)
                     search = search.rejected(candidate)
                     continue
 
                 scruples = gate.scruples.after(verdict.outcome)
-                following = line_of(search.accepted(candidate), scruples)
+                following = line_of(upcoming, scruples)
                 if overlap and self._can_afford(cost(candidate) + 1) and not trial.verdict.done():
                     (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)
                 note(candidate, verdict)
-                baseline_agreed = verdict.objection is None
+                baseline_agreed = was_accepted = verdict.objection is None
                 (line if baseline_agreed else following).dropped.set()
                 if baseline_agreed:
-                    search, line = following.search, following
+                    search, line = upcoming.search, following
                 else:
                     search = search.rejected(candidate)
             return Reduced(search.best, is_minimal=True)
@@ -203,31 +208,63 @@ class _Trial:
     verdict: Future[Verdict]
     """It comes later, where the baseline has to be asked."""
 
+    @property
+    def is_promising(self) -> bool:
+        """Whether it has shown the failure, and nothing has been said against it yet."""
+        known = self.verdict if self.verdict.done() else self.run
+        return known.done() and not known.exception() and not known.result().objection
+
+
+class _Upcoming:
+    """A search's candidates. Working one out takes time, so that is best done during a run."""
+
+    def __init__(self, make: Callable[[], Search]) -> None:
+        self._make = make
+        self._next: Candidate | None = None
+
+    @cached_property
+    def search(self) -> Search:
+        return self._make()
+
+    @cached_property
+    def _candidates(self) -> Iterator[Candidate]:
+        return self.search.candidates()
+
+    def peek(self) -> Candidate | None:
+        self._next = self._next or next(self._candidates, None)
+        return self._next
+
+    def pop(self) -> Candidate | None:
+        candidate, self._next = self.peek(), None
+        return candidate
+
 
 class _Line:
     """A search's next candidates, the first few of them already started."""
 
     def __init__(
         self,
-        search: Search,
+        upcoming: _Upcoming,
         start: Callable[[Candidate, int, threading.Event], _Trial | None],
         length: int,
         first_number: int,
     ) -> None:
-        self.search = search
+        self.upcoming = upcoming
         self.dropped = threading.Event()
         """The search went another way, so none of these needs another run."""
-        self._start, self._length, self._upcoming = start, length, search.candidates()
+        self._start, self._length = start, length
         self._numbers = itertools.count(first_number)
         self._started: deque[tuple[Candidate, _Trial | None]] = deque()
 
     def fill(self) -> None:
-        while len(self._started) < self._length and (candidate := next(self._upcoming, None)):
+        while len(self._started) < self._length and (candidate := self.upcoming.pop()):
             trial = self._start(candidate, next(self._numbers), self.dropped)
             self._started.append((candidate, trial))
 
     def take(self) -> tuple[Candidate, _Trial | None] | None:
-        self.fill()
+        """What comes after a candidate that is about to be accepted would only be in the way."""
+        if not any(trial and trial.is_promising for _, trial in self._started):
+            self.fill()
         return self._started.popleft() if self._started else None
 
 

@@ -25,7 +25,7 @@ class Outcomes:
         self._journaled = {k.version for k in (*self.journal.earlier, *self.journal.lost) if cache}
         self._lock = threading.Lock()
         self._series = itertools.count(-1, -1)
-        # A single job's runs overlap only where the runner makes their tests take turns.
+        # A single job's runs overlap only where they cannot meet, or take turns.
         self._turns = threading.Semaphore(max(jobs, 2))
 
     def of(self, plan: RunPlan, cancel: Cancel) -> Outcome:
@@ -56,8 +56,10 @@ class Outcomes:
         series = next(self._series) if candidate is None else candidate
 
         def draw(version: Version, side: Side) -> Outcome:
-            drawn[key := _key_of(run := plan.of(version, side))] += 1
-            return self._run(key._replace(sample=drawn[key], series=series), run, cancel)
+            key = _key_of(run := plan.of(version, side))
+            with self._lock:
+                sample = drawn[key] = drawn[key] + 1
+            return self._run(key._replace(sample=sample, series=series), run, cancel)
 
         return draw
 

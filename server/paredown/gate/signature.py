@@ -69,6 +69,11 @@ class Signature:
             return f"it fails with other values: {seen.summary}"
         return None
 
+    def is_out_of_reach_of(self, version: Version) -> bool:
+        """Whether no run is needed to tell: the files in which it fails are empty."""
+        texts = {version.contents.get(place.path) for place in self.statements}
+        return texts == {b""} and self.failure.type != HANG
+
     def _arises_in_the_same_place(self, version: Version, seen: Failure) -> bool:
         wanted = self.failure
         if wanted.type != HANG or self.original.test:

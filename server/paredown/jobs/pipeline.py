@@ -141,7 +141,7 @@ def _within_the_budget(stage: Stage[R]) -> Stage[R]:
         with contextlib.suppress(Cancelled):
             if not state.is_stopped:
                 return stage(job, state)
-        return replace(state, is_stopped=True)
+        return state.stopped()
 
     return bounded
 

@@ -82,7 +82,9 @@ class Session:
         """A run that waits for its turn uses up its time, so there must be time to spare."""
         options = self.project.options
         takes_turns = self.adapter.forks and plan.warm and not self.local.holds_resources
-        return options.jobs > 1 or (takes_turns and options.timeout is None and not options.hang)
+        is_sealed = bool(options.sandbox) and not (options.network or options.allow_write)
+        has_time = options.timeout is None and not options.hang
+        return options.jobs > 1 or ((takes_turns or is_sealed) and has_time)
 
 
 @contextlib.contextmanager

@@ -152,6 +152,8 @@ class State(Generic[R]):
     baseline: Layer | None = None
     seconds_to_pass: float = 0
     """What the original takes where it passes, if that has been measured."""
+    early: Accepted | None = None
+    """A cut that has been shown, and that the search has yet to come to."""
     is_stopped: bool = False
     """The budget ended before the searches did."""
     status: Status = "unconfirmed"
@@ -170,7 +172,11 @@ class State(Generic[R]):
         return self.history[-1]
 
     def accepting(self, accepted: Accepted) -> Self:
-        return replace(self, history=(*self.history, accepted))
+        return replace(self, history=(*self.history, accepted), early=None)
+
+    def stopped(self) -> Self:
+        """What the user has seen is not lost."""
+        return replace(self.accepting(self.early) if self.early else self, is_stopped=True)
 
     def with_gate(self, gate: Gate, tally: Tally | None = None) -> Self:
         """The best version, judged by another gate."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from paredown.core.version import Patch, Source, Version
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
+from paredown.jobs.minimizing.early import cut_early, is_worth_cutting_early
 from paredown.jobs.minimizing.pinning import pin_the_example
 from paredown.jobs.minimizing.reproducer import ReducedFiles, TestReproducer
 from paredown.jobs.minimizing.scope import rules_for, support_files
@@ -49,6 +50,12 @@ def _gather_files(job: Job, state: _State) -> _State:
     return replace(state, reproducer=reproducer)
 
 
+def _cut_early(job: Job, state: _State) -> _State:
+    if not is_worth_cutting_early(job, state):
+        return state
+    return cut_early(job, state, "test", rules_for(job.session, state, _test_files(job, state)))
+
+
 def _reduce_tests(job: Job, state: _State) -> _State:
     return _reduce(job, state, "test", _test_files(job, state))
 
@@ -57,7 +64,8 @@ def _reduce_support(job: Job, state: _State) -> _State | Restart:
     """It comes last, so that the reduced test also holds with the user's own support files."""
     originals = state.reproducer.originals
     may_use_more = len(originals) > len(state.best.version.files)
-    is_proven = not state.plan.warm or len(state.history) > _ACCEPTANCES_THAT_PROVE_THE_WORKER
+    made_the_rejections = state.plan.warm and not job.cluster
+    is_proven = not made_the_rejections or len(state.history) > _ACCEPTANCES_THAT_PROVE_THE_WORKER
     if is_proven and not may_use_more:
         return state
     job.progress.doing("seeing what else it uses")
@@ -125,7 +133,7 @@ KIND = JobKind(
     learn=[pin_the_example, check_passing],
     reduce=[
         _gather_files,
-        settle_evidence,
+        partial(settle_evidence, cut_early=_cut_early),
         settle_scruples,
         watch_effects,
         _reduce_tests,

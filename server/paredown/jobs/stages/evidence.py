@@ -5,52 +5,79 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+from paredown.core.errors import Cancelled
 from paredown.core.outcome import Outcome
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
-from paredown.gate.gate import Gate, objection_to_baseline
+from paredown.gate.gate import objection_to_baseline
 from paredown.gate.sampling import Sampling, patience
+from paredown.gate.signature import Signature
 from paredown.jobs.baseline import find_baseline
 from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import settle_flakiness
 from paredown.jobs.stages.preceding import try_in_its_file
+from paredown.jobs.stages.publishing import publish_progress
 from paredown.jobs.state import R, Restart, State
 
 
-def settle_evidence(job: Job, state: State[R]) -> State[R] | Restart:
-    """Is the failure steady, can the gate say no, and is there a baseline?"""
+def settle_evidence(
+    job: Job, state: State[R], cut_early: Callable[[Job, State[R]], State[R]] | None = None
+) -> State[R] | Restart:
+    """Is the failure steady, can the gate say no, and is there a baseline?
+
+    Where runs cannot overlap, the repeats wait for `cut_early`, if a baseline can vouch for it.
+    """
     job.progress.doing("looking for a passing version" if state.baselines else "running it again")
     session, plan, version = job.session, state.plan, state.best.version
-    canaries = state.reproducer.canaries(version)
+    canaries, early = _telling_canaries(job, state), None
 
-    def holds(canary: Version, gate: Gate) -> bool:
-        return job.judge(plan, canary, gate).objection is None
+    def holds(canary: Version, state: State[R]) -> bool:
+        return job.judge(state.plan, canary, state.best.gate).objection is None
 
     def baseline_where(outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
         return find_baseline(session, plan.of(version), state.baselines, outcome_of)
 
     with ThreadPoolExecutor(1) as pool:
         look = pool.submit(baseline_where, partial(_outcome_on_baseline, job))
-        if not session.runs_may_overlap(plan):
-            look.result()
-        if isinstance(steady := settle_flakiness(job, state), Restart):
+        if not session.runs_may_overlap(plan) and (baseline := look.result()):
+            early = cut_early(job, _on(baseline, state)) if cut_early and not canaries else None
+        try:
+            steady = settle_flakiness(job, state)
+        except Cancelled:
+            return (early or state).stopped()
+        if isinstance(steady, Restart):
             return steady
         gate = steady.best.gate
-        fooled = [words for words, canary in canaries.items() if holds(canary, gate)]
+        fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
         baseline = look.result()
     if baseline and gate.sampling:  # one pass may have been luck
+        if early and early.early:
+            publish_progress(job, steady)
         baseline = baseline_where(partial(_worst_outcome, job, gate.sampling))
     if not baseline and (restart := try_in_its_file(job, steady)):
         return restart
     if baseline:
-        gate, plan = gate.with_baseline(), replace(plan, baseline=baseline)
+        steady = _on(baseline, steady)
     for words in fooled:
         # An empty input may well fail, if the baseline is there to say no to it.
-        if job.project.file or holds(canaries[words], gate):
+        if job.project.file or holds(canaries[words], steady):
             raise state.reproducer.cannot_say_no(words, state.first.outcome)
     session.local.prepare(replace(plan.of(version), plain=True), session.cancelled)
-    return replace(steady.with_gate(gate), plan=plan, baseline=baseline)
+    return replace(steady, early=early.early if early and not gate.sampling else None)
+
+
+def _on(baseline: Layer, state: State[R]) -> State[R]:
+    state = state.with_gate(state.best.gate.with_baseline())
+    return replace(state, plan=replace(state.plan, baseline=baseline), baseline=baseline)
+
+
+def _telling_canaries(job: Job, state: State[R]) -> dict[str, Version]:
+    """A test that fails in a statement of its own cannot do so once that has gone."""
+    failure, canaries = state.best.gate.failure, state.reproducer.canaries(state.best.version)
+    if not (job.project.file and isinstance(failure, Signature)):
+        return dict(canaries)
+    return {words: each for words, each in canaries.items() if not failure.is_out_of_reach_of(each)}
 
 
 def _outcome_on_baseline(job: Job, plan: RunPlan) -> Outcome:
@@ -67,8 +94,9 @@ def _outcome_on_baseline(job: Job, plan: RunPlan) -> Outcome:
 
 
 def _worst_outcome(job: Job, sampling: Sampling, plan: RunPlan) -> Outcome:
-    draw = job.sampler(plan)
-    for _ in range(patience(sampling.least_rate, 0.01)):
-        if objection_to_baseline(outcome := draw(plan.version, plan.side)):
+    draw, outcome = job.sampler(plan), _outcome_on_baseline(job, plan)
+    for _ in range(patience(sampling.least_rate, 0.01) - 1):
+        if objection_to_baseline(outcome):
             break
+        outcome = draw(plan.version, plan.side)
     return outcome

@@ -56,6 +56,15 @@ def settle_scruples(job: Job, state: State[R]) -> State[R]:
     return state.with_gate(replace(gate, scruples=scruples))
 
 
+def strictest_scruples(job: Job, state: State[R]) -> Scruples:
+    """For a gate with a baseline, as far as they take no further run."""
+    plan, best = state.plan, state.best
+    passing = job.cached(plan)(best.version, Side.BASELINE)
+    further = FurtherRun(plan.of(best.version, Side.BASELINE), passing.side_errors)
+    watches_values = not _differs_in_one_spot(job, plan)
+    return Scruples(best.outcome.side_errors, watches_values, best.outcome.failure, (further,))
+
+
 def search_faithfully(job: Job, start: State[R], name: str, rules: FileRules) -> State[R]:
     """Search. Runs that are too costly for every candidate are made of the result alone.
 

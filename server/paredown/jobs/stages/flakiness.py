@@ -1,5 +1,6 @@
 """Whether a failure repeats, what in its message is noise, and how often to run each candidate."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from paredown.core.errors import ParedownError, nothing_to_reduce
@@ -28,8 +29,16 @@ class _Repeats:
     passes_in_a_row: int = 0
     last: Outcome | None = None
 
+    def add_at_once(self, runs: int) -> None:
+        with ThreadPoolExecutor(runs) as pool:
+            for outcome in pool.map(self.draw, [self.version] * runs, [Side.CURRENT] * runs):
+                self._count(outcome)
+
     def add(self) -> None:
-        outcome, failure = self.draw(self.version, Side.CURRENT), self.failure
+        self._count(self.draw(self.version, Side.CURRENT))
+
+    def _count(self, outcome: Outcome) -> None:
+        failure = self.failure
         if isinstance(failure, Signature) and outcome.failure:
             failure = failure.allowing_for(outcome.failure)
         self.runs, self.last = self.runs + 1, outcome
@@ -54,7 +63,10 @@ def settle_flakiness(job: Job, state: State[R]) -> State[R] | Restart:
     repeats = _Repeats(best.version, best.gate.failure, job.sampler(plan))
     if asked := sampling_of(job.options):
         return _as_asked(job, state, repeats, asked)
-    while repeats.runs < _REPEATS - state.first.repeats and repeats.failures == repeats.runs:
+    wanted = _REPEATS - state.first.repeats
+    if job.engine.jobs >= wanted > 1:
+        repeats.add_at_once(wanted)
+    while repeats.runs < wanted and repeats.failures == repeats.runs:
         repeats.add()
     if state.first.was_elusive or repeats.failures < repeats.runs:
         job.progress.doing("seeing how often it fails")

@@ -24,6 +24,7 @@ import paredown_selection as selection
 import paredown_survey as survey
 import pytest
 from paredown_django import reuse_migrated_databases
+from paredown_turns import Turn
 from paredown_watch import OUTPUT, Watch, read_order
 
 Wrapper = Generator[None, Any, None]
@@ -104,9 +105,9 @@ class Run:
         self._order, self._rootdir = order, config.rootpath
         self._watch = Watch(order)
         self._write = self._watch.write
-        self._lock: FileIO | None = None
+        self._turn = Turn(order["lock"], order["is_confined"])
         if order["wait_before_collecting"]:
-            self._await_turn()
+            self._turn.take()
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
@@ -153,7 +154,7 @@ class Run:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
-        self._await_turn()
+        self._turn.take()
         reuse_migrated_databases(self._order["code"])
         with self._watch.over_the_tests():
             loop = yield
@@ -232,8 +233,7 @@ class Run:
 
     def pytest_unconfigure(self) -> None:
         self._watch.close()
-        if self._lock:
-            self._lock.close()
+        self._turn.end()
 
     def _choose_for_a_suite(self, items: list[pytest.Item]) -> Wrapper:
         """The named tests, in that order. Of a suite or a file, the project may deselect some."""
@@ -244,14 +244,6 @@ class Run:
         if not self._order["preceded_by"]:
             items[:] = selection.named(everything, items, self._order["tests"])
         self._write("collected", names=list(map(selection.full_name, items)), chosen=len(items))
-
-    def _await_turn(self) -> None:
-        """Runs may start up side by side, but their tests share ports and databases."""
-        if self._order["lock"] and not self._lock:
-            import fcntl
-
-            self._lock = FileIO(self._order["lock"], "w")
-            fcntl.flock(self._lock, fcntl.LOCK_EX)
 
     def _write_survey(self, session: pytest.Session) -> None:
         if self._imports:

@@ -1,0 +1,48 @@
+"""The search's first cut, made before the failure has been repeated, so that it is seen sooner.
+
+The search then finds these runs in the cache. So this goes only as far as the search is sure to.
+"""
+
+from dataclasses import replace
+from itertools import islice
+
+from paredown.core.outcome import Kind, Side
+from paredown.jobs.job import Job
+from paredown.jobs.sampling import sampling_of
+from paredown.jobs.stages.faithfulness import strictest_scruples
+from paredown.jobs.stages.publishing import publish_progress
+from paredown.jobs.state import Accepted, R, State
+from paredown.passes.rules import FileRules, size
+from paredown.search.search import Search
+
+_MOST_TRIED = 3
+
+
+def is_worth_cutting_early(job: Job, state: State[R]) -> bool:
+    """Not if the search will have no use for its runs, or must count each."""
+    options, gate = job.options, state.best.gate
+    is_sampled = gate.sampling or sampling_of(options) or state.first.was_elusive
+    is_counted = options.no_cache or options.max_candidates is not None
+    return not (is_sampled or is_counted)
+
+
+def cut_early(job: Job, state: State[R], name: str, rules: FileRules) -> State[R]:
+    gate, execute = state.best.gate, job.cached(state.plan)
+    scruples = strictest_scruples(job, state)
+    for candidate in islice(Search(state.best.version, rules, size).candidates(), _MOST_TRIED):
+        job.progress.trying(candidate)
+        version = candidate.version
+        verdict = gate.ask_project(version, execute)
+        if verdict.outcome.kind not in (Kind.FAILED, Kind.PASSED) and verdict.objection:
+            continue
+        # The repeats may yet show that the failure, or a part of its message, comes and goes.
+        if verdict.objection or scruples.about_run(verdict.outcome, candidate.only_cuts):
+            break
+        if gate.ask_baseline(version, execute, verdict).objection:
+            continue
+        if scruples.about_version(version, lambda plan: execute(plan.version, Side.BASELINE)):
+            break
+        early = Accepted(version, verdict.outcome, gate, name)
+        publish_progress(job, state.accepting(early))
+        return replace(state, early=early)
+    return state
