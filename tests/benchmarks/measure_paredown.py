@@ -28,4 +28,6 @@ def measure_paredown(judge: Judge) -> Iterator[ParedownRow]:
                 project_unchanged=unchanged,
                 original_tokens=tokens(judge.built.original),
                 conditions=conditions,
+                first_cut_seconds=round(reduction.steps[0].seconds, 3) if reduction.steps else None,
+                confirmed_seconds=round(reduction.confirmed_seconds or reduction.seconds, 3),
             )

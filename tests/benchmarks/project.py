@@ -43,7 +43,7 @@ class Project:
     def reduce(self, *options: str, watch: Callable[[int], None] | None = None) -> Reduction:
         """Time `paredown test` from its start to its exit. `watch` is given its process id."""
         file = self.test.partition("::")[0]
-        steps, candidates, finished = [], 0, False
+        steps, candidates, finished, confirmed = [], 0, False, None
         with tempfile.TemporaryDirectory() as out:
             command = [self.paredown, "test", self.test, "--events"]
             command += ["--python", self.python, "--out", out, *options]
@@ -53,6 +53,8 @@ class Project:
                 if watch:
                     watch(process.pid)
                 for line in process.stdout or ():
+                    if confirmed is None and _is_confirmed(Path(out, "report.json")):
+                        confirmed = time.monotonic() - start
                     match json.loads(line):
                         case {"event": "progress", "candidates": candidates}:
                             pass
@@ -67,7 +69,13 @@ class Project:
             seconds = time.monotonic() - start
             reduced = Path(out, "files", file)
             result = (reduced if reduced.exists() else self.root / file).read_bytes()
-        return Reduction(result, finished, candidates, seconds, steps)
+        return Reduction(result, finished, candidates, seconds, steps, confirmed)
+
+
+def _is_confirmed(report: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return bool(json.loads(report.read_bytes())["status"] != "unconfirmed")
+    return False
 
 
 @contextlib.contextmanager

@@ -20,3 +20,5 @@ class Reduction:
     candidates: int
     seconds: float
     steps: list[Step]
+    confirmed_seconds: float | None = None
+    """When paredown's confirmed result was on disk. It may go on to look for a short version."""

@@ -36,6 +36,8 @@ class ParedownRow(Row, kw_only=True):
     project_unchanged: bool
     original_tokens: int
     conditions: Conditions
+    first_cut_seconds: float | None = None
+    confirmed_seconds: float | None = None
 
 
 class RaceRow(Row, kw_only=True):

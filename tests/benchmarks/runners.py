@@ -41,7 +41,7 @@ class Row(msgspec.Struct):
 def measure(runner, timed):
     tally = TALLIES[runner]
     with tempfile.TemporaryDirectory() as folder:
-        project = _project(runner, Path(folder).resolve())
+        project = project_for(runner, Path(folder).resolve())
         target = f"{tally.test_file}::{tally.target}"
         command = [*PAREDOWN, "test", target, "--json", "--runner", runner, "--timeout", "600"]
         output = subprocess.check_output(command, cwd=project.root, env=project.env)
@@ -51,12 +51,12 @@ def measure(runner, timed):
         row = Row(runner, file["lines_before"], file["lines_after"], report["candidates"])
         if timed:
             row.candidate_seconds = _candidate_seconds(project, runner)
-            row.rerun_seconds = _rerun_seconds(project, tally, report["command"])
+            row.rerun_seconds = rerun_seconds(project, tally, report["command"])
             row.conditions = conditions()
         return row
 
 
-def _project(runner, home):
+def project_for(runner, home):
     """The corpus has a configured project for each runner."""
     case, tally = next(c for c in all_cases() if c.runner == runner), TALLIES[runner]
     for program in case.contract.needs:
@@ -82,7 +82,7 @@ def _candidate_seconds(project, runner):
         return _after_edits(tally, run)
 
 
-def _rerun_seconds(project, tally, command):
+def rerun_seconds(project, tally, command):
     env = project.env | {MARKER: str(project.home)}  # by which its daemons are found
 
     def call(words):

@@ -63,7 +63,19 @@ def _targets(group: Group) -> Iterator[tuple[str, Figure, str, str, bool | None]
 
     it = figures.plain_runs(ours)
     peer = f"{figures.plain_runs(raced).text} (in {len(raced)})" if raced else ""
-    yield "time to a confirmed result, in plain pytest runs", it, peer, "≤ 10", it.value <= 10
+    yield "time to a confirmed result, in plain pytest runs", it, peer, "≤ 6", it.value <= 6
+
+    worst = max(ours, key=lambda row: row.seconds / row.plain_seconds)
+    it = figures.plain_runs([worst])
+    yield f"the same for the worst case, {worst.case}", it, "", "≤ 15", it.value <= 15
+
+    for measure, rows, field, most in (
+        ("time to the first smaller version", ours, "first_cut_seconds", 3),
+        ("without a baseline: time to the true result on disk", ours_alone, "confirmed_seconds", 4),
+    ):
+        if ratios := [s / row.plain_seconds for row in rows if (s := getattr(row, field))]:
+            it = average(ratios)
+            yield f"{measure}, in plain pytest runs", it, "", f"≤ {most}", it.value <= most
 
     if raced:
         seconds = {row.case: row.seconds for row in _select(RACE_ROWS.read(), group, PAREDOWN)}

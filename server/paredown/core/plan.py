@@ -79,6 +79,8 @@ class RunPlan:
     """A new process, as the user would start it; and on the current side, an unused copy."""
     timeout: float | None = field(default=None, repr=False)
     """Left out of the key: it is measured, and so differs when a job is resumed."""
+    busy_limit: float | None = field(default=None, repr=False)
+    """Likewise: processor time after which a forked run is taken to be in an endless loop."""
     hang_after: float | None = None
     """With --hang: when to note where the run is stuck."""
     is_original: bool = False

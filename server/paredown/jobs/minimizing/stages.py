@@ -22,7 +22,7 @@ from paredown.jobs.stages.formatting import mended, mendings, with_best
 from paredown.jobs.stages.holdout import certify
 from paredown.jobs.stages.nearest import check_passing, find_nearest_passing
 from paredown.jobs.stages.publishing import applying
-from paredown.jobs.stages.surveying import survey_best
+from paredown.jobs.stages.surveying import for_failing_candidates, survey_best
 from paredown.jobs.stages.watching import watch_effects
 from paredown.jobs.state import Restart, Start, State
 from paredown.languages.registry import parse
@@ -93,7 +93,8 @@ def _reduce(
     rules = rules_for(job.session, state, paths, kind)
     if job.project.file in set(paths) - set(rules.paths):
         job.progress.notice(f"`keep` matches {job.project.file}, so it stays whole.")
-    state = search_faithfully(job, state, name, rules)
+    hasty = replace(state, plan=for_failing_candidates(job, state))
+    state = replace(search_faithfully(job, hasty, name, rules), plan=state.plan)
     patches = dict(mendings(job.session, state.best.version, rules.paths))
     needed = list(_needed(job, rules, state.best.version, patches))
     state = with_best(state, mended(state.best.version, patches))

@@ -11,6 +11,7 @@ from paredown.jobs.state import R, Restart, State, Survey
 
 _SHORTEST_TIMEOUT = 3
 _TIMEOUT_FACTOR = 4
+_SHORTEST_BUSY_LIMIT, _BUSY_FACTOR = 1, 3
 
 
 def survey(session: Session, plan: RunPlan, trace: bool = True) -> Survey:
@@ -32,6 +33,19 @@ def with_timeout(job: Job, state: State[R]) -> State[R]:
     """Set the candidates' time limit by the latest survey, unless the user has."""
     timeout = limit_after(job, max(state.latest.seconds, state.seconds_to_pass))
     return replace(state, plan=replace(state.plan, timeout=timeout))
+
+
+def for_failing_candidates(job: Job, state: State[R]) -> RunPlan:
+    """Processor time needs no allowance for load, so an endless loop can be ended sooner.
+
+    A run that passes may take any time, so this is only for a job that has no use for one.
+    """
+    options, gate = job.options, state.best.gate
+    wants_passes = gate.sampling or options.nearest_passing or options.passing
+    if job.session.given_timeout or wants_passes or not gate.has_baseline:
+        return state.plan
+    seconds = max(state.first.seconds, state.latest.seconds, state.seconds_to_pass)
+    return replace(state.plan, busy_limit=max(_SHORTEST_BUSY_LIMIT, _BUSY_FACTOR * seconds))
 
 
 def limit_after(job: Job, seconds: float) -> float:
