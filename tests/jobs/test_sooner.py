@@ -9,6 +9,7 @@ import pytest
 
 from tests.projects import NOISY_TEST, REDUCED_TEST, REPOSITORY, eventually, text
 
+TARGET = "test_calc.py::test_double"
 TURN = """
 import fcntl, sys
 from paredown_turns import Turn
@@ -54,11 +55,11 @@ def test_runs_take_turns_once_one_could_meet_another(tmp_path, is_confined, act,
 
 def test_the_first_cut_comes_before_the_repeats_and_costs_no_run(project):
     project.regress({"test_calc.py": NOISY_TEST})
-    run = project.minimize("test_calc.py", "--cold", "--events")
+    run = project.minimize(TARGET, "--cold", "--events")
     events = list(map(json.loads, run.output.splitlines()))
     first = next(at for at, event in enumerate(events) if event["event"] == "improved")
     assert events[first - 1]["runs"] == 4  # the original and the cut, on either side
-    late = project.minimize("test_calc.py", "--cold", "--max-candidates", "99")
+    late = project.minimize(TARGET, "--cold", "--max-candidates", "99")
     assert run.text == late.text == text(REDUCED_TEST)
     assert run.report["runs"] == late.report["runs"]
 
@@ -75,7 +76,7 @@ def test_a_job_that_is_stopped_during_the_repeats_keeps_the_first_cut(project):
     """
     project.regress({"test_calc.py": NOISY_TEST, "conftest.py": conftest})
     out = project.home / "out"
-    with project.start("test", "test_calc.py", "--cold", "--timeout", "300", "--out", out) as job:
+    with project.start("test", TARGET, "--cold", "--timeout", "300", "--out", out) as job:
         eventually(lambda: counter.exists() and len(counter.read_text()) == 5, 200)
         job.send_signal(signal.SIGINT)
         job.communicate()
