@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.projects import NOISY_TEST, REDUCED_TEST, REPOSITORY, eventually, text
+from tests.runners.sessions import runner_for
 
 TARGET = "test_calc.py::test_double"
 TURN = """
@@ -88,15 +89,22 @@ def test_a_job_that_is_stopped_during_the_repeats_keeps_the_first_cut(project):
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes the time of one thread")
 def test_an_endless_loop_is_ended_by_its_processor_time(project):
     source = """
-        from calc import double
+        import time
 
 
-        def test_double():
-            n = 0
-            while n < 21:
-                n += 1
-            assert double(n) == 42
+        def test_loop():
+            while True:
+                pass
+
+
+        def test_sleep():
+            time.sleep(2.5)
     """
-    run = project.regress({"test_calc.py": source}).minimize("test_calc.py")
-    assert run.text == text(source)
-    assert any("of processor time" in each["without"] for each in run.report["needed"])
+    with runner_for(
+        project.write({"test_it.py": source}), "test_it.py", python=sys.executable
+    ) as r:
+        looping, sleeping = (
+            r.run(name, busy_limit=2).ending for name in ("test_loop", "test_sleep")
+        )
+    assert looping.exceeded == "time: still running after 2 s of processor time"
+    assert (sleeping.status, sleeping.exceeded) == (0, None)
