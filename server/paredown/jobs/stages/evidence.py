@@ -45,7 +45,9 @@ def settle_evidence(
         try:
             steady = settle_flakiness(job, state)
         except Cancelled:
-            return (early or state).stopped()
+            if early is None:
+                raise
+            return early.stopped()
         if isinstance(steady, Restart):
             return steady
         gate = steady.best.gate

@@ -29,7 +29,7 @@ def search(
         publish_progress(job, state)
 
     ended = explore(job, state.plan, name, Search(state.best.version, moves, measure), gate, accept)
-    return state if ended else state.stopped()
+    return replace(state, early=None) if ended else state.stopped()
 
 
 def explore(
