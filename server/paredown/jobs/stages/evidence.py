@@ -30,7 +30,7 @@ def settle_evidence(
     """
     job.progress.doing("looking for a passing version" if state.baselines else "running it again")
     session, plan, version = job.session, state.plan, state.best.version
-    canaries, early = _telling_canaries(job, state), None
+    canaries, cut = _telling_canaries(job, state), state
 
     def holds(canary: Version, state: State[R]) -> bool:
         return job.judge(state.plan, canary, state.best.gate).objection is None
@@ -41,20 +41,20 @@ def settle_evidence(
     with ThreadPoolExecutor(1) as pool:
         look = pool.submit(baseline_where, partial(_outcome_on_baseline, job))
         if not session.runs_may_overlap(plan) and (baseline := look.result()):
-            early = cut_early(job, _on(baseline, state)) if cut_early and not canaries else None
+            cut = cut_early(job, _on(baseline, state)) if cut_early and not canaries else state
         try:
             steady = settle_flakiness(job, state)
         except Cancelled:
-            if early is None:
+            if not cut.early:
                 raise
-            return early.stopped()
+            return cut.stopped()
         if isinstance(steady, Restart):
             return steady
         gate = steady.best.gate
         fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
         baseline = look.result()
     if baseline and gate.sampling:  # one pass may have been luck
-        if early and early.early:
+        if cut.early:
             publish_progress(job, steady)
         baseline = baseline_where(partial(_worst_outcome, job, gate.sampling))
     if not baseline and (restart := try_in_its_file(job, steady)):
@@ -66,7 +66,7 @@ def settle_evidence(
         if job.project.file or holds(canaries[words], steady):
             raise state.reproducer.cannot_say_no(words, state.first.outcome)
     session.local.prepare(replace(plan.of(version), plain=True), session.cancelled)
-    return replace(steady, early=early.early if early and not gate.sampling else None)
+    return replace(steady, early=None if gate.sampling else cut.early)
 
 
 def _on(baseline: Layer, state: State[R]) -> State[R]:
