@@ -215,3 +215,6 @@ async def test_a_triage_fills_the_view_and_a_cause_opens_its_lines_and_its_test(
         shop.write("conftest.py", "import shop\nshop.min = lambda quantity, _: quantity\n")
         shop.pytest()
         await until(lambda: window.lenses(code), {}.__eq__)
+        await window.command("paredown.triage")
+        await window.message("pass")
+        assert not window.questions

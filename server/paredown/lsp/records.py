@@ -7,35 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from paredown.core.encoding import for_display
 from paredown.core.test_id import TestId
+from paredown.jobs.written import caches_in, cases_in, reports_in
 from paredown.languages.registry import semantics_at
 from paredown.lsp.outline import Function
 from paredown.readers import rows
-from paredown.readers.ctest import read_log
-from paredown.readers.junit import ReportedCase, read_cases
 from paredown.readers.naming import may_be_in, source_of
 
 _Content = TypeVar("_Content")
-
-_CACHES = ("*/v/cache", ".cache/*/v/cache")
-_REPORT_FOLDERS = (
-    ".",
-    ".vitest/junit",
-    "build",
-    "build/test-results",
-    "junit",
-    "reports",
-    "test-reports",
-    "test-results",
-)
-_BUILD_REPORTS = (
-    "target/surefire-reports/*.xml",
-    "target/failsafe-reports/*.xml",
-    "target/nextest/*/*.xml",
-    "build/test-results/*/*.xml",
-)
-_CTEST_LOG = "Testing/Temporary/LastTest.log"
 
 
 @dataclass(frozen=True)
@@ -69,7 +48,7 @@ def read_records(file: Path, start: Path, top: Path, functions: list[Function]) 
     """Look in each folder from the file's own up to `top`. The runner's names begin at `start`."""
     records: list[Verdicts] = []
     for folder in (parent for parent in file.parents if parent.is_relative_to(top)):
-        reports = list(_reports_in(folder, file))
+        reports = list(reports_in(folder, file))
         if semantics_at(file.name).has_exact_names:
             records += _from_caches(folder, file.relative_to(folder).as_posix())
             for base in {folder, start}:
@@ -83,18 +62,8 @@ def read_records(file: Path, start: Path, top: Path, functions: list[Function]) 
     return records
 
 
-def _reports_in(folder: Path, file: Path) -> Iterator[Path]:
-    for pattern in (*(f"{name}/*.xml" for name in _REPORT_FOLDERS), *_BUILD_REPORTS):
-        yield from folder.glob(pattern)
-    if (folder / "CMakeLists.txt").exists():
-        for build in ("*", "build/*", "out/build/*"):
-            yield from folder.glob(f"{build}/{_CTEST_LOG}")
-    for package in (parent for parent in file.parents if parent.is_relative_to(folder)):
-        yield from (folder / "bazel-testlogs" / package.relative_to(folder)).glob("*/test.xml")
-
-
 def _from_caches(folder: Path, file: str) -> Iterator[Verdicts]:
-    for cache in (found for pattern in _CACHES for found in folder.glob(pattern)):
+    for cache in caches_in(folder):
         # `lastfailed` is only written when it changes; `nodeids` after every run.
         seen_at, seen = _node_ids(cache / "nodeids")
         failed_at, failed = _node_ids(cache / "lastfailed")
@@ -162,14 +131,4 @@ def _node_ids(path: Path) -> dict[str, list[str]]:
     return names
 
 
-@_read_when_changed
-def _test_cases(path: Path) -> list[ReportedCase]:
-    try:
-        if path.match(_CTEST_LOG):
-            return read_log(for_display(path.read_bytes()))
-        with path.open("rb") as stream:
-            if b"<testsuite" not in stream.read(1024):
-                return []
-        return read_cases(path.read_bytes())
-    except OSError:
-        return []
+_test_cases = _read_when_changed(cases_in)

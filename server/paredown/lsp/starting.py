@@ -20,6 +20,7 @@ from paredown.lsp.history import remember_elsewhere
 from paredown.lsp.minimization import Minimization, without_file
 from paredown.lsp.minimizer import Minimizer
 from paredown.lsp.outline import Outliner
+from paredown.lsp.refusals import explain
 from paredown.lsp.stored import Stored, to_offer
 
 _BEFORE_A_FIX = ("HEAD", "HEAD~1")
@@ -56,6 +57,9 @@ class Starter:
         return self._minimizer.start(job, self.ended)
 
     async def ended(self, job: Minimization) -> None:
+        if job.refusal and (job.kind.name, job.refusal.code) == ("triage", "passes"):
+            self._editor.tell(explain(job.refusal).text)  # good news
+            return
         if job.refusal:
             self._editor.refuse(job.refusal)
             if job.refusal.code == "crashed":

@@ -15,7 +15,7 @@ from paredown.jobs.requests import Minimize, ReduceFiles, Resumable, Triage
 from paredown.lsp import memory
 from paredown.lsp.documents import Document, read_text, stand_in
 from paredown.lsp.minimization import Minimization
-from paredown.results.folder import JOURNAL, ResultFolder
+from paredown.results.folder import JOURNAL, REPORT, ResultFolder
 from paredown.results.report import Report
 from paredown.results.state import default_results, project_root
 from paredown.sandbox.locks import claim
@@ -61,7 +61,7 @@ class Stored:
         root = project_root(self.result, report) or Path(self.request.directory)
         file = self.file.parent.resolve() / self.file.name
         job = _finished(self.request, file, root, report, uri_of)
-        job.began = (self.result / JOURNAL).stat().st_mtime - report.seconds
+        job.began = (self.result / REPORT).stat().st_mtime - report.seconds
         for cause in job.causes:
             take_reduced_test(job, self.result, cause.result, uri_of)
         return job
