@@ -124,7 +124,7 @@ def test_typing_meanwhile_is_neither_interrupted_nor_overwritten(window, open_sh
     window.keys.type(" mine")
     edited = TESTS.replace(BULK, f"{BULK}{''.join(typed)} mine")
     assert window.whole_text() == edited
-    assert not window.dimmed() and "##" not in window.text(REDUCED)
+    assert not window.dimmed() and "".join(typed) not in window.text(REDUCED)
 
     window.click_lens("More…", REDUCED)
     window.choose("Replace file")
