@@ -6,6 +6,8 @@ from typing import NamedTuple, TypedDict, Unpack
 
 UNGUARDED = "no-write-guard"
 """The option with which a job runs unconfined, and the code of the error that asks for it."""
+NOT_STARTED = "sandbox-failed"
+"""The code of the error that a sandbox could not start a run."""
 
 
 class Location(NamedTuple):

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
+from paredown.core.errors import NOT_STARTED, ParedownError
 from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Cancel, RunPlan
@@ -61,7 +62,13 @@ class LocalExecutor:
         is_fresh = plan.plain and plan.side is Side.CURRENT
         with self._pool.lend(None if is_fresh else plan.side) as slot:
             slot.build_seconds = 0
-            record = self._run_confined(slot, plan, cancel, watch)
+            try:
+                record = self._run_confined(slot, plan, cancel, watch)
+            except ParedownError as error:
+                if error.code != NOT_STARTED:
+                    raise
+                # A file may vanish just as it is being mounted, as those of a busy /tmp do.
+                record = self._run_confined(slot, plan, cancel, watch)
             if slot.runs > 1 and self._snapshot.is_large:  # a reset has seen which files runs write
                 self._pool.keep_a_spare()
             record.seconds = time.monotonic() - started - slot.build_seconds

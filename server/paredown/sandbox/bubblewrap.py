@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 
 import psutil
 
-from paredown.core.errors import system_error
+from paredown.core.errors import NOT_STARTED, system_error
 from paredown.sandbox import processes
 from paredown.sandbox.confinement import ProcessStart, Wrapper
 from paredown.sandbox.guard import Cell, Guard
@@ -147,7 +147,7 @@ class _Wrapper(Wrapper):
         if said.startswith("bwrap: "):
             self.workspace = None
             message = f"bubblewrap cannot start a run: {said}. Put that right, and try again."
-            raise system_error("sandbox-failed", message)
+            raise system_error(NOT_STARTED, message)
         return super().meaning(status)
 
 

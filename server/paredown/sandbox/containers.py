@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 from subprocess import Popen
 
-from paredown.core.errors import bad_input, system_error
+from paredown.core.errors import NOT_STARTED, bad_input, system_error
 from paredown.sandbox import processes
 from paredown.sandbox.attempts import Attempt
 from paredown.sandbox.confinement import ProcessStart, Wrapper
@@ -153,7 +153,7 @@ class _Client(Wrapper):
                 message = (
                     f"{engine} cannot start a container: {said}\nPut that right, and try again."
                 )
-                raise system_error("sandbox-failed", message)
+                raise system_error(NOT_STARTED, message)
         if self.container and status == 1 and _NOT_FOUND.search(self.container[2].log_tail()):
             return 127
         return super().meaning(status)
