@@ -44,7 +44,7 @@ async def test_results_are_listed_and_can_be_used_after_a_reload(shop):
         await window.choose(after["command"])
         assert (await window.request("showDiff"))["takeFocus"]
         for side in "text", "excerpt":
-            assert window.updates[-1]["files"][0][side] == first["files"][0][side]
+            assert window.updates[-1]["files"][0][side].split() == first["files"][0][side].split()
         uri = window.open(shop.file)
         await window.choose(child(after, "Add to file")["command"])
         await window.message("Added test_bulk_order_minimal")

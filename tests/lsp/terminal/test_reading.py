@@ -43,7 +43,7 @@ async def test_lenses_and_diagnostics_go_after_a_fix(client, projects):
     await send(client, "pytest -k fixed", projects / "py", command="pytest -k row")
     await until(lambda: client.diagnostics[uri], lambda found: len(found) == 2)
     await send(client, "pytest fixed", projects / "py")
-    await until(lambda: client.diagnostics[uri], [].__eq__)
+    await until(lambda: client.diagnostics[uri], lambda found: not found)
     assert await client.lenses(uri) == {}
 
 
