@@ -81,6 +81,6 @@ def test_helix(tmp_path, env):
         until(screen, lambda text: (text.count("ring twice"), text.count("() == 24")) == (1, 2))
         choose("Add to file")
         tmux("send-keys", "Enter")
-        until(screen, lambda text: text.count("def test_bulk_order") == 3)
+        until(screen, lambda text: "def test_bulk_order_minimal():" in text)
     finally:
         tmux("kill-server")

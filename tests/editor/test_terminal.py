@@ -75,6 +75,6 @@ def test_npm_test_and_then_a_watch_mode(window, projects):
     window.open(file)
     start(window, "cd vitest && npm test", "Duration")
     lenses_become(window, {SUMS: [MINIMIZE], ADDS: [MINIMIZE, "adds 2", "adds 3"]})
-    start(window, "cd vitest && npx vitest", "Watching for file changes")
+    start(window, "cd vitest && npx vitest --watch", "Watching for file changes")
     file.write_text(file.read_text().replace("n === 1", "n !== 3"))
     lenses_become(window, {SUMS: [MINIMIZE], ADDS: [MINIMIZE, "adds 3"]})
