@@ -56,7 +56,7 @@ def perform(window):
     window.right_click(window.cursor(), "Minimize failing test", linger=1200)
     window.message("test_checkout: ")
     pause(2000)
-    window.hover("remove", REDUCED)
+    window.hover("use_coupon", REDUCED)
     pause(2500)
 
 

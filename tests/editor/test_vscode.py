@@ -188,6 +188,10 @@ def test_all_that_a_result_offers(window, open_shop):
     assert window.hover("24", REDUCED) == "This is where the test fails."
 
     window.focus(REDUCED)  # its title bar has buttons only then
+    cuts = window.page.locator(f"{REDUCED} .view-zones .line-delete")
+    for is_shown in False, True, False:
+        until(cuts.count, lambda count, is_shown=is_shown: bool(count) == is_shown)
+        window.page.locator(".editor-actions").get_by_label("Show or hide what was cut").click()
     window.page.locator(".editor-actions").get_by_label("Copy bug report").click()
     window.message("on the clipboard")
     report = window.clipboard()

@@ -27,6 +27,8 @@ export class Previews implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   /** VS Code reads a file again only if its time has moved on. */
   private mtime = 0;
+  /** The tabs that show the cuts though their job has ended. Elsewhere they would bury the result. */
+  private readonly withCuts = new Set<string>();
 
   constructor(private readonly jobs: Jobs) {
     this.subscriptions = vscode.Disposable.from(
@@ -35,15 +37,24 @@ export class Previews implements vscode.FileSystemProvider, vscode.Disposable {
         vscode.workspace.registerFileSystemProvider(scheme, this, { isReadonly: true, isCaseSensitive: true }),
       ),
       jobs.onDidChange(({ files }) => {
-        this.mtime += 1;
-        this.changed.fire(files.flatMap(sidesOf).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
+        this.reread(files);
+      }),
+      vscode.commands.registerCommand("paredown.toggleCuts", (clicked?: vscode.Uri) => {
+        const tab = (clicked ?? vscode.window.activeTextEditor?.document.uri)?.authority ?? "";
+        if (!this.withCuts.delete(tab)) {
+          this.withCuts.add(tab);
+        }
+        this.reread(jobs.get(tab)?.files ?? []);
       }),
     );
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
-    const file = this.jobs.get(uri.authority)?.files.find((each) => sidesOf(each)[1].path === uri.path);
-    const text = (uri.scheme === EXCERPT_SCHEME ? (file?.passing ?? file?.excerpt) : file?.text) ?? "";
+    const job = this.jobs.get(uri.authority);
+    const file = job?.files.find((each) => sidesOf(each)[1].path === uri.path);
+    const standsAlone = job?.state === "finished" && job.files.length === 1 && !this.withCuts.has(uri.authority);
+    const before = file?.passing ?? (standsAlone ? file?.text : file?.excerpt);
+    const text = (uri.scheme === EXCERPT_SCHEME ? before : file?.text) ?? "";
     return Buffer.from(`\uFEFF${text}`); // the mark overrides the user's `files.encoding`
   }
 
@@ -60,6 +71,11 @@ export class Previews implements vscode.FileSystemProvider, vscode.Disposable {
 
   dispose(): void {
     this.subscriptions.dispose();
+  }
+
+  private reread(files: FileUpdate[]): void {
+    this.mtime += 1;
+    this.changed.fire(files.flatMap(sidesOf).map((uri) => ({ type: vscode.FileChangeType.Changed, uri })));
   }
 }
 
