@@ -81,7 +81,11 @@ def save(frames, path):
         Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB") for data in latest.values()
     ]
     lengths = [(b - a) * SHORTEST_FRAME * 1000 for a, b in itertools.pairwise(latest)]
-    palette = pictures[-1].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    samples, (width, height) = pictures[::6], pictures[0].size
+    strip = Image.new("RGB", (width, height * len(samples)))
+    for number, sample in enumerate(samples):
+        strip.paste(sample, (0, height * number))
+    palette = strip.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     first.save(
         path, save_all=True, append_images=rest, duration=[*lengths, 3500], loop=0, optimize=True
