@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from paredown.core.outcome import Kind, Outcome, Side
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
-from paredown.engine.engine import Budget, Engine
+from paredown.engine.engine import Budget, Engine, Pace
+from paredown.engine.forecast import Forecast
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate
 from paredown.gate.sampling import MinimumRate
@@ -33,13 +34,13 @@ class Function:
         return CommandRecord(Ending(0), "", verdict=self.execute(plan.version, plan.side))
 
 
-def reduce(source, fails, jobs=1, budget=None, seed=0):
+def reduce(source, fails, jobs=1, budget=None, seed=0, pace=None):
     delays, runs = random.Random(seed), Counter()
 
     def execute(version, side):
         text = version.sources[PATH].text.decode()
         runs[text, side] += 1
-        time.sleep(delays.random() / 500 * (jobs > 1))
+        time.sleep(delays.random() / 500 * (jobs > 1 or pace is not None))
         if side is Side.CURRENT and fails(text):
             return Outcome(Kind.FAILED, detail="the bug")
         return Outcome(Kind.PASSED)
@@ -47,9 +48,8 @@ def reduce(source, fails, jobs=1, budget=None, seed=0):
     rules, outcomes = rules_for(source), Outcomes(Function(execute), jobs)
     engine = Engine(outcomes, jobs, budget or Budget())
     gate = Gate(UserMatch("the bug", None), has_baseline=True)
-    reduced = engine.reduce(
-        Search(rules.original, rules, size), gate, RunPlan(rules.original), overlap=jobs > 1
-    )
+    search, pace = Search(rules.original, rules, size), pace or Pace(overlap=jobs > 1)
+    reduced = engine.reduce(search, gate, RunPlan(rules.original), pace=pace)
     return reduced.best.sources[PATH].text, reduced.is_minimal, engine.candidates, runs
 
 
@@ -58,7 +58,24 @@ def reduce(source, fails, jobs=1, budget=None, seed=0):
 def test_any_number_of_jobs_gives_the_same_result(program, jobs, seed, limit):
     alone = reduce(*program, budget=Budget(candidates=limit))
     together = reduce(*program, jobs, Budget(candidates=limit), seed)
-    assert together[:3] == alone[:3]
+    idle_cores = Pace(overlap=True, room=lambda: jobs, family=lambda _: "one")
+    ahead = reduce(*program, 1, Budget(candidates=limit), seed, idle_cores)
+    assert together[:3] == ahead[:3] == alone[:3]
+
+
+def test_a_forecast_holds_the_next_candidates_whichever_way_their_verdicts_go():
+    rules = rules_for(MANY)
+    start = Search(rules.original, rules, size)
+    first = next(start.candidates())
+    batch = Forecast(lambda _: "one", lambda _: None).batch_with(first.version, start)
+    for needed in (["f(107)"], ["f(129)"], ["f(100)", "f(115)"]):
+        asked = []
+        start.settled(
+            lambda version, asked=asked, needed=needed: (
+                asked.append(version.key) or contains(*needed)(version.sources[PATH].text.decode())
+            )
+        )
+        assert set(asked[:3]) <= {version.key for version in batch}
 
 
 def test_no_version_runs_twice_and_the_baseline_only_for_those_that_fail():

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, Final, Self
 
+from paredown.adapters.batching import Batching
 from paredown.adapters.launch import Launch
 from paredown.adapters.loading import cannot_load
 from paredown.adapters.refusals import refusal
@@ -64,7 +65,7 @@ class Adapter(ABC):
     """Whether a warm run shows output of the tests that a copy's first run may not."""
     sees_caught_errors: ClassVar[bool] = False
     forks: ClassVar[bool] = False
-    """Whether its worker forks for each run. Such runs take turns where they could meet."""
+    """Whether its worker forks for each run."""
     runs_at_project_path: ClassVar[bool] = False
     """In a sandbox, where the copy stands there too."""
     finds_its_own_tests: ClassVar[bool] = False
@@ -145,6 +146,11 @@ class Adapter(ABC):
 
     def formatted(self, path: str, text: bytes) -> bytes | None:
         """The text in the toolchain's one layout, if it has such a thing."""
+        return None
+
+    @property
+    def batching(self) -> Batching | None:
+        """How several versions of the test are built at once, if that is what a run costs."""
         return None
 
     def warm_up(self, slot: RunSlot, plan: RunPlan) -> None:  # noqa: B027

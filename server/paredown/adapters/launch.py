@@ -38,7 +38,8 @@ class Launch:
     """The folders and files to which the user has narrowed a suite."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Those of --env."""
-    jobs: int = 1
+    jobs: int | None = None
+    """How many runs may go at once, on the user's word."""
     match: str | None = None
     exit_code: int | None = None
     outputs_differ: bool = False

@@ -75,6 +75,10 @@ class RunPlan:
     """The runner's own options that are given the seed."""
     warm: bool = False
     """Whether a worker that stays alive between runs may be used."""
+    may_batch: bool = False
+    """Whether a compiled runner may build it together with other versions."""
+    batch: tuple[Version, ...] = field(default=(), repr=False)
+    """Those, and its own. Left out of the key: they are a guess at what is run next."""
     plain: bool = False
     """A new process, as the user would start it; and on the current side, an unused copy."""
     timeout: float | None = field(default=None, repr=False)

@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -14,12 +14,14 @@ from paredown.core.errors import Cancelled
 from paredown.core.outcome import Execute, Outcome, Side
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
+from paredown.engine.forecast import Forecast
 from paredown.engine.outcomes import Outcomes
 from paredown.gate.gate import Gate, Verdict
 from paredown.gate.scruples import Scruples
 from paredown.search.search import Candidate, Search
 
 T = TypeVar("T")
+MOST_ROOM = 4
 _POLL_SECONDS = 0.05
 
 
@@ -29,8 +31,8 @@ class Budget:
     """By `time.monotonic`."""
     candidates: int | None = None
     stop: threading.Event = field(default_factory=threading.Event)
-    is_spent: Callable[[], bool] = lambda: False
-    """Any other reason to try no more candidates."""
+    is_spent: Callable[[], bool] | None = None
+    """Where runs are counted: whether there have been too many to try another candidate."""
 
     @property
     def is_out_of_time(self) -> bool:
@@ -41,6 +43,18 @@ class Budget:
 Trying = Callable[[Candidate], None]
 Judged = Callable[[Candidate, Verdict, bool], None]
 """Also told whether the version had been judged before."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How a search may get ahead of its verdicts, besides by the engine's jobs."""
+
+    overlap: bool = False
+    """Whether the next candidates may start while the baseline is asked."""
+    room: Callable[[], int] = lambda: 1
+    """How many candidates can run at once. It is asked after each rejection."""
+    family: Callable[[Version], Hashable] = lambda _: None
+    """Equal for versions that can be built in one batch."""
 
 
 @dataclass(frozen=True)
@@ -89,15 +103,15 @@ class Engine:
         plan: RunPlan,
         trying: Trying = lambda _: None,
         judged: Judged = lambda *_: None,
-        overlap: bool = False,
+        pace: Pace | None = None,
     ) -> Reduced:
         """Verdicts are taken in the search's order, so what runs ahead only fills the cache.
 
-        `overlap` lets the next candidates start while the baseline is asked. What comes next is
-        guessed from the last verdict.
+        What comes next is guessed from the last verdict.
         """
-        runs, verdicts = ThreadPoolExecutor(self.jobs), ThreadPoolExecutor(self.jobs)
-        ended = threading.Event()
+        pace, threads = pace or Pace(), self.jobs if self.jobs > 1 else MOST_ROOM
+        runs, verdicts = ThreadPoolExecutor(threads), ThreadPoolExecutor(threads)
+        ended, forecast = threading.Event(), Forecast(pace.family, self._holds)
 
         def cost(candidate: Candidate) -> int:
             """What an earlier job has run is free: a resumed one starts its budget afresh."""
@@ -112,12 +126,17 @@ class Engine:
             judged(candidate, verdict, was_known)
 
         def start(
-            scruples: Scruples, candidate: Candidate, number: int, dropped: threading.Event
+            scruples: Scruples, line: _Line, candidate: Candidate, number: int
         ) -> _Trial | None:
+            dropped, own = line.dropped, plan
+            if cost(candidate):
+                own = replace(
+                    plan, batch=forecast.batch_with(candidate.version, line.upcoming.search)
+                )
             if gate.sampling:
-                source = self.outcomes.series(plan, ended.is_set, number)
+                source = self.outcomes.series(own, ended.is_set, number)
             else:
-                source = self.outcomes.cached(plan, ended.is_set)
+                source = self.outcomes.cached(own, ended.is_set)
 
             def execute(version: Version, side: Side) -> Outcome:
                 if dropped.is_set():
@@ -159,17 +178,19 @@ class Engine:
                 trying(candidate)
                 self._sampled += gate.sampling is not None
                 upcoming = _Upcoming(partial(search.accepted, candidate))
-                if overlap and not trial.run.done():
+                if pace.overlap and not trial.run.done():
                     (upcoming if was_accepted else line.upcoming).peek()
                 was_accepted = False
                 if (verdict := self._await(trial.run)).objection:
                     note(candidate, verdict)
                     search = search.rejected(candidate)
+                    line.length = max(self.jobs, min(pace.room(), line.length + 1))
                     continue
 
                 scruples = gate.scruples.after(verdict.outcome)
                 following = line_of(upcoming, scruples)
-                if overlap and self._can_afford(cost(candidate) + 1) and not trial.verdict.done():
+                has_time = pace.overlap and not trial.verdict.done()
+                if has_time and self._can_afford(cost(candidate) + 1):
                     (following if baseline_agreed else line).fill()  # as it said last
                 verdict = self._await(trial.verdict)
                 note(candidate, verdict)
@@ -187,10 +208,14 @@ class Engine:
             runs.shutdown(cancel_futures=True)
             verdicts.shutdown(cancel_futures=True)
 
+    def _holds(self, version: Version) -> bool | None:
+        return None if (verdict := self.recall(version)) is None else verdict.objection is None
+
     def _can_afford(self, cost: int) -> bool:
         limit = self.budget.candidates
         is_within = limit is None or self._paid_for + cost <= limit
-        return is_within and not (self.budget.is_out_of_time or (cost and self.budget.is_spent()))
+        is_spent = cost and self.budget.is_spent and self.budget.is_spent()
+        return is_within and not (self.budget.is_out_of_time or is_spent)
 
     def _await(self, run: Future[T]) -> T:
         while not wait([run], _POLL_SECONDS).done:
@@ -245,20 +270,20 @@ class _Line:
     def __init__(
         self,
         upcoming: _Upcoming,
-        start: Callable[[Candidate, int, threading.Event], _Trial | None],
+        start: Callable[["_Line", Candidate, int], _Trial | None],
         length: int,
         first_number: int,
     ) -> None:
         self.upcoming = upcoming
         self.dropped = threading.Event()
         """The search went another way, so none of these needs another run."""
-        self._start, self._length = start, length
+        self._start, self.length = start, length
         self._numbers = itertools.count(first_number)
         self._started: deque[tuple[Candidate, _Trial | None]] = deque()
 
     def fill(self) -> None:
-        while len(self._started) < self._length and (candidate := self.upcoming.pop()):
-            trial = self._start(candidate, next(self._numbers), self.dropped)
+        while len(self._started) < self.length and (candidate := self.upcoming.pop()):
+            trial = self._start(self, candidate, next(self._numbers))
             self._started.append((candidate, trial))
 
     def take(self) -> tuple[Candidate, _Trial | None] | None:

@@ -1,5 +1,6 @@
 """The outcomes of a job's runs: each is run once, written to the journal, and kept."""
 
+import contextlib
 import hashlib
 import itertools
 import threading
@@ -25,8 +26,8 @@ class Outcomes:
         self._journaled = {k.version for k in (*self.journal.earlier, *self.journal.lost) if cache}
         self._lock = threading.Lock()
         self._series = itertools.count(-1, -1)
-        # A single job's runs overlap only where they cannot meet, or take turns.
-        self._turns = threading.Semaphore(max(jobs, 2))
+        # With one job, it is for the executor to say which runs may overlap.
+        self._turns = threading.Semaphore(jobs) if jobs > 1 else contextlib.nullcontext()
 
     def of(self, plan: RunPlan, cancel: Cancel) -> Outcome:
         """No plan is run twice, unless the cache is off."""

@@ -7,13 +7,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from paredown.adapters.adapter import Adapter
-from paredown.core.errors import NOT_STARTED, ParedownError
+from paredown.core.errors import NOT_STARTED, Cancelled, ParedownError
 from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import Cancel, RunPlan
+from paredown.execution.batches import Batches
 from paredown.execution.built import Built
 from paredown.execution.isolation import confinement_for, needs_to_write
 from paredown.execution.pool import Pool
@@ -23,6 +25,7 @@ from paredown.sandbox.sandbox import Sandbox
 from paredown.sandbox.scratch import scratch_folder
 from paredown.sandbox.slot import Memory, RunSlot
 from paredown.sandbox.surroundings import Surroundings
+from paredown.sandbox.turns import Turn
 from paredown.sandbox.workspace import Workspace
 
 Watcher = Callable[[RunSlot], AbstractContextManager[object]]
@@ -36,6 +39,8 @@ class LocalExecutor:
         """`scratch` is a folder that lasts as long as the job."""
         self.adapter, self.scratch = adapter, scratch
         self.runs = 0
+        self.first_seconds = 0.0
+        """Of the first run, which is about what it takes to get a copy going."""
         self.confinement = confinement_for(adapter.launch, scratch)
         self._snapshot = snapshot = adapter.snapshot
         if isinstance(self.confinement, Sandbox):
@@ -50,35 +55,41 @@ class LocalExecutor:
         self.surroundings = Surroundings(snapshot.root, are_shown=is_safe)
         growth = self.confinement.most_growth
         self._disk = growth and snapshot.size + growth
-        self._pool = Pool(self._new_slot, most=adapter.launch.jobs * 2 + 3)
-        self._built = Built(launch)
+        self._pool = Pool(self._new_slot, most=(launch.jobs or 1) * 2 + 3)
+        self._built, self.batches = Built(launch), Batches(adapter)
         self._memory, self._numbers = Memory(), itertools.count()
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     def run(self, plan: RunPlan, cancel: Cancel, watch: Watcher = contextlib.nullcontext) -> Record:
         """`watch` is entered once the copy is ready, and left before anything else touches it."""
-        started, plan = time.monotonic(), self.adapter.resolve(plan)
-        self.confinement.expect(plan)
-        is_fresh = plan.plain and plan.side is Side.CURRENT
-        with self._pool.lend(None if is_fresh else plan.side) as slot:
-            slot.build_seconds = 0
-            try:
-                record = self._run_confined(slot, plan, cancel, watch)
-            except ParedownError as error:
-                if error.code != NOT_STARTED:
-                    raise
-                # A file may vanish just as it is being mounted, as those of a busy /tmp do.
-                record = self._run_confined(slot, plan, cancel, watch)
-            if slot.runs > 1 and self._snapshot.is_large:  # a reset has seen which files runs write
-                self._pool.keep_a_spare()
-            record.seconds = time.monotonic() - started - slot.build_seconds
-        return record
+        return self._run_in_turn(self.adapter.resolve(plan), cancel, watch)
+
+    def may_overlap(self, plan: RunPlan) -> bool:
+        """Whether such runs cannot meet, or else the monitor would see that in time."""
+        launch, confinement = self.adapter.launch, self.confinement
+        if launch.jobs:
+            return launch.jobs > 1
+        if plan.network or plan.shows_what_is_needed or launch.isolation.allow_write:
+            return False
+        is_seen = confinement.is_monitored or confinement.keeps_runs_apart
+        return is_seen and not confinement.turns.has_claims
+
+    def copies(self, side: Side) -> int:
+        """How many are ready for its runs."""
+        return self.confinement.turns.copies[side]
+
+    def add_a_copy(self, plan: RunPlan, cancel: Cancel) -> None:
+        """In the background. It counts once it has made this run, since its first is slow."""
+
+        def add() -> None:
+            self._run_in_turn(self.adapter.resolve(plan), cancel, is_extra=True)
+            self.confinement.turns.copies[plan.side] += 1
+
+        self._pool.in_the_background(add)
 
     def capture(self, slot: RunSlot, plan: RunPlan) -> Capture:
         """Make the run in a slot that is ready for it. A recording stands in for just this."""
-        ending, workspace = self.adapter.start(slot, plan), slot.workspace
-        root = slot.root if self.adapter.runs_at_project_path else workspace.root
-        return Capture(ending, workspace.outputs(), root, workspace.temp)
+        return self.batches.capture(slot, plan, self._start)
 
     def prepare(self, plan: RunPlan, cancel: Cancel) -> None:
         """Make a copy for runs like this one in the background, and start its worker."""
@@ -106,6 +117,50 @@ class LocalExecutor:
         self._closed.set()
         self._pool.close()
 
+    def _run_in_turn(
+        self,
+        plan: RunPlan,
+        cancel: Cancel,
+        watch: Watcher = contextlib.nullcontext,
+        is_extra: bool = False,
+    ) -> Record:
+        side = None if plan.plain and plan.side is Side.CURRENT else plan.side
+        turn = Turn(None if is_extra else side, is_alone=not self.may_overlap(plan))
+        is_vouched_for = (self.adapter.launch.jobs or 1) > 1
+
+        def must_end() -> bool:
+            return self._closed.is_set() or turn.is_lost or cancel()
+
+        waiting = self.confinement.turns.taken(turn, must_end)
+        with contextlib.nullcontext() if is_vouched_for else waiting:
+            started = time.monotonic()
+            self.confinement.expect(plan)
+            with self._pool.lend(side, is_extra) as slot:
+                turn.workspace, slot.build_seconds = slot.workspace, 0
+                try:
+                    record = self._run_in(slot, plan, must_end, watch)
+                except Cancelled:
+                    if not turn.is_lost:
+                        raise
+                if not turn.is_lost:
+                    record.seconds = time.monotonic() - started - slot.build_seconds
+                    self.first_seconds = self.first_seconds or record.seconds
+                    return record
+                slot.close_server()  # it may live on with a refused claim
+        return self._run_in_turn(plan, cancel, watch)
+
+    def _run_in(self, slot: RunSlot, plan: RunPlan, cancel: Cancel, watch: Watcher) -> Record:
+        try:
+            record = self._run_confined(slot, plan, cancel, watch)
+        except ParedownError as error:
+            if error.code != NOT_STARTED:
+                raise
+            # A file may vanish just as it is being mounted, as those of a busy /tmp do.
+            record = self._run_confined(slot, plan, cancel, watch)
+        if slot.runs > 1 and self._snapshot.is_large:  # a reset has seen which files runs write
+            self._pool.keep_a_spare()
+        return record
+
     def _run_confined(self, slot: RunSlot, plan: RunPlan, cancel: Cancel, watch: Watcher) -> Record:
         """A run that was refused a write is made again, if the guard can make room for it."""
         for _ in range(_MOST_WIDENINGS):
@@ -113,7 +168,7 @@ class LocalExecutor:
             with self._lock:
                 self.runs += 1
             built = self._built.files_for(plan)
-            slot.lay({**self.adapter.overlay(plan), **built})
+            slot.lay({**self.batches.overlay(slot, plan), **built})
             self._built.expect(plan, slot.workspace)
             with self.confinement.watching(slot.workspace) as refused:
                 try:
@@ -139,6 +194,11 @@ class LocalExecutor:
         ending = Ending(None, f"it would {refused[0]}, outside its copy")
         return Record(ending, record.log, was_refused=True)
 
+    def _start(self, slot: RunSlot, plan: RunPlan) -> Capture:
+        ending, workspace = self.adapter.start(slot, plan), slot.workspace
+        root = slot.root if self.adapter.runs_at_project_path else workspace.root
+        return Capture(ending, workspace.outputs(), root, workspace.temp)
+
     def _record(self, slot: RunSlot, plan: RunPlan, built: Overlay) -> Record:
         adapter = self.adapter
         record = adapter.read(self.capture(slot, plan), plan)
@@ -147,7 +207,7 @@ class LocalExecutor:
                 self.runs += 1
             smaller = replace(plan, version=version)
             slot.lay({**adapter.overlay(smaller), **built})
-            record = adapter.read(self.capture(slot, plan), smaller)
+            record = adapter.read(self.capture(slot, replace(plan, batch=())), smaller)
         adapter.after_run(slot, plan, record)
         return record
 
@@ -160,7 +220,12 @@ class LocalExecutor:
         if is_outdated or not plan.uses_worker:
             slot.close_server()
         slot.seeds = seeds
-        slot.limits = Limits(plan.timeout, lambda: self._closed.is_set() or cancel(), self._disk)
+        slot.limits = Limits(
+            plan.timeout,
+            lambda: self._closed.is_set() or cancel(),
+            self._disk,
+            when_heavy=partial(self.confinement.turns.claim, slot.workspace),
+        )
 
     def _new_slot(self) -> RunSlot:
         elder = self._pool.slots[0].workspace if self._pool.slots else None

@@ -28,6 +28,9 @@ class Pool:
 
         self._idle[side].append(self._background.submit(prepared))
 
+    def in_the_background(self, work: Callable[[], None]) -> None:
+        self._background.submit(work)
+
     def keep_a_spare(self) -> None:
         """From now on, make the next slot before it is wanted. For copies that take long."""
         with self._lock:
@@ -35,9 +38,10 @@ class Pool:
                 self._keeps_a_spare, self._spare = True, self._background.submit(self._unused)
 
     @contextlib.contextmanager
-    def lend(self, side: Side | None) -> Iterator[RunSlot]:
+    def lend(self, side: Side | None, is_extra: bool = False) -> Iterator[RunSlot]:
+        """An extra one is made though the side has some idle, and joins those afterwards."""
         with self._lock:
-            waiting = self._idle[side].pop() if self._idle[side] else None
+            waiting = self._idle[side].pop() if self._idle[side] and not is_extra else None
             if waiting is None and self._spare:
                 waiting = self._spare  # a fresh one is likely to be the job's last
                 self._spare = self._background.submit(self._unused) if side else None

@@ -97,7 +97,7 @@ def open_job(
 ) -> Iterator[Job]:
     options = session.project.options
     with _open_cluster(session) as cluster:
-        jobs = max(options.jobs, cluster.size if cluster else 0)
+        jobs = max(options.jobs or 1, cluster.size if cluster else 0)
         journal, earlier = (archive.journal, archive.earlier_runs) if archive else (None, 0)
         outcomes = Outcomes(cluster or session.local, jobs, journal, cache=not options.no_cache)
         engine = Engine(outcomes, jobs, budget)

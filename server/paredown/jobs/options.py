@@ -168,11 +168,14 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         list[str], _setting("Set a variable for runs, as `NAME=VALUE`.", _ALL, "NAME=VALUE")
     ] = []
     jobs: Annotated[
-        Annotated[int, Meta(ge=1, le=256)],
+        Annotated[int, Meta(ge=1, le=256)] | None,
         _setting(
-            "Runs at a time. Raise it only if tests share no port or database.", _SEARCHING, "N"
+            "Runs at a time, on your word that they share no port or database. By default, idle "
+            "cores are used as far as runs cannot meet.",
+            _SEARCHING,
+            "N",
         ),
-    ] = 1
+    ] = None
     cold: Annotated[
         bool, _setting("Start the runner afresh for every run.", f"{LEARNING} triage")
     ] = False

@@ -35,6 +35,7 @@ _LARGE_PROJECT = 2**30
 _RESTARTS = {
     "flaky": "The failure did not repeat after all. Starting again.",
     "worker": "The warm worker disagrees with a plain run. Starting again, with every run cold.",
+    "batch": "A plain run disagrees with one from a batch. Starting again, building each alone.",
     "order": "Run alone, it fails on older code too. Starting again, after the tests before it.",
 }
 
@@ -97,7 +98,9 @@ def restarting(
         plan = replace(
             start.plan, seed=state.seed, warm=start.plan.warm and state.cause != "worker"
         )
-        if state.cause == "order":
+        if state.cause == "batch":
+            plan = replace(plan, may_batch=False)
+        elif state.cause == "order":
             plan = replace(plan, preceded_by="file")
         is_in_doubt = start.is_in_doubt or state.cause == "flaky"
         start = replace(start, plan=plan, is_seed_pinned=True, is_in_doubt=is_in_doubt, repeats=0)

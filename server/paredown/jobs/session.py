@@ -59,7 +59,9 @@ class Session:
         warm = adapter.can_be_warm and not (options.cold or adapter.launch.in_image or is_stale)
         timeout = self.given_timeout
         hang_after = timeout / 2 if timeout and options.hang else None
-        return RunPlan(version, warm=warm, timeout=timeout, hang_after=hang_after, is_original=True)
+        plan = RunPlan(version, warm=warm, timeout=timeout, hang_after=hang_after, is_original=True)
+        is_here = not (options.cold or options.cluster or adapter.launch.in_image)
+        return replace(plan, may_batch=is_here and adapter.batching is not None)
 
     def for_reference(self, plan: RunPlan) -> RunPlan:
         """For a copy's first run, which no worker may make: it has no limit, and is believed."""
@@ -79,12 +81,9 @@ class Session:
         return record
 
     def runs_may_overlap(self, plan: RunPlan) -> bool:
-        """A run that waits for its turn uses up its time, so there must be time to spare."""
-        options = self.project.options
-        takes_turns = self.adapter.forks and plan.warm and not self.local.holds_resources
-        is_sealed = bool(options.sandbox) and not (options.network or options.allow_write)
-        has_time = options.timeout is None and not options.hang
-        return options.jobs > 1 or ((takes_turns or is_sealed) and has_time)
+        """They slow each other down, for which the user's own time limit may leave no room."""
+        has_time = self.project.options.jobs or not self.given_timeout
+        return bool(has_time) and self.local.may_overlap(plan)
 
 
 @contextlib.contextmanager

@@ -131,7 +131,7 @@ class Context:
 class Restart:
     """In place of a state: the job has rested on something false, and must begin again."""
 
-    cause: Literal["flaky", "worker", "order"]
+    cause: Literal["flaky", "worker", "batch", "order"]
     """A failure that was taken for steady is not; a warm run differs from a plain one; or the
     test needs those before it to show its real failure."""
     seed: int
@@ -177,6 +177,11 @@ class State(Generic[R]):
     def stopped(self) -> Self:
         """What the user has seen is not lost."""
         return replace(self.accepting(self.early) if self.early else self, is_stopped=True)
+
+    def on(self, baseline: Layer) -> "State[R]":
+        """With a baseline to vouch for its candidates."""
+        state = self.with_gate(self.best.gate.with_baseline())
+        return replace(state, plan=replace(self.plan, baseline=baseline), baseline=baseline)
 
     def with_gate(self, gate: Gate, tally: Tally | None = None) -> Self:
         """The best version, judged by another gate."""

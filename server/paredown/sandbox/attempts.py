@@ -21,6 +21,8 @@ class Verb(Enum):
     ABANDON = "not put back"
     """It has ended with a change that the original undoes."""
     CONNECT = "connect to"
+    CLAIM = "claim"
+    """What the machine has only one of, and is no file: a port, a device, a key of System V."""
 
 
 class Attempt(NamedTuple):

@@ -13,6 +13,7 @@ from paredown.core.plan import RunPlan
 from paredown.sandbox import processes
 from paredown.sandbox.attempts import Attempt
 from paredown.sandbox.policy import Policy
+from paredown.sandbox.turns import Turns
 from paredown.sandbox.workspace import Workspace
 
 
@@ -33,6 +34,11 @@ class Confinement:
     """Whether every attempt on a file or a service is seen."""
     most_growth: int | None = None
     """In bytes, of a workspace."""
+    keeps_runs_apart = False
+    """Whether each has its own ports and devices, so that none can claim another's."""
+
+    def __init__(self) -> None:
+        self.turns = Turns()
 
     def expect(self, plan: RunPlan) -> None:
         """Set the policy for a run. Runs that overlap must agree on it."""

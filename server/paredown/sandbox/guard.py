@@ -58,6 +58,7 @@ class Guard(Confinement):
     policy: Policy
 
     def __init__(self, policy: Policy, scratch: Path) -> None:
+        super().__init__()
         self.policy, self.scratch = policy, scratch
         self.is_monitored = sys.platform == "linux"
         self._cells: dict[Workspace, Cell] = {}
@@ -181,6 +182,8 @@ class Guard(Confinement):
         threading.Thread(target=seccomp.serve, args=arguments, daemon=True).start()
 
     def _allows(self, cell: Cell, thread: int, attempt: Attempt) -> bool:
+        if attempt.verb is Verb.CLAIM:
+            return self.keeps_runs_apart or self.turns.claim(cell.workspace)
         path = attempt.target
         if within(folder_of(path) if attempt.changes_its_folder else path, cell.own):
             return True

@@ -23,6 +23,7 @@ MARKER = "PAREDOWN_WORKSPACE"
 """Set for every run and inherited, so that a process is found even after it has detached."""
 POLL_SECONDS = 0.02
 _POLLS_PER_WEIGHING, _POLLS_PER_MEASURING = 10, 100
+_HEAVY_RUNS = 4
 _LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 
 
@@ -54,6 +55,8 @@ class Limits:
     """For all that a workspace holds."""
     is_for_silence: bool = False
     """Whether the time starts again whenever the run reports or prints something."""
+    when_heavy: Callable[[], object] = lambda: None
+    """Called when the run takes so much memory that a few like it could exceed the limit."""
 
 
 @cache
@@ -86,8 +89,11 @@ class Watch:
             self._said, self._started = said, max(self._started, time.monotonic())
         if limits.timeout and time.monotonic() - self._started > limits.timeout:
             return Ending.after(f"{limits.timeout:.3g} s")
-        if self._polls % _POLLS_PER_WEIGHING == 0 and _memory_of(self.pid) > memory:
+        weight = _memory_of(self.pid) if self._polls % _POLLS_PER_WEIGHING == 0 else 0
+        if weight > memory:
             return Ending(None, f"memory: more than {memory / 2**30:.1f} GiB")
+        if weight > memory / _HEAVY_RUNS:
+            limits.when_heavy()
         is_due = self._polls % _POLLS_PER_MEASURING == 0
         if limits.disk and is_due and _size_of(self._output.parent) > limits.disk:
             return Ending(None, f"disk: more than {limits.disk / 2**30:.1f} GiB")

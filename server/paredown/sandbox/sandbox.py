@@ -13,6 +13,8 @@ _BORROWED_OBJECTS = ".git/objects/info/alternates"
 
 
 class Sandbox(Guard):
+    keeps_runs_apart = True
+
     def __init__(self, policy: Policy, scratch: Path, project: Path, network: bool) -> None:
         super().__init__(policy, scratch)
         self.project, self.network = project, network

@@ -1,4 +1,4 @@
-"""Linux's system calls that change a file or reach a service, and what one of them attempts."""
+"""Linux's system calls that a guard must see, and what one of them attempts."""
 
 import ctypes
 import ipaddress
@@ -16,7 +16,9 @@ _OPENAT2, _RESOLVE_IN_ROOT = 437, 0x10
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
 _LONGEST_PATH, _LONGEST_ADDRESS, _MOST_LINKS = 4096, 110, 40
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_INTERNET = (socket.AF_INET, socket.AF_INET6)
 _OWN_DESCRIPTOR = re.compile(r"/(?:proc/(?:thread-)?self|dev)/fd/(\d+)(?:/|$)")
+_DEVICE_FOR_ALL = re.compile(r"/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\w+)")
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -70,6 +72,13 @@ def _at(effect: CallEffect, folder: int = 0, flags: int | None = None) -> list[O
 
 
 _DESCRIPTOR = [Operand(_MARK_LINK, 0, None)]
+_HAS_A_KEY = (0, 0xFFFFFFFF)
+_CLAIMS = {
+    "shmget": SystemCall(29, 194, only_if=_HAS_A_KEY),
+    "semget": SystemCall(64, 190, only_if=_HAS_A_KEY),
+    "msgget": SystemCall(68, 186, only_if=_HAS_A_KEY),
+    "mq_open": SystemCall(240, 180),
+}
 
 CALLS = {
     "open": SystemCall(2, None, _path(_WRITE), (1, _WRITING)),
@@ -119,6 +128,7 @@ CALLS = {
     "sendto": SystemCall(44, 206, only_if=(5, 0xFFFFFFFF)),  # the length of its address
     "sendmsg": SystemCall(46, 211),
     "sendmmsg": SystemCall(307, 269),
+    **_CLAIMS,
 }
 
 
@@ -131,7 +141,9 @@ class Invocation(NamedTuple):
 
     def attempts(self) -> Iterator[Attempt]:
         call = CALLS[self.name]
-        if not call.operands:
+        if self.name in _CLAIMS:
+            yield Attempt(Verb.CLAIM, self.name)
+        elif not call.operands:
             yield from self._on_a_socket()
         for operand in call.operands if "access" not in self.name else ():
             effect = self._effect(operand)
@@ -139,7 +151,8 @@ class Invocation(NamedTuple):
             if effect.if_there is Verb.OPEN and stat.S_ISDIR(mode):  # O_TMPFILE
                 yield Attempt(Verb.CREATE, f"{path}/#unnamed", exists=False)
             elif effect.if_there in (Verb.OPEN, Verb.WRITE) and stat.S_ISCHR(mode):
-                continue
+                if not _DEVICE_FOR_ALL.fullmatch(path):
+                    yield Attempt(Verb.CLAIM, path)
             elif verb := effect.if_there if mode else effect.if_missing:
                 yield Attempt(verb, path, exists=bool(mode))
 
@@ -174,7 +187,11 @@ class Invocation(NamedTuple):
             path, mode = self._locate(self._from(_AT_FDCWD, os.fsdecode(name)), follow=True)
             if (self.name == "bind") != bool(mode):
                 yield Attempt(Verb.CONNECT if mode else Verb.CREATE, path, exists=bool(mode))
-        elif family in (socket.AF_INET, socket.AF_INET6) and self.name != "bind":
+        elif self.name == "bind":
+            is_abstract = family == socket.AF_UNIX and len(address) > 2
+            if is_abstract or (family in _INTERNET and any(address[2:4])):  # port 0 is any free one
+                yield Attempt(Verb.CLAIM, "an address")
+        elif family in _INTERNET:
             host = ipaddress.ip_address(address[4:8] if family == socket.AF_INET else address[8:24])
             host = getattr(host, "ipv4_mapped", None) or host
             yield Attempt(Verb.CONNECT, f"{host}:{int.from_bytes(address[2:4])}")

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.cargo import inline, manifest
+from paredown.adapters.cargo.batching import RustBatching
 from paredown.adapters.cargo.seeding import seed
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import LONGEST_FILTER, Framework
@@ -94,6 +95,10 @@ class CargoTest(Framework):
         return self._start(
             slot, plan, self._arguments(plan.version, self.selection(plan), plan.broad)
         )
+
+    @cached_property
+    def batching(self) -> RustBatching:
+        return RustBatching(self.launch.file, self.snapshot.files)
 
     @property
     def part(self) -> Hashable:

@@ -11,6 +11,7 @@ from typing import Self
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import LONGEST_FILTER, Framework
 from paredown.adapters.go import selecting
+from paredown.adapters.go.batching import GoBatching
 from paredown.adapters.go.formatting import gofmt
 from paredown.adapters.launch import Launch
 from paredown.adapters.trimming import trimmed
@@ -65,7 +66,13 @@ class GoTest(Framework):
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
         flags = self._flags(plan.version, self.selection(plan))
+        if plan.batch:  # Go links anew for every run, unless it finds the program in its place
+            flags += ["-o", str(slot.workspace.home / "tests.exe")]
         return self._start(slot, plan, ["."], flags)
+
+    @cached_property
+    def batching(self) -> GoBatching:
+        return GoBatching(self.launch.file, self.snapshot.files)
 
     @property
     def part(self) -> Hashable:

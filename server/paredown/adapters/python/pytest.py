@@ -28,7 +28,6 @@ from paredown.languages.registry import parse
 from paredown.readers.python_probe import ProbeRecord
 from paredown.readers.record import Capture, Record
 from paredown.sandbox.processes import Ending
-from paredown.sandbox.scratch import SHARED
 from paredown.sandbox.slot import RunSlot
 from paredown.sandbox.snapshot import Snapshot
 from paredown.sandbox.worker import Channel
@@ -179,18 +178,12 @@ class Pytest(Adapter):
         case = None if plan.by_name else plan.case
         # What is learnt today would load today's packages into another environment.
         preload = Preload() if plan.old_code.python else slot.shared[Preload]
-        # With one job, two runs overlap only as far as they cannot meet.
-        take_turns = self.launch.jobs == 1 and self.can_be_warm and not self.launch.in_image
-        is_shared = plan.network or self.launch.isolation.allow_write
         return common_order(self, plan) | {
             "files": list(dict.fromkeys(test.file for test in plan.tests)),
             "case": case and cases.selection(case, plan.version),
             "lists_failures": self._lists_failures(plan),
             "shuffled": plan.shuffled,
             "narrow": not (plan.broad or plan.plain or plan.preceded_by),
-            "lock": str(slot.scratch / SHARED / "turn") if take_turns else None,
-            "is_confined": slot.confinement.is_monitored and not is_shared,
-            "wait_before_collecting": not plan.plain,  # one that fails is tried again, alone
             "generation": plan.baseline.name,
             "imports": (plan.uses_worker or plan.survey) and not preload.settled,
             "preload": preload.order(slot.root),

@@ -57,10 +57,10 @@ def _local_settings(scratch: Path) -> dict[str, object]:
     return {"temporary-directory": str(scratch)} | {key: [] for key in routes}
 
 
-def _local_cluster(jobs: int) -> Any:
+def _local_cluster(jobs: int | None) -> Any:
     """Whoever can talk to it can run code as the user, so it demands a key made for this job."""
     return distributed.LocalCluster(
-        n_workers=jobs if jobs > 1 else os.cpu_count(),
+        n_workers=jobs or os.cpu_count(),
         threads_per_worker=1,
         host="127.0.0.1",
         security=True,

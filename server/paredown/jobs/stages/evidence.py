@@ -20,13 +20,16 @@ from paredown.jobs.stages.preceding import try_in_its_file
 from paredown.jobs.stages.publishing import publish_progress
 from paredown.jobs.state import R, Restart, State
 
+EarlyCut = Callable[[Job, State[R], Callable[[], Layer | None]], State[R]]
+"""It is given a way to wait for the baseline."""
+
 
 def settle_evidence(
-    job: Job, state: State[R], cut_early: Callable[[Job, State[R]], State[R]] | None = None
+    job: Job, state: State[R], cut_early: EarlyCut[R] | None = None
 ) -> State[R] | Restart:
     """Is the failure steady, can the gate say no, and is there a baseline?
 
-    Where runs cannot overlap, the repeats wait for `cut_early`, if a baseline can vouch for it.
+    The repeats wait for `cut_early`, unless they are quick and can be made beside the baseline.
     """
     job.progress.doing("looking for a passing version" if state.baselines else "running it again")
     session, plan, version = job.session, state.plan, state.best.version
@@ -38,10 +41,18 @@ def settle_evidence(
     def baseline_where(outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
         return find_baseline(session, plan.of(version), state.baselines, outcome_of)
 
+    def early(state: State[R]) -> State[R]:
+        may_have_one = state.baselines and (may_overlap or look.result())
+        is_wanted = cut_early and may_have_one and not canaries
+        return cut_early(job, state, look.result) if cut_early and is_wanted else state
+
+    may_overlap = session.runs_may_overlap(plan)
     with ThreadPoolExecutor(1) as pool:
         look = pool.submit(baseline_where, partial(_outcome_on_baseline, job))
-        if not session.runs_may_overlap(plan) and (baseline := look.result()):
-            cut = cut_early(job, _on(baseline, state)) if cut_early and not canaries else state
+        if not may_overlap:
+            look.result()
+        if not (repeats_first := may_overlap and plan.warm):
+            cut = early(state)
         try:
             steady = settle_flakiness(job, state)
         except Cancelled:
@@ -50,7 +61,7 @@ def settle_evidence(
             return cut.stopped()
         if isinstance(steady, Restart):
             return steady
-        gate = steady.best.gate
+        gate, cut = steady.best.gate, early(steady) if repeats_first else cut
         fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
         baseline = look.result()
     if baseline and gate.sampling:  # one pass may have been luck
@@ -60,18 +71,13 @@ def settle_evidence(
     if not baseline and (restart := try_in_its_file(job, steady)):
         return restart
     if baseline:
-        steady = _on(baseline, steady)
+        steady = steady.on(baseline)
     for words in fooled:
         # An empty input may well fail, if the baseline is there to say no to it.
         if job.project.file or holds(canaries[words], steady):
             raise state.reproducer.cannot_say_no(words, state.first.outcome)
     session.local.prepare(replace(plan.of(version), plain=True), session.cancelled)
     return replace(steady, early=None if gate.sampling else cut.early)
-
-
-def _on(baseline: Layer, state: State[R]) -> State[R]:
-    state = state.with_gate(state.best.gate.with_baseline())
-    return replace(state, plan=replace(state.plan, baseline=baseline), baseline=baseline)
 
 
 def _telling_canaries(job: Job, state: State[R]) -> dict[str, Version]:

@@ -71,7 +71,7 @@ def search_faithfully(job: Job, start: State[R], name: str, rules: FileRules) ->
     If one objects, the search goes back to the last version that it allows, and on with it.
     """
     state = search_and_consult(job, start, name, rules, size)
-    gate, unused = state.best.gate, [_blend_that_tells_apart, _with_caught_errors]
+    gate, unused = state.best.gate, [_with_caught_errors, _blend_that_tells_apart]
     while gate.has_baseline and not (gate.sampling or state.is_stopped):
         if state.best.version is start.best.version:
             break

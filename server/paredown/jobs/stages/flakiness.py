@@ -98,6 +98,8 @@ def cause_of_contradiction(job: Job, state: State[R]) -> Restart | None:
             repeats.add()
         if 0 < repeats.failures < repeats.runs:
             return Restart("flaky", state.plan.seed)
+    if state.plan.may_batch and len(state.history) > 1:
+        return Restart("batch", state.plan.seed)
     return Restart("worker", state.plan.seed) if state.plan.warm else None
 
 

@@ -8,6 +8,7 @@ from paredown.core.version import Version
 from paredown.gate.gate import Gate, Verdict
 from paredown.jobs.events import Tried
 from paredown.jobs.job import Job
+from paredown.jobs.stages.pacing import pace_of
 from paredown.jobs.stages.publishing import publish_progress
 from paredown.jobs.state import Accepted, R, State
 from paredown.search.search import Candidate, Moves, Search
@@ -52,8 +53,8 @@ def explore(
             accept(candidate.version, verdict)
 
     job.statistics.open(name)
-    overlap = job.session.runs_may_overlap(plan)
-    reduced = job.engine.reduce(search, gate, plan, job.progress.trying, judged, overlap)
+    pace = pace_of(job, plan.of(search.best), gate)
+    reduced = job.engine.reduce(search, gate, plan, job.progress.trying, judged, pace)
     if not reduced.is_minimal and not job.engine.can_judge(gate):
         job.progress.notice("--runs no longer suffices for --whole-job, so the search ends.")
     return reduced.is_minimal

@@ -50,5 +50,5 @@ def for_failing_candidates(job: Job, state: State[R]) -> RunPlan:
 
 def limit_after(job: Job, seconds: float) -> float:
     """For runs like one that took so long."""
-    crowding = max(1, job.options.jobs / (os.cpu_count() or 1))
+    crowding = max(1, (job.options.jobs or 1) / (os.cpu_count() or 1))
     return job.session.given_timeout or (_SHORTEST_TIMEOUT + _TIMEOUT_FACTOR * seconds) * crowding

@@ -24,7 +24,6 @@ import paredown_selection as selection
 import paredown_survey as survey
 import pytest
 from paredown_django import reuse_migrated_databases
-from paredown_turns import Turn
 from paredown_watch import OUTPUT, Watch, read_order
 
 Wrapper = Generator[None, Any, None]
@@ -105,9 +104,6 @@ class Run:
         self._order, self._rootdir = order, config.rootpath
         self._watch = Watch(order)
         self._write = self._watch.write
-        self._turn = Turn(order["lock"], order["is_confined"])
-        if order["wait_before_collecting"]:
-            self._turn.take()
         self._items: list[pytest.Item] = []
         self._targets: list[pytest.Item] = []
         self._compared = ""
@@ -154,7 +150,6 @@ class Run:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Wrapper:
-        self._turn.take()
         reuse_migrated_databases(self._order["code"])
         with self._watch.over_the_tests():
             loop = yield
@@ -233,7 +228,6 @@ class Run:
 
     def pytest_unconfigure(self) -> None:
         self._watch.close()
-        self._turn.end()
 
     def _choose_for_a_suite(self, items: list[pytest.Item]) -> Wrapper:
         """The named tests, in that order. Of a suite or a file, the project may deselect some."""

@@ -1,0 +1,39 @@
+"""How Rust writes a batch."""
+
+import re
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from paredown.adapters.batching import Batching
+
+
+class RustBatching(Batching):
+    functions = ("function_item",)
+    imports = ("use_declaration",)
+    no_branch = "::std::unreachable!()"
+
+    def is_chosen(self, number: int, choice: str) -> str:
+        return f'::std::fs::read({choice}).unwrap() == b"{number}"'
+
+    def mention(self, root: Path) -> str:
+        names = "|".join(map(re.escape, [f"{root}/{self.path}", *self._names]))
+        return rf"(?<![\w./-])(?:\./)?(?:{names})"
+
+    def allows(self, body: bytes) -> bool:
+        return self._is_told_apart
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """A panic names it from the workspace, and a backtrace from the package."""
+        file = PurePosixPath(self.path)
+        return [str(file.relative_to(folder)) for folder in self._homes]
+
+    @cached_property
+    def _homes(self) -> list[PurePosixPath]:
+        folders = PurePosixPath(self.path).parents
+        return [folder for folder in folders if str(folder / "Cargo.toml") in self.files]
+
+    @cached_property
+    def _is_told_apart(self) -> bool:
+        meant = {str(folder / name) for folder in self._homes for name in self._names}
+        return not any(path in self.files for path in meant - {self.path})

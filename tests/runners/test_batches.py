@@ -1,0 +1,135 @@
+"""Go and Cargo build many versions of a test at once, and each must read as if it were alone."""
+
+from dataclasses import dataclass, replace
+
+import pytest
+
+from paredown.core.outcome import Kind
+from paredown.core.version import Source
+from tests.projects import text
+from tests.runners.sessions import runner_for
+from tests.toolchains import need
+
+
+@dataclass
+class Example:
+    tool: str
+    files: dict
+    file: str
+    test: str
+    source: str
+    bodies: dict
+    """Each with the kind of its outcome."""
+
+    def text(self, body):
+        return text(self.source).replace("BODY", body).encode()
+
+
+GO = Example(
+    "go",
+    {
+        "go.mod": "module example.test/calc\n\ngo 1.21\n",
+        "calc.go": "package calc\n\nfunc Div(a, b int) int { return a / b }\n",
+    },
+    "calc_test.go",
+    "TestIt",
+    """
+    package calc
+
+    import ("strings"; "testing")
+
+    func before(t *testing.T) { t.Error("before") }
+
+    func TestIt(t *testing.T) {
+    BODY
+    }
+
+    func after(t *testing.T) {
+        t.Error("after", t.Name())
+    }
+    """,
+    {
+        '_ = strings.ToUpper\n\n\nt.Fatal("own")': Kind.FAILED,
+        "_ = strings.ToUpper\nunused := 1": Kind.DID_NOT_BUILD,
+        "_ = strings.ToUpper\nbefore(t)": Kind.FAILED,
+        "_ = strings.ToUpper\n\nafter(t)": Kind.FAILED,
+        "_ = strings.ToUpper\ndefer Div(1, 0)\n// the end": Kind.FAILED,
+        "_ = strings.ToUpper": Kind.PASSED,
+        't.Fatal("its import is unused")': Kind.DID_NOT_BUILD,
+    },
+)
+RUST = Example(
+    "cargo",
+    {
+        "Cargo.toml": '[workspace]\nmembers = ["calc"]\nresolver = "2"\n',
+        "calc/Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+    },
+    "calc/src/lib.rs",
+    "tests::it",
+    """
+    #[cfg(test)]
+    mod tests {
+        #[test]
+        fn it() -> Result<(), String> {
+    BODY
+        }
+    }
+
+    pub fn at(items: &[u8], index: usize) -> u8 {
+        items[index]
+    }
+    """,
+    {
+        "\n\nassert_eq!(1, 2);\nOk(())": Kind.FAILED,
+        "missing();\nOk(())": Kind.DID_NOT_BUILD,
+        "let (a, b) = (String::new(), 1);\ndrop(a);\ndrop((a, b));\nOk(())": Kind.DID_NOT_BUILD,
+        "\nsuper::at(&[], 1);\nOk(())": Kind.FAILED,
+        'Err("no".into())': Kind.FAILED,
+        "Ok(())": Kind.PASSED,
+    },
+)
+
+
+@pytest.mark.parametrize("example", [GO, RUST], ids=lambda example: example.tool)
+def test_a_version_has_the_same_outcome_in_a_batch_as_alone(project, example):
+    need(example.tool)
+    project.write({**example.files, example.file: example.text(next(iter(example.bodies)))})
+    with runner_for(project, example.file) as runner:
+        plan, session, laid = runner.plan(example.test), runner.session, []
+        versions = tuple(
+            plan.version.with_files({example.file: Source.original(example.text(body))})
+            for body in example.bodies
+        )
+        alone = [session.run(plan.of(version)).outcome() for version in versions]
+        together = []
+        for version in versions:
+            together.append(session.run(replace(plan, version=version, batch=versions)).outcome())
+            [copy] = session.local.scratch.glob("0/copy/**/" + example.file)
+            laid.append(copy.read_bytes())
+
+    assert [outcome.kind for outcome in alone] == list(example.bodies.values())
+    assert [(o.kind, o.failure) for o in together] == [(o.kind, o.failure) for o in alone]
+    built = {text for text, o in zip(laid, alone, strict=True) if o.kind is not Kind.DID_NOT_BUILD}
+    assert len(built) == 1
+
+
+def test_a_job_starts_again_if_only_its_batch_let_a_version_build(project):
+    need("cargo")
+    code = "pub fn double(n: u8) -> u8 { n * 2 }\n"
+    source = """
+        #![deny(warnings)]
+        use std::fmt::Write;
+
+        #[test]
+        fn it() {
+            let mut log = String::new();
+            log.write_str("a").unwrap();
+            assert_eq!(calc::double(1), 2);
+            assert_eq!(calc::double(21), 42);
+        }
+    """
+    files = {"Cargo.toml": RUST.files["calc/Cargo.toml"], "tests/it.rs": source}
+    project.commit({**files, "src/lib.rs": code})
+    project.write({"src/lib.rs": code.replace("n * 2", "n * 2 % 40")})
+    run, cold = (project.minimize("tests/it.rs::it", *options) for options in ([], ["--cold"]))
+    assert (run.report["status"], run.text) == ("minimal", cold.text)
