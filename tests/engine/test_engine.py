@@ -67,7 +67,8 @@ def test_a_forecast_holds_the_next_candidates_whichever_way_their_verdicts_go():
     rules = rules_for(MANY)
     start = Search(rules.original, rules, size)
     first = next(start.candidates())
-    batch = Forecast(lambda _: "one", lambda _: None).batch_with(first.version, start)
+    forecast = Forecast(lambda _: "one", lambda _: None)
+    assert forecast.renew(first.version, start)
     for needed in (["f(107)"], ["f(129)"], ["f(100)", "f(115)"]):
         asked = []
         start.settled(
@@ -75,7 +76,7 @@ def test_a_forecast_holds_the_next_candidates_whichever_way_their_verdicts_go():
                 asked.append(version.key) or contains(*needed)(version.sources[PATH].text.decode())
             )
         )
-        assert set(asked[:3]) <= {version.key for version in batch}
+        assert set(asked[:3]) <= {version.key for version in forecast.batch}
 
 
 def test_no_version_runs_twice_and_the_baseline_only_for_those_that_fail():

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from paredown.results.checking import problems_of
+from paredown.results.folder import ResultFolder
 from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
 from tests.runners.sessions import runner_for
 
@@ -17,7 +19,7 @@ def test_the_first_cut_comes_before_the_repeats_and_costs_no_run(project):
     run = project.minimize(TARGET, "--cold", "--jobs", "1", "--events")
     events = list(map(json.loads, run.output.splitlines()))
     first = next(at for at, event in enumerate(events) if event["event"] == "improved")
-    assert events[first - 1]["runs"] == 4  # the original and the cut, on either side
+    assert events[first - 1]["runs"] == 3  # the original, and the cut on either side
     late = project.minimize(TARGET, "--cold", "--jobs", "1", "--max-candidates", "99")
     assert run.text == late.text == text(REDUCED_TEST)
     assert run.report["runs"] == late.report["runs"]
@@ -42,6 +44,7 @@ def test_a_job_that_is_stopped_during_the_repeats_keeps_the_first_cut(project):
     report = json.loads((out / "report.json").read_text())
     assert (report["status"], report["evidence"]) == ("stopped", "baseline")
     assert (out / "files/test_calc.py").read_text() == text(REDUCED_TEST)
+    assert problems_of(ResultFolder(out)) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes the time of one thread")

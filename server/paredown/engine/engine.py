@@ -5,17 +5,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
 from paredown.core.errors import Cancelled
-from paredown.core.outcome import Execute, Outcome, Side
+from paredown.core.outcome import Execute, Side
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
 from paredown.engine.forecast import Forecast
 from paredown.engine.outcomes import Outcomes
+from paredown.engine.trials import Trial, Trials
 from paredown.gate.gate import Gate, Verdict
 from paredown.gate.scruples import Scruples
 from paredown.search.search import Candidate, Search
@@ -109,9 +110,10 @@ class Engine:
 
         What comes next is guessed from the last verdict.
         """
-        pace, threads = pace or Pace(), self.jobs if self.jobs > 1 else MOST_ROOM
-        runs, verdicts = ThreadPoolExecutor(threads), ThreadPoolExecutor(threads)
-        ended, forecast = threading.Event(), Forecast(pace.family, self._holds)
+        pace = pace or Pace()
+        trials = Trials(self.outcomes, gate, self.jobs if self.jobs > 1 else MOST_ROOM)
+        forecast = Forecast(pace.family, self._holds)
+        builds_both_sides = pace.overlap and gate.has_baseline and not gate.sampling
 
         def cost(candidate: Candidate) -> int:
             """What an earlier job has run is free: a resumed one starts its budget afresh."""
@@ -127,43 +129,14 @@ class Engine:
 
         def start(
             scruples: Scruples, line: _Line, candidate: Candidate, number: int
-        ) -> _Trial | None:
-            dropped, own = line.dropped, plan
-            if cost(candidate):
-                own = replace(
-                    plan, batch=forecast.batch_with(candidate.version, line.upcoming.search)
-                )
-            if gate.sampling:
-                source = self.outcomes.series(own, ended.is_set, number)
-            else:
-                source = self.outcomes.cached(own, ended.is_set)
-
-            def execute(version: Version, side: Side) -> Outcome:
-                if dropped.is_set():
-                    raise Cancelled
-                return source(version, side)
-
-            def execute_further(further: RunPlan) -> Outcome:
-                if dropped.is_set():
-                    raise Cancelled
-                return self.outcomes.of(further, ended.is_set)
-
-            def ask_project() -> Verdict:
-                verdict = gate.ask_project(candidate.version, execute, number)
-                scruple = partial(scruples.about_run, verdict.outcome, candidate.only_cuts)
-                return replace(verdict, objection=verdict.objection or scruple())
-
-            def judge() -> Verdict:
-                verdict = gate.ask_baseline(candidate.version, execute, run.result())
-                scruple = partial(scruples.about_version, candidate.version, execute_further)
-                return replace(verdict, objection=verdict.objection or scruple())
-
-            if not self._can_afford(cost(candidate)) or (
-                gate.sampling and not gate.sampling.rule(number)
-            ):
+        ) -> Trial | None:
+            version, is_due = candidate.version, cost(candidate)
+            if not self._can_afford(is_due) or (gate.sampling and not gate.sampling.rule(number)):
                 return None
-            run = runs.submit(ask_project)
-            return _Trial(run, verdicts.submit(judge))
+            if is_due and forecast.renew(version, line.upcoming.search) and builds_both_sides:
+                trials.run_ahead(replace(plan, batch=forecast.batch).of(version, Side.BASELINE))
+            own = replace(plan, batch=forecast.batch)
+            return trials.start(own, candidate, number, scruples, line.dropped.is_set)
 
         def line_of(upcoming: _Upcoming, scruples: Scruples) -> _Line:
             return _Line(upcoming, partial(start, scruples), self.jobs, self._sampled + 1)
@@ -191,7 +164,7 @@ class Engine:
                 following = line_of(upcoming, scruples)
                 has_time = pace.overlap and not trial.verdict.done()
                 if has_time and self._can_afford(cost(candidate) + 1):
-                    (following if baseline_agreed else line).fill()  # as it said last
+                    (following if baseline_agreed else line).fill(forecast.allows)  # as last time
                 verdict = self._await(trial.verdict)
                 note(candidate, verdict)
                 baseline_agreed = was_accepted = verdict.objection is None
@@ -204,9 +177,7 @@ class Engine:
         except _OverBudget:
             return Reduced(search.best, is_minimal=False)
         finally:
-            ended.set()
-            runs.shutdown(cancel_futures=True)
-            verdicts.shutdown(cancel_futures=True)
+            trials.close()
 
     def _holds(self, version: Version) -> bool | None:
         return None if (verdict := self.recall(version)) is None else verdict.objection is None
@@ -225,19 +196,6 @@ class Engine:
             return run.result()
         except Cancelled:
             raise _OverBudget from None
-
-
-@dataclass(frozen=True)
-class _Trial:
-    run: Future[Verdict]
-    verdict: Future[Verdict]
-    """It comes later, where the baseline has to be asked."""
-
-    @property
-    def is_promising(self) -> bool:
-        """Whether it has shown the failure, and nothing has been said against it yet."""
-        known = self.verdict if self.verdict.done() else self.run
-        return known.done() and not known.exception() and not known.result().objection
 
 
 class _Upcoming:
@@ -270,7 +228,7 @@ class _Line:
     def __init__(
         self,
         upcoming: _Upcoming,
-        start: Callable[["_Line", Candidate, int], _Trial | None],
+        start: Callable[["_Line", Candidate, int], Trial | None],
         length: int,
         first_number: int,
     ) -> None:
@@ -279,14 +237,17 @@ class _Line:
         """The search went another way, so none of these needs another run."""
         self._start, self.length = start, length
         self._numbers = itertools.count(first_number)
-        self._started: deque[tuple[Candidate, _Trial | None]] = deque()
+        self._started: deque[tuple[Candidate, Trial | None]] = deque()
 
-    def fill(self) -> None:
-        while len(self._started) < self.length and (candidate := self.upcoming.pop()):
+    def fill(self, allows: Callable[[Version], bool] = lambda _: True) -> None:
+        while len(self._started) < self.length and (candidate := self.upcoming.peek()):
+            if not allows(candidate.version):
+                break
+            self.upcoming.pop()
             trial = self._start(self, candidate, next(self._numbers))
             self._started.append((candidate, trial))
 
-    def take(self) -> tuple[Candidate, _Trial | None] | None:
+    def take(self) -> tuple[Candidate, Trial | None] | None:
         """What comes after a candidate that is about to be accepted would only be in the way."""
         if not any(trial and trial.is_promising for _, trial in self._started):
             self.fill()

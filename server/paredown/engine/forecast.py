@@ -22,13 +22,22 @@ class Forecast:
         self._family, self._holds = family, holds
         self._batch: dict[bytes, Version] = {}
 
-    def batch_with(self, version: Version, search: Search) -> tuple[Version, ...]:
-        """For a candidate of the search. It is the last one, for as long as that has come true."""
-        if (family := self._family(version)) is None:
-            return ()
-        if version.key not in self._batch:
-            self._batch = self._likeliest(search, version, family)
-        return tuple(self._batch.values())
+    @property
+    def batch(self) -> tuple[Version, ...]:
+        """Empty where a version would be alone in it."""
+        return tuple(self._batch.values()) if len(self._batch) > 1 else ()
+
+    def allows(self, version: Version) -> bool:
+        """Whether it can be run on a guess: its build would not replace that of a batch."""
+        return version.key in self._batch or not self.batch
+
+    def renew(self, version: Version, search: Search) -> bool:
+        """Make a new batch for a candidate, unless it is in the last. True if there is one."""
+        if version.key in self._batch:
+            return False
+        family = self._family(version)
+        self._batch = {} if family is None else self._likeliest(search, version, family)
+        return bool(self.batch)
 
     def _likeliest(self, search: Search, first: Version, family: Hashable) -> dict[bytes, Version]:
         """Best first, through the tree of verdicts."""

@@ -38,7 +38,9 @@ class Outcomes:
             known = self._known.setdefault(key, mine)
         if known is mine:
             try:
-                mine.set_result(self._run(key, plan, cancel))
+                mine.set_result(outcome := self._run(key, plan, cancel))
+                if _may_change(plan, outcome):
+                    del self._known[key]
             except BaseException as error:
                 del self._known[key]
                 mine.set_exception(error)
@@ -75,8 +77,14 @@ class Outcomes:
             if cancel():
                 raise Cancelled
             outcome = self._executor.run(plan, cancel).outcome()
-        self.journal.record(key, outcome)
+        if not _may_change(plan, outcome):
+            self.journal.record(key, outcome)
         return outcome
+
+
+def _may_change(plan: RunPlan, outcome: Outcome) -> bool:
+    """The guard may yet make room for what the original writes once it passes."""
+    return outcome.was_refused and plan.side is Side.BASELINE
 
 
 def _key_of(plan: RunPlan) -> RunKey:

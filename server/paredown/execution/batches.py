@@ -61,7 +61,7 @@ class Batches:
 
     def _members(self, plan: RunPlan) -> list[RunPlan]:
         """None at all, if it is to run alone."""
-        if len(plan.batch) < 2 or self._gains[plan.side] < -_BUILDS_TO_WASTE:
+        if not plan.batch or self._gains[plan.side] < -_BUILDS_TO_WASTE:
             return []
         family = self.family(plan)
         fit = (each for each in plan.batch if (plan.side, each.key) not in self._unfit)

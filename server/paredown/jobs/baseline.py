@@ -95,10 +95,11 @@ def find_baseline(
     plan: RunPlan,
     choices: Sequence[BaselineCandidate],
     outcome_of: Callable[[RunPlan], Outcome],
+    layers: Iterable[Layer] | None = None,
 ) -> Layer | None:
-    """The first on which the test passes."""
+    """The first on which the test passes. `layers` are those of the choices, if at hand."""
     problem = "its code is the same as yours"
-    for baseline in baseline_layers(session, plan, choices):
+    for baseline in layers or baseline_layers(session, plan, choices):
         outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline))
         if objection_to_baseline(outcome) is None:
             return baseline

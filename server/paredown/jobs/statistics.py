@@ -27,6 +27,8 @@ class Statistics:
         saved: Counter[str] = Counter()
         for stage, size in savings:
             saved[stage] += size
+        # An early cut comes before its stage has counted anything.
+        unopened = {stage: Counter[str]() for stage in +saved if stage not in self._counts}
         return [
             StageFigures(
                 name=stage,
@@ -37,5 +39,5 @@ class Statistics:
                 bytes=saved[stage],
                 seconds=int(self._seconds[stage] * 100) / 100,
             )
-            for stage, counts in self._counts.items()
+            for stage, counts in (self._counts | unopened).items()
         ]

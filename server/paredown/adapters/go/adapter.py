@@ -66,7 +66,7 @@ class GoTest(Framework):
 
     def start(self, slot: RunSlot, plan: RunPlan) -> Ending:
         flags = self._flags(plan.version, self.selection(plan))
-        if plan.batch:  # Go links anew for every run, unless it finds the program in its place
+        if plan.may_batch and not plan.plain:  # Go links anew, unless it finds the program in place
             flags += ["-o", str(slot.workspace.home / "tests.exe")]
         return self._start(slot, plan, ["."], flags)
 

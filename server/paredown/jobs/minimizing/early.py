@@ -1,14 +1,13 @@
-"""The search's first cut, made while the evidence is being settled, so that it is seen sooner.
+"""The search's first cut, made before the evidence is settled, so that it is seen sooner.
 
-The search then finds these runs in the cache. So this goes only as far as the search is sure to.
+The search then finds these runs in the cache. So this goes only as far as the search is likely to.
 """
 
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from paredown.core.outcome import Kind, Side
-from paredown.core.overlay import Layer
 from paredown.jobs.job import Job
 from paredown.jobs.sampling import sampling_of
 from paredown.jobs.stages.faithfulness import strictest_scruples
@@ -28,29 +27,24 @@ def is_worth_cutting_early(job: Job, state: State[R]) -> bool:
     return not (is_sampled or is_counted or job.session.adapter.type_check(state.plan))
 
 
-def cut_early(
-    job: Job, start: State[R], name: str, rules: FileRules, baseline: Callable[[], Layer | None]
-) -> State[R]:
-    """`rules` are those for a job with a baseline. The first run is made without waiting for it."""
-    candidates = islice(Search(start.best.version, rules, size).candidates(), _MOST_TRIED)
-    if first := next(candidates, None):
-        job.cached(start.plan)(first.version, Side.CURRENT)
-    if not (first and (found := baseline())):
-        return start
-    state = start.on(found)
+def cut_early(job: Job, state: State[R], name: str, rules: FileRules) -> State[R]:
     gate, execute = state.best.gate, job.cached(state.plan)
     scruples = strictest_scruples(job, state)
-    for candidate in chain([first], candidates):
+    beside = job.session.runs_may_overlap(state.plan)
+    for candidate in islice(Search(state.best.version, rules, size).candidates(), _MOST_TRIED):
         job.progress.trying(candidate)
         version = candidate.version
-        verdict = gate.ask_project(version, execute)
+        with ThreadPoolExecutor(1) as pool:
+            if beside:
+                pool.submit(execute, version, Side.BASELINE)
+            verdict = gate.ask_project(version, execute)
         if verdict.outcome.kind not in (Kind.FAILED, Kind.PASSED) and verdict.objection:
             continue
         # The repeats may yet show that the failure, or a part of its message, comes and goes.
         if verdict.objection or scruples.about_run(verdict.outcome, candidate.only_cuts):
             break
         if gate.ask_baseline(version, execute, verdict).objection:
-            continue
+            break  # it may be no baseline at all
         if scruples.about_version(version, lambda plan: execute(plan.version, Side.BASELINE)):
             break
         early = Accepted(version, verdict.outcome, gate, name)

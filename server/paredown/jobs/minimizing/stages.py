@@ -1,12 +1,11 @@
 """The stages of reducing one test: its own files, and then those that it leans on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
-from paredown.core.overlay import Layer
 from paredown.core.version import Patch, Source, Version
 from paredown.jobs.applying import apply_result
 from paredown.jobs.job import Job, JobKind
@@ -51,11 +50,10 @@ def _gather_files(job: Job, state: _State) -> _State:
     return replace(state, reproducer=reproducer)
 
 
-def _cut_early(job: Job, state: _State, baseline: Callable[[], Layer | None]) -> _State:
+def _cut_early(job: Job, state: _State) -> _State:
     if not is_worth_cutting_early(job, state):
         return state
-    rules = rules_for(job.session, state.on(Layer()), _test_files(job, state))
-    return cut_early(job, state, "test", rules, baseline)
+    return cut_early(job, state, "test", rules_for(job.session, state, _test_files(job, state)))
 
 
 def _reduce_tests(job: Job, state: _State) -> _State:

@@ -1,9 +1,10 @@
 """What is settled before the first cut: what the gate looks for, and what vouches for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import tee
 
 from paredown.core.errors import Cancelled
 from paredown.core.outcome import Outcome
@@ -13,61 +14,55 @@ from paredown.core.version import Version
 from paredown.gate.gate import objection_to_baseline
 from paredown.gate.sampling import Sampling, patience
 from paredown.gate.signature import Signature
-from paredown.jobs.baseline import find_baseline
+from paredown.jobs.baseline import baseline_layers, find_baseline
 from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import settle_flakiness
 from paredown.jobs.stages.preceding import try_in_its_file
 from paredown.jobs.stages.publishing import publish_progress
 from paredown.jobs.state import R, Restart, State
 
-EarlyCut = Callable[[Job, State[R], Callable[[], Layer | None]], State[R]]
-"""It is given a way to wait for the baseline."""
-
 
 def settle_evidence(
-    job: Job, state: State[R], cut_early: EarlyCut[R] | None = None
+    job: Job, state: State[R], cut_early: Callable[[Job, State[R]], State[R]] | None = None
 ) -> State[R] | Restart:
     """Is the failure steady, can the gate say no, and is there a baseline?
 
-    The repeats wait for `cut_early`, unless they are quick and can be made beside the baseline.
+    These wait for `cut_early` on the likeliest baseline, unless a fork makes them quick.
     """
     job.progress.doing("looking for a passing version" if state.baselines else "running it again")
     session, plan, version = job.session, state.plan, state.best.version
     canaries, cut = _telling_canaries(job, state), state
+    may_overlap = session.runs_may_overlap(plan)
+    is_quick = may_overlap and plan.warm and session.adapter.forks
+    looked_at, tried, tried_again = tee(
+        baseline_layers(session, plan.of(version), state.baselines), 3
+    )
 
     def holds(canary: Version, state: State[R]) -> bool:
         return job.judge(state.plan, canary, state.best.gate).objection is None
 
-    def baseline_where(outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
-        return find_baseline(session, plan.of(version), state.baselines, outcome_of)
+    def first_of(layers: Iterator[Layer], outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
+        return find_baseline(session, plan.of(version), state.baselines, outcome_of, layers)
 
-    def early(state: State[R]) -> State[R]:
-        may_have_one = state.baselines and (may_overlap or look.result())
-        is_wanted = cut_early and may_have_one and not canaries
-        return cut_early(job, state, look.result) if cut_early and is_wanted else state
-
-    may_overlap = session.runs_may_overlap(plan)
+    if cut_early and not (is_quick or canaries) and (likeliest := next(looked_at, None)):
+        cut = cut_early(job, state.on(likeliest))
     with ThreadPoolExecutor(1) as pool:
-        look = pool.submit(baseline_where, partial(_outcome_on_baseline, job))
-        if not may_overlap:
-            look.result()
-        if not (repeats_first := may_overlap and plan.warm):
-            cut = early(state)
+        look = pool.submit(first_of, tried, partial(_outcome_on_baseline, job))
         try:
-            steady = settle_flakiness(job, state)
+            if not may_overlap:
+                look.result()
+            if isinstance(steady := settle_flakiness(job, state), Restart):
+                return steady
+            fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
+            baseline, gate = look.result(), steady.best.gate
         except Cancelled:
             if not cut.early:
                 raise
             return cut.stopped()
-        if isinstance(steady, Restart):
-            return steady
-        gate, cut = steady.best.gate, early(steady) if repeats_first else cut
-        fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
-        baseline = look.result()
+    if cut.early and (gate.sampling or baseline is not cut.baseline):
+        publish_progress(job, cut := steady)
     if baseline and gate.sampling:  # one pass may have been luck
-        if cut.early:
-            publish_progress(job, steady)
-        baseline = baseline_where(partial(_worst_outcome, job, gate.sampling))
+        baseline = first_of(tried_again, partial(_worst_outcome, job, gate.sampling))
     if not baseline and (restart := try_in_its_file(job, steady)):
         return restart
     if baseline:
@@ -77,7 +72,7 @@ def settle_evidence(
         if job.project.file or holds(canaries[words], steady):
             raise state.reproducer.cannot_say_no(words, state.first.outcome)
     session.local.prepare(replace(plan.of(version), plain=True), session.cancelled)
-    return replace(steady, early=None if gate.sampling else cut.early)
+    return replace(steady, early=cut.early)
 
 
 def _telling_canaries(job: Job, state: State[R]) -> dict[str, Version]:

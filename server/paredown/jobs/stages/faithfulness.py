@@ -57,10 +57,9 @@ def settle_scruples(job: Job, state: State[R]) -> State[R]:
 
 
 def strictest_scruples(job: Job, state: State[R]) -> Scruples:
-    """For a gate with a baseline, as far as they take no further run."""
+    """For a gate with a baseline on which the original has yet to run."""
     plan, best = state.plan, state.best
-    passing = job.cached(plan)(best.version, Side.BASELINE)
-    further = FurtherRun(plan.of(best.version, Side.BASELINE), passing.side_errors)
+    further = FurtherRun(plan.of(best.version, Side.BASELINE), tolerated=())
     watches_values = not _differs_in_one_spot(job, plan)
     return Scruples(best.outcome.side_errors, watches_values, best.outcome.failure, (further,))
 
