@@ -44,8 +44,8 @@ class Recording(Struct):
 def key_of(plan):
     """Unlike the plan's own key, it is the same on every machine, and with or without a worker."""
     flags = ("by_name", "plain", "preceded_by", "shuffled", "survey", "trace", "until_failure")
-    if plan.survey and plan.by_name:  # a first run is plain only beside a worker
-        plan = replace(plan, plain=False)
+    if plan.survey and plan.by_name:  # only beside a worker is a first run plain, or untraced
+        plan = replace(plan, plain=False, trace="tests")
     asked = [(name, True) for name in flags if getattr(plan, name)]
     asked += ["caught"] if plan.caught_errors else []
     asked += [word for word in plan.baseline.name.split()[:1] if word.startswith("blend-")]

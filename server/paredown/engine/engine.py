@@ -22,7 +22,8 @@ from paredown.gate.scruples import Scruples
 from paredown.search.search import Candidate, Search
 
 T = TypeVar("T")
-MOST_ROOM = 4
+MOST_ROOM = 3
+"""With the baseline's, that many runs are within their time limit even if they share one core."""
 _POLL_SECONDS = 0.05
 
 
@@ -139,7 +140,9 @@ class Engine:
             return trials.start(own, candidate, number, scruples, line.dropped.is_set)
 
         def line_of(upcoming: _Upcoming, scruples: Scruples) -> _Line:
-            return _Line(upcoming, partial(start, scruples), self.jobs, self._sampled + 1)
+            # Some wait behind those that run, or one slow run would leave the other jobs idle.
+            length = 2 * self.jobs - 1
+            return _Line(upcoming, partial(start, scruples), length, self._sampled + 1)
 
         line = line_of(_Upcoming(lambda: search), gate.scruples)
         baseline_agreed = was_accepted = True
@@ -157,7 +160,7 @@ class Engine:
                 if (verdict := self._await(trial.run)).objection:
                     note(candidate, verdict)
                     search = search.rejected(candidate)
-                    line.length = max(self.jobs, min(pace.room(), line.length + 1))
+                    line.length = max(line.length, min(pace.room(), line.length + 1))
                     continue
 
                 scruples = gate.scruples.after(verdict.outcome)

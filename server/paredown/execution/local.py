@@ -5,6 +5,7 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -58,11 +59,21 @@ class LocalExecutor:
         self._pool = Pool(self._new_slot, most=(launch.jobs or 1) * 2 + 3)
         self._built, self.batches = Built(launch), Batches(adapter)
         self._memory, self._numbers = Memory(), itertools.count()
+        self._ahead: dict[bytes, Future[Record]] = {}
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     def run(self, plan: RunPlan, cancel: Cancel, watch: Watcher = contextlib.nullcontext) -> Record:
         """`watch` is entered once the copy is ready, and left before anything else touches it."""
+        if ahead := self._ahead.pop(plan.key, None):
+            with contextlib.suppress(Cancelled):
+                return ahead.result()
         return self._run_in_turn(self.adapter.resolve(plan), cancel, watch)
+
+    def run_ahead(self, plan: RunPlan, cancel: Cancel) -> None:
+        """Make the run in the background. Whoever asks for it next gets that record."""
+        if plan.key not in self._ahead:
+            run = partial(self._run_in_turn, self.adapter.resolve(plan), cancel)
+            self._ahead[plan.key] = self._pool.in_the_background(run)
 
     def may_overlap(self, plan: RunPlan) -> bool:
         """Whether such runs cannot meet, or else the monitor would see that in time."""

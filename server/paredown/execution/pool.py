@@ -4,10 +4,13 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from paredown.core.outcome import Side
 from paredown.sandbox.scratch import remove
 from paredown.sandbox.slot import RunSlot
+
+T = TypeVar("T")
 
 
 class Pool:
@@ -17,6 +20,9 @@ class Pool:
         self.slots: list[RunSlot] = []
         self._lock = threading.Lock()
         self._background = ThreadPoolExecutor(2)
+        self._runs = ThreadPoolExecutor(
+            3
+        )  # apart, since a run may wait for its slot to be prepared
         self._idle: dict[Side | None, list[Future[RunSlot]]] = {s: [] for s in (*Side, None)}
         self._keeps_a_spare = False
         self._spare: Future[RunSlot] | None = None
@@ -28,8 +34,8 @@ class Pool:
 
         self._idle[side].append(self._background.submit(prepared))
 
-    def in_the_background(self, work: Callable[[], None]) -> None:
-        self._background.submit(work)
+    def in_the_background(self, work: Callable[[], T]) -> Future[T]:
+        return self._runs.submit(work)
 
     def keep_a_spare(self) -> None:
         """From now on, make the next slot before it is wanted. For copies that take long."""
@@ -57,6 +63,7 @@ class Pool:
                 self._retire(waiting.result())
 
     def close(self) -> None:
+        self._runs.shutdown(cancel_futures=True)
         self._background.shutdown(cancel_futures=True)
         for slot in self.slots:
             slot.close()

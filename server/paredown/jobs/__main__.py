@@ -1,6 +1,7 @@
-"""Starts a job's process, with as little collecting of garbage as will do."""
+"""Starts a job's process, set up for speed."""
 
 import gc
+import sys
 
 if __name__ == "__main__":  # a local cluster's workers import this module
     gc.disable()  # imports leave none
@@ -9,4 +10,5 @@ if __name__ == "__main__":  # a local cluster's workers import this module
     gc.freeze()  # syntax trees make many objects, and each collection would visit every module
     gc.set_threshold(20_000)
     gc.enable()
+    sys.setswitchinterval(0.0002)  # a run waits for the monitor's thread, and that for any other
     main()

@@ -156,6 +156,8 @@ def _prepare(job: Job, start: Start[R]) -> None:
         job.progress.notice(
             f"Copying {total / 2**30:.1f} GiB. Leave out what is not needed with --ignore."
         )
+    if job.cluster:
+        job.cluster.prepare(plan)
     is_apart = session.warms_up_meanwhile(plan)
     session.local.prepare(replace(session.for_reference(plan), plain=is_apart), session.cancelled)
     if is_apart:

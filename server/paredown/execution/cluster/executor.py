@@ -7,6 +7,7 @@ import os
 import threading
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from paredown.core.errors import Cancelled, ParedownError, system_error
 from paredown.core.outcome import Outcome
 from paredown.core.plan import Cancel, RunPlan
 from paredown.execution.cluster import worker
-from paredown.execution.cluster.messages import PackedPlan, Shipment, whole_layer
+from paredown.execution.cluster.messages import FirstRun, PackedPlan, Shipment, whole_layer
 from paredown.execution.local import LocalExecutor
 from paredown.readers.record import Record
 
@@ -76,7 +77,9 @@ class ClusterExecutor:
         self.runs = 0
         self._adapter, self._client, self._job = adapter, client, uuid.uuid4().hex
         self._own = cache(adapter.original)
-        self._first: tuple[RunPlan, Outcome] | None = None
+        self._plan: RunPlan | None = None
+        self._first: FirstRun | None = None
+        self._has_begun = False
         self._shipment: Shipment | None = None
         self._warming: list[Any] = []
         self._lock = threading.Lock()
@@ -84,9 +87,19 @@ class ClusterExecutor:
         self.size: int = sum(client.nthreads().values())
         """How many runs it can make at a time."""
 
+    def prepare(self, plan: RunPlan) -> None:
+        """Send the project in the background, so that the workers get ready for such runs."""
+
+        def ship() -> None:
+            with self._lock, contextlib.suppress(Exception):  # the first run will meet it again
+                self._ship()
+
+        self._plan = plan
+        threading.Thread(target=ship, daemon=True).start()
+
     def expect(self, first: RunPlan, outcome: Outcome) -> None:
         """Each worker begins with this plan, and is refused unless it has a like outcome."""
-        self._first = first, outcome
+        self._first = FirstRun(replace(first, broken=whole_layer(first.broken)), outcome)
 
     def run(self, plan: RunPlan, cancel: Cancel) -> Record:
         try:
@@ -100,7 +113,7 @@ class ClusterExecutor:
 
     def leave(self) -> None:
         if self._client.status == "running":
-            with contextlib.suppress(*_LOST):
+            with self._lock, contextlib.suppress(*_LOST):
                 self._client.run(worker.leave, self._job, on_error="ignore")
 
     def _record_of(self, plan: RunPlan, cancel: Cancel) -> Record:
@@ -115,6 +128,7 @@ class ClusterExecutor:
                         return record
                     case "no project", address:
                         self._send(worker.receive, self._shipment, workers=[address])
+                        self._send(worker.expect, self._first, workers=[address])
                     case "no layer", _:
                         for layer in plan.layers:
                             self._send(worker.receive_layer, whole_layer(layer))
@@ -124,13 +138,21 @@ class ClusterExecutor:
 
     def _begin(self) -> None:
         with self._lock:
-            if self._shipment is None:
-                assert self._first
-                self._shipment = Shipment.of(self._adapter, *self._first)
-                self._warming = [
-                    self._submit(None, workers=[address], allow_other_workers=True)
-                    for address in self._send(worker.receive, self._shipment)
-                ]
+            if not self._has_begun:
+                self._ship()
+                self._warm(self._send(worker.expect, self._first))
+                self._has_begun = True
+
+    def _ship(self) -> None:
+        if self._shipment is None:
+            assert self._plan
+            self._shipment = Shipment.of(self._adapter, self._plan)
+            self._warm(self._send(worker.receive, self._shipment))
+
+    def _warm(self, addresses: list[str]) -> None:
+        self._warming += [
+            self._submit(None, workers=[a], allow_other_workers=True) for a in addresses
+        ]
 
     def _send(self, *call: Any, workers: list[str] | None = None) -> list[str]:
         function, *arguments = call

@@ -26,12 +26,11 @@ class Shipment:
     shared: list[str]
     """Dependency folders. They are not sent: a worker uses its own, at the same paths."""
     unsaved: Overlay
-    first: RunPlan
-    failure: Outcome
-    """That plan's outcome here. A worker must see the like."""
+    plan: RunPlan
+    """A worker gets ready for runs like this one."""
 
     @classmethod
-    def of(cls, adapter: Adapter, first: RunPlan, failure: Outcome) -> "Shipment":
+    def of(cls, adapter: Adapter, plan: RunPlan) -> "Shipment":
         snapshot, packed = adapter.snapshot, io.BytesIO()
         links = Links(replace(snapshot, shared=[])).targets
         with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
@@ -40,8 +39,14 @@ class Shipment:
                     archive.add(file, path, recursive=False, filter=_leading_to(links.get(path)))
         launch = replace(adapter.launch, python=adapter.interpreter or adapter.launch.python)
         tree, unsaved = packed.getvalue(), whole(adapter.unsaved)
-        first = replace(first, broken=whole_layer(first.broken))
-        return cls(launch, adapter.name, tree, snapshot.shared, unsaved, first, failure)
+        plan = replace(plan, broken=whole_layer(plan.broken))
+        return cls(launch, adapter.name, tree, snapshot.shared, unsaved, plan)
+
+
+class FirstRun(NamedTuple):
+    plan: RunPlan
+    outcome: Outcome
+    """As it was here. A worker must see the like."""
 
 
 class _Edited(NamedTuple):

@@ -15,7 +15,7 @@ from paredown.adapters.registry import adapter_for
 from paredown.core.errors import Cancelled, ParedownError, system_error
 from paredown.core.outcome import Kind, Outcome
 from paredown.core.overlay import Layer
-from paredown.execution.cluster.messages import PackedPlan, Shipment
+from paredown.execution.cluster.messages import FirstRun, PackedPlan, Shipment
 from paredown.execution.local import LocalExecutor, open_local
 from paredown.readers.record import Record
 from paredown.sandbox.scratch import scratch_folder
@@ -35,6 +35,11 @@ def receive(job: str, shipment: Shipment) -> None:
         _jobs[job] = _RemoteJob(job, shipment)
 
 
+def expect(job: str, first: FirstRun) -> None:
+    if job in _jobs:
+        _jobs[job].first = first
+
+
 def receive_layer(job: str, layer: Layer) -> None:
     if job in _jobs:
         _jobs[job].layers[layer.name] = layer
@@ -45,7 +50,7 @@ def run(job: str, packed: PackedPlan | None) -> Reply | None:
     from distributed import get_worker
 
     address, remote = get_worker().address, _jobs.get(job)
-    if remote is None:
+    if remote is None or (packed and not remote.first):
         return "no project", address
     if packed and any(layer.name not in remote.layers for layer in packed.plan.layers):
         return "no layer", address
@@ -65,7 +70,8 @@ def leave(job: str) -> None:
 class _RemoteJob:
     def __init__(self, job: str, shipment: Shipment) -> None:
         self.layers = {"": Layer()}
-        self._job, self._shipment = job, shipment
+        self.first: FirstRun | None = None
+        self._job, self._shipment, self._is_fit = job, shipment, False
         self._executor: LocalExecutor | None = None
         self._resources, self._change = contextlib.ExitStack(), threading.Condition()
         self._running, self._closed = 0, threading.Event()
@@ -77,6 +83,9 @@ class _RemoteJob:
             if self._closed.is_set():
                 raise Cancelled
             executor = self._executor = self._executor or self._set_up()
+            if self.first and not self._is_fit:
+                self._try(executor, self.first)
+                self._is_fit = True
             self._running += 1
         try:
             if packed is None:
@@ -104,17 +113,20 @@ class _RemoteJob:
             self._timer.start()
 
     def _set_up(self) -> LocalExecutor:
-        """A first run builds what needs building, and shows that the failure is here too."""
         shipment = self._shipment
         adapter = _unpacked(shipment, self._resources.enter_context(scratch_folder()))
         executor = self._resources.enter_context(open_local(adapter))
         self._own = cache(adapter.original)
+        executor.prepare(shipment.plan, self._closed.is_set)
+        return executor
+
+    def _try(self, executor: LocalExecutor, first: FirstRun) -> None:
+        """It builds what needs building, and shows that the failure is here too."""
         for _ in range(_TRIES_IF_FLAKY):
-            adapter.check(
-                record := executor.run(shipment.first, self._closed.is_set), shipment.first
-            )
-            if _gist(seen := record.outcome()) == _gist(shipment.failure):
-                return executor
+            record = executor.run(first.plan, self._closed.is_set)
+            executor.adapter.check(record, first.plan)
+            if _gist(seen := record.outcome()) == _gist(first.outcome):
+                return
             if seen.kind not in (Kind.PASSED, Kind.FAILED):
                 break
         raise system_error("unfit-worker", f"there, {seen.summary}.")

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import tee
+from typing import Protocol
 
 from paredown.core.errors import Cancelled
 from paredown.core.outcome import Outcome
@@ -22,12 +23,17 @@ from paredown.jobs.stages.publishing import publish_progress
 from paredown.jobs.state import R, Restart, State
 
 
+class EarlyCut(Protocol[R]):
+    def __call__(self, job: Job, state: State[R], is_run: bool) -> State[R]:
+        """Unless it `is_run`, it is only worked out, so that the search finds that done."""
+
+
 def settle_evidence(
-    job: Job, state: State[R], cut_early: Callable[[Job, State[R]], State[R]] | None = None
+    job: Job, state: State[R], early: EarlyCut[R] | None = None
 ) -> State[R] | Restart:
     """Is the failure steady, can the gate say no, and is there a baseline?
 
-    These wait for `cut_early` on the likeliest baseline, unless a fork makes them quick.
+    These wait for the `early` cut on the likeliest baseline, unless a fork makes them quick.
     """
     job.progress.doing("looking for a passing version" if state.baselines else "running it again")
     session, plan, version = job.session, state.plan, state.best.version
@@ -44,8 +50,8 @@ def settle_evidence(
     def first_of(layers: Iterator[Layer], outcome_of: Callable[[RunPlan], Outcome]) -> Layer | None:
         return find_baseline(session, plan.of(version), state.baselines, outcome_of, layers)
 
-    if cut_early and not (is_quick or canaries) and (likeliest := next(looked_at, None)):
-        cut = cut_early(job, state.on(likeliest))
+    if early and not (is_quick or canaries) and (likeliest := next(looked_at, None)):
+        cut = early(job, state.on(likeliest), is_run=True)
     with ThreadPoolExecutor(1) as pool:
         look = pool.submit(first_of, tried, partial(_outcome_on_baseline, job))
         try:
@@ -53,6 +59,8 @@ def settle_evidence(
                 look.result()
             if isinstance(steady := settle_flakiness(job, state), Restart):
                 return steady
+            if early and is_quick and not look.done():
+                early(job, steady.on(Layer()), is_run=False)
             fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
             baseline, gate = look.result(), steady.best.gate
         except Cancelled:

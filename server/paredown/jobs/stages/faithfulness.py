@@ -64,16 +64,24 @@ def strictest_scruples(job: Job, state: State[R]) -> Scruples:
     return Scruples(best.outcome.side_errors, watches_values, best.outcome.failure, (further,))
 
 
-def search_faithfully(job: Job, start: State[R], name: str, rules: FileRules) -> State[R]:
+def search_faithfully(
+    job: Job,
+    start: State[R],
+    name: str,
+    rules: FileRules,
+    meanwhile: Callable[[State[R]], None] = lambda _: None,
+) -> State[R]:
     """Search. Runs that are too costly for every candidate are made of the result alone.
 
     If one objects, the search goes back to the last version that it allows, and on with it.
+    They are all on the baseline, so `meanwhile` may start runs of its own for that result.
     """
     state = search_and_consult(job, start, name, rules, size)
     gate, unused = state.best.gate, [_with_caught_errors, _blend_that_tells_apart]
     while gate.has_baseline and not (gate.sampling or state.is_stopped):
         if state.best.version is start.best.version:
             break
+        meanwhile(state)
         try:
             found = ((find, further) for find in unused if (further := find(job, state, rules)))
             if (objecting := next(found, None)) is None:

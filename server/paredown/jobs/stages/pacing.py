@@ -1,5 +1,7 @@
 """How far a search may run ahead: beside the baseline, on idle cores, and in batches."""
 
+import os
+import sys
 import time
 from dataclasses import replace
 
@@ -10,6 +12,8 @@ from paredown.core.plan import RunPlan
 from paredown.engine.engine import MOST_ROOM, Pace
 from paredown.gate.gate import Gate
 from paredown.jobs.job import Job
+
+_IDLE_ENOUGH, _LEAST_SECONDS = 0.65, 0.3
 
 
 def pace_of(job: Job, plan: RunPlan, gate: Gate) -> Pace:
@@ -25,26 +29,27 @@ def pace_of(job: Job, plan: RunPlan, gate: Gate) -> Pace:
 
 
 class _Room:
-    """Takes an idle core with a new copy, once the search has lasted as long as a copy costs."""
+    """Makes one more copy whenever a core has been idle for as long as a copy costs."""
 
     def __init__(self, job: Job, plan: RunPlan) -> None:
-        self._session, self._plan, self._since = job.session, plan, time.monotonic()
+        self._session, self._plan = job.session, plan
         self._asked = job.session.local.copies(Side.CURRENT)
+        self._since, self._idle = time.monotonic(), psutil.cpu_times().idle
 
     def __call__(self) -> int:
         session, local = self._session, self._session.local
         if not session.runs_may_overlap(self._plan):
             return 1
-        copies = local.copies(Side.CURRENT)
-        has_paid = time.monotonic() - self._since > local.first_seconds
-        if has_paid and self._asked == copies < min(_cores(), MOST_ROOM):
-            self._asked, self._since = copies + 1, time.monotonic()
-            local.add_a_copy(self._plan, session.cancelled)
+        copies, seconds = local.copies(Side.CURRENT), time.monotonic() - self._since
+        if seconds > max(local.first_seconds, _LEAST_SECONDS):
+            idle = psutil.cpu_times().idle
+            if idle - self._idle > _IDLE_ENOUGH * seconds and self._asked == copies < _most():
+                self._asked += 1
+                local.add_a_copy(self._plan, session.cancelled)
+            self._since, self._idle = time.monotonic(), idle
         return copies
 
 
-def _cores() -> int:
-    process = psutil.Process()
-    return (
-        len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    )
+def _most() -> int:
+    """The idle cores may be ones that this process is not allowed."""
+    return min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else MOST_ROOM, MOST_ROOM)

@@ -83,18 +83,22 @@ def _follow(job: Job, sighting: _Sighting, is_warm: bool) -> tuple[RunPlan, Surv
     (by_name, record, alone, after), session = sighting, job.session
     target = record.target if by_name.tests else None
     tests, warm = [target.id] if target and not by_name.case else by_name.tests, None
+    records = [alone.record, record]
+    function = by_name.version.with_tests([target.function]) if target else by_name.version
+    case = by_name.case or (target and session.adapter.case_of(function, alone.record, records))
     if is_warm:
         is_sure = record is alone.record and not (alone.was_elusive or after)
         failure = _criterion(job, alone) if is_sure else None
-        warm, broad = try_the_worker(job, by_name.with_tests(tests), alone, failure)
+        is_needed = bool(target and not case)  # else it is spared the trace, which is slow
+        warm, broad = try_the_worker(job, by_name.with_tests(tests), alone, failure, is_needed)
         by_name = replace(by_name, broad=broad)
     by_itself = by_name.with_tests(tests)
     plan = replace(by_name, by_name=False, warm=warm is not None)
     seen = replace(alone, repeats=warm.repeats if warm else 0)
     if target is None:  # it takes no test to show this failure
         return plan, seen
-    plan, records = plan.with_tests([target.function]), [alone.record, record]
-    if not (case := plan.case or session.adapter.case_of(plan.version, seen.record, records)):
+    plan = replace(plan, version=function)
+    if not case:
         seen = replace(
             warm or survey(session, replace(by_itself, warm=False)), repeats=seen.repeats
         )

@@ -15,8 +15,11 @@ _SHORTEST_BUSY_LIMIT, _BUSY_FACTOR = 1, 3
 
 
 def survey(session: Session, plan: RunPlan, trace: bool = True) -> Survey:
-    watched = replace(plan, survey=True, trace="tests" if trace else None, until_failure=True)
-    return Survey(plan.version, session.run_checked(watched))
+    return Survey(plan.version, session.run_checked(watched(plan, trace)))
+
+
+def watched(plan: RunPlan, trace: bool) -> RunPlan:
+    return replace(plan, survey=True, trace="tests" if trace else None, until_failure=True)
 
 
 def survey_best(job: Job, state: State[R], trace: bool = True) -> State[R] | Restart:

@@ -15,7 +15,7 @@ _WARM_RUNS, _PLAIN_RUNS = 5, 2
 
 
 def try_the_worker(
-    job: Job, plan: RunPlan, reference: Survey, failure: Criterion | None
+    job: Job, plan: RunPlan, reference: Survey, failure: Criterion | None, trace: bool
 ) -> tuple[Survey | None, bool]:
     """Its run, or None if it is unfit; and whether it takes a broad plan to find the test.
 
@@ -33,9 +33,9 @@ def try_the_worker(
         is_steady = all((o.kind, o.failure) == (outcome.kind, outcome.failure) for o in warm)
         return is_steady and all(map(shows, plain))
 
-    seen = survey(session, plan)
+    seen = survey(session, plan, trace)
     if not plan.broad and session.adapter.may_find_more(seen.record):
-        seen = survey(session, plan := replace(plan, broad=True))
+        seen = survey(session, plan := replace(plan, broad=True), trace)
     if shows(seen.outcome):
         return replace(seen, repeats=1), plan.broad
     is_stuck = seen.record.ending.timed_out and not reference.record.ending.timed_out
