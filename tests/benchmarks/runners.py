@@ -26,6 +26,7 @@ from tests.toolchains import need, need_file
 
 MEASURED = Path(__file__).parent / "measured/runners.jsonl"
 MOST_CANDIDATES, WARM_UPS, SAMPLES = 80, 3, 7
+BATCHED = ("go", "cargo")
 
 
 class Row(msgspec.Struct):
@@ -50,7 +51,8 @@ def measure(runner, timed):
         file = report["files"][0]
         row = Row(runner, file["lines_before"], file["lines_after"], report["candidates"])
         if timed:
-            row.candidate_seconds = _candidate_seconds(project, runner)
+            timer = _seconds_in_a_search if runner in BATCHED else _candidate_seconds
+            row.candidate_seconds = timer(project, runner)
             row.rerun_seconds = rerun_seconds(project, tally, report["command"])
             row.conditions = conditions()
         return row
@@ -80,6 +82,22 @@ def _candidate_seconds(project, runner):
             assert runs.session.run(plan.of(edited)).outcome().kind is Kind.FAILED
 
         return _after_edits(tally, run)
+
+
+def _seconds_in_a_search(project, runner):
+    """A batch is a guess at the search's next steps, so only a search shows what it saves."""
+    tally = TALLIES[runner]
+    project.write({tally.test_file: tally.tests().replace(EDITED, str(random.randrange(10**9)))})
+    target = f"{tally.test_file}::{tally.target}"
+    command = [*PAREDOWN, "test", target, "--events", "--verbose", "--jobs", "1"]
+    output = subprocess.check_output(command, cwd=project.root, env=project.env)
+    events = list(map(msgspec.json.decode, output.splitlines()))
+    tried = [at for at, event in enumerate(events) if event["event"] == "tried"]
+    first, last = (
+        next(event for event in events[at:] if event["event"] == "progress")
+        for at in (tried[0], tried[-1])
+    )
+    return round((last["seconds"] - first["seconds"]) / (last["runs"] - first["runs"]), 3)
 
 
 def rerun_seconds(project, tally, command):
@@ -119,15 +137,17 @@ def block(rows):
         counted = f"{row.lines_before} → {row.lines_after}", row.candidates
         yield from (row.runner, *counted, markdown.yes_or_no(row.candidates <= MOST_CANDIDATES))
         if row.conditions is None:
-            yield from ["not timed"] * 4
+            yield from ["not timed"] * 5
         else:
             ratio = row.candidate_seconds / row.rerun_seconds
             yield from map(markdown.number, (row.candidate_seconds, row.rerun_seconds, ratio))
-            yield markdown.yes_or_no(ratio <= 1)
+            yield f"≤ {(target := 0.5 if row.runner in BATCHED else 1)}"
+            yield markdown.yes_or_no(ratio <= target)
 
     header = ["runner", "lines", "candidates", f"≤ {MOST_CANDIDATES}"]
     text = markdown.table(
-        [*header, "candidate, s", "re-run, s", "ratio", "≤ 1"], (list(cells(r)) for r in rows)
+        [*header, "candidate, s", "re-run, s", "ratio", "target", "met"],
+        (list(cells(r)) for r in rows),
     )
     timed = [row for row in rows if row.conditions]
     return f"{text}\n\n{figures.conditions(timed)}" if timed else text

@@ -106,6 +106,10 @@ def test_a_version_has_the_same_outcome_in_a_batch_as_alone(project, example):
             together.append(session.run(replace(plan, version=version, batch=versions)).outcome())
             [copy] = session.local.scratch.glob("0/copy/**/" + example.file)
             laid.append(copy.read_bytes())
+        if example is RUST:
+            log = session.local.scratch / "0/out/log"
+            assert b"Finished" in log.read_bytes()
+            assert b"Compiling" not in log.read_bytes()
 
     assert [outcome.kind for outcome in alone] == list(example.bodies.values())
     assert [(o.kind, o.failure) for o in together] == [(o.kind, o.failure) for o in alone]
@@ -117,19 +121,22 @@ def test_a_job_starts_again_if_only_its_batch_let_a_version_build(project):
     need("cargo")
     code = "pub fn double(n: u8) -> u8 { n * 2 }\n"
     source = """
-        #![deny(warnings)]
-        use std::fmt::Write;
+        use std::io::Write;
 
         #[test]
         fn it() {
-            let mut log = String::new();
-            log.write_str("a").unwrap();
-            assert_eq!(calc::double(1), 2);
-            assert_eq!(calc::double(21), 42);
+            Vec::<u8>::new().flush().unwrap();
+            let mut n = 10;
+            n += 5;
+            n += 6;
+            assert_eq!(calc::double(n), 42);
         }
     """
-    files = {"Cargo.toml": RUST.files["calc/Cargo.toml"], "tests/it.rs": source}
+    manifest = RUST.files["calc/Cargo.toml"] + '[lints.rust]\nunused_imports = "deny"\n'
+    files = {"Cargo.toml": manifest, "tests/it.rs": source}
     project.commit({**files, "src/lib.rs": code})
     project.write({"src/lib.rs": code.replace("n * 2", "n * 2 % 40")})
-    run, cold = (project.minimize("tests/it.rs::it", *options) for options in ([], ["--cold"]))
+    run = project.minimize("tests/it.rs::it", "--max-candidates", "99")  # so no cut is made early
+    cold = project.minimize("tests/it.rs::it", "--cold")
     assert (run.report["status"], run.text) == ("minimal", cold.text)
+    assert "Starting again, building each alone" in run.log

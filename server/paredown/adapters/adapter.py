@@ -63,6 +63,8 @@ class Adapter(ABC):
     """Whether a warm run notices that a source file has gone."""
     worker_prints_more: ClassVar[bool] = False
     """Whether a warm run shows output of the tests that a copy's first run may not."""
+    dates_finely: ClassVar[bool] = False
+    """Whether its build goes by fractions of a second, and always redoes a file dated ahead."""
     sees_caught_errors: ClassVar[bool] = False
     forks: ClassVar[bool] = False
     """Whether its worker forks for each run."""

@@ -134,6 +134,7 @@ class Engine:
             version, is_due = candidate.version, cost(candidate)
             if not self._can_afford(is_due) or (gate.sampling and not gate.sampling.rule(number)):
                 return None
+            is_due = is_due and not self.outcomes.has(plan.of(version))
             if is_due and forecast.renew(version, line.upcoming.search) and builds_both_sides:
                 trials.run_ahead(replace(plan, batch=forecast.batch).of(version, Side.BASELINE))
             own = replace(plan, batch=forecast.batch)

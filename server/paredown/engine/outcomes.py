@@ -66,6 +66,9 @@ class Outcomes:
 
         return draw
 
+    def has(self, plan: RunPlan) -> bool:
+        return _key_of(plan) in self._known
+
     def was_journaled(self, plan: RunPlan) -> bool:
         """Whether the job that this one resumes had run it."""
         return bool(self._journaled) and _key_of(plan).version in self._journaled

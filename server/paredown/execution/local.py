@@ -43,7 +43,7 @@ class LocalExecutor:
         self.first_seconds = 0.0
         """Of the first run, which is about what it takes to get a copy going."""
         self.confinement = confinement_for(adapter.launch, scratch)
-        self._snapshot = snapshot = adapter.snapshot
+        self._snapshot = snapshot = replace(adapter.snapshot, is_dated_finely=adapter.dates_finely)
         if isinstance(self.confinement, Sandbox):
             self._snapshot = replace(self._snapshot, shared_from=self.confinement.original)
         if adapter.launch.deletes_code:

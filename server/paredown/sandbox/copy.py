@@ -253,7 +253,8 @@ class Copy:
         stamp = self._snapshot.files.get(path)
         with _dating:
             last = max(_last_second.get(path, 0), stamp.modified // 10**9 if stamp else 0)
-            moment = max(time.time_ns(), (last + 1) * 10**9)
+            earliest = 0 if self._snapshot.is_dated_finely else (last + 1) * 10**9
+            moment = max(time.time_ns(), earliest)
             _last_second[path] = moment // 10**9
         os.utime(self.root / path, ns=(moment, moment))
 

@@ -59,6 +59,8 @@ class Snapshot:
     skipped: list[str] = field(default_factory=list)
     """Version control, caches, build folders and what is ignored."""
     build_folders: BuildFolders = field(default_factory=dict)
+    is_dated_finely: bool = False
+    """Whether the project's tools tell apart two writes of a file within one second."""
 
     def is_build_folder(self, path: str) -> bool:
         parent, _, name = path.rpartition("/")

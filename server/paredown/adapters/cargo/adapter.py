@@ -73,7 +73,7 @@ class _FirstBuild:
 class CargoTest(Framework):
     name = "cargo"
     suffixes = (".rs",)
-    has_tests_in_code = True
+    has_tests_in_code = dates_finely = True
     support = re.compile(
         r"(?:^|/)(?:tests|testdata|benches)/(?!(?:.*/)?src/)|[/_]tests?\.rs$|/snapshots/.*\.snap$"
     )
