@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 
+from paredown.adapters.cargo.batching import denies_unused_code
 from paredown.core.outcome import Kind
 from paredown.core.version import Source
 from tests.projects import text
@@ -117,11 +118,29 @@ def test_a_version_has_the_same_outcome_in_a_batch_as_alone(project, example):
     assert len(built) == 1
 
 
+@pytest.mark.parametrize(
+    ("path", "content", "denies"),
+    [
+        ("a/src/lib.rs", "#![deny(missing_docs, unused_must_use)] #[allow(dead_code)]", False),
+        ("a/src/lib.rs", "#![cfg_attr(test, deny(missing_docs,\n warnings))]", True),
+        ("a/tests/it.rs", "#![forbid(unused)]", True),
+        ("Cargo.toml", '[workspace.lints.rust]\nunused_imports = { level = "deny" }', True),
+        (".cargo/config.toml", '[build]\nrustflags = ["-D", "dead-code"]', True),
+        ("flags", "-Dwarnings", True),
+    ],
+)
+def test_a_crate_that_denies_unused_code_has_no_batches(path, content, denies):
+    def read(wanted):
+        return content.encode() * (wanted == path)
+
+    assert denies_unused_code("a/tests/it.rs", read, read("flags").decode()) is denies
+
+
 def test_a_job_starts_again_if_only_its_batch_let_a_version_build(project):
     need("cargo")
     code = "pub fn double(n: u8) -> u8 { n * 2 }\n"
     source = """
-        use std::io::Write;
+        use std::io::Write; // paredown: keep
 
         #[test]
         fn it() {
@@ -132,11 +151,11 @@ def test_a_job_starts_again_if_only_its_batch_let_a_version_build(project):
             assert_eq!(calc::double(n), 42);
         }
     """
-    manifest = RUST.files["calc/Cargo.toml"] + '[lints.rust]\nunused_imports = "deny"\n'
-    files = {"Cargo.toml": manifest, "tests/it.rs": source}
+    files = {"Cargo.toml": RUST.files["calc/Cargo.toml"], "tests/it.rs": source}
+    strictly = ["tests/it.rs::it", """--runner-arg=--config=build.rustflags=["-Dunused"]"""]
     project.commit({**files, "src/lib.rs": code})
     project.write({"src/lib.rs": code.replace("n * 2", "n * 2 % 40")})
-    run = project.minimize("tests/it.rs::it", "--max-candidates", "99")  # so no cut is made early
-    cold = project.minimize("tests/it.rs::it", "--cold")
+    run = project.minimize(*strictly, "--max-candidates", "99")  # so no cut is made early
+    cold = project.minimize(*strictly, "--cold")
     assert (run.report["status"], run.text) == ("minimal", cold.text)
     assert "Starting again, building each alone" in run.log

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from paredown.adapters.adapter import Adapter
 from paredown.adapters.cargo import inline, manifest
-from paredown.adapters.cargo.batching import RustBatching
+from paredown.adapters.cargo.batching import RustBatching, denies_unused_code
 from paredown.adapters.cargo.seeding import seed
 from paredown.adapters.compiling import build_and_run, build_failure, versions_in
 from paredown.adapters.framework import LONGEST_FILTER, Framework
@@ -97,7 +97,11 @@ class CargoTest(Framework):
         )
 
     @cached_property
-    def batching(self) -> RustBatching:
+    def batching(self) -> RustBatching | None:
+        if denies_unused_code(
+            self.launch.file, self.original, self.launch.env.get("RUSTFLAGS", "")
+        ):
+            return None
         return RustBatching(self.launch.file, self.snapshot.files)
 
     @property

@@ -1,10 +1,26 @@
 """How Rust writes a batch."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from paredown.adapters.batching import Batching
+from paredown.core.encoding import to_text
+
+_UNUSED = r"(?:warnings|dead.code|unused(?:.imports|.macros)?)\b"
+_DENIAL = re.compile(
+    rf"(?:(?:deny|forbid)\([^)]*\b|-D|--deny)\W*{_UNUSED}|{_UNUSED}\W+(?:level\W+)?(?:deny|forbid)"
+)
+_SETTING_LINTS = ("Cargo.toml", ".cargo/config.toml", "src/lib.rs", "src/main.rs")
+
+
+def denies_unused_code(path: str, read: Callable[[str], bytes], flags: str) -> bool:
+    """Then a version may build only because another in its batch uses what it does not."""
+    files = (
+        str(folder / name) for folder in PurePosixPath(path).parents for name in _SETTING_LINTS
+    )
+    return any(map(_DENIAL.search, [flags, *(to_text(read(file)) for file in (path, *files))]))
 
 
 class RustBatching(Batching):
