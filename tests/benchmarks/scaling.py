@@ -33,7 +33,7 @@ def measure_scaling(python: Path) -> Iterator[ScalingRow]:
 
 def _slow_test(python: Path) -> Iterator[ScalingRow]:
     with generated(python, sleep_seconds=1) as project:
-        one, four = _finished(project.reduce()), _finished(project.reduce("--jobs", "4"))
+        one, four = (_finished(project.reduce("--jobs", jobs)) for jobs in "14")
     if one.result != four.result:
         raise RuntimeError("One job and four jobs gave different results.")
     yield _row("jobs", one.seconds, four.seconds)

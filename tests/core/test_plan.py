@@ -20,9 +20,9 @@ OTHER_VALUES = {
 
 
 @pytest.mark.parametrize("name", [field.name for field in fields(RunPlan)])
-def test_every_field_but_the_time_limits_is_in_the_key(name):
+def test_every_field_but_the_time_limits_and_the_batch_is_in_the_key(name):
     other = replace(PLAN, **{name: OTHER_VALUES.get(name, not getattr(PLAN, name))})
-    assert (other.key == PLAN.key) == (name in ("timeout", "busy_limit"))
+    assert (other.key == PLAN.key) == (name in ("timeout", "busy_limit", "batch"))
 
 
 def test_finding_a_baseline_does_not_outdate_the_current_side_s_outcomes():

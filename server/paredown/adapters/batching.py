@@ -32,7 +32,7 @@ class Family(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch:
+class BatchFile:
     text: bytes
     starts: Sequence[int]
     """The line on which each body opens; and then that on which the function closes."""
@@ -97,7 +97,7 @@ class Batching(ABC):
         family = Family(head, tail, frozenset(idle.intersection(_WORD.findall(body))))
         return (family, body) if self.allows(body) else None
 
-    def batch(self, family: Family, bodies: Sequence[bytes], choice: Path) -> Batch:
+    def batch(self, family: Family, bodies: Sequence[bytes], choice: Path) -> BatchFile:
         literal = json.dumps(str(choice), ensure_ascii=False)
         branches = [
             b"%sif %s {%s\n" % (b"} else " * bool(number), self._condition(number, literal), body)
@@ -107,7 +107,7 @@ class Batching(ABC):
         text = b"".join([family.head, b"\n", *branches, ending, family.tail])
         lengths = (branch.count(b"\n") for branch in branches)
         starts = accumulate(lengths, initial=family.head.count(b"\n") + 2)
-        return Batch(self.completed(text, literal), list(starts))
+        return BatchFile(self.completed(text, literal), list(starts))
 
     def _condition(self, number: int, literal: str) -> bytes:
         return self.is_chosen(number, literal).encode(errors="replace")

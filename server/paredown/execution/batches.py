@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from paredown.adapters.adapter import Adapter
-from paredown.adapters.batching import Batch, Family
+from paredown.adapters.batching import BatchFile, Family
 from paredown.core.outcome import Side
 from paredown.core.overlay import Overlay
 from paredown.core.plan import RunPlan
@@ -70,7 +70,7 @@ class Batches:
         is_among_them = any(each.version.key == plan.version.key for each in members)
         return members if is_among_them and len(members) > 1 else []
 
-    def _batch(self, slot: RunSlot, members: list[RunPlan]) -> Batch:
+    def _batch(self, slot: RunSlot, members: list[RunPlan]) -> BatchFile:
         assert self._adapter.batching
         families, bodies = zip(*filter(None, map(self._parts, members)), strict=True)
         return self._adapter.batching.batch(families[0], bodies, slot.workspace.home / _CHOICE)
@@ -91,14 +91,14 @@ class Batches:
         assert self._adapter.batching
         return re.compile(rf"({self._adapter.batching.mention(capture.root)}):(\d+)")
 
-    def _as_if_alone(self, capture: Capture, batch: Batch, member: int) -> Capture:
+    def _as_if_alone(self, capture: Capture, batch: BatchFile, member: int) -> Capture:
         def moved(place: re.Match[str]) -> str:
             return f"{place[1]}:{batch.line_alone(int(place[2]), member)}"
 
         places = self._places(capture)
         return replace(capture, files={n: places.sub(moved, t) for n, t in capture.files.items()})
 
-    def _blamed(self, capture: Capture, plan: RunPlan, batch: Batch) -> set[int]:
+    def _blamed(self, capture: Capture, plan: RunPlan, batch: BatchFile) -> set[int]:
         errors = "\n".join(each.text for each in self._adapter.read(capture, plan).uncollected)
         members = (batch.member_at(int(n)) for _, n in self._places(capture).findall(errors))
         return {number for number in members if number is not None}

@@ -177,7 +177,7 @@ class Options(Struct, frozen=True, kw_only=True, rename="kebab"):
         ),
     ] = None
     cold: Annotated[
-        bool, _setting("Start the runner afresh for every run.", f"{LEARNING} triage")
+        bool, _setting("Start the runner, and build, afresh for every run.", f"{LEARNING} triage")
     ] = False
     no_cache: Annotated[bool, _setting("Never use the outcome of a run twice.", REDUCING)] = False
 

@@ -132,8 +132,8 @@ class Restart:
     """In place of a state: the job has rested on something false, and must begin again."""
 
     cause: Literal["flaky", "worker", "batch", "order"]
-    """A failure that was taken for steady is not; a warm run differs from a plain one; or the
-    test needs those before it to show its real failure."""
+    """A failure that was taken for steady is not; a warm run, or one from a batch, differs from a
+    plain one; or the test needs those before it to show its real failure."""
     seed: int
 
 
