@@ -10,6 +10,11 @@ from tests.editor.shop import Shop, commit_all
 from tests.editor.tools import ROOT, SERVER
 
 
+def pytest_itemcollected(item):
+    """These share windows, and the .vsix in dist/, and so one process."""
+    item.add_marker(pytest.mark.xdist_group("dist"))
+
+
 @pytest.fixture(scope="session")
 def vsix():
     return package()
