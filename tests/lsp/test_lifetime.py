@@ -33,10 +33,40 @@ def alive(processes):
     return list(filter(is_alive, processes))
 
 
+def job_processes(client):
+    children = alive(psutil.Process(client.pid).children())
+    return [child for child in children if child.cmdline()[-1] == "paredown.jobs"]
+
+
+async def test_the_next_job_loads_while_a_failure_has_its_lens(client, shop):
+    shop.pytest()
+    uri = client.open(shop.file)
+    assert await client.lenses(uri) == await client.lenses(uri)
+    (spare,) = job_processes(client)
+    job, _ = await start_held_job(client, shop)
+    await client.lenses(uri)
+    assert job_processes(client) == [spare]
+    shop.release()
+    await client.ending(job)
+
+    await client.lenses(uri)
+    (spare,) = job_processes(client)
+    spare.kill()
+    await until(lambda: alive([spare]), [].__eq__)
+    await client.ending(await client.minimize(uri, BULK))
+
+
+async def test_a_job_that_was_only_loaded_ends_with_the_server(shop):
+    shop.pytest()
+    async with connect(shop.root) as client:
+        await client.lenses(client.open(shop.file))
+        (spare,) = job_processes(client)
+    await until(lambda: alive([spare]), [].__eq__)
+
+
 async def test_the_server_survives_a_job_that_crashes(client, shop):
     job, _ = await start_held_job(client, shop)
-    children = psutil.Process(client.pid).children()
-    (process,) = [child for child in children if child.cmdline()[-1] == "paredown.jobs"]
+    (process,) = job_processes(client)
     process.kill()
     assert (await client.ending(job, "failed"))["error"]["code"] == "crashed"
     await client.message("try again")

@@ -1,6 +1,7 @@
 """Starts the process of a job, which waits for its request on standard input."""
 
 import atexit
+import contextlib
 import subprocess
 import sys
 
@@ -8,13 +9,17 @@ _spares: list["subprocess.Popen[bytes]"] = []
 
 
 def spawn_ahead() -> None:
-    """Start the next job's process now, so that it loads while its request is being made."""
-    _spares.append(_spawned())
-    atexit.register(_end_the_spares)
+    """Have the next job's process load while its request is being made."""
+    if not _spares:
+        with contextlib.suppress(OSError):  # `spawn` will say so
+            _spares.append(_spawned())
 
 
 def spawn() -> "subprocess.Popen[bytes]":
-    return _spares.pop() if _spares else _spawned()
+    with contextlib.suppress(IndexError):
+        if (spare := _spares.pop()).poll() is None:
+            return spare
+    return _spawned()
 
 
 def _spawned() -> "subprocess.Popen[bytes]":
@@ -30,6 +35,7 @@ def _spawned() -> "subprocess.Popen[bytes]":
     )
 
 
+@atexit.register
 def _end_the_spares() -> None:
     for process in _spares:
         with process:

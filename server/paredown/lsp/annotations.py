@@ -2,6 +2,7 @@
 
 from lsprotocol import types
 
+from paredown.jobs.spawning import spawn_ahead
 from paredown.lsp import offers, previews, protocol, wording
 from paredown.lsp.board import Board
 from paredown.lsp.documents import Document, Documents
@@ -56,6 +57,8 @@ class Annotations:
             line = start_of(function.first_line if function else 0)
             lenses += [types.CodeLens(line, offer.as_command()) for offer in row]
         self._editor.refresh_lenses.asked_for(document.path)
+        if failing and not any(job.running for job in self._board.current()):
+            spawn_ahead()  # loading takes about as long as a test's run
         return lenses
 
     async def actions(self, uri: str, line: int) -> list[types.CodeAction | types.Command]:
