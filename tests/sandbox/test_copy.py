@@ -177,6 +177,22 @@ def test_a_reset_of_a_large_copy_lists_only_the_folders_that_changed(project, la
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+@pytest.mark.parametrize("is_undone_in_the_first", [False, True])
+def test_a_new_large_copy_lists_only_the_folders_that_changed_in_the_first(
+    project, large, is_undone_in_the_first
+):
+    first, _ = large
+    (first.root / "3/deep/file").write_text("before it was linked to")
+    third = Copy(first._snapshot, project.home / "third", first)
+    if is_undone_in_the_first:
+        first.reset({})
+    with mock.patch("os.scandir", wraps=os.scandir) as scandir:
+        third.reset({})
+    assert scandir.call_args_list == [mock.call(f"{third.root}/3/deep")]
+    assert listing(third.root) == listing(project.root)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 def test_a_change_is_undone_though_linux_had_no_room_to_tell_of_it(project, large):
     first, _ = large
     for n in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) + 1):

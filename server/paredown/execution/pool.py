@@ -20,19 +20,20 @@ class Pool:
         self.slots: list[RunSlot] = []
         self._lock = threading.Lock()
         self._background = ThreadPoolExecutor(2)
-        self._runs = ThreadPoolExecutor(
-            3
-        )  # apart, since a run may wait for its slot to be prepared
+        self._runs = ThreadPoolExecutor(3)  # apart, since a run may wait for its slot
         self._idle: dict[Side | None, list[Future[RunSlot]]] = {s: [] for s in (*Side, None)}
         self._keeps_a_spare = False
         self._spare: Future[RunSlot] | None = None
 
     def prepare(self, side: Side | None, warm_up: Callable[[RunSlot], None]) -> None:
+        """The spare, if there is one, serves as the fresh slot."""
+
         def prepared() -> RunSlot:
             warm_up(slot := self._add())
             return slot
 
-        self._idle[side].append(self._background.submit(prepared))
+        if side or not self._spare:
+            self._idle[side].append(self._background.submit(prepared))
 
     def in_the_background(self, work: Callable[[], T]) -> Future[T]:
         return self._runs.submit(work)
@@ -69,7 +70,7 @@ class Pool:
             slot.close()
 
     def _unused(self) -> RunSlot:
-        (slot := self._add()).lay({})  # the first reset looks at every file
+        (slot := self._add()).lay({})  # the first reset may look at every file
         return slot
 
     def _add(self) -> RunSlot:

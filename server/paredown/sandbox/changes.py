@@ -41,8 +41,13 @@ class Changes:
             self._listen()
             return sorted(folders - self._quiet.get(root, set()))
 
-    def watch(self, root: Path, folder: str) -> None:
-        """Call it just before the folder is looked at."""
+    def inherit(self, root: Path, elder: Path) -> None:
+        """Call it before a new copy is filled. Its folders are then as sure as the elder's."""
+        with self._lock:
+            self._quiet[root] = set(self._quiet.get(elder, ()))
+
+    def watch(self, root: Path, folder: str, is_in_order: bool = True) -> None:
+        """Call it just before the folder is put in order, or else say that it will not be."""
         with self._lock:
             if self._handle < 0:
                 return
@@ -53,7 +58,8 @@ class Changes:
                 return
             self._folders[number] = folder
             self._watched.add(folder)
-            self._quiet.setdefault(root, set()).add(folder)
+            if is_in_order:
+                self._quiet.setdefault(root, set()).add(folder)
 
     def forget(self, root: Path) -> None:
         with self._lock:

@@ -56,12 +56,14 @@ class Copy:
         )
         root.mkdir(parents=True)
         self._inode = root.stat().st_ino
+        if elder:
+            self._changes.inherit(root, elder.root)
         for folder in sorted(self._folders):
             os.mkdir(f"{root}/{folder}")
         for path in (*snapshot.files, *self._links.in_order):
             self._restore(path)
-        for folder in () if elder else ("", *self._folders):  # it shares nothing yet
-            self._changes.watch(root, folder)
+        for folder in ("", *self._folders):
+            self._changes.watch(root, folder, is_in_order=not elder)
 
     def reset(self, overlay: Overlay) -> None:
         """Undo all that runs have done, and lay `overlay` in place of the last one."""
@@ -278,7 +280,7 @@ class Copy:
     def _share(self, path: str, target: str) -> tuple[int, ...] | None:
         """A hard link costs a fraction of a copy. Files that runs write to are never shared.
 
-        Returns the stamp that it should have, by which the other copy's first reset checks it.
+        Returns the stamp that it should have, by which the other copy's resets check it.
         """
         stamp = self._stamps.get(path)
         if stamp is None or path in self._rewritten:
