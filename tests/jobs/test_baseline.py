@@ -33,6 +33,15 @@ def test_the_line_that_should_have_had_an_effect_is_kept(project, baseline):
     assert project.minimize("test_it.py", "--baseline", baseline).text == text(CART_TEST)
 
 
+@pytest.mark.parametrize("options", [[], ["--cold"]])
+def test_a_test_may_take_much_longer_to_pass_than_to_fail(project, options):
+    slow = "import time\n\n\ndef double(n):\n    time.sleep(6)\n    return n * 2\n"
+    source = text(REDUCED_TEST) + "    print()\n"
+    project.commit({"calc.py": slow, "test_calc.py": source}).write({"calc.py": BUGGY})
+    run = project.minimize("test_calc.py", *options)
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
+
+
 def test_an_older_commit_with_todays_tests_and_data_laid_over_it(project):
     good = project.commit({"calc.py": GOOD, "tests/n.txt": "1"}).git("rev-parse", "HEAD")
     project.commit({"calc.py": BUGGY}).commit({"notes.md": "later"})

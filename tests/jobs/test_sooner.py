@@ -8,7 +8,7 @@ import pytest
 
 from paredown.results.checking import problems_of
 from paredown.results.folder import ResultFolder
-from tests.projects import NOISY_TEST, REDUCED_TEST, eventually, text
+from tests.projects import BUGGY, NOISY_TEST, REDUCED_TEST, eventually, text
 from tests.runners.sessions import runner_for
 
 TARGET = "test_calc.py::test_double"
@@ -69,3 +69,11 @@ def test_an_endless_loop_is_ended_by_its_processor_time(project):
         )
     assert looping.exceeded == "time: still running after 2 s of processor time"
     assert (sleeping.status, sleeping.exceeded) == (0, None)
+
+
+def test_a_baseline_may_keep_the_processor_busy_for_longer_than_the_failure_does(project):
+    slow = "import time\n\n\ndef double(n):\n    while n > 9 and time.thread_time() < 2:\n"
+    slow += "        sum(range(10**5))\n    return n * 2\n"
+    project.commit({"calc.py": slow, "test_calc.py": NOISY_TEST}).write({"calc.py": BUGGY})
+    run = project.minimize(TARGET)
+    assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")

@@ -23,6 +23,7 @@ class Outcomes:
         self.journal = journal or Journal()
         self._executor, self._cache = executor, cache
         self._known: dict[RunKey, Future[Outcome]] = {}
+        self._seconds: dict[RunKey, float] = {}
         self._journaled = {k.version for k in (*self.journal.earlier, *self.journal.lost) if cache}
         self._lock = threading.Lock()
         self._series = itertools.count(-1, -1)
@@ -66,6 +67,12 @@ class Outcomes:
 
         return draw
 
+    def seconds_of(self, plan: RunPlan, cancel: Cancel) -> float:
+        """What its run took. The journal does not say, so a resumed job makes that again."""
+        if (key := _key_of(plan)) not in self._seconds:
+            self._seconds[key] = self._executor.run(plan, cancel).seconds
+        return self._seconds[key]
+
     def has(self, plan: RunPlan) -> bool:
         return _key_of(plan) in self._known
 
@@ -79,7 +86,8 @@ class Outcomes:
         with self._turns:
             if cancel():
                 raise Cancelled
-            outcome = self._executor.run(plan, cancel).outcome()
+            record = self._executor.run(plan, cancel)
+        outcome, self._seconds[key] = record.outcome(), record.seconds
         if not _may_change(plan, outcome):
             self.journal.record(key, outcome)
         return outcome

@@ -96,9 +96,7 @@ class Pytest(Adapter):
         slot.write_order(self._order(slot, plan))
         if not plan.uses_worker:
             return slot.call(*self._process(slot, plan, "pytest"))
-        # The baseline gets further than the failing run, by which the limit was set.
-        busy_limit = plan.busy_limit if plan.side is Side.CURRENT else None
-        while (ending := self._worker(slot, plan).run(slot, busy_limit)) is None:
+        while (ending := self._worker(slot, plan).run(slot, plan.busy_limit)) is None:
             slot.close_server()
         return ending
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
-from paredown.core.outcome import Kind, Side
+from paredown.core.outcome import Execute, Kind, Side
 from paredown.jobs.job import Job
 from paredown.jobs.sampling import sampling_of
 from paredown.jobs.stages.faithfulness import strictest_scruples
@@ -27,9 +27,8 @@ def is_worth_cutting_early(job: Job, state: State[R]) -> bool:
     return not (is_sampled or is_counted or job.session.adapter.type_check(state.plan))
 
 
-def cut_early(job: Job, state: State[R], name: str, rules: FileRules) -> State[R]:
-    gate, execute = state.best.gate, job.cached(state.plan)
-    scruples = strictest_scruples(job, state)
+def cut_early(job: Job, state: State[R], name: str, rules: FileRules, execute: Execute) -> State[R]:
+    gate, scruples = state.best.gate, strictest_scruples(job, state)
     beside = job.session.runs_may_overlap(state.plan)
     for candidate in islice(Search(state.best.version, rules, size).candidates(), _MOST_TRIED):
         job.progress.trying(candidate)

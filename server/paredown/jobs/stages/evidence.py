@@ -1,5 +1,6 @@
 """What is settled before the first cut: what the gate looks for, and what vouches for it."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,7 +9,7 @@ from itertools import tee
 from typing import Protocol
 
 from paredown.core.errors import Cancelled
-from paredown.core.outcome import Outcome
+from paredown.core.outcome import Execute, Outcome, Side
 from paredown.core.overlay import Layer
 from paredown.core.plan import RunPlan
 from paredown.core.version import Version
@@ -20,12 +21,16 @@ from paredown.jobs.job import Job
 from paredown.jobs.stages.flakiness import settle_flakiness
 from paredown.jobs.stages.preceding import try_in_its_file
 from paredown.jobs.stages.publishing import publish_progress
+from paredown.jobs.stages.surveying import with_timeout
 from paredown.jobs.state import R, Restart, State
+
+_PATIENCE_SECONDS = 30
+"""A test that passes gets further, and so may take longer. All the baselines share this time."""
 
 
 class EarlyCut(Protocol[R]):
-    def __call__(self, job: Job, state: State[R], is_run: bool) -> State[R]:
-        """Unless it `is_run`, it is only worked out, so that the search finds that done."""
+    def __call__(self, job: Job, state: State[R], execute: Execute | None) -> State[R]:
+        """Without `execute`, it is only worked out, so that the search finds that done."""
 
 
 def settle_evidence(
@@ -44,6 +49,17 @@ def settle_evidence(
         baseline_layers(session, plan.of(version), state.baselines), 3
     )
 
+    patient_until = 0 if session.given_timeout else time.monotonic() + _PATIENCE_SECONDS
+
+    def patiently(plan: RunPlan) -> RunPlan:
+        if not (plan.timeout and plan.side is Side.BASELINE):
+            return plan
+        return replace(plan, timeout=max(plan.timeout, patient_until - time.monotonic()))
+
+    def outcome_on(baseline: Layer, version: Version, side: Side) -> Outcome:
+        run = replace(plan, baseline=baseline).of(version, side)
+        return job.engine.outcomes.of(patiently(run), session.cancelled)
+
     def holds(canary: Version, state: State[R]) -> bool:
         return job.judge(state.plan, canary, state.best.gate).objection is None
 
@@ -51,16 +67,16 @@ def settle_evidence(
         return find_baseline(session, plan.of(version), state.baselines, outcome_of, layers)
 
     if early and not (is_quick or canaries) and (likeliest := next(looked_at, None)):
-        cut = early(job, state.on(likeliest), is_run=True)
+        cut = early(job, state.on(likeliest), partial(outcome_on, likeliest))
     with ThreadPoolExecutor(1) as pool:
-        look = pool.submit(first_of, tried, partial(_outcome_on_baseline, job))
+        look = pool.submit(first_of, tried, lambda run: _outcome_on_baseline(job, patiently(run)))
         try:
             if not may_overlap:
                 look.result()
             if isinstance(steady := settle_flakiness(job, state), Restart):
                 return steady
             if early and is_quick and not look.done():
-                early(job, steady.on(Layer()), is_run=False)
+                early(job, steady.on(Layer()), None)
             fooled = [words for words, canary in canaries.items() if holds(canary, steady)]
             baseline, gate = look.result(), steady.best.gate
         except Cancelled:
@@ -70,11 +86,16 @@ def settle_evidence(
     if cut.early and (gate.sampling or baseline is not cut.baseline):
         publish_progress(job, cut := steady)
     if baseline and gate.sampling:  # one pass may have been luck
-        baseline = first_of(tried_again, partial(_worst_outcome, job, gate.sampling))
+        worst = partial(_worst_outcome, job, gate.sampling)
+        baseline = first_of(tried_again, lambda run: worst(patiently(run)))
     if not baseline and (restart := try_in_its_file(job, steady)):
         return restart
     if baseline:
-        steady = steady.on(baseline)
+        passing = patiently(replace(plan, baseline=baseline).of(version, Side.BASELINE))
+        seconds = max(
+            job.engine.outcomes.seconds_of(passing, session.cancelled), state.seconds_to_pass
+        )
+        steady = with_timeout(job, replace(steady.on(baseline), seconds_to_pass=seconds))
     for words in fooled:
         # An empty input may well fail, if the baseline is there to say no to it.
         if job.project.file or holds(canaries[words], steady):

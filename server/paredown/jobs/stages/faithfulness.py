@@ -74,6 +74,7 @@ def search_faithfully(
     """Search. Runs that are too costly for every candidate are made of the result alone.
 
     If one objects, the search goes back to the last version that it allows, and on with it.
+    They may do more than any run so far, so their processor time has no limit.
     They are all on the baseline, so `meanwhile` may start runs of its own for that result.
     """
     state = search_and_consult(job, start, name, rules, size)
@@ -111,7 +112,7 @@ def _objects(job: Job, further: FurtherRun, version: Version) -> bool:
 
 def _with_caught_errors(job: Job, state: State[R], rules: FileRules) -> FurtherRun | None:
     """A run that also notes these, if the best has one that the original has not."""
-    plan, best = replace(state.plan, caught_errors=True), state.best.version
+    plan, best = replace(state.plan, caught_errors=True, busy_limit=None), state.best.version
     if not job.session.adapter.sees_caught_errors:
         return None
     if not _run(job, plan.of(best, Side.BASELINE)).side_errors:
@@ -128,7 +129,7 @@ def _blend_that_tells_apart(job: Job, state: State[R], rules: FileRules) -> Furt
 
     def plan_for(version: Version, taken: Sequence[Alteration]) -> RunPlan:
         layer = _laid_over(job, state.plan.baseline, blends.files(taken))
-        return replace(state.plan, baseline=layer).of(version, Side.BASELINE)
+        return replace(state.plan, baseline=layer, busy_limit=None).of(version, Side.BASELINE)
 
     def passes(version: Version, taken: Sequence[Alteration]) -> bool:
         is_all = len(taken) == len(blends.differences)

@@ -11,7 +11,7 @@ from paredown.jobs.state import R, Restart, State, Survey
 
 _SHORTEST_TIMEOUT = 3
 _TIMEOUT_FACTOR = 4
-_SHORTEST_BUSY_LIMIT, _BUSY_FACTOR = 1, 3
+_SHORTEST_BUSY_LIMIT, _BUSY_FACTOR = 0.5, 3
 
 
 def survey(session: Session, plan: RunPlan, trace: bool = True) -> Survey:
@@ -41,7 +41,7 @@ def with_timeout(job: Job, state: State[R]) -> State[R]:
 def for_failing_candidates(job: Job, state: State[R]) -> RunPlan:
     """Processor time needs no allowance for load, so an endless loop can be ended sooner.
 
-    A run that passes may take any time, so this is only for a job that has no use for one.
+    Today's code may take any time to pass, so this is only for a job that has no use for that.
     """
     options, gate = job.options, state.best.gate
     wants_passes = gate.sampling or options.nearest_passing or options.passing
