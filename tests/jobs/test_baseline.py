@@ -1,5 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 
+from paredown.core.outcome import Kind, Outcome
+from paredown.core.overlay import Layer
+from paredown.core.plan import RunPlan
+from paredown.core.version import Version
+from paredown.jobs.baseline import find_baseline
 from tests.projects import BUGGY, GOOD, NOISY_TEST, REDUCED_TEST, text
 
 CART = """
@@ -40,6 +47,20 @@ def test_a_test_may_take_much_longer_to_pass_than_to_fail(project, options):
     project.commit({"calc.py": slow, "test_calc.py": source}).write({"calc.py": BUGGY})
     run = project.minimize("test_calc.py", *options)
     assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
+
+
+@pytest.mark.parametrize(("given", "limits"), [(None, [30, 30, 30, 4, 4]), (4, [4] * 5)])
+def test_each_baseline_gets_time_to_pass_until_two_have_hung(given, limits):
+    kinds, seen = [Kind.KILLED, Kind.FAILED, Kind.KILLED, Kind.KILLED, Kind.PASSED], []
+    layers = [Layer(str(number)) for number in range(5)]
+
+    def outcome_of(plan):
+        seen.append(plan.timeout)
+        return Outcome(kinds[int(plan.baseline.name)])
+
+    session, plan = SimpleNamespace(given_timeout=given), RunPlan(Version(), timeout=4)
+    assert find_baseline(session, plan, [], outcome_of, layers) is layers[-1]
+    assert seen == limits
 
 
 def test_an_older_commit_with_todays_tests_and_data_laid_over_it(project):

@@ -138,6 +138,26 @@ def test_a_result_raises_no_error_that_the_original_did_not(project, runner, way
     assert 'return {"ok": 1}' in project.minimize("test_it.py", "--runner", runner).text
 
 
+def test_the_look_for_caught_errors_has_time_to_follow_every_call(project):
+    slowly = "\n\ndef check():\n    if sent == [1] and __import__('sys').gettrace():\n"
+    slowly += "        __import__('time').sleep(4)\n    return sent\n"
+    source = """
+        import bus
+
+
+        def test_it():
+            def handler():
+                bus.send()
+                return {"ok": 1}
+
+            bus.swallowed(handler)
+            assert bus.check() == [1]
+    """
+    project.commit({"bus.py": text(BUS % 1) + slowly, "test_it.py": source})
+    project.write({"bus.py": text(BUS % 2) + slowly})
+    assert 'return {"ok": 1}' in project.minimize("test_it.py").text
+
+
 def test_an_error_that_the_original_has_too_stops_no_cut(project):
     source = """
         import bus

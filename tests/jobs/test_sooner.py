@@ -71,9 +71,44 @@ def test_an_endless_loop_is_ended_by_its_processor_time(project):
     assert (sleeping.status, sleeping.exceeded) == (0, None)
 
 
-def test_a_baseline_may_keep_the_processor_busy_for_longer_than_the_failure_does(project):
-    slow = "import time\n\n\ndef double(n):\n    while n > 9 and time.thread_time() < 2:\n"
-    slow += "        sum(range(10**5))\n    return n * 2\n"
+@pytest.mark.parametrize("log", ["log", "../outside/log"], ids=["inside", "refused at first"])
+def test_a_baseline_may_keep_the_processor_busy_for_longer_than_the_failure_does(project, log):
+    (project.root.parent / "outside").mkdir()
+    place = log if log == "log" else str((project.root / log).resolve())
+    slow = f"""
+        import time
+
+
+        def double(n):
+            if n > 9:
+                open({place!r}, "w").close()
+                while time.thread_time() < 2:
+                    sum(range(10**5))
+            return n * 2
+    """
     project.commit({"calc.py": slow, "test_calc.py": NOISY_TEST}).write({"calc.py": BUGGY})
     run = project.minimize(TARGET)
     assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")
+
+
+def test_runs_in_a_large_project_do_not_see_each_others_writes(project):
+    source = """
+        import time
+        from pathlib import Path
+
+        from calc import double
+
+
+        def test_double():
+            time.sleep(0.3)
+            assert Path("state").read_text() == "clean"
+            assert double(21) == 42
+            Path("state").write_text("used")
+            time.sleep(1)
+    """
+    data = {f"data/{n}": "" for n in range(5001)}
+    project.regress({"test_calc.py": source, "state": "clean", **data})
+    for options in ([], ["--jobs", "2"]):
+        run = project.minimize(TARGET, *options)
+        assert "flaky" not in run.log
+        assert (run.text, run.report["evidence"]) == (text(REDUCED_TEST), "baseline")

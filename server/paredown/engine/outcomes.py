@@ -68,10 +68,9 @@ class Outcomes:
         return draw
 
     def seconds_of(self, plan: RunPlan, cancel: Cancel) -> float:
-        """What its run took. The journal does not say, so a resumed job makes that again."""
-        if (key := _key_of(plan)) not in self._seconds:
-            self._seconds[key] = self._executor.run(plan, cancel).seconds
-        return self._seconds[key]
+        """What such a run may take. It is made again if it was cut short, or only journaled."""
+        known = self._seconds.get(_key_of(plan))
+        return self._executor.run(plan, cancel).most_seconds if known is None else known
 
     def has(self, plan: RunPlan) -> bool:
         return _key_of(plan) in self._known
@@ -87,8 +86,8 @@ class Outcomes:
             if cancel():
                 raise Cancelled
             record = self._executor.run(plan, cancel)
-        outcome, self._seconds[key] = record.outcome(), record.seconds
-        if not _may_change(plan, outcome):
+        if not _may_change(plan, outcome := record.outcome()):
+            self._seconds[key] = record.most_seconds
             self.journal.record(key, outcome)
         return outcome
 

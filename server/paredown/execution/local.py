@@ -43,7 +43,11 @@ class LocalExecutor:
         self.first_seconds = 0.0
         """Of the first run, which is about what it takes to get a copy going."""
         self.confinement = confinement_for(adapter.launch, scratch)
-        self._snapshot = snapshot = replace(adapter.snapshot, is_dated_finely=adapter.dates_finely)
+        self._snapshot = snapshot = replace(
+            adapter.snapshot,
+            is_dated_finely=adapter.dates_finely,
+            is_run_side_by_side=(adapter.launch.jobs or 1) > 1,
+        )
         if isinstance(self.confinement, Sandbox):
             self._snapshot = replace(self._snapshot, shared_from=self.confinement.original)
         if adapter.launch.deletes_code:
@@ -83,7 +87,7 @@ class LocalExecutor:
         if plan.network or plan.shows_what_is_needed or launch.isolation.allow_write:
             return False
         is_seen = confinement.is_monitored or confinement.keeps_runs_apart
-        return is_seen and not confinement.turns.has_claims
+        return is_seen and not (confinement.turns.has_claims or self._snapshot.shares_files)
 
     def copies(self, side: Side) -> int:
         """How many are ready for its runs."""

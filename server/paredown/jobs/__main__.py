@@ -4,7 +4,7 @@ import gc
 import sys
 
 if __name__ == "__main__":  # a local cluster's workers import this module
-    gc.disable()  # imports leave none
+    gc.disable()  # imports make no garbage
     from paredown.jobs.process import main
 
     gc.freeze()  # syntax trees make many objects, and each collection would visit every module

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from paredown.adapters.python.interpreter import named_interpreter
 from paredown.core.errors import ParedownError, bad_input, nothing_to_reduce
-from paredown.core.outcome import Outcome, Side
+from paredown.core.outcome import Kind, Outcome, Side
 from paredown.core.overlay import Layer, Overlay
 from paredown.core.plan import RunPlan
 from paredown.gate.gate import objection_to_baseline
@@ -27,6 +27,7 @@ BaselineCandidate = Commit | Path | Layer
 
 TODAY = Layer(label="now")
 """The baseline of --broken."""
+_SECONDS_TO_PASS, _MOST_WAITED_FOR = 30, 2
 
 
 def baseline_candidates(project: Project, in_git: bool) -> list[BaselineCandidate]:
@@ -98,11 +99,13 @@ def find_baseline(
     layers: Iterable[Layer] | None = None,
 ) -> Layer | None:
     """The first on which the test passes. `layers` are those of the choices, if at hand."""
-    problem = "its code is the same as yours"
+    problem, killed = "its code is the same as yours", 0
     for baseline in layers or baseline_layers(session, plan, choices):
-        outcome = outcome_of(replace(plan, side=Side.BASELINE, baseline=baseline))
+        run = replace(plan, side=Side.BASELINE, baseline=baseline)
+        outcome = outcome_of(with_time_to_pass(session, run) if killed < _MOST_WAITED_FOR else run)
         if objection_to_baseline(outcome) is None:
             return baseline
+        killed += outcome.kind is Kind.KILLED
         problem = next(iter(outcome.other_errors), None) or outcome.summary
     if plan.broken.name:
         raise fails_now(problem)
@@ -131,6 +134,13 @@ def find_baseline(
             in_editor="Set paredown.baseline to a version on which it passes, or to auto.",
         )
     return None
+
+
+def with_time_to_pass(session: Session, plan: RunPlan) -> RunPlan:
+    """A test that passes gets further than the failing run by which its time limit was set."""
+    if session.given_timeout or not plan.timeout:
+        return plan
+    return replace(plan, timeout=max(plan.timeout, _SECONDS_TO_PASS))
 
 
 def baseline_layers(

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -54,6 +55,10 @@ class Job:
     def until(self, cancelled: Cancel) -> "Job":
         """The same job, whose runs end when this says so."""
         return replace(self, session=replace(self.session, cancelled=cancelled))
+
+    def also_until(self, event: threading.Event) -> "Job":
+        """The same job, whose runs also end when this is set."""
+        return self.until(lambda: event.is_set() or self.session.cancelled())
 
     def cached(self, plan: RunPlan) -> Execute:
         """Runs each version once, as `plan` says."""

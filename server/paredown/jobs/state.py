@@ -62,8 +62,7 @@ class Survey:
 
     @property
     def seconds(self) -> float:
-        """What such a run may take."""
-        return self.record.seconds + self.record.uses.spared
+        return self.record.most_seconds
 
 
 @dataclass(frozen=True)

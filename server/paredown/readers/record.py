@@ -161,6 +161,11 @@ class Record:
     side_errors: list[str] = field(default_factory=list)
 
     @property
+    def most_seconds(self) -> float:
+        """What such a run may take, with the work that this one was spared."""
+        return self.seconds + self.uses.spared
+
+    @property
     def target(self) -> Test | None:
         return self.tests[-1] if self.tests and self.tests[-1].is_target else None
 

@@ -47,7 +47,7 @@ class Changes:
             self._quiet[root] = set(self._quiet.get(elder, ()))
 
     def watch(self, root: Path, folder: str, is_in_order: bool = True) -> None:
-        """Call it just before the folder is put in order, or else say that it will not be."""
+        """With `is_in_order`, the caller is about to check the folder, or has just filled it."""
         with self._lock:
             if self._handle < 0:
                 return

@@ -41,7 +41,7 @@ class Copy:
         self._overlay: Overlay = {}
         self._stamps: dict[str, tuple[int, ...]] = {}
         # Making a hard link moves a file's change time, so that tells nothing where they are used.
-        changed = () if snapshot.is_large else ("st_ctime_ns",)
+        changed = () if snapshot.shares_files else ("st_ctime_ns",)
         self._stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
             "st_mtime_ns", "st_size", "st_mode", *changed
         )
@@ -49,7 +49,7 @@ class Copy:
         self._links: Links = elder._links if elder else Links(snapshot)
         self._folders = {*snapshot.folders, *self._links.folders}
         self._emptied: set[str] = set()
-        self._lender = elder if snapshot.is_large else None
+        self._lender = elder if snapshot.shares_files else None
         self._changes: Changes = elder._changes if elder else Changes(is_wanted=snapshot.is_large)
         self._listing: Mapping[str, list[str]] = (
             elder._listing if elder else _by_folder(chain(snapshot.files, self._links.targets))
@@ -278,7 +278,7 @@ class Copy:
             return None
 
     def _share(self, path: str, target: str) -> tuple[int, ...] | None:
-        """A hard link costs a fraction of a copy. Files that runs write to are never shared.
+        """A hard link costs a fraction of a copy. No file is shared once a run has written it.
 
         Returns the stamp that it should have, by which the other copy's resets check it.
         """

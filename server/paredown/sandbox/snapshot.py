@@ -61,6 +61,8 @@ class Snapshot:
     build_folders: BuildFolders = field(default_factory=dict)
     is_dated_finely: bool = False
     """Whether the project's tools tell apart two writes of a file within one second."""
+    is_run_side_by_side: bool = False
+    """Whether the user has asked for that. One run would see another's write to a shared file."""
 
     def is_build_folder(self, path: str) -> bool:
         parent, _, name = path.rpartition("/")
@@ -79,6 +81,11 @@ class Snapshot:
     def is_large(self) -> bool:
         """Then making a copy costs more than a run."""
         return len(self.files) > _MANY_FILES
+
+    @property
+    def shares_files(self) -> bool:
+        """Whether later copies are hard links to the first. Their runs must then take turns."""
+        return self.is_large and not self.is_run_side_by_side
 
 
 def take_snapshot(

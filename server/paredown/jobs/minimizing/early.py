@@ -3,11 +3,13 @@
 The search then finds these runs in the cache. So this goes only as far as the search is likely to.
 """
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
-from paredown.core.outcome import Execute, Kind, Side
+from paredown.core.outcome import Kind, Side
+from paredown.jobs.baseline import with_time_to_pass
 from paredown.jobs.job import Job
 from paredown.jobs.sampling import sampling_of
 from paredown.jobs.stages.faithfulness import strictest_scruples
@@ -27,24 +29,27 @@ def is_worth_cutting_early(job: Job, state: State[R]) -> bool:
     return not (is_sampled or is_counted or job.session.adapter.type_check(state.plan))
 
 
-def cut_early(job: Job, state: State[R], name: str, rules: FileRules, execute: Execute) -> State[R]:
-    gate, scruples = state.best.gate, strictest_scruples(job, state)
+def cut_early(job: Job, state: State[R], name: str, rules: FileRules) -> State[R]:
+    gate, execute = state.best.gate, job.cached(state.plan)
+    patient = with_time_to_pass(job.session, state.plan)
+    scruples, on_baseline = strictest_scruples(job, state), job.cached(patient)
     beside = job.session.runs_may_overlap(state.plan)
     for candidate in islice(Search(state.best.version, rules, size).candidates(), _MOST_TRIED):
         job.progress.trying(candidate)
-        version = candidate.version
+        version, is_rejected = candidate.version, threading.Event()
         with ThreadPoolExecutor(1) as pool:
             if beside:
-                pool.submit(execute, version, Side.BASELINE)
-            verdict = gate.ask_project(version, execute)
+                pool.submit(job.also_until(is_rejected).cached(patient), version, Side.BASELINE)
+            if (verdict := gate.ask_project(version, execute)).objection:
+                is_rejected.set()
         if verdict.outcome.kind not in (Kind.FAILED, Kind.PASSED) and verdict.objection:
             continue
         # The repeats may yet show that the failure, or a part of its message, comes and goes.
         if verdict.objection or scruples.about_run(verdict.outcome, candidate.only_cuts):
             break
-        if gate.ask_baseline(version, execute, verdict).objection:
+        if gate.ask_baseline(version, on_baseline, verdict).objection:
             break  # it may be no baseline at all
-        if scruples.about_version(version, lambda plan: execute(plan.version, Side.BASELINE)):
+        if scruples.about_version(version, lambda plan: on_baseline(plan.version, Side.BASELINE)):
             break
         early = Accepted(version, verdict.outcome, gate, name)
         publish_progress(job, state.accepting(early))

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 
-from paredown.core.outcome import Execute, Side
+from paredown.core.outcome import Side
 from paredown.core.plan import RunPlan
 from paredown.core.version import Patch, Source, Version
 from paredown.jobs.applying import apply_result
@@ -54,12 +54,12 @@ def _gather_files(job: Job, state: _State) -> _State:
     return replace(state, reproducer=reproducer)
 
 
-def _cut_early(job: Job, state: _State, execute: Execute | None) -> _State:
+def _cut_early(job: Job, state: _State, is_run: bool) -> _State:
     if not is_worth_cutting_early(job, state):
         return state
     rules = rules_for(job.session, state, _test_files(job, state))
-    if execute:
-        return cut_early(job, state, "test", rules, execute)
+    if is_run:
+        return cut_early(job, state, "test", rules)
     next(Search(state.best.version, rules, size).candidates(), None)
     return state
 

@@ -27,6 +27,7 @@ from paredown.gate.signature import Signature
 from paredown.jobs.job import Job
 from paredown.jobs.stages.consulting import search_and_consult
 from paredown.jobs.stages.publishing import publish_progress
+from paredown.jobs.stages.surveying import for_tracing
 from paredown.jobs.state import R, State
 from paredown.passes.rules import FileRules, size
 from paredown.syntax.parsed import all_but
@@ -74,8 +75,7 @@ def search_faithfully(
     """Search. Runs that are too costly for every candidate are made of the result alone.
 
     If one objects, the search goes back to the last version that it allows, and on with it.
-    They may do more than any run so far, so their processor time has no limit.
-    They are all on the baseline, so `meanwhile` may start runs of its own for that result.
+    Such runs are all on the baseline, so `meanwhile` may start its own for that result.
     """
     state = search_and_consult(job, start, name, rules, size)
     gate, unused = state.best.gate, [_with_caught_errors, _blend_that_tells_apart]
@@ -112,13 +112,22 @@ def _objects(job: Job, further: FurtherRun, version: Version) -> bool:
 
 def _with_caught_errors(job: Job, state: State[R], rules: FileRules) -> FurtherRun | None:
     """A run that also notes these, if the best has one that the original has not."""
-    plan, best = replace(state.plan, caught_errors=True, busy_limit=None), state.best.version
+    plan, best = replace(for_tracing(job, state), caught_errors=True), state.best.version
     if not job.session.adapter.sees_caught_errors:
         return None
-    if not _run(job, plan.of(best, Side.BASELINE)).side_errors:
+
+    def run(version: Version) -> Outcome:
+        if (outcome := _run(job, plan.of(version, Side.BASELINE))).kind is Kind.KILLED:
+            job.progress.notice(
+                f"The result was not checked for errors that are caught: {outcome.summary}. "
+                "Raise --timeout to have that done."
+            )
+        return outcome
+
+    if not run(best).side_errors:
         return None
-    original = _run(job, plan := plan.of(rules.original, Side.BASELINE))
-    further = FurtherRun(plan, original.side_errors)
+    original = run(rules.original)
+    further = FurtherRun(plan.of(rules.original, Side.BASELINE), original.side_errors)
     return further if original.kind is Kind.PASSED and _objects(job, further, best) else None
 
 
@@ -129,6 +138,7 @@ def _blend_that_tells_apart(job: Job, state: State[R], rules: FileRules) -> Furt
 
     def plan_for(version: Version, taken: Sequence[Alteration]) -> RunPlan:
         layer = _laid_over(job, state.plan.baseline, blends.files(taken))
+        # A blend may have to build what either side has at hand.
         return replace(state.plan, baseline=layer, busy_limit=None).of(version, Side.BASELINE)
 
     def passes(version: Version, taken: Sequence[Alteration]) -> bool:

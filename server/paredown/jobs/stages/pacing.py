@@ -23,7 +23,7 @@ def pace_of(job: Job, plan: RunPlan, gate: Gate) -> Pace:
     if plan.may_batch:
         return replace(pace, family=lambda version: session.local.batches.family(plan.of(version)))
     # More load may change how often a flaky test fails, and a build of its own makes a copy dear.
-    is_dear = gate.sampling or session.snapshot.build_folders or session.snapshot.is_large
+    is_dear = gate.sampling or session.snapshot.build_folders
     is_set = job.options.jobs or job.cluster or job.engine.budget.is_spent
     return pace if is_dear or is_set else replace(pace, room=_Room(job, plan))
 

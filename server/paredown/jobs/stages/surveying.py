@@ -12,6 +12,7 @@ from paredown.jobs.state import R, Restart, State, Survey
 _SHORTEST_TIMEOUT = 3
 _TIMEOUT_FACTOR = 4
 _SHORTEST_BUSY_LIMIT, _BUSY_FACTOR = 0.5, 3
+_SECONDS_TO_TRACE, _SLOWDOWN = 30, 10
 
 
 def survey(session: Session, plan: RunPlan, trace: bool = True) -> Survey:
@@ -41,7 +42,7 @@ def with_timeout(job: Job, state: State[R]) -> State[R]:
 def for_failing_candidates(job: Job, state: State[R]) -> RunPlan:
     """Processor time needs no allowance for load, so an endless loop can be ended sooner.
 
-    Today's code may take any time to pass, so this is only for a job that has no use for that.
+    A candidate may take any time to pass, so not in a job that counts passes or looks for one.
     """
     options, gate = job.options, state.best.gate
     wants_passes = gate.sampling or options.nearest_passing or options.passing
@@ -49,6 +50,12 @@ def for_failing_candidates(job: Job, state: State[R]) -> RunPlan:
         return state.plan
     seconds = max(state.first.seconds, state.latest.seconds, state.seconds_to_pass)
     return replace(state.plan, busy_limit=max(_SHORTEST_BUSY_LIMIT, _BUSY_FACTOR * seconds))
+
+
+def for_tracing(job: Job, state: State[R]) -> RunPlan:
+    """With time for a run that is followed call by call."""
+    seconds = _SECONDS_TO_TRACE + _SLOWDOWN * max(state.latest.seconds, state.seconds_to_pass)
+    return replace(state.plan, timeout=job.options.timeout or seconds, busy_limit=None)
 
 
 def limit_after(job: Job, seconds: float) -> float:

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from paredown.jobs.job import Job
+from paredown.jobs.stages.surveying import for_tracing
 from paredown.jobs.state import R, State, Survey
-
-_SLOWDOWN, _SECONDS_TO_LOOK = 10, 30
 
 
 def watch_effects(job: Job, state: State[R]) -> State[R]:
@@ -14,8 +13,7 @@ def watch_effects(job: Job, state: State[R]) -> State[R]:
     if gate.has_baseline or latest.record.lines is None:
         return state
     job.progress.doing("seeing what each statement changes")
-    timeout = job.options.timeout or _SECONDS_TO_LOOK + _SLOWDOWN * latest.seconds
-    record = job.session.run(replace(state.plan.of(version), trace="effects", timeout=timeout))
+    record = job.session.run(replace(for_tracing(job, state).of(version), trace="effects"))
     if record.lines is None or gate.failure.objection(version, record.outcome()):
         return state
     watched = replace(latest.record, lines=record.lines)
