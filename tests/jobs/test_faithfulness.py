@@ -140,7 +140,7 @@ def test_a_result_raises_no_error_that_the_original_did_not(project, runner, way
 
 def test_the_look_for_caught_errors_has_time_to_follow_every_call(project):
     slowly = "\n\ndef check():\n    if sent == [1] and __import__('sys').gettrace():\n"
-    slowly += "        __import__('time').sleep(4)\n    return sent\n"
+    slowly += "        __import__('time').sleep(7)\n    return sent\n"
     source = """
         import bus
 
