@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from paredown.adapters.cargo.batching import denies_unused_code
+from paredown.adapters.go.batching import GoBatching
 from paredown.core.outcome import Kind
 from paredown.core.version import Source
 from tests.projects import text
@@ -116,6 +117,49 @@ def test_a_version_has_the_same_outcome_in_a_batch_as_alone(project, example):
     assert [(o.kind, o.failure) for o in together] == [(o.kind, o.failure) for o in alone]
     built = {text for text, o in zip(laid, alone, strict=True) if o.kind is not Kind.DID_NOT_BUILD}
     assert len(built) == 1
+
+
+def test_a_version_runs_alone_if_its_batch_overflows_the_stack(project):
+    need("cargo")
+    bodies = [f"let big = [{n}u8; 900_000];\nstd::hint::black_box(&big);\nOk(())" for n in range(4)]
+    project.write({**RUST.files, RUST.file: RUST.text(bodies[0])})
+    with runner_for(project, RUST.file) as runner:
+        plan = runner.plan(RUST.test)
+        versions = tuple(
+            plan.version.with_files({RUST.file: Source.original(RUST.text(body))})
+            for body in bodies
+        )
+        outcome = runner.session.run(replace(plan, version=versions[1], batch=versions)).outcome()
+    assert outcome.kind is Kind.PASSED
+
+
+@pytest.mark.parametrize(
+    ("body", "is_allowed"),
+    [
+        (b"outer:\r\nfor { break outer\r\n}", False),
+        (b"again:\nif no() { goto again }", False),
+        (b"for { break\nrest() }\n// we continue with the rest", True),
+    ],
+)
+def test_a_go_body_with_a_label_is_in_no_batch(body, is_allowed):
+    assert GoBatching("a_test.go", []).allows(body) is is_allowed
+
+
+def test_the_report_has_the_message_of_the_result_and_not_of_its_batch(project):
+    need("go")
+    body = """
+        a := 1
+        a++
+        a++
+        _, _, line, _ := runtime.Caller(0)
+        if Div(a, 1) != a { t.Fatal("at", line, "it is wrong") }
+    """
+    source = GO.text(body).replace(b'"strings"', b'"runtime"')
+    project.commit({**GO.files, GO.file: source})
+    project.write({"calc.go": GO.files["calc.go"].replace("a / b", "a + b")})
+    run = project.minimize(f"{GO.file}::{GO.test}")
+    line = run.text[: run.text.index("runtime.Caller")].count("\n") + 1
+    assert f"at {line} it is wrong" in run.report["failure"]["message"]
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,10 @@ class Batching(ABC):
     def allows(self, body: bytes) -> bool:
         return True
 
+    def may_have_caused(self, output: str) -> bool:
+        """Whether a run may have ended like this only because it was in a batch."""
+        return False
+
     def completed(self, text: bytes, choice: str) -> bytes:
         """With what the conditions need. No line may move."""
         return text

@@ -25,7 +25,7 @@ class Batches:
         self._adapter, self._file = adapter, adapter.launch.file
         self._split = lru_cache(maxsize=64)(self._split_anew)
         self._unfit: set[tuple[Side, bytes]] = set()
-        """The versions that have kept a batch from building."""
+        """The versions that have spoilt a batch."""
         self._gains = Counter[Side]()
 
     def family(self, plan: RunPlan) -> Hashable:
@@ -49,7 +49,8 @@ class Batches:
             (slot.workspace.home / _CHOICE).write_bytes(b"%d" % own)
             capture = start(slot, plan)
             alone = self._as_if_alone(capture, batch, own)
-            if not self._adapter.read(alone, plan).uncollected:
+            is_built = not self._adapter.read(alone, plan).uncollected
+            if is_built and not self._is_in_doubt(capture):
                 self._gains[plan.side] += 1
                 return alone
             self._gains[plan.side] -= 1
@@ -97,6 +98,10 @@ class Batches:
 
         places = self._places(capture)
         return replace(capture, files={n: places.sub(moved, t) for n, t in capture.files.items()})
+
+    def _is_in_doubt(self, capture: Capture) -> bool:
+        assert self._adapter.batching
+        return any(map(self._adapter.batching.may_have_caused, capture.files.values()))
 
     def _blamed(self, capture: Capture, plan: RunPlan, batch: BatchFile) -> set[int]:
         errors = "\n".join(each.text for each in self._adapter.read(capture, plan).uncollected)

@@ -61,7 +61,9 @@ class Session:
         hang_after = timeout / 2 if timeout and options.hang else None
         plan = RunPlan(version, warm=warm, timeout=timeout, hang_after=hang_after, is_original=True)
         is_here = not (options.cold or options.cluster or adapter.launch.in_image)
-        return replace(plan, may_batch=is_here and adapter.batching is not None)
+        # A pattern may name what a batch changes, such as the number of a closure.
+        may_batch = is_here and not options.match and adapter.batching is not None
+        return replace(plan, may_batch=may_batch)
 
     def for_reference(self, plan: RunPlan) -> RunPlan:
         """For a copy's first run, which no worker may make: it has no limit, and is believed."""

@@ -38,6 +38,10 @@ class RustBatching(Batching):
     def allows(self, body: bytes) -> bool:
         return self._is_told_apart
 
+    def may_have_caused(self, output: str) -> bool:
+        """The locals of all the bodies add up in one frame."""
+        return "has overflowed its stack" in output
+
     @cached_property
     def _names(self) -> list[str]:
         """A panic names it from the workspace, and a backtrace from the package."""

@@ -8,6 +8,7 @@ from paredown.adapters.batching import Batching
 
 _PACKAGE = re.compile(rb"^package \w+", re.MULTILINE)
 _EXPECTED_OUTPUT = re.compile(rb"(?://|/\*)\s*(?:unordered )?output:", re.IGNORECASE)
+_JUMP = re.compile(rb"\b(?:break|continue|goto)[ \t]+\w+[ \t]*(?:[\r\n;}]|//)")
 
 
 class GoBatching(Batching):
@@ -23,8 +24,8 @@ class GoBatching(Batching):
         return rf"(?:(?<![\w.-])|(?<=\\[nt])){re.escape(posixpath.basename(self.path))}"
 
     def allows(self, body: bytes) -> bool:
-        """An example has one comment to say what it prints."""
-        return not _EXPECTED_OUTPUT.search(body)
+        """A function has each label once, and an example one comment to say what it prints."""
+        return not (_JUMP.search(body) or _EXPECTED_OUTPUT.search(body))
 
     def completed(self, text: bytes, choice: str) -> bytes:
         reader = f"text, _ := paredownOS.ReadFile({choice}); return string(text)"

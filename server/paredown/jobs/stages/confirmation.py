@@ -23,7 +23,7 @@ def confirm(job: Job, state: State[R]) -> State[R] | Restart:
     failed: dict[bytes, Record] = {}
     with contextlib.suppress(Cancelled):
         if holds_plainly(job, state.plan, state.best, failed):
-            state = replace(state, plain_run=failed.get(state.best.version.key))
+            state = _as_it_ran(state, failed)
             is_stopped = state.is_stopped or job.control.stop.is_set()
             return replace(state, status="stopped" if is_stopped else "minimal")
         has_time = not job.engine.budget.is_out_of_time
@@ -33,10 +33,16 @@ def confirm(job: Job, state: State[R]) -> State[R] | Restart:
             job.progress.notice(
                 "A plain run did not confirm the smallest version, so this is an earlier one."
             )
-            plain_run = failed.get(held[-1].version.key)
-            return replace(state, history=held, status="stopped", plain_run=plain_run)
+            return _as_it_ran(replace(state, history=held, status="stopped"), failed)
         job.progress.notice("No plain run showed the failure again. Is it flaky?")
     return state
+
+
+def _as_it_ran(state: State[R], failed: dict[bytes, Record]) -> State[R]:
+    """A message from a batch or a worker may differ from the one that the user will see."""
+    record = failed.get(state.best.version.key)
+    best = replace(state.best, outcome=record.outcome()) if record else state.best
+    return replace(state, history=(*state.history[:-1], best), plain_run=record)
 
 
 def plain_plan(job: Job, plan: RunPlan) -> RunPlan:
