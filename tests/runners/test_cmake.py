@@ -107,7 +107,7 @@ def test_googletest_runs_as_in_the_users_build(project):
         command = runs.command("Half::IsSetUp")
     subprocess.run(command, cwd=project.root, capture_output=True)
     log = (project.root / "build/Testing/Temporary/LastTest.log").read_text()
-    assert {c.name for c in read_log(log) if c.outcome == "failed"} == {"all", "Half.IsSetUp"}
+    assert {c.name for c in read_log(log) if c.outcome == "failed"} == {"Half.IsSetUp"}
 
 
 @pytest.mark.heavy
