@@ -141,13 +141,12 @@ class LocalExecutor:
     ) -> Record:
         side = None if plan.plain and plan.side is Side.CURRENT else plan.side
         turn = Turn(None if is_extra else side, is_alone=not self.may_overlap(plan))
-        is_vouched_for = (self.adapter.launch.jobs or 1) > 1
 
         def must_end() -> bool:
             return self._closed.is_set() or turn.is_lost or cancel()
 
         waiting = self.confinement.turns.taken(turn, must_end)
-        with contextlib.nullcontext() if is_vouched_for else waiting:
+        with contextlib.nullcontext() if self._snapshot.is_run_side_by_side else waiting:
             started = time.monotonic()
             self.confinement.expect(plan)
             with self._pool.lend(side, is_extra) as slot:

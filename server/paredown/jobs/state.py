@@ -184,7 +184,10 @@ class State(Generic[R]):
 
     def with_gate(self, gate: Gate, tally: Tally | None = None) -> Self:
         """The best version, judged by another gate."""
-        best = replace(self.best, gate=gate, tally=tally or self.best.tally)
+        return self.amended(replace(self.best, gate=gate, tally=tally or self.best.tally))
+
+    def amended(self, best: Accepted) -> Self:
+        """With this in the place of the best."""
         return replace(self, history=(*self.history[:-1], best))
 
     def including(self, files: Mapping[str, bytes]) -> Self:

@@ -42,7 +42,7 @@ def _as_it_ran(state: State[R], failed: dict[bytes, Record]) -> State[R]:
     """A message from a batch or a worker may differ from the one that the user will see."""
     record = failed.get(state.best.version.key)
     best = replace(state.best, outcome=record.outcome()) if record else state.best
-    return replace(state, history=(*state.history[:-1], best), plain_run=record)
+    return replace(state.amended(best), plain_run=record)
 
 
 def plain_plan(job: Job, plan: RunPlan) -> RunPlan:

@@ -34,4 +34,4 @@ def mend_layout(job: Job, state: State[R]) -> State[R]:
 
 def with_best(state: State[R], version: Version) -> State[R]:
     """It means the same, and the plain run that ends the job will see that."""
-    return replace(state, history=(*state.history[:-1], replace(state.best, version=version)))
+    return state.amended(replace(state.best, version=version))
